@@ -1,0 +1,1 @@
+"""Farshore: fly a huge world and see to its far shore."""

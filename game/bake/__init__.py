@@ -1,0 +1,1 @@
+"""Sources into a world, and a world into impostors."""

@@ -1,0 +1,1 @@
+"""The application: input, movement and the HUD."""

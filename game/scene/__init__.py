@@ -1,0 +1,1 @@
+"""Panda3D nodes: the arc, regions, streaming, sky and water."""

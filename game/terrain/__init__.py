@@ -1,0 +1,1 @@
+"""The mathematics of ground: the arc, levels, meshes, maps and generated land."""

@@ -1,0 +1,1 @@
+"""Cells, regions, groups, the index and the asset store."""

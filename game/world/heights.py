@@ -1,0 +1,115 @@
+"""The heights layer: how it is stored, and how neighbouring cells join."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from game.arrays import Floats
+from game.world.cells import CELL, Cell
+from game.world.packing import pack, unpack
+from game.world.schema import Layer, Region
+from game.world.store import AssetId, Store
+from game.world.world import World
+
+HEIGHTS = "heights"
+OUTLINE_STRIDE = 16
+
+
+class HeightsLayer(NamedTuple):
+    asset: AssetId
+    outline: AssetId
+    low: float
+    high: float
+
+
+def store_heights(store: Store, samples: Floats) -> HeightsLayer:
+    """samples: (CELL, CELL) float32, metres."""
+    outline = samples[::OUTLINE_STRIDE, ::OUTLINE_STRIDE]
+    low, high = float(samples.min()), float(samples.max())
+    return HeightsLayer(store.put(pack([samples])), store.put(pack([outline])), low, high)
+
+
+@lru_cache(maxsize=96)
+def load_heights(store: Store, asset: AssetId) -> Floats:
+    return _read_only(store, asset)
+
+
+@lru_cache(maxsize=4096)
+def load_outline(store: Store, asset: AssetId) -> Floats:
+    return _read_only(store, asset)
+
+
+def _read_only(store: Store, asset: AssetId) -> Floats:
+    (samples,) = unpack(store.get(asset))
+    samples.flags.writeable = False
+    return samples
+
+
+def with_shared_edges(quad: Sequence[Floats | None]) -> Floats:
+    """A cell's (CELL + 1)² points, from its own samples and its east, north and north-east neighbours'."""
+    own, east, north, north_east = quad
+    assert own is not None
+    points = np.empty((CELL + 1, CELL + 1), np.float32)
+    points[:-1, :-1] = own
+    points[:-1, -1] = own[:, -1] if east is None else east[:, 0]
+    points[-1, :-1] = own[-1] if north is None else north[0]
+    if north_east is not None:
+        points[-1, -1] = north_east[0, 0]
+    else:
+        points[-1, -1] = points[-2, -1] if north is None else points[-1, -2]
+    return points
+
+
+def quad_of(cell: Cell) -> list[Cell]:
+    col, row = cell
+    return [cell, (col + 1, row), (col, row + 1), (col + 1, row + 1)]
+
+
+class Plot(NamedTuple):
+    """What the index knows about one cell's land."""
+
+    region: str
+    water: float
+    heights: AssetId
+
+
+class Land:
+    """Heights anywhere in a world, read on demand."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._spacing = world.properties.spacing
+        self.plot = lru_cache(maxsize=4096)(self._plot)
+        self.points = lru_cache(maxsize=48)(self._points)
+
+    def cell_at(self, x: float, y: float) -> Cell:
+        width = CELL * self._spacing
+        return math.floor(x / width), math.floor(y / width)
+
+    def height_at(self, x: float, y: float) -> float | None:
+        """Bilinear between the four nearest points; None off the map."""
+        col, row = self.cell_at(x, y)
+        points = self.points((col, row))
+        if points is None:
+            return None
+        u, v = x / self._spacing - col * CELL, y / self._spacing - row * CELL
+        i, j = min(int(u), CELL - 1), min(int(v), CELL - 1)
+        (sw, se), (nw, ne) = points[j : j + 2, i : i + 2].tolist()
+        u, v = u - i, v - j
+        return float((sw + (se - sw) * u) * (1 - v) + (nw + (ne - nw) * u) * v)
+
+    def _plot(self, cell: Cell) -> Plot | None:
+        wrap = self._world.properties.wrap
+        col, row = wrap.wrapped(cell) if wrap else cell
+        query = Layer.select(Region.name, Region.water, Layer.asset).join(Region)
+        found = self._world.rows(query.where(Layer.kind == HEIGHTS, Layer.col == col, Layer.row == row))
+        return Plot(*found[0]) if found else None
+
+    def _points(self, cell: Cell) -> Floats | None:
+        if self.plot(cell) is None:
+            return None
+        plots = map(self.plot, quad_of(cell))
+        return with_shared_edges([plot and load_heights(self._world.sources, plot.heights) for plot in plots])

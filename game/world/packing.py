@@ -1,0 +1,57 @@
+"""Arrays and pictures to and from the bytes of an asset."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+import zstandard
+from numpy.typing import NDArray
+from PIL import Image
+
+from game.arrays import Bytes
+
+_Packed = tuple[str, tuple[int, ...], bytes]  # dtype, shape, content
+
+
+def pack(arrays: Sequence[NDArray[Any]]) -> bytes:
+    """Lossless. Differences between neighbours, split into byte planes, compress far better than values."""
+    packed: list[_Packed] = []
+    for array in arrays:
+        words = np.ascontiguousarray(array).reshape(-1).view(f"<u{array.itemsize}")
+        steps = words.copy()
+        steps[1:] -= words[:-1]
+        planes = steps.view(np.uint8).reshape(-1, array.itemsize).T
+        packed.append((array.dtype.str, array.shape, planes.tobytes()))
+    return zstandard.compress(msgspec.msgpack.encode(packed), level=1)
+
+
+def unpack(content: bytes) -> list[NDArray[Any]]:
+    arrays = []
+    for dtype, shape, data in msgspec.msgpack.decode(zstandard.decompress(content), type=list[_Packed]):
+        size = np.dtype(dtype).itemsize
+        planes = np.frombuffer(data, np.uint8).reshape(size, -1)
+        steps = np.stack(list(planes), axis=1).view(f"<u{size}")
+        arrays.append(np.cumsum(steps, dtype=steps.dtype).view(dtype).reshape(shape))
+    return arrays
+
+
+def pack_picture(rgb: Bytes) -> bytes:
+    """(h, w, 3), row 0 south, as a north-up JPEG."""
+    file = io.BytesIO()
+    Image.fromarray(rgb[::-1]).save(file, "JPEG", quality=93, subsampling=0)
+    return file.getvalue()
+
+
+def unpack_picture(content: bytes) -> Bytes:
+    return np.asarray(Image.open(io.BytesIO(content), formats=["JPEG"]))[::-1]
+
+
+def pack_maps(maps: Bytes) -> bytes:
+    """(h, w, channels), stored channel by channel."""
+    return pack([maps.transpose(2, 0, 1)])
+
+
+def unpack_maps(content: bytes) -> Bytes:
+    return np.stack(list(unpack(content)[0]), axis=-1)

@@ -1,0 +1,142 @@
+"""The tables of index.sqlite. Models are bound to no database: a World runs each query on its own."""
+
+from typing import Any
+
+import msgspec
+from peewee import (
+    AutoField,
+    BlobField,
+    BooleanField,
+    CompositeKey,
+    FloatField,
+    ForeignKeyField,
+    IntegerField,
+    Model,
+    TextField,
+)
+
+from game.world.records import Cover, Face, Hints, Pose, Properties
+
+APPLICATION_ID = int.from_bytes(b"FARS")
+FORMAT_VERSION = 1
+
+
+class Json(TextField):
+    def __init__(self, kind: Any) -> None:
+        super().__init__()
+        self._decoder = msgspec.json.Decoder(kind)
+
+    def db_value(self, value: Any) -> str:
+        return msgspec.json.encode(value).decode()
+
+    def python_value(self, value: str) -> Any:
+        return self._decoder.decode(value)
+
+
+class Header(Model):
+    """One row."""
+
+    properties = Json(Properties)
+
+
+class Estate(Model):
+    """An estate group."""
+
+    id = AutoField()
+    name = TextField(null=True)
+    cells = IntegerField(default=0)
+
+
+class Region(Model):
+    id = AutoField()
+    name = TextField(unique=True)
+    col = IntegerField()
+    row = IntegerField()
+    cols = IntegerField(default=1)
+    rows = IntegerField(default=1)
+    water = FloatField()
+    cover = Json(Cover)
+    estate = ForeignKeyField(Estate, null=True)
+
+
+class Layer(Model):
+    """Source: a cell's `heights`, `objects` or `map`."""
+
+    kind = TextField()
+    col = IntegerField()
+    row = IntegerField()
+    region = ForeignKeyField(Region)
+    asset = TextField()
+    outline = TextField(null=True)  # a small copy, for cells far away
+    low = FloatField(null=True)
+    high = FloatField(null=True)
+
+    class Meta:
+        primary_key = CompositeKey("kind", "col", "row")
+
+
+class Addition(Model):
+    """Source: a `landmark` or a supplied `model`. It belongs to the region, so it outlives any layer."""
+
+    id = AutoField()
+    region = ForeignKeyField(Region)
+    kind = TextField()
+    name = TextField()
+    asset = TextField()
+    placement = Json(Pose)  # from the region's south-west corner
+    scale = FloatField(default=1.0)
+
+
+class Upload(Model):
+    """Source: the UUID that a grid gave to one of our assets."""
+
+    grid = TextField()
+    asset = TextField()
+    grid_uuid = TextField()
+
+    class Meta:
+        primary_key = CompositeKey("grid", "asset")
+
+
+class Surface(Model):
+    """Derived: a cell's ground colour and relief maps."""
+
+    col = IntegerField()
+    row = IntegerField()
+    colour = TextField()
+    relief = TextField()
+
+    class Meta:
+        primary_key = CompositeKey("col", "row")
+
+
+class Impostor(Model):
+    """Derived: a unit mesh that is scaled to `cols` by `rows` cells, from `low` to `high` metres."""
+
+    estate = ForeignKeyField(Estate, index=False)
+    level = TextField()
+    lod = IntegerField()
+    col = IntegerField()
+    row = IntegerField()
+    cols = IntegerField()
+    rows = IntegerField()
+    low = FloatField()
+    high = FloatField()
+    water = FloatField()
+    top = BooleanField(index=True)  # the one tile that covers its group
+    mesh = TextField()
+    faces = Json(tuple[Face, ...])
+    hints = Json(Hints)
+
+    class Meta:
+        primary_key = CompositeKey("estate", "lod", "col", "row", "level", "cols", "rows")
+
+
+class Job(Model):
+    """Derived: the result of a bake job, under the hash of its inputs."""
+
+    key = BlobField(primary_key=True)
+    result = BlobField()
+
+
+TABLES: list[type[Model]] = [Header, Estate, Region, Layer, Addition, Upload, Surface, Impostor, Job]

@@ -1,0 +1,59 @@
+"""Files named by their content."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from game.errors import FarshoreError
+
+AssetId = str  # a UUID in its usual text form
+
+
+def asset_id(content: bytes) -> AssetId:
+    return str(uuid.UUID(bytes=hashlib.sha256(content).digest()[:16], version=5))
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+    remedy: str  # what to tell a user who has lost one of these assets
+
+    def path(self, asset: AssetId) -> Path:
+        # Parsing keeps a stranger's index from naming a file outside the store.
+        name = str(uuid.UUID(asset))
+        return self.folder / name[:2] / name
+
+    def put(self, content: bytes) -> AssetId:
+        """Write atomically: a reader, or a crash, sees the whole asset or none of it."""
+        asset = asset_id(content)
+        path = self.path(asset)
+        if not (path.exists() and path.read_bytes() == content):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial = path.with_suffix(f".{uuid.uuid4().hex}.part")
+            partial.write_bytes(content)
+            partial.replace(path)
+        return asset
+
+    def get(self, asset: AssetId) -> bytes:
+        path = self.path(asset)
+        try:
+            content = path.read_bytes()
+        except FileNotFoundError:
+            raise FarshoreError(f"{path}: this asset is missing. {self.remedy}") from None
+        if asset_id(content) != asset:
+            raise FarshoreError(f"{path}: this asset is damaged. {self.remedy}")
+        return content
+
+    def names(self) -> set[str]:
+        """Every file's name, leftovers of interrupted writes included."""
+        return {name for _, _, names in os.walk(self.folder) for name in names}
+
+    def remove(self, names: Iterable[str]) -> None:
+        for name in names:
+            (self.folder / name[:2] / name).unlink(missing_ok=True)
+
+    def keep_only(self, wanted: Container[AssetId]) -> None:
+        self.remove(name for name in self.names() if name not in wanted)

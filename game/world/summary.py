@@ -1,0 +1,74 @@
+"""Facts about a whole world."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from peewee import fn
+
+from game.errors import FarshoreError
+from game.world.cells import CELL, Block, Cell
+from game.world.heights import HEIGHTS, Land
+from game.world.records import Level
+from game.world.schema import Estate, Impostor, Layer, Region
+from game.world.world import World
+
+
+class Extent(NamedTuple):
+    block: Block
+    low: float
+    high: float
+    summit: Cell  # the cell that holds the highest ground
+    water: float  # the commonest level, which the open sea takes too
+
+
+def main_extent(world: World) -> Extent:
+    """The bounds of the largest group."""
+    largest = world.rows(Estate.select(Estate.id).order_by(Estate.cells.desc(), Estate.id).limit(1))
+    if not largest:
+        raise FarshoreError(f"{world.folder}: this world is empty. Add land with `farshore import`.")
+    inside = Region.estate == largest[0][0]
+    layers = Layer.select().join(Region).where(inside, Layer.kind == HEIGHTS)
+    bounds = fn.MIN(Layer.col), fn.MIN(Layer.row), fn.MAX(Layer.col), fn.MAX(Layer.row), fn.MIN(Layer.low)
+    ((west, south, east, north, low),) = world.rows(layers.select(*bounds))
+    ((high, col, row),) = world.rows(layers.select(fn.MAX(Layer.high), Layer.col, Layer.row))
+    levels = Region.select(Region.water).where(inside).group_by(Region.water)
+    ((water,),) = world.rows(levels.order_by(fn.COUNT(Region.id).desc(), Region.water).limit(1))
+    return Extent(Block.around([(west, south), (east, north)]), low, high, (col, row), water)
+
+
+def describe(world: World, places: Iterable[tuple[float, float]]) -> dict[str, Any]:
+    """The object that `info --json` prints."""
+    width = CELL * world.properties.spacing
+    r = Region
+    regions = world.rows(r.select(r.name, r.col, r.row, r.cols, r.rows, r.water, r.estate).order_by(r.id))
+    counts = dict(world.rows(Impostor.select(Impostor.level, fn.COUNT(Impostor.level)).group_by(Impostor.level)))
+    land = Land(world)
+    return {
+        "spacing": world.properties.spacing,
+        "wrap": world.properties.wrap is not None,
+        "regions": [
+            {
+                "name": name,
+                "x": col * width,
+                "y": row * width,
+                "width": cols * width,
+                "height": rows * width,
+                "water": water,
+                "group": group,
+            }
+            for name, col, row, cols, rows, water, group in regions
+        ],
+        "impostors": {level.value: counts.get(level, 0) for level in Level if level is not Level.FULL},
+        "points": [_point(land, x, y) for x, y in places],
+    }
+
+
+def _point(land: Land, x: float, y: float) -> dict[str, Any]:
+    plot = land.plot(land.cell_at(x, y))
+    return {
+        "x": x,
+        "y": y,
+        "ground": land.height_at(x, y),
+        "water": plot and plot.water,
+        "region": plot and plot.region,
+    }
