@@ -1,0 +1,108 @@
+"""Runs jobs on every core, and remembers their results so that a bake is incremental and resumable."""
+
+import hashlib
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from game.bake.jobs import BAKER_VERSION, Job, Stores
+from game.errors import FarshoreError
+from game.progress import track
+from game.world import schema
+from game.world.world import World
+
+_BATCH = 48  # jobs; neighbours in one batch share decoded heights
+_WORTH_A_POOL = 200  # fewer jobs end before the workers have started
+
+
+class Runner:
+    def __init__(self, world: World, processes: int | None) -> None:
+        self._world = world
+        self._processes = processes or os.cpu_count() or 1
+        self._pool: ProcessPoolExecutor | None = None
+        self._remembered: dict[bytes, bytes] = dict(world.rows(schema.Job.select(schema.Job.key, schema.Job.result)))
+        self._stored = world.derived.names()
+        self._results: dict[bytes, Any] = {}
+        self.built = 0
+
+    @property
+    def reused(self) -> int:
+        return len(self._results) - self.built
+
+    def __enter__(self) -> "Runner":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+    def run(self, jobs: Iterable[Job[Any]], label: str) -> list[Any]:
+        """Each job's result, in order."""
+        keys, fresh = [], {}
+        for job in jobs:
+            keys.append(key := hashlib.sha256(msgspec.msgpack.encode((BAKER_VERSION, job))).digest()[:20])
+            if not self._recall(key, job):
+                fresh[key] = job
+        todo = list(fresh)
+        batches = [todo[start : start + _BATCH] for start in range(0, len(todo), _BATCH)]
+        done = self._execute([[fresh[key] for key in batch] for batch in batches], len(todo))
+        for results, batch in zip(track(done, label, len(batches)), batches, strict=True):
+            self._results.update(zip(batch, results, strict=True))
+            rows = [(key, msgspec.msgpack.encode(self._results[key])) for key in batch]
+            self._world.put_rows([schema.Job.key, schema.Job.result], rows)
+        self.built += len(todo)
+        return [self._results[key] for key in keys]
+
+    def forget_the_rest(self) -> int:
+        """Drop every result and derived asset that this bake did not ask for. Returns how many results."""
+        stale = [key for key in self._remembered if key not in self._results]
+        with self._world.index.atomic():
+            for start in range(0, len(stale), 500):
+                self._world.run(schema.Job.delete().where(schema.Job.key.in_(stale[start : start + 500])))
+        wanted = {asset for result in self._results.values() for asset in result.assets()}
+        self._world.derived.remove(self._stored - wanted)
+        return len(stale)
+
+    def _recall(self, key: bytes, job: Job[Any]) -> bool:
+        if key not in self._results and key in self._remembered:
+            result: Any = msgspec.msgpack.decode(self._remembered[key], type=job.gives)
+            if self._stored.issuperset(result.assets()):
+                self._results[key] = result
+        return key in self._results
+
+    def _execute(self, batches: Sequence[list[Job[Any]]], count: int) -> Iterator[list[Any]]:
+        work = partial(_run_batch, Stores(self._world.sources, self._world.derived))
+        if self._pool is None and self._processes > 1 and count >= _WORTH_A_POOL:
+            self._pool = ProcessPoolExecutor(self._processes, multiprocessing.get_context("spawn"), _start_worker)
+        try:
+            yield from (self._pool.map if self._pool else map)(work, batches)
+        except BrokenProcessPool as error:
+            raise FarshoreError(
+                f"{self._world.folder}: a bake worker was killed, perhaps for memory. "
+                "Run `farshore bake` again, with fewer --jobs if need be; it goes on where it stopped."
+            ) from error
+
+
+def _run_batch(stores: Stores, jobs: list[Job[Any]]) -> list[Any]:
+    return [job.run(stores) for job in jobs]
+
+
+def _start_worker() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()

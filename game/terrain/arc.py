@@ -1,0 +1,136 @@
+"""The arc's flat geometry: nested hexagons of equilateral triangles on one lattice that is fixed to the world.
+
+Lattice point (i, j) lies at i * (1, 0) + j * (1/2, sqrt(3)/2) edges. Step s uses every 2**s-th point and
+is a hexagon of radius n, less the hole that the step before it fills. Each step is cut into triangular
+patches, all copies of one small mesh, so that only those in view are drawn.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from game.arrays import Floats, Ints
+from game.terrain.levels import ARC_REACH
+
+BASIS = np.array([[1.0, 0.0], [0.5, math.sqrt(3) / 2]])
+STEPS = 4
+LEAST_TRIANGLES, MOST_TRIANGLES = 2_000, 1_000_000
+_MORPH_BAND = 0.15  # of a step's radius
+_SNAP_OFFSET = 2 / 3  # the farthest that a point is from the nearest lattice point, in the hexagon's norm
+
+
+def hex_norm(ij: Floats | Ints) -> Floats:
+    """The radius of the hexagon that passes through each (..., 2) lattice position."""
+    i, j = ij[..., 0], ij[..., 1]
+    radius: Floats = np.maximum(np.maximum(np.abs(i), np.abs(j)), np.abs(i + j))
+    return radius
+
+
+class Patches(NamedTuple):
+    origin: Ints  # (n, 2) from the arc's centre, in edges of the patch's own step
+    turn: Ints  # 1, or -1 for a patch turned by half a circle
+    step: Ints
+
+
+@dataclass(frozen=True)
+class Arc:
+    n: int  # triangles along the innermost radius
+    patch: int  # triangles along a patch's side
+    edge: float  # samples; the innermost triangles' side
+    endless: bool  # whether it alone draws a wrapping world
+
+    @classmethod
+    def within(cls, budget: int, endless: bool = False) -> "Arc":
+        """The finest arc whose half hexagon, 9.75 n² triangles in four steps, fits the budget."""
+        most = math.isqrt(int(budget / 9.75))
+        across = 8 if most >= 48 else 4 if most >= 16 else 2
+        patch = most // across
+        n = patch * across
+        coarsest = 2 ** (STEPS - 1)
+        corner = ARC_REACH * (1 + 1 / math.sqrt(3))
+        # Two spare triangles at the rim leave room for a skirt.
+        return cls(n, patch, corner / (coarsest * (n - _SNAP_OFFSET - 2)), endless)
+
+    @property
+    def step_count(self) -> int:
+        """An endless arc has as many as still let each morph end one snap offset inside its step."""
+        return max(STEPS, 1 + int(math.log2(self.n / 1.6))) if self.endless else STEPS
+
+    def steps(self, lift: float) -> range:
+        """The steps to draw when the nearest ground is `lift` samples away.
+
+        Height morphs a step just as distance does, and a step that has wholly morphed is left out.
+        """
+        steps = range(self.step_count)
+        while lift >= self.morph_band(steps[0], steps)[1] * 2 ** steps[0] * self.edge and steps[0] < 12:
+            first = steps[0] + 1
+            steps = range(first, first + self.step_count if self.endless else max(STEPS, first + 2))
+        return steps
+
+    def morph_band(self, step: int, steps: range) -> tuple[float, float]:
+        """Distances from the camera, in the step's own edges, between which it becomes the next step."""
+        if step == steps[-1]:
+            return 2.0 * self.n, 3.0 * self.n
+        offset = _SNAP_OFFSET * 2 ** (steps[-1] - step)
+        end = self.n - offset - 1
+        start = max(end - _MORPH_BAND * self.n, self.n / 2 + offset if step > steps[0] else 0.0)
+        return start, max(end, start + 0.01)
+
+    def stand(self, x: float, y: float, step: int) -> tuple[int, int]:
+        """The point of that step's lattice nearest to (x, y) samples."""
+        scale: int = 2**step
+        i, j = self.to_lattice(x, y)
+        (a, b), _ = max(_triangle_at(i / scale, j / scale), key=lambda corner: corner[1])
+        return a * scale, b * scale
+
+    def to_lattice(self, x: float, y: float) -> tuple[float, float]:
+        j = y / self.edge / (math.sqrt(3) / 2)
+        return x / self.edge - j / 2, j
+
+    def to_samples(self, i: float, j: float) -> tuple[float, float]:
+        return (i + j / 2) * self.edge, j * (math.sqrt(3) / 2) * self.edge
+
+    def height_underfoot(self, x: float, y: float, height_at: Callable[[float, float], float]) -> float:
+        """The drawn surface at (x, y) samples, for a camera right there."""
+        corners = _triangle_at(*self.to_lattice(x, y))
+        return sum(weight * height_at(*self.to_samples(*point)) for point, weight in corners)
+
+    def patch_mesh(self) -> tuple[Ints, Ints]:
+        """(v, 2) lattice points and (patch², 3) counter-clockwise triangles, row by row."""
+        points = [(i, j) for j in range(self.patch + 1) for i in range(self.patch + 1 - j)]
+        number = {point: index for index, point in enumerate(points)}
+        triangles = [
+            [number[corner] for corner in corners]
+            for i, j in points
+            for corners in (((i, j), (i + 1, j), (i, j + 1)), ((i + 1, j), (i + 1, j + 1), (i, j + 1)))
+            if all(corner in number for corner in corners)
+        ]
+        return np.array(points), np.array(triangles)
+
+    def half(self, steps: range) -> Patches:
+        """The half hexagon north of the centre."""
+        across = self.n // self.patch
+        grid = np.mgrid[-across : across + 1, 0 : across + 1].reshape(2, -1).T
+        origin, turn = np.concatenate([grid, grid]), np.repeat([1, -1], len(grid))
+        middle = origin + turn[:, None] / 3
+        radius = np.where(middle[:, 1] > 0, hex_norm(middle), np.inf)
+        chosen = [np.flatnonzero((radius < across) & (radius > (step > steps[0]) * across / 2)) for step in steps]
+        index = np.concatenate(chosen)
+        return Patches(origin[index] * self.patch, turn[index], np.repeat(steps, [len(c) for c in chosen]))
+
+    def whole(self, steps: range) -> Patches:
+        """Both halves. Any turn by 60 degrees maps this onto itself, so the arc turns by choosing patches."""
+        origin, turn, step = self.half(steps)
+        return Patches(np.concatenate([origin, -origin]), np.concatenate([turn, -turn]), np.tile(step, 2))
+
+
+def _triangle_at(i: float, j: float) -> list[tuple[tuple[int, int], float]]:
+    """The corners of the lattice triangle that holds a position, with their weights."""
+    a, b = math.floor(i), math.floor(j)
+    u, v = i - a, j - b
+    if u + v <= 1:
+        return [((a, b), 1 - u - v), ((a + 1, b), u), ((a, b + 1), v)]
+    return [((a + 1, b + 1), u + v - 1), ((a, b + 1), 1 - u), ((a + 1, b), 1 - v)]

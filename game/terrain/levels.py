@@ -1,0 +1,125 @@
+"""Which piece of the world is drawn how. Pure functions: the scene graph obeys them."""
+
+import math
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from game.world.catalog import Piece
+from game.world.cells import CELL, Block, Cell, Tile
+from game.world.records import Level
+
+RING_LEVELS = (Level.FULL, Level.HIGH, Level.MEDIUM)
+ARC_RINGS = 2
+HYSTERESIS = 16  # samples past a boundary before the rings move
+ARC_REACH = (ARC_RINGS + 0.5) * CELL + HYSTERESIS  # the farthest that the arc's cells extend along an axis
+_PREFETCH = 1.25  # children are loaded this many times farther away than they are first drawn
+
+
+def ring_centre(x: float, y: float, current: Cell | None = None) -> Cell:
+    """The cell corner that the rings surround, for a camera at (x, y) samples."""
+
+    def axis(position: float, corner: int | None) -> int:
+        if corner is not None and abs(position - corner * CELL) <= CELL / 2 + HYSTERESIS:
+            return corner
+        return math.floor(position / CELL + 0.5)
+
+    col, row = current or (None, None)
+    return axis(x, col), axis(y, row)
+
+
+def ring_of(tile: Tile, centre: Cell) -> int:
+    """The innermost ring that the tile touches."""
+    span = 1 << tile.lod
+    col, row = tile.col - centre[0], tile.row - centre[1]
+    return max(col, -col - span, row, -row - span, 0)
+
+
+def arc_block(centre: Cell) -> Block:
+    return Block(centre[0] - ARC_RINGS, centre[1] - ARC_RINGS, 2 * ARC_RINGS, 2 * ARC_RINGS)
+
+
+class Eye(NamedTuple):
+    x: float  # metres
+    y: float
+    z: float
+    centre: Cell
+    spacing: float
+    error_angle: float  # radians that a height error may span
+    texel_angle: float  # radians that a texel may span
+
+    def distance_to(self, piece: Piece) -> float:
+        width = CELL * self.spacing
+        _, lod, col, row = piece.tile
+        west, south, side = col * width - self.x, row * width - self.y, width * (1 << lod)
+        below = max(piece.low - self.z, self.z - max(piece.high, piece.water), 0.0)
+        return math.hypot(max(west, -west - side, 0.0), max(south, -south - side, 0.0), below)
+
+
+class Drawn(NamedTuple):
+    level: Level
+    grade: int | None  # of that level's mesh; None where the arc draws the ground
+
+
+@dataclass
+class Choice:
+    drawn: dict[Tile, Drawn] = field(default_factory=dict)
+    missing: list[Piece] = field(default_factory=list)  # most urgent first
+    needed: set[Tile] = field(default_factory=set)  # drawn, above something drawn, or about to be drawn
+
+
+def choose_levels(
+    tops: Iterable[Piece], resident: Mapping[Tile, Sequence[Piece]], paged: Container[Cell], eye: Eye
+) -> Choice:
+    """Give every piece of ground one owner.
+
+    resident: the loaded tiles, each with its children. paged: the cells that the arc can draw.
+    A tile gives way only when all its children are resident, so there is never a hole or an overlap.
+    """
+    choice = Choice()
+    urgency: dict[Tile, float] = {}
+
+    def require(piece: Piece, rank: float) -> bool:
+        choice.needed.add(piece.tile)
+        if piece.tile not in resident:
+            urgency[piece.tile] = rank
+            choice.missing.append(piece)
+        return piece.tile in resident
+
+    pending = [piece for piece in tops if require(piece, 0.0)]
+    for piece in pending:
+        tile = piece.tile
+        ring, distance = ring_of(tile, eye.centre), eye.distance_to(piece)
+        if children := resident[tile]:
+            split_within = _split_distance(piece, eye)
+            splits = ring < len(RING_LEVELS) or distance < split_within
+            if splits or ring == len(RING_LEVELS) or distance < split_within * _PREFETCH:
+                rank = distance / tile.span + (0 if splits else 1e9)
+                if all([require(child, rank) for child in children]) and splits:  # noqa: C419
+                    pending += children
+                    continue
+        on_arc = tile.lod == 0 and ring < ARC_RINGS and (tile.col, tile.row) in paged
+        choice.drawn[tile] = _draw(piece, ring, on_arc, distance * eye.error_angle)
+    choice.missing.sort(key=lambda piece: urgency[piece.tile])
+    return choice
+
+
+def _split_distance(piece: Piece, eye: Eye) -> float:
+    texel = piece.tile.span * eye.spacing
+    return max(texel / eye.texel_angle, piece.shapes[Level.TILE].errors[0] / eye.error_angle)
+
+
+def _draw(piece: Piece, ring: int, on_arc: bool, tolerance: float) -> Drawn:
+    if Level.FULL in piece.shapes:
+        level = Level.FULL
+    elif on_arc:
+        level = RING_LEVELS[ring]
+    else:
+        level = Level.MEDIUM if ring < len(RING_LEVELS) and Level.MEDIUM in piece.shapes else Level.TILE
+    if on_arc:
+        return Drawn(level, None)
+    errors = piece.shapes[level].errors
+    grade = len(errors) - 1
+    while grade and errors[grade] > tolerance:
+        grade -= 1
+    return Drawn(level, grade)

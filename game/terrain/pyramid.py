@@ -1,0 +1,78 @@
+"""Four tiles into one of half the resolution."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from game.arrays import Bytes, Floats, Mask
+from game.terrain.filters import doubled
+from game.world.cells import CELL
+
+
+class Grid(NamedTuple):
+    points: Floats  # (CELL + 1, CELL + 1) metres, NaN away from covered squares
+    covered: Mask  # (CELL, CELL)
+
+
+def merge_grids(quarters: Sequence[Grid | None]) -> tuple[Grid, float]:
+    """The parent of four grids (in the order of Tile.children), and the error in metres that halving adds."""
+    fine = np.full((2 * CELL + 1, 2 * CELL + 1), np.nan, np.float32)
+    covered = np.zeros((2 * CELL, 2 * CELL), bool)
+    for index, quarter in enumerate(quarters):
+        if quarter is not None:
+            y, x = index // 2 * CELL, index % 2 * CELL
+            target = fine[y : y + CELL + 1, x : x + CELL + 1]
+            np.fmax(target, quarter.points, out=target)
+            covered[y : y + CELL, x : x + CELL] = quarter.covered
+    points = _halve_keeping_peaks(fine)
+    misfit = np.abs(doubled(points) - fine)
+    # Not the maximum: one notch in a cliff would make the viewer split the tile at any distance.
+    error = float(np.percentile(misfit[misfit >= 0], 99.5))
+    return Grid(points, covered.reshape(CELL, 2, CELL, 2).any(axis=(1, 3))), error
+
+
+def _halve_keeping_peaks(fine: Floats) -> Floats:
+    """Every other point, except that a point which tops its neighbours rises to the peak beside it."""
+    points, nearby = fine[::2, ::2], _highest_around(fine)[::2, ::2]
+    is_peak = nearby >= _highest_around(nearby)
+    # A peak between points is near several of them: only the highest of those rises.
+    contest = np.where(is_peak, points, np.nan)
+    rises = (contest >= _highest_around(contest)) | np.isnan(points)
+    halved = np.where(rises, nearby, points)
+    if not np.nanmax(halved) >= np.nanmax(fine):
+        halved.flat[np.nanargmax(nearby)] = np.nanmax(fine)
+    return halved
+
+
+def _highest_around(grid: Floats) -> Floats:
+    padded = np.pad(grid, 1, "edge")
+    rows = np.fmax(np.fmax(padded[:-2], padded[1:-1]), padded[2:])
+    highest: Floats = np.fmax(np.fmax(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])
+    return highest
+
+
+def join_pages(pages: Sequence[Sequence[Bytes | None]]) -> Bytes:
+    """Rows of (CELL, CELL, channels) pictures as one, south row first.
+
+    A missing page mirrors the one beside it, so that filtering at a coast mixes in no strange colour.
+    """
+    filled = {(j, i): page for j, row in enumerate(pages) for i, page in enumerate(row) if page is not None}
+    places = list(filled)
+    for j, i in places:
+        for dj, di, axis in ((0, 1, 1), (0, -1, 1), (1, 0, 0), (-1, 0, 0)):
+            place = j + dj, i + di
+            if place not in filled and 0 <= place[0] < len(pages) and 0 <= place[1] < len(pages[0]):
+                filled[place] = np.flip(filled[j, i], axis)
+                places.append(place)
+    joined = np.empty((len(pages) * CELL, len(pages[0]) * CELL, filled[places[0]].shape[2]), np.uint8)
+    for (j, i), page in filled.items():
+        joined[j * CELL : (j + 1) * CELL, i * CELL : (i + 1) * CELL] = page
+    return joined
+
+
+def merge_pictures(quarters: Sequence[Bytes | None]) -> Bytes:
+    joined = join_pages([quarters[:2], quarters[2:]])
+    channels = (Image.fromarray(joined[..., channel]).reduce(2) for channel in range(joined.shape[2]))
+    return np.stack([np.asarray(channel) for channel in channels], axis=-1)

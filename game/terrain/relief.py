@@ -1,0 +1,91 @@
+"""A cell's relief maps: normals, the two horizons, and the shore.
+
+Texels lie at the centres of the cell's CELL x CELL squares, so cells tile and halve exactly.
+"""
+
+import numpy as np
+
+from game.arrays import Bytes, Floats
+from game.terrain.filters import centres, doubled, gaussian
+from game.world.cells import CELL
+from game.world.heights import OUTLINE_STRIDE
+
+HORIZON_REACH = 32  # cells to the east and to the west
+MARGIN_X, MARGIN_Y = CELL, 2 * OUTLINE_STRIDE
+SHORE_SCALE = 4.0  # metres of depth at half the channel's range; also in ground.glsl
+
+# Stride of the grid, and the distances in strides that are searched on it. Farther ridges cast
+# softer shadows, so they need fewer points.
+_BANDS = ((4, range(7, 57)), (2, range(4, 14)), (1, range(1, 8)))
+_FIRST_FAR_STEP = 15
+
+
+def relief_maps(near: Floats, far: Floats, spacing: float, water: float) -> Bytes:
+    """(CELL, CELL, 5): normal x and y, sine of the east and west horizon, depth of water.
+
+    near: the cell with MARGIN_X and MARGIN_Y samples around it.
+    far: outlines of three rows of cells, HORIZON_REACH cells to each side.
+    """
+    points = _window(near, 1, 0)
+    maps = np.empty((5, CELL, CELL), np.float32)
+    maps[:2] = normals(points, spacing)[:2] * 127 + 128
+    # Under water, the shadow that shows is the one on the surface.
+    rise = gaussian(centres(_horizons(np.maximum(near, np.float32(water)), far))) * np.float32(1 / spacing)
+    maps[2:4] = rise / np.sqrt(1 + rise * rise) * 255
+    depth = water - centres(points[1:-1, 1:-1])
+    # Rounded away from zero, so that land a finger's breadth above the water stays dry.
+    maps[4] = np.ceil(depth / (np.abs(depth) + SHORE_SCALE) * 127) + 127
+    return (maps + 0.5).astype(np.uint8).transpose(1, 2, 0)
+
+
+def normals(points: Floats, spacing: float) -> Floats:
+    """(3, n - 3, n - 3) smoothed unit normals at the centres of an n x n grid's inner squares."""
+    smooth = gaussian(points)
+    falls_east, falls_north = smooth[:, :-1] - smooth[:, 1:], smooth[:-1] - smooth[1:]
+    x = (falls_east[:-1] + falls_east[1:]) * np.float32(0.5 / spacing)
+    y = (falls_north[:, :-1] + falls_north[:, 1:]) * np.float32(0.5 / spacing)
+    z = 1 / np.sqrt(1 + x * x + y * y)
+    return np.stack([x * z, y * z, z])
+
+
+def _horizons(near: Floats, far: Floats) -> Floats:
+    """(2, CELL + 3, CELL + 3): the steepest rise, in metres a sample, to the east and to the west."""
+    stride = OUTLINE_STRIDE
+    rise = _far_horizons(_window(near, stride, 0), far)
+    for finer, steps in _BANDS:
+        while stride > finer:
+            rise, stride = doubled(rise)[:, 1:-1, 1:-1], stride // 2
+        _search(rise, _window(near, stride, steps[-1]), stride, steps)
+    return rise
+
+
+def _window(near: Floats, stride: int, reach: int) -> Floats:
+    """The cell's points at this stride, with one more all round and `reach` more to east and west."""
+    side = stride * (1 + reach)
+    rows = slice(MARGIN_Y - stride, MARGIN_Y + CELL + stride + 1, stride)
+    return np.ascontiguousarray(near[rows, MARGIN_X - side : MARGIN_X + CELL + side + 1 : stride])
+
+
+def _search(rise: Floats, grid: Floats, stride: int, steps: range) -> None:
+    east, west = rise
+    width, start = rise.shape[2], steps[-1]
+    for step in steps:
+        # One difference serves both directions: what rises to the east falls to the west.
+        slope = grid[:, start : start + width + step] - grid[:, start - step : start + width]
+        slope *= np.float32(1 / (step * stride))
+        np.maximum(east, slope[:, step:], out=east)
+        np.maximum(west, -slope[:, :width], out=west)
+
+
+def _far_horizons(own: Floats, far: Floats) -> Floats:
+    per_cell = CELL // OUTLINE_STRIDE
+    rows = far[per_cell - 1 : 2 * per_cell + 2]
+    steps = np.arange(_FIRST_FAR_STEP, HORIZON_REACH * per_cell - 1)
+    per_sample = (1 / (steps * OUTLINE_STRIDE)).astype(np.float32)
+    rise = np.empty((2, *own.shape), np.float32)
+    for side, (strip, heights) in enumerate(((rows, own), (rows[:, :0:-1], own[:, ::-1]))):
+        first = HORIZON_REACH * per_cell - 1 - side + _FIRST_FAR_STEP
+        ahead = np.lib.stride_tricks.sliding_window_view(np.ascontiguousarray(strip), len(steps), axis=1)
+        slopes = (ahead[:, first : first + len(own)] - heights[..., None]) * per_sample
+        rise[side] = slopes.max(axis=2, initial=0)[:, :: 1 - 2 * side]
+    return rise
