@@ -79,6 +79,12 @@ class Arc:
         start = max(end - _MORPH_BAND * self.n, self.n / 2 + offset if step > steps[0] else 0.0)
         return start, max(end, start + 0.01)
 
+    def sure_reach(self, lift: float) -> float:
+        """Samples to which the arc extends in every direction. Unlike its true range, it has no jumps."""
+        steps = range(self.step_count)
+        inner_radius = (self.n - _SNAP_OFFSET) * 2 ** steps[-1] * self.edge * math.sqrt(3) / 2
+        return float(inner_radius * max(1.0, lift / (self.n * self.edge)))
+
     def stand(self, x: float, y: float, step: int) -> tuple[int, int]:
         """The point of that step's lattice nearest to (x, y) samples."""
         scale: int = 2**step

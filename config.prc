@@ -1,0 +1,39 @@
+# Farshore's settings. Options on the command line override them.
+
+# Window size in pixels.
+win-size 1280 720
+# Wait for the display between frames.
+sync-video true
+# low, medium, high or ultra. auto is low on a software renderer and high on a graphics card.
+farshore-quality auto
+# Triangles in the arc's half hexagon, 2000 to 1000000. 0 takes the quality's own budget.
+farshore-triangles 0
+# Horizontal field of view in degrees.
+farshore-fov 75
+# The hour, with minutes as a fraction.
+farshore-hour 9.0
+# Degrees turned for each pixel that the mouse moves.
+farshore-mouse-sensitivity 0.12
+# Metres in which haze at sea level hides two thirds of what is behind it.
+farshore-haze-distance 36000
+
+# The shaders need OpenGL 3.3 core.
+gl-version 3 3
+# Pages and tiles keep their exact sizes.
+textures-power-2 none
+# Colour precision of the window.
+color-bits 8 8 8
+# Two passes share this depth buffer; see docs/architecture.md.
+depth-bits 24
+# Farshore has no sound.
+audio-library-name null
+# Keeps the engine's own banners off the terminal.
+notify-level error
+# Hides complaints about game controllers that cannot be opened.
+notify-level-device fatal
+# Farshore explains a missing display itself.
+notify-level-x11display fatal
+# The same for the engine's Python side.
+default-directnotify-level error
+# Hides the list of graphics pipes.
+print-pipe-types false

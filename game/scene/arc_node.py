@@ -1,0 +1,118 @@
+"""The arc in the scene graph: one small patch, instanced wherever the camera can see ground."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+from panda3d.core import BitMask32, GeomNode, NodePath, OmniBoundingVolume, PreparedGraphicsObjects
+
+from game.arrays import Floats
+from game.scene.cameras import FAR_PASS, NEAR_PASS, OVERLAP, SPLIT
+from game.scene.geoms import float_columns, make_geom, raw, vertex_format
+from game.scene.loading import Pages
+from game.scene.shading import Uniforms
+from game.scene.textures import height_texture, picture_texture
+from game.terrain.arc import Arc
+from game.terrain.arc_layout import Field, Layout, lay_out, skirt_margin
+from game.terrain.view import Boxes, Frustum
+from game.world.cells import CELL, Cell, blocks_of
+from game.world.records import Pose
+
+_LAYOUT = vertex_format(float_columns(vertex=2), float_columns(True, placement=4, field=4, morph_band=2))
+_UNBOUNDED = 1e9
+
+
+class ArcNode:
+    def __init__(self, parent: NodePath[Any], arc: Arc, spacing: float, anisotropy: int) -> None:
+        self.arc = arc
+        self.node = parent.attach_new_node("arc")
+        self.node.set_bin("background", 0)
+        self.pages: Pages | None = None
+        self.reach = 0.0  # metres to which an endless arc surely extends
+        self._spacing, self._anisotropy = spacing, anisotropy
+        self._uniforms = Uniforms(self.node)
+        self._near, self._far = (_Patches(self.node, arc, mask) for mask in (NEAR_PASS, FAR_PASS))
+        self._fields: list[Field] = []
+        self._laid: tuple[object, Layout] | None = None
+
+    def install(self, pages: Pages, prepared: PreparedGraphicsObjects) -> Iterator[None]:
+        """Upload one texture at each step, then swap all three at once."""
+        wraps = self.arc.endless
+        textures = {"height_map": height_texture(pages.points, wraps)}
+        textures["height_map"].prepare(prepared)
+        for name, picture in (("colour_map", pages.colour), ("relief_map", pages.relief)):
+            yield
+            textures[name] = picture_texture(picture, self._anisotropy, wraps)
+            textures[name].prepare(prepared)
+        self.node.set_shader_inputs(**textures)
+        self.pages = pages
+        self.own(pages.waters if wraps else ())
+
+    def own(self, cells: Collection[Cell]) -> None:
+        """Draw exactly these cells, which must be in the pages."""
+        self._fields, self._laid = [], None
+        if self.pages is None:
+            return
+        by_water = defaultdict(set)
+        for col, row in cells:
+            by_water[self.pages.waters[col, row]].add((col - self.pages.block.col, row - self.pages.block.row))
+        for water, group in by_water.items():
+            for col, row, cols, rows in blocks_of(group):
+                self._fields.append(Field(col * CELL, row * CELL, (col + cols) * CELL, (row + rows) * CELL, water))
+        if self.arc.endless:
+            self._fields = [Field(-_UNBOUNDED, -_UNBOUNDED, _UNBOUNDED, _UNBOUNDED, self._fields[0].water)]
+
+    def follow(self, pose: Pose, frustum: Frustum) -> None:
+        if self.pages is None or not self._fields:
+            self.node.hide()
+            return
+        self.node.show()
+        arc, block, spacing = self.arc, self.pages.block, self._spacing
+        x, y = pose.x / spacing, pose.y / spacing
+        lift = self.pages.bounds.clearance(x - block.col * CELL, y - block.row * CELL, pose.z, spacing)
+        steps = arc.steps(lift)
+        stand_x, stand_y = arc.to_samples(*arc.stand(x, y, steps[-1]))
+        width, height = block.cols * CELL, block.rows * CELL
+        centre = stand_x - block.col * CELL, stand_y - block.row * CELL
+        if arc.endless:
+            centre = centre[0] % width, centre[1] % height
+            self.reach = arc.sure_reach(lift) * spacing
+        if self._laid is None or self._laid[0] != (steps, centre):
+            self._laid = (steps, centre), lay_out(arc, steps, centre, self._fields, self.pages.bounds, spacing)
+            self._uniforms.set(
+                arc_shape=(arc.n, arc.edge, spacing, skirt_margin(arc, steps)),
+                arc_pages=(*centre, 1 / width, 1 / height),
+                arc_texel=(1 / self.pages.points.shape[1], 1 / self.pages.points.shape[0]),
+            )
+        self._uniforms.set(arc_eye=(x - stand_x, y - stand_y, pose.z, lift / arc.edge))
+        instances, boxes = self._laid[1]
+        eye = (x - stand_x) * spacing, (y - stand_y) * spacing, pose.z
+        boxes = Boxes(boxes.middle - eye, boxes.half)
+        seen, (nearest, farthest) = frustum.sees(boxes), frustum.depths(boxes)
+        self._near.draw(instances[seen & (nearest < SPLIT * OVERLAP)])
+        self._far.draw(instances[seen & (farthest > SPLIT)])
+
+
+class _Patches:
+    """The patches of one pass, in one draw call."""
+
+    def __init__(self, parent: NodePath[Any], arc: Arc, shown_in: BitMask32) -> None:
+        points, triangles = arc.patch_mesh()
+        self._geoms = GeomNode("patches")
+        self._geoms.add_geom(make_geom(_LAYOUT, points.astype(np.float32), triangles))
+        self._geoms.set_bounds(OmniBoundingVolume())
+        self._geoms.final = True
+        self._node = parent.attach_new_node(self._geoms)
+        self._others = ~shown_in
+
+    def draw(self, instances: Floats) -> None:
+        # An instance count of 0 would draw one copy.
+        self._node.show()
+        self._node.hide(self._others if len(instances) else BitMask32.all_on())
+        if len(instances):
+            data = self._geoms.modify_geom(0).modify_vertex_data()
+            data.modify_array_handle(1).copy_data_from(raw(instances, np.float32))
+            self._node.set_instance_count(len(instances))

@@ -1,0 +1,77 @@
+"""Finding a way to draw, with a screen or without."""
+
+import os
+import sys
+from functools import cache
+
+from panda3d.core import (
+    FrameBufferProperties,
+    GraphicsEngine,
+    GraphicsOutput,
+    GraphicsPipe,
+    GraphicsPipeSelection,
+    WindowProperties,
+)
+
+from game.errors import FarshoreError
+from game.scene.settings import load_config
+
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+
+NO_OPENGL = (
+    "OpenGL 3.3 is not available. Update the graphics driver, or on Debian and Ubuntu run: "
+    "sudo apt-get install libgl1 libegl1 libgl1-mesa-dri libegl-mesa0 libglx-mesa0"
+)
+
+
+def has_screen() -> bool:
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") and _pipe("pandagl"))
+
+
+def is_software(output: GraphicsOutput) -> bool:
+    return any(name in output.get_gsg().driver_renderer.lower() for name in _SOFTWARE_RENDERERS)
+
+
+def make_buffer(size: tuple[int, int], floats: bool = False) -> GraphicsOutput:
+    """An offscreen picture with depth: 8-bit colour, or one channel of float32."""
+    host = _host()
+    limit = host.get_gsg().max_texture_dimension
+    if max(size) > limit:
+        raise FarshoreError(f"This renderer draws at most {limit} pixels a side. Choose a smaller --size.")
+    wanted = FrameBufferProperties()
+    wanted.set_rgba_bits(*((32, 0, 0, 0) if floats else (8, 8, 8, 8)))
+    wanted.float_color = floats
+    wanted.depth_bits = 24
+    buffer = _output(host.get_pipe(), wanted, size, host)
+    if buffer is None:
+        raise FarshoreError(NO_OPENGL)
+    buffer.set_clear_color_active(False)  # the sky covers every pixel
+    return buffer
+
+
+@cache
+def _host() -> GraphicsOutput:
+    """The context that all buffers share."""
+    for module in ("p3headlessgl", "pandagl") if sys.platform == "linux" else ("pandagl",):
+        pipe = _pipe(module)
+        if pipe and (host := _output(pipe, FrameBufferProperties.get_default(), (16, 16), None)):
+            host.active = False
+            return host
+    raise FarshoreError(NO_OPENGL)
+
+
+@cache
+def _pipe(module: str) -> GraphicsPipe | None:
+    load_config()
+    pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
+    return pipe if pipe and pipe.is_valid() else None
+
+
+def _output(
+    pipe: GraphicsPipe, wanted: FrameBufferProperties, size: tuple[int, int], host: GraphicsOutput | None
+) -> GraphicsOutput | None:
+    engine = GraphicsEngine.get_global_ptr()
+    shape, sharing = WindowProperties.size(*size), (host.get_gsg(), host) if host else ()
+    output = engine.make_output(pipe, "buffer", 0, wanted, shape, GraphicsPipe.BF_refuse_window, *sharing)
+    engine.open_windows()
+    return output if output and output.is_valid() else None

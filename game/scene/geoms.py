@@ -1,0 +1,40 @@
+"""Arrays into geometry."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from panda3d.core import Geom, GeomTriangles, GeomVertexArrayFormat, GeomVertexData, GeomVertexFormat
+
+from game.arrays import Floats, Ints
+
+
+def float_columns(per_instance: bool = False, **sizes: int) -> GeomVertexArrayFormat:
+    columns = GeomVertexArrayFormat()
+    for name, size in sizes.items():
+        columns.add_column(name, size, Geom.NT_float32, Geom.C_point if name == "vertex" else Geom.C_other)
+    columns.divisor = int(per_instance)
+    return columns
+
+
+def vertex_format(*arrays: GeomVertexArrayFormat) -> GeomVertexFormat:
+    layout = GeomVertexFormat()
+    for array in arrays:
+        layout.add_array(array)
+    return GeomVertexFormat.register_format(layout)
+
+
+def make_geom(layout: GeomVertexFormat, vertices: Floats, triangles: Ints) -> Geom:
+    data = GeomVertexData("", layout, Geom.UH_static)
+    data.modify_array_handle(0).copy_data_from(raw(vertices, np.float32))
+    small = len(vertices) < 0xFFFF
+    faces = GeomTriangles(Geom.UH_static)
+    faces.set_index_type(Geom.NT_uint16 if small else Geom.NT_uint32)
+    faces.modify_vertices().modify_handle().copy_data_from(raw(triangles, np.uint16 if small else np.uint32))
+    geom = Geom(data)
+    geom.add_primitive(faces)
+    return geom
+
+
+def raw(array: NDArray[Any], dtype: type[np.generic]) -> memoryview:
+    return np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8).data

@@ -1,0 +1,133 @@
+"""All the ground: the arc, the region nodes and the pyramid, kept in step with the choice of levels."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from panda3d.core import CullBinManager, NodePath, PreparedGraphicsObjects
+
+from game.errors import FarshoreError
+from game.scene.arc_node import ArcNode
+from game.scene.loading import LoadedTile, Pages
+from game.scene.settings import Quality, View
+from game.scene.shading import ground_shader
+from game.scene.streaming import Streamer
+from game.scene.tile_node import TileNode
+from game.terrain.arc import Arc
+from game.terrain.levels import HYSTERESIS, Choice, Eye, arc_block, choose_levels, ring_centre
+from game.terrain.view import Frustum
+from game.world import catalog
+from game.world.catalog import Piece
+from game.world.cells import CELL, Cell, Tile
+from game.world.heights import Land
+from game.world.records import Level, Pose
+from game.world.world import World
+
+MOST_CELLS_IN_FULL = 400
+_SPARE_TILES = 96  # kept after they are needed, for a camera that turns back
+
+CullBinManager.get_global_ptr().add_bin("tiles", CullBinManager.BT_front_to_back, 15)
+
+
+class Ground:
+    def __init__(
+        self, parent: NodePath[Any], world: World, quality: Quality, full_detail: bool, prepared: PreparedGraphicsObjects
+    ) -> None:
+        self.land = Land(world)
+        self.centre: Cell | None = None
+        self.node = parent.attach_new_node("ground")
+        self._quality, self.full_detail, self._prepared = quality, full_detail, prepared
+        self._spacing, self._wrap = world.properties.spacing, world.properties.wrap
+        arc = Arc.within(quality.triangles, endless=self._wrap is not None)
+        self.arc_node = ArcNode(self.node, arc, self._spacing, quality.anisotropy)
+        self._tiles = self.node.attach_new_node("tiles")
+        self._tiles.set_bin("tiles", 0)
+        self.real_cells, self.impostors = (self._tiles.attach_new_node(name) for name in ("real", "impostors"))
+        self._tops = _top_pieces(world, full_detail)
+        self._nodes: dict[Tile, TileNode] = {}  # least recently needed first
+        self._children: dict[Tile, list[Piece]] = {}
+        self._eye: Eye | None = None
+        self._choice = Choice()
+        self.streamer = Streamer(world, self.land, self._install_tile, self._install_pages)
+
+    def set_view(self, view: View) -> None:
+        self.arc_node.node.set_shader(ground_shader("arc", "near", view))
+        self.real_cells.set_shader(ground_shader("tile", "near", view))
+        self.impostors.set_shader(ground_shader("tile", "far", view))
+
+    def follow(self, pose: Pose, frustum: Frustum, pixel_angle: float, settle: bool) -> None:
+        """settle: choose for exactly this pose, and wait until everything is loaded."""
+        centre = ring_centre(pose.x / self._spacing, pose.y / self._spacing, self.centre)
+        angles = self._quality.height_error * pixel_angle, self._quality.texel * pixel_angle
+        eye, old = Eye(pose.x, pose.y, pose.z, centre, self._spacing, *angles), self._eye
+        # Choosing only after some travel also keeps a tile from flickering on the edge of a split.
+        if settle or old is None or old[3:] != eye[3:] or math.dist(old[:3], eye[:3]) > HYSTERESIS * self._spacing:
+            self._eye = eye
+            self._choose()
+        while True:
+            if self.streamer.step(hurry=settle):
+                self._choose()
+            if not (settle and self.streamer.busy):
+                break
+        width = CELL * self._spacing
+        self._tiles.set_pos(centre[0] * width - pose.x, centre[1] * width - pose.y, -pose.z)
+        self.arc_node.follow(pose, frustum)
+
+    def level_counts(self) -> dict[str, int]:
+        counts = Counter(drawn.level for drawn in self._choice.drawn.values())
+        if self._wrap:
+            counts[Level.FULL] = self._wrap.cols * self._wrap.rows
+        return {level.value: counts[level] for level in Level}
+
+    def _choose(self) -> None:
+        eye, pages = self._eye, self.arc_node.pages
+        assert eye is not None
+        moved, self.centre = eye.centre != self.centre, eye.centre
+        if self._wrap:
+            self.streamer.want([], self._wrap)
+            return
+        before, self._choice = self._choice, choose_levels(self._tops, self._children, pages.waters if pages else (), eye)
+        drawn = self._choice.drawn
+        for tile in before.drawn.keys() - drawn.keys():
+            self._nodes[tile].node.detach_node()
+        for tile, how in drawn.items():
+            node = self._nodes[tile]
+            node.draw(how)
+            if tile not in before.drawn:
+                node.node.reparent_to(self.real_cells if Level.FULL in node.piece.shapes else self.impostors)
+            if moved or tile not in before.drawn:
+                node.place(eye.centre)
+        self.arc_node.own([(tile.col, tile.row) for tile, how in drawn.items() if how.grade is None])
+        self.streamer.want(self._choice.missing, None if self.full_detail else arc_block(eye.centre))
+        self._evict(before.needed)
+
+    def _evict(self, needed_before: set[Tile]) -> None:
+        for tile in (needed_before - self._choice.needed) & self._nodes.keys():
+            self._nodes[tile] = self._nodes.pop(tile)
+        spare = [tile for tile in self._nodes if tile not in self._choice.needed]
+        for tile in spare[:-_SPARE_TILES]:
+            del self._nodes[tile], self._children[tile]
+
+    def _install_tile(self, loaded: LoadedTile) -> None:
+        self._nodes[loaded.piece.tile] = TileNode(loaded, self._spacing, self._quality.anisotropy, self._prepared)
+        self._children[loaded.piece.tile] = loaded.children
+
+    def _install_pages(self, pages: Pages) -> Iterator[None]:
+        return self.arc_node.install(pages, self._prepared)
+
+
+def _top_pieces(world: World, full_detail: bool) -> list[Piece]:
+    if world.properties.wrap:
+        return []
+    if not full_detail:
+        return catalog.top_pieces(world)
+    cells = catalog.every_cell(world)
+    if len(cells) > MOST_CELLS_IN_FULL:
+        raise FarshoreError(
+            f"{world.folder}: --detail full draws at most {MOST_CELLS_IN_FULL} cells, and this world has "
+            f"{len(cells):,}. Use --detail impostors."
+        )
+    return cells

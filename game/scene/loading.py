@@ -1,0 +1,108 @@
+"""Assets into arrays that are ready for the engine. This runs on workers, and touches no node."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from game.arrays import Bytes, Floats
+from game.errors import FarshoreError
+from game.scene.textures import Mipmapped
+from game.terrain.bounds import HeightBounds
+from game.terrain.pyramid import join_pages
+from game.terrain.skirts import SEA_FLOOR, Skirted, with_skirts
+from game.terrain.tin import triangulate
+from game.world import catalog
+from game.world.catalog import Piece
+from game.world.cells import CELL, Block, Cell
+from game.world.heights import Land
+from game.world.mesh import Mesh, unpack_grades
+from game.world.packing import unpack_maps, unpack_picture
+from game.world.records import Level
+from game.world.store import AssetId
+from game.world.world import World
+
+_EXACT = 0.005  # metres
+_SKIRT_TEXELS = 8.0  # more than this tile's and a coarser neighbour's errors together
+
+
+class LoadedTile(NamedTuple):
+    piece: Piece
+    children: list[Piece]
+    colour: Mipmapped
+    relief: Mipmapped
+    low: float  # the meshes' origin, and the top of their bounds
+    high: float
+    grades: dict[Level, list[Skirted]]
+
+
+class Pages(NamedTuple):
+    """The arc's cells side by side."""
+
+    block: Block
+    waters: dict[Cell, float]  # of the cells that exist
+    points: Floats
+    bounds: HeightBounds
+    colour: Mipmapped
+    relief: Mipmapped
+
+
+def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
+    texel = piece.tile.span * world.properties.spacing
+    low, high = piece.low, piece.high
+    meshes: dict[Level, list[Mesh]] = {}
+    for level, shape in piece.shapes.items():
+        if shape.mesh:
+            meshes[level] = unpack_grades(world.derived.get(shape.mesh))
+        else:
+            points = _points(world, land, (piece.tile.col, piece.tile.row))
+            low, high = float(points.min()), float(points.max())
+            meshes[level], _ = triangulate(points, np.ones((CELL, CELL), bool), [_EXACT])
+    size = np.array([CELL * texel, CELL * texel, high - low])
+    drop = _SKIRT_TEXELS * texel + max(shape.errors[-1] for shape in piece.shapes.values())
+    floor = piece.water - SEA_FLOOR - low
+    grades = {level: [with_skirts(m, size, drop, floor, piece.coast) for m in ms] for level, ms in meshes.items()}
+    colour, relief = map(Mipmapped, _page(world, piece.colour, piece.relief))
+    return LoadedTile(piece, catalog.children_of(world, piece.tile), colour, relief, low, high, grades)
+
+
+def load_pages(world: World, land: Land, block: Block) -> Pages | None:
+    """None where the block is all open sea."""
+    surfaces = catalog.surfaces_in(world, block)
+    waters = {cell: plot.water for cell in block.cells() if cell in surfaces and (plot := land.plot(cell))}
+    if not waters:
+        return None
+    points = np.full((block.rows * CELL + 1, block.cols * CELL + 1), np.nan, np.float32)
+    # South-west first, so that a cell's own samples replace an edge that its neighbour repeated.
+    for col, row in waters:
+        x, y = (col - block.col) * CELL, (row - block.row) * CELL
+        points[y : y + CELL + 1, x : x + CELL + 1] = _points(world, land, (col, row))
+    points = _with_margin(points)
+    wraps = world.properties.wrap is not None
+    points = points[:-1, :-1] if wraps else points
+    pages = {cell: _page(world, *surfaces[cell]) for cell in waters}
+    rows = [[pages.get((block.col + i, block.row + j)) for i in range(block.cols)] for j in range(block.rows)]
+    colour, relief = (Mipmapped(join_pages([[page and page[k] for page in row] for row in rows])) for k in (0, 1))
+    return Pages(block, waters, points, HeightBounds(points, wraps), colour, relief)
+
+
+def _points(world: World, land: Land, cell: Cell) -> Floats:
+    points = land.points(cell)
+    if points is None:
+        raise FarshoreError(f"{world.folder}: cell {cell[0]},{cell[1]} has lost its heights. Open it again.")
+    return points
+
+
+def _with_margin(points: Floats) -> Floats:
+    """Fills the open sea: beside a coast with the coast's height, since filtering reads a little past it."""
+    if np.isnan(points).any():
+        for view in (points, points.T):
+            for ahead, behind in ((view[1:], view[:-1]), (view[:-1], view[1:])):
+                np.copyto(ahead, behind, where=np.isnan(ahead))
+        np.nan_to_num(points, copy=False, nan=float(np.nanmin(points)))
+    return points
+
+
+def _page(world: World, colour: AssetId, relief: AssetId) -> tuple[Bytes, Bytes]:
+    """The two RGBA pictures of ground.glsl."""
+    maps = unpack_maps(world.derived.get(relief))
+    return np.dstack([unpack_picture(world.derived.get(colour)), maps[..., 4]]), maps[..., :4]

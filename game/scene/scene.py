@@ -1,0 +1,108 @@
+"""A world as seen from one pose. The game, `shot` and the benchmarks all draw through this."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from panda3d.core import GraphicsOutput, NodePath
+
+from game.scene.cameras import Cameras
+from game.scene.display import is_software
+from game.scene.ground import Ground
+from game.scene.settings import Settings, View
+from game.scene.shading import Uniforms
+from game.scene.sky import Sky
+from game.scene.textures import pattern_texture
+from game.terrain.daylight import daylight, sun_direction
+from game.terrain.levels import ARC_RINGS, HYSTERESIS
+from game.terrain.view import Frustum
+from game.world.cells import CELL
+from game.world.records import Pose
+from game.world.summary import main_extent
+from game.world.world import World
+
+_PATTERN_REPEAT = 256.0  # metres; every texture's repeat divides it
+_WAVE_REPEAT = 1000.0  # seconds in which the waves come back to where they were
+
+
+class Scene:
+    def __init__(self, world: World, settings: Settings, output: GraphicsOutput) -> None:
+        self.extent = main_extent(world)
+        self.fov = settings.fov
+        self.root: NodePath[Any] = NodePath("scene")
+        self._output, self._spacing = output, world.properties.spacing
+        self._haze_density = 1 / settings.haze_distance
+        self._detail_scale = 2.0 ** max(round(math.log2(self._spacing) / 2), 0)
+        quality = settings.quality_on(is_software(output))
+        self.cameras = Cameras(self.root)
+        self.regions = self.cameras.show_in(output)
+        self.ground = Ground(self.root, world, quality, settings.full_detail, output.get_gsg().prepared_objects)
+        self.sky = Sky(self.root)
+        self._uniforms = Uniforms(self.root)
+        for name, file in (("ground_map", "ground.png"), ("cliff_map", "cliff.png"), ("wave_map", "waves.png")):
+            self.root.set_shader_input(name, pattern_texture(file, quality.anisotropy))
+        arc_ends = ((ARC_RINGS - 0.5) * CELL - HYSTERESIS) * self._spacing
+        self._uniforms.set(detail=(self._detail_scale, 1 / arc_ends))
+        self.set_view(settings.view)
+        self.set_hour(settings.hour)
+
+    def __enter__(self) -> "Scene":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.ground.streamer.close()
+        for region in self.regions:
+            self._output.remove_display_region(region)
+
+    def set_view(self, view: View) -> None:
+        self.view = view
+        self.root.set_shader_input("view", int(view))
+        self.ground.set_view(view)
+        self.sky.set_view(view)
+
+    def set_hour(self, hour: float) -> None:
+        self._uniforms.set(sun_direction=sun_direction(hour), **daylight(hour)._asdict())
+
+    def look(self, pose: Pose, seconds: float = 0.0, settle: bool = False) -> None:
+        """Get ready to draw from this pose. settle: wait until everything is loaded."""
+        width, height = self._output.get_size()
+        frustum = Frustum(pose, self.fov, width / height)
+        self.cameras.aim(pose, frustum.half_width, frustum.half_height)
+        self.ground.follow(pose, frustum, 2 * frustum.half_width / width, settle)
+        self.sky.follow(frustum)
+        low, high, sea = self.extent.low, self.extent.high, self.extent.water
+        repeat, reach = _PATTERN_REPEAT * self._detail_scale, self.ground.arc_node.reach
+        water = self.water_at(pose.x, pose.y)
+        self._uniforms.set(
+            pattern=(pose.x % repeat, pose.y % repeat, pose.z % repeat, seconds % _WAVE_REPEAT),
+            sea=((water if pose.z < water else sea) - pose.z, pose.z < water),
+            haze=(self._haze_density, pose.z - sea, 1 / reach if reach else 0.0),
+            height_range=(low - pose.z, 1 / (high - low or 1)),
+            ring_zero=self._ring_zero(pose),
+        )
+
+    def water_at(self, x: float, y: float) -> float:
+        land = self.ground.land
+        plot = land.plot(land.cell_at(x, y))
+        return plot.water if plot else self.extent.water
+
+    def ground_at(self, x: float, y: float) -> float | None:
+        """The height of the surface that is drawn under a camera there; None over the open sea."""
+        land, spacing = self.ground.land, self._spacing
+        exact = land.height_at(x, y)
+        if exact is None or self.ground.full_detail:
+            return exact
+
+        def height_at(u: float, v: float) -> float:
+            height = land.height_at(u * spacing, v * spacing)
+            return exact if height is None else height
+
+        return self.ground.arc_node.arc.height_underfoot(x / spacing, y / spacing, height_at)
+
+    def _ring_zero(self, pose: Pose) -> tuple[float, ...]:
+        assert self.ground.centre is not None
+        (col, row), width = self.ground.centre, CELL * self._spacing
+        half = 1e9 if self.ground.arc_node.arc.endless else width
+        x, y = col * width - pose.x, row * width - pose.y
+        return x - half, y - half, x + half, y + half

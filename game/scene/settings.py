@@ -1,0 +1,90 @@
+"""What can be set about the picture. Defaults come from config.prc."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from typing import Any, NamedTuple
+
+from panda3d.core import ConfigVariableDouble, ConfigVariableInt, ConfigVariableString, Filename, load_prc_file
+
+from game.errors import FarshoreError
+from game.resources import DATA
+from game.terrain.arc import LEAST_TRIANGLES, MOST_TRIANGLES
+
+
+class View(IntEnum):
+    """Numbered as the keys are, and as in views.glsl."""
+
+    PLAIN = 0
+    NORMAL = 1
+    SHADOW = 2
+    CLIFF = 3
+    HEIGHT = 4
+    LEVELS = 5
+    WIREFRAME = 6
+    DISTANCE = 7
+
+
+class Quality(NamedTuple):
+    triangles: int  # the arc's budget
+    height_error: float  # pixels that a tile's worst height error may span
+    texel: float  # pixels that a tile's texel may span
+    anisotropy: int  # on a graphics card
+
+
+QUALITIES = {
+    "low": Quality(55_000, 2.0, 4.0, 2),
+    "medium": Quality(100_000, 1.4, 3.0, 4),
+    "high": Quality(210_000, 0.8, 2.0, 8),
+    "ultra": Quality(650_000, 0.5, 1.5, 16),
+}
+
+
+@cache
+def load_config() -> None:
+    load_prc_file(Filename.from_os_specific(str(DATA / "config.prc")))
+
+
+@dataclass(frozen=True)
+class Settings:
+    size: tuple[int, int]
+    quality: str
+    triangles: int
+    fov: float
+    hour: float
+    mouse_sensitivity: float
+    haze_distance: float
+    full_detail: bool = False
+    view: View = View.PLAIN
+
+    @classmethod
+    def load(cls, **overrides: Any) -> "Settings":
+        """config.prc's values, except for the overrides that are not None."""
+        load_config()
+        size = ConfigVariableInt("win-size")
+        values: dict[str, Any] = {
+            "size": (size[0], size[1]),
+            "quality": ConfigVariableString("farshore-quality", "").value,
+            "triangles": ConfigVariableInt("farshore-triangles", 0).value,
+        }
+        for name in ("fov", "hour", "mouse_sensitivity", "haze_distance"):
+            values[name] = ConfigVariableDouble(f"farshore-{name.replace('_', '-')}", 0.0).value
+        return cls(**values | {name: value for name, value in overrides.items() if value is not None})
+
+    def __post_init__(self) -> None:
+        rules = {
+            f"quality must be auto, {', '.join(QUALITIES)}": self.quality in (*QUALITIES, "auto"),
+            f"triangles must be 0, or {LEAST_TRIANGLES} to {MOST_TRIANGLES}": (
+                self.triangles == 0 or LEAST_TRIANGLES <= self.triangles <= MOST_TRIANGLES
+            ),
+            "fov must be 1 to 150": 1 <= self.fov <= 150,
+            "haze-distance must be above 0": self.haze_distance > 0,
+        }
+        for rule, holds in rules.items():
+            if not holds:
+                raise FarshoreError(f"{DATA / 'config.prc'}: farshore-{rule}.")
+
+    def quality_on(self, software: bool) -> Quality:
+        quality = QUALITIES[("low" if software else "high") if self.quality == "auto" else self.quality]
+        # Anisotropic filtering multiplies a software renderer's frame time several times over.
+        return quality._replace(triangles=self.triangles or quality.triangles, anisotropy=1 if software else quality.anisotropy)

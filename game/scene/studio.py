@@ -1,0 +1,87 @@
+"""Pictures and distances of a scene, with no window."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from panda3d.core import GraphicsEngine, GraphicsOutput, NodePath, ShaderAttrib, Texture
+
+from game.arrays import Bytes, Floats
+from game.errors import FarshoreError
+from game.scene.display import make_buffer
+from game.scene.scene import Scene
+from game.scene.settings import Settings, View
+from game.world.records import Pose
+from game.world.world import World
+
+
+class Workload(NamedTuple):
+    triangles: int
+    draw_calls: int
+
+
+class Studio:
+    def __init__(self, world: World, settings: Settings) -> None:
+        self._size = settings.size
+        self.buffer = make_buffer(settings.size)
+        self.buffer.active = False
+        self._floats: GraphicsOutput | None = None
+        self.scene = Scene(world, settings, self.buffer)
+
+    def __enter__(self) -> "Studio":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.scene.__exit__()
+        for buffer in filter(None, (self.buffer, self._floats)):
+            GraphicsEngine.get_global_ptr().remove_window(buffer)
+
+    @property
+    def renderer(self) -> str:
+        return self.buffer.get_gsg().driver_renderer
+
+    def aim(self, pose: Pose) -> None:
+        """Move the camera, and wait until all that it needs is loaded."""
+        self.scene.look(pose, settle=True)
+        if failures := self.scene.ground.streamer.failures:
+            raise FarshoreError(next(iter(failures.values())))
+
+    def picture(self) -> Bytes:
+        """(h, w, 3) RGB, top row first."""
+        return np.ascontiguousarray(capture(self.buffer)[..., 2::-1])
+
+    def distances(self) -> Floats:
+        """(h, w) float32, top row first: metres along each pixel's ray, and inf for the sky."""
+        if self._floats is None:
+            self._floats = make_buffer(self._size, floats=True)
+            self.scene.cameras.show_in(self._floats)
+        view = self.scene.view
+        self.scene.set_view(View.DISTANCE)
+        metres = capture(self._floats)[..., 0]
+        self.scene.set_view(view)
+        return np.where(metres > 0, metres, np.float32(np.inf))
+
+    def workload(self) -> Workload:
+        """What the engine drew for the last picture."""
+        triangles = calls = 0
+        for region in self.scene.regions:
+            for path in NodePath(region.make_cull_result_graph()).find_all_matches("**/+GeomNode"):
+                copies = max(path.get_net_state().get_attrib(ShaderAttrib).get_instance_count(), 1)
+                for geom in path.node().get_geoms():
+                    triangles += copies * geom.get_primitive(0).get_num_faces()
+                    calls += 1
+        return Workload(triangles, calls)
+
+
+def capture(buffer: GraphicsOutput) -> NDArray[Any]:
+    """Draw one frame into the buffer, and return it as (h, w, channels) in the engine's BGRA order."""
+    if buffer.count_textures() == 0:
+        buffer.add_render_texture(Texture(), GraphicsOutput.RTM_triggered_copy_ram)
+    buffer.active = True
+    buffer.trigger_copy()
+    GraphicsEngine.get_global_ptr().render_frame()
+    buffer.active = False
+    texture = buffer.get_texture()
+    dtype = np.float32 if texture.component_type == Texture.T_float else np.uint8
+    pixels = np.frombuffer(texture.get_ram_image(), dtype)
+    return pixels.reshape(texture.get_y_size(), texture.get_x_size(), -1)[::-1].copy()

@@ -1,0 +1,58 @@
+"""Arrays into textures. Mipmaps are made by the caller's worker, off the frame."""
+
+from functools import cache
+
+import numpy as np
+from panda3d.core import CPTA_uchar, SamplerState, Texture
+from PIL import Image
+
+from game.arrays import Bytes, Floats
+from game.resources import DATA
+
+
+class Mipmapped:
+    """An RGBA picture, ready for the engine."""
+
+    def __init__(self, rgba: Bytes) -> None:
+        self.height, self.width, _ = rgba.shape
+        # As CMYK, Pillow treats all four channels alike, where in RGBA it would weight by alpha.
+        red, green, blue, alpha = Image.frombytes("CMYK", (self.width, self.height), rgba.tobytes()).split()
+        level = Image.merge("CMYK", (blue, green, red, alpha))
+        self.levels = [level.tobytes()]  # BGRA, finest first
+        while max(level.size) > 1:
+            size = max(level.width // 2, 1), max(level.height // 2, 1)
+            even = level.width % 2 == level.height % 2 == 0
+            level = level.reduce(2) if even else level.resize(size, Image.Resampling.BOX)
+            self.levels.append(level.tobytes())
+
+
+def picture_texture(picture: Mipmapped, anisotropy: int, repeat: bool = False) -> Texture:
+    texture = Texture()
+    texture.setup_2d_texture(picture.width, picture.height, Texture.T_unsigned_byte, Texture.F_rgba8)
+    texture.set_ram_image(picture.levels[0])
+    for number, level in enumerate(picture.levels[1:], 1):
+        texture.set_ram_mipmap_image(number, CPTA_uchar(level))
+    texture.minfilter = SamplerState.FT_linear_mipmap_linear
+    texture.anisotropic_degree = anisotropy
+    return _with_wrap(texture, repeat)
+
+
+def height_texture(points: Floats, repeat: bool) -> Texture:
+    texture = Texture()
+    texture.setup_2d_texture(points.shape[1], points.shape[0], Texture.T_float, Texture.F_r32)
+    texture.set_ram_image(np.ascontiguousarray(points, np.float32).data)
+    texture.minfilter = SamplerState.FT_linear
+    return _with_wrap(texture, repeat)
+
+
+@cache
+def pattern_texture(name: str, anisotropy: int) -> Texture:
+    """One of the seamless textures in models/."""
+    with Image.open(DATA / "models" / name) as picture:
+        return picture_texture(Mipmapped(np.asarray(picture.convert("RGBA"))[::-1]), anisotropy, repeat=True)
+
+
+def _with_wrap(texture: Texture, repeat: bool) -> Texture:
+    texture.magfilter = SamplerState.FT_linear
+    texture.wrap_u = texture.wrap_v = SamplerState.WM_repeat if repeat else SamplerState.WM_clamp
+    return texture

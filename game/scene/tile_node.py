@@ -1,0 +1,61 @@
+"""The node of one cell or pyramid tile."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from panda3d.core import BoundingBox, GeomNode, LODNode, LPoint3, NodePath, PreparedGraphicsObjects
+
+from game.scene.geoms import float_columns, make_geom, vertex_format
+from game.scene.loading import LoadedTile
+from game.scene.textures import picture_texture
+from game.terrain.levels import Drawn
+from game.world.cells import CELL, Cell
+from game.world.records import Level
+
+_LAYOUT = vertex_format(float_columns(vertex=3, wall=2))
+_ORDER = list(Level)
+
+
+class TileNode:
+    """An LODNode with a child for each level. It is told which to show: its own test is round, the rings square."""
+
+    def __init__(self, loaded: LoadedTile, spacing: float, anisotropy: int, prepared: PreparedGraphicsObjects) -> None:
+        self.piece = piece = loaded.piece
+        self._low, self._cell_width = loaded.low, CELL * spacing
+        width = self._cell_width * piece.tile.span
+        self._switch = LODNode(str(tuple(piece.tile)))
+        self.node: NodePath[Any] = NodePath(self._switch)
+        self._children = {level: GeomNode(level.value) for level in Level}
+        for number, (level, child) in enumerate(self._children.items()):
+            self._switch.add_switch(number + 1, number)
+            shown_as = number + piece.tile.lod if level is Level.TILE else number
+            self.node.attach_new_node(child).set_shader_input("tile", (1 / width, piece.water - loaded.low, shown_as))
+        for name, picture in (("colour_map", loaded.colour), ("relief_map", loaded.relief)):
+            texture = picture_texture(picture, anisotropy)
+            texture.prepare(prepared)
+            self.node.set_shader_input(name, texture)
+        self._geoms = {level: [make_geom(_LAYOUT, *mesh) for mesh in meshes] for level, meshes in loaded.grades.items()}
+        bottom = min(float(meshes[0].vertices[:, 2].min()) for meshes in loaded.grades.values())
+        bounds = BoundingBox(LPoint3(0, 0, bottom), LPoint3(width, width, loaded.high - loaded.low))
+        for geoms in self._geoms.values():
+            for geom in geoms:
+                geom.set_bounds(bounds)
+        self._switch.set_bounds(bounds)
+        self._switch.set_bounds_type(BoundingBox.BT_box)
+        self._switch.final = True
+        self._drawn: Drawn | None = None
+
+    def place(self, origin: Cell) -> None:
+        """Relative to a cell near the camera, so that float32 holds it anywhere on the grid."""
+        tile, width = self.piece.tile, self._cell_width
+        self.node.set_pos((tile.col - origin[0]) * width, (tile.row - origin[1]) * width, self._low)
+
+    def draw(self, drawn: Drawn) -> None:
+        if drawn != self._drawn:
+            self._drawn = drawn
+            child = self._children[drawn.level]
+            child.remove_all_geoms()
+            if drawn.grade is not None:
+                child.add_geom(self._geoms[drawn.level][drawn.grade])
+            self._switch.force_switch(_ORDER.index(drawn.level))

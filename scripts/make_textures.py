@@ -1,0 +1,59 @@
+"""Makes the seamless textures in models/. Every channel averages to mid grey, so it fades to nothing."""
+
+import numpy as np
+from PIL import Image
+
+from game.arrays import Floats
+from game.resources import DATA
+from game.terrain.noise import noise
+
+SIZE = 512
+
+
+def sand() -> Floats:
+    """Ripples with a gentle windward side and a steep lee."""
+    across = np.arange(SIZE) / SIZE
+    bend = noise(1, SIZE, 220, 70, 2) * 0.42 + noise(2, SIZE, 50, 25) * 0.07
+    phase = 2 * np.pi * (19 * across + 5 * across[:, None] + bend)
+    strength = 1 + 0.35 * noise(3, SIZE, 200, 60)
+    return np.sin(phase + 0.5 * np.sin(phase)) * strength + 0.16 * noise(4, SIZE, 6, 1.5)
+
+
+def grass() -> Floats:
+    return noise(5, SIZE, 9, 1.5) + 0.9 * noise(6, SIZE, 90, 8, 1.1)
+
+
+def gravel() -> Floats:
+    stones = np.maximum(noise(7, SIZE, 16, 9) - 0.5, 0) ** 0.7 + np.maximum(noise(8, SIZE, 40, 22) - 1.5, 0) ** 0.6
+    return 2.2 * stones + 0.45 * noise(9, SIZE, 8, 2) + 0.6 * noise(10, SIZE, 120, 12, 1.3)
+
+
+def snow() -> Floats:
+    return noise(11, SIZE, 110, 8, 2, stretch=0.5) + 0.05 * noise(12, SIZE, 4, 1.5)
+
+
+def rock() -> Floats:
+    """Beds that step in and out, broken by cracks."""
+    beds = np.tanh(2.5 * noise(13, SIZE, 60, 7, 1.6, stretch=5))
+    blocks = np.tanh(3 * noise(14, SIZE, 110, 16, 1.8, stretch=0.6))
+    cracks = np.exp(-9 * np.abs(noise(15, SIZE, 130, 10, 2, stretch=0.6)))
+    return 0.6 * beds + 0.6 * blocks - 0.6 * cracks + 0.7 * noise(16, SIZE, 70, 2, 1.6)
+
+
+def slopes(heights: Floats) -> list[Floats]:
+    return [np.roll(heights, 1, axis) - np.roll(heights, -1, axis) for axis in (1, 0)]
+
+
+def save(name: str, channels: list[Floats]) -> None:
+    planes = []
+    for channel in channels:
+        levels = np.clip((channel - channel.mean()) / channel.std() * 40, -120, 120)
+        planes.append(np.rint(levels - levels.mean() + 127.5).astype(np.uint8))
+    Image.fromarray(np.stack(planes, axis=-1)[::-1]).save(DATA / "models" / name, optimize=True)
+
+
+if __name__ == "__main__":
+    save("ground.png", [sand(), grass(), gravel(), snow()])
+    save("cliff.png", [*slopes(rock()), rock()])
+    swell = noise(17, SIZE, 70, 7, 2.1, stretch=0.55)
+    save("waves.png", [*slopes(swell), swell])

@@ -1,0 +1,52 @@
+// The sun or moon, the sky, and haze. game/terrain/daylight.py gives the colours, which are linear.
+
+uniform vec3 light_direction;
+uniform vec3 light_colour;
+uniform vec3 zenith_colour;
+uniform vec3 horizon_colour;
+uniform vec3 glow_colour;
+uniform vec3 haze;   // density a metre at sea level; the eye's height above the sea; 1 / where ground must be gone
+
+const float HAZE_HEIGHT = 2200.0;
+
+// How far the light stands above the horizon on its side, as a difference of sines.
+float light_clearance(vec2 horizons) {
+    return light_direction.z - (light_direction.x > 0.0 ? horizons.x : horizons.y);
+}
+
+float unshadowed(vec2 horizons) {
+    return smoothstep(-0.025, 0.025, light_clearance(horizons));
+}
+
+vec3 sky_colour(vec3 direction) {
+    float low = 1.0 - max(direction.z, 0.0);
+    low *= low;
+    low *= low;
+    float toward = max(dot(direction, light_direction), 0.0);
+    toward *= toward;
+    float glow = toward * toward * (0.15 + 0.85 * low) + 0.5 * pow(toward, 24.0);
+    return mix(zenith_colour, horizon_colour, low * (0.45 + 0.55 * low)) + glow_colour * glow;
+}
+
+vec3 lit(vec3 albedo, vec3 normal, vec2 horizons) {
+    vec3 direct = light_colour * max(dot(normal, light_direction), 0.0) * unshadowed(horizons);
+    float openness = 1.0 - 0.25 * (horizons.x + horizons.y);
+    vec3 sky = (0.45 * zenith_colour + 0.42 * horizon_colour + 0.12 * glow_colour) * (0.65 + 0.35 * normal.z);
+    vec3 bounce = light_colour * light_direction.z * 0.16 * (1.0 - normal.z);
+    return albedo * (direct + sky * openness + bounce);
+}
+
+vec3 through_haze(vec3 colour, vec3 direction, float range) {
+    // Simpson's rule along the ray, in air that thins with height.
+    vec3 heights = max(haze.y + direction.z * range * vec3(0.0, 0.5, 1.0), 0.0);
+    float thickness = range * haze.x * dot(exp(heights / -HAZE_HEIGHT), vec3(1.0, 4.0, 1.0) / 6.0);
+    vec3 clear = exp(-thickness * vec3(0.75, 1.0, 1.45));
+    clear *= 1.0 - smoothstep(0.55, 1.0, range * length(direction.xy) * haze.z);
+    return mix(sky_colour(direction), colour, clear);
+}
+
+// A filmic shoulder, then the gamma of 2 that baked_surface undoes.
+vec4 to_screen(vec3 colour) {
+    vec3 mapped = colour * (1.0 + colour * 0.16) / (1.0 + colour * 0.55);
+    return vec4(sqrt(min(mapped * 1.08, 1.0)), 1.0);
+}
