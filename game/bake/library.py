@@ -1,4 +1,4 @@
-"""Turns what the user names (a world, a demo or a terrain file) into a baked world."""
+"""Turns what the user names (a world, a demo or a terrain file) into a world."""
 
 import dataclasses
 import hashlib
@@ -21,13 +21,11 @@ DEMOS = ("archipelago", "circuit")
 log = logging.getLogger(__name__)
 
 
-def open_baked(name: str, options: ImportOptions) -> World:
-    world = World(find_world(name, options))
-    bake_if_stale(world)
-    return world
+def open_world(name: str, options: ImportOptions | None = None) -> World:
+    return World(_find_world(name, options or ImportOptions()))
 
 
-def find_world(name: str, options: ImportOptions) -> Path:
+def _find_world(name: str, options: ImportOptions) -> Path:
     """The folder of that world. Demos and files are imported into the user's cache on first use."""
     path = Path(name)
     if path.is_file():

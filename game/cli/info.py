@@ -1,0 +1,38 @@
+"""`info`."""
+
+from typing import Any
+
+import click
+
+from game.cli.options import Numbers, json_option
+from game.cli.output import counted, say, say_json
+
+_LISTED_REGIONS = 12
+
+
+@click.command()
+@click.argument("name", metavar="WORLD")
+@click.option("--at", "places", type=Numbers("X,Y"), multiple=True, help="Report the ground here. May be repeated.")
+@json_option
+def info(name: str, places: tuple[tuple[float, float], ...], as_json: bool) -> None:
+    """Describe a world."""
+    from game.bake.library import open_world
+    from game.world.summary import describe
+
+    with open_world(name) as world:
+        facts = describe(world, places)
+    (say_json if as_json else _say_facts)(facts)
+
+
+def _say_facts(facts: dict[str, Any]) -> None:
+    regions = facts["regions"]
+    groups = counted(len({region["group"] for region in regions}), "group")
+    say(f"{counted(len(regions), 'region')} in {groups}, {facts['spacing']:g} m a sample{', wrapping' * facts['wrap']}")
+    say("Impostors: " + ", ".join(f"{count:,} {level}" for level, count in facts["impostors"].items()))
+    for region in regions[:_LISTED_REGIONS]:
+        say("  {name}: {width:.0f} x {height:.0f} m at {x:.0f},{y:.0f}, water {water:g} m, group {group}".format(**region))
+    if len(regions) > _LISTED_REGIONS:
+        say(f"  and {len(regions) - _LISTED_REGIONS:,} more; --json lists them all")
+    for point in facts["points"]:
+        found = "ground {ground:.2f} m, water {water:g} m, in {region}" if point["region"] else "off the map"
+        say(("At {x:.10g},{y:.10g}: " + found).format(**point))

@@ -1,0 +1,24 @@
+"""What commands print. Names come from users' files, so nothing in them may steer the terminal."""
+
+import json
+import logging
+from typing import Any
+
+import click
+
+
+def say(text: str, err: bool = False) -> None:
+    click.echo("".join(c if c.isprintable() else ascii(c)[1:-1] for c in text), err=err)
+
+
+def say_json(value: Any) -> None:
+    click.echo(json.dumps(value))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage(), err=True)

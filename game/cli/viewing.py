@@ -1,0 +1,86 @@
+"""`fly` and `shot`."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from game.cli.options import FILE, camera_options, import_options, json_option
+from game.cli.output import say, say_json
+
+if TYPE_CHECKING:
+    from game.scene.settings import Settings
+    from game.world.records import Pose
+    from game.world.world import World
+
+
+@click.command()
+@click.argument("name", metavar="[WORLD]", default="archipelago")
+@camera_options
+@import_options
+def fly(name: str, **given: Any) -> None:
+    """Fly a world, a terrain file, or a demo: archipelago or circuit."""
+    from game.scene.display import has_screen
+
+    with _staged(name, given) as (world, settings, pose):
+        if has_screen():
+            from game.play.app import Game
+
+            Game(world, settings, pose).run()
+        else:
+            _render_instead(world, settings, pose)
+
+
+@click.command()
+@click.argument("name", metavar="WORLD")
+@click.option("-o", "--output", "picture", metavar="FILE.png", required=True, type=FILE, help="The picture.")
+@click.option("--depth", metavar="FILE.npy", type=FILE, help="Also save each pixel's distance in metres.")
+@json_option
+@camera_options
+@import_options
+def shot(name: str, picture: Path, depth: Path | None, as_json: bool, **given: Any) -> None:
+    """Save a picture of a world. Needs no display."""
+    from game.play.shots import save_shot
+
+    if picture.suffix.lower() != ".png":
+        raise click.BadParameter(f"{picture} should end in .png.", param_hint="-o")
+    for output in filter(None, (picture, depth)):
+        if output.resolve() == Path(name).resolve():
+            raise click.UsageError(f"{output} is the terrain itself. Choose another name for the result.")
+    with _staged(name, given) as (world, settings, pose):
+        report = save_shot(world, settings, pose, picture, depth)
+    if as_json:
+        say_json(report)
+    else:
+        say(f"Saved {picture}" + (f" and {depth}" if depth else ""))
+
+
+@contextmanager
+def _staged(name: str, given: dict[str, Any]) -> Iterator[tuple["World", "Settings", "Pose"]]:
+    from game.bake.baker import bake_if_stale
+    from game.bake.library import open_world
+    from game.bake.sheets import ImportOptions
+    from game.play.viewpoints import Viewpoints
+    from game.scene.settings import Settings, View
+
+    at, look, detail, view = (given.pop(key) for key in ("at", "look", "detail", "view"))
+    picture = {key: given.pop(key) for key in ("fov", "size", "hour", "quality", "triangles")}
+    settings = Settings.load(full_detail=detail == "full", view=View[(view or "plain").upper()], **picture)
+    with open_world(name, ImportOptions(**given)) as world:
+        bake_if_stale(world)
+        yield world, settings, Viewpoints(world).choose(at, look)
+
+
+def _render_instead(world: "World", settings: "Settings", pose: "Pose") -> None:
+    from game.play.shots import save_gallery
+    from game.play.viewpoints import Viewpoints
+
+    folder = Path(tempfile.mkdtemp(prefix="farshore-views-"))
+    poses = {folder / f"{name}.png": view for name, view in (Viewpoints(world).gallery() | {"opening": pose}).items()}
+    save_gallery(world, settings, poses)
+    say("There is no display to open a window on, so here are some views instead:")
+    for path in poses:
+        say(f"  {path}")

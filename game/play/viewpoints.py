@@ -1,0 +1,59 @@
+"""Where to put the camera when the user does not say."""
+
+import math
+
+from msgspec.structs import replace
+
+from game.play.player import EYE_HEIGHT
+from game.world.cells import CELL
+from game.world.heights import Land
+from game.world.records import Pose
+from game.world.summary import main_extent
+from game.world.world import World
+
+
+class Viewpoints:
+    def __init__(self, world: World) -> None:
+        self._land, self._start = Land(world), world.properties.start
+        self._extent = extent = main_extent(world)
+        width, (col, row, cols, rows) = CELL * world.properties.spacing, extent.block
+        self._corners = [(x * width, y * width) for y in (row, row + rows) for x in (col, col + cols)]
+        self._middle = (col + cols / 2) * width, (row + rows / 2) * width
+        self._summit = (extent.summit[0] + 0.5) * width, (extent.summit[1] + 0.5) * width
+        self._diagonal = math.hypot(cols, rows) * width
+        self._top = max(extent.high, extent.water)
+
+    def choose(self, at: tuple[float, float, float] | None, look: tuple[float, float] | None) -> Pose:
+        pose = Pose(*at, heading=_bearing(at[:2], self._middle)) if at else self.opening()
+        return replace(pose, heading=look[0], pitch=look[1]) if look else pose
+
+    def opening(self) -> Pose:
+        start = self._start
+        return replace(start, z=max(start.z, self._floor(start.x, start.y) + EYE_HEIGHT)) if start else self._overview()
+
+    def gallery(self) -> dict[str, Pose]:
+        """A few views that together give an idea of any world."""
+        x, y = (corner + (summit - corner) * 0.3 for corner, summit in zip(self._far_corner(), self._summit, strict=True))
+        low = Pose(x, y, self._floor(x, y) + 25, _bearing((x, y), self._summit), 2.0)
+        peak = Pose(*self._summit, self._top + self._diagonal * 0.01 + 10, _bearing(self._summit, (x, y)), -14.0)
+        above = Pose(*self._middle, self._top + self._diagonal * 0.85, 0.0, -90.0)
+        return {"opening": self.opening(), "low": low, "summit": peak, "above": above}
+
+    def _overview(self) -> Pose:
+        """From just beyond the corner that is farthest from the summit."""
+        x, y = (corner + (corner - middle) * 0.16 for corner, middle in zip(self._far_corner(), self._middle, strict=True))
+        z = self._top + self._diagonal * 0.1
+        aim = (max(self._extent.low, self._extent.water) + self._top) / 2
+        pitch = math.degrees(math.atan2(aim - z, math.dist((x, y), self._middle)))
+        return Pose(x, y, z, _bearing((x, y), self._middle), pitch - 3)
+
+    def _far_corner(self) -> tuple[float, float]:
+        return max(self._corners, key=lambda corner: math.dist(corner, self._summit))
+
+    def _floor(self, x: float, y: float) -> float:
+        plot, ground = self._land.plot(self._land.cell_at(x, y)), self._land.height_at(x, y)
+        return max(ground, plot.water) if plot and ground is not None else self._extent.water
+
+
+def _bearing(start: tuple[float, float], end: tuple[float, float]) -> float:
+    return math.degrees(math.atan2(end[0] - start[0], end[1] - start[1])) % 360
