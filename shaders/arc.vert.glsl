@@ -3,9 +3,12 @@
 
 uniform mat4 p3d_ViewProjectionMatrix;
 uniform sampler2D height_map;
+uniform sampler2D fit_map;   // one mipmap for each fitted step
+uniform vec3 arc_fit;     // the centre's lattice point within fit_map; the first fitted step
 uniform vec4 arc_shape;   // n, the innermost edge in samples, metres a sample, the skirt's margin in samples
 uniform vec4 arc_pages;   // the arc's centre within the pages; 1 / their size
-uniform vec4 arc_eye;     // samples from the centre; altitude; edges to the nearest ground
+uniform vec3 arc_eye;     // samples from the centre; altitude
+uniform vec2 arc_lift;    // edges that height adds to distance: for the main steps, and those underfoot
 uniform vec2 arc_texel;   // 1 / the height map's size
 
 in vec2 p3d_Vertex;       // lattice point within the patch
@@ -18,6 +21,7 @@ out Ground {
 } ground;
 
 const float SEA_FLOOR = 60.0;
+const int FITTED_STEPS = 5;
 const mat2 TO_SAMPLES = mat2(1.0, 0.0, 0.5, 0.8660254038);
 const mat2 TO_LATTICE = mat2(1.0, 0.0, -0.5773502692, 1.1547005384);
 
@@ -29,8 +33,18 @@ vec2 in_field(vec2 position) {
     return clamp(position, field.xy, field.zw);
 }
 
-float height_at(vec2 position) {
-    return textureLod(height_map, (in_field(position) + arc_pages.xy + 0.5) * arc_texel, 0.0).r;
+vec2 to_samples(vec2 point) {
+    return TO_SAMPLES * point * arc_shape.y;
+}
+
+// The height of a lattice point as a vertex of one step. game/terrain/arc_fit.py explains the correction.
+float height_at(vec2 point, float scale) {
+    vec2 uv = (in_field(to_samples(point)) + arc_pages.xy + 0.5) * arc_texel;
+    int level = int(round(log2(scale) - arc_fit.z));
+    int stored = clamp(level, 0, FITTED_STEPS - 1);
+    vec2 fit_uv = (point + arc_fit.xy + 0.5 * scale) / (vec2(textureSize(fit_map, 0)) * exp2(arc_fit.z));
+    float correction = level == stored ? textureLod(fit_map, fit_uv, float(stored)).r : 0.0;
+    return textureLod(height_map, uv, 0.0).r + correction;
 }
 
 void main() {
@@ -40,19 +54,24 @@ void main() {
     // A point that the next step lacks lies midway between two that it has.
     vec2 odd = mod(ij, 2.0);
     vec2 to_parent = vec2(odd.x, odd.y * (1.0 - 2.0 * odd.x));
-    // On the rim it is welded to one of them, which leaves no T-junction.
-    if (hex_norm(ij) == arc_shape.x) {
-        ij -= to_parent;
-        to_parent = vec2(0.0);
-    }
 
     // Strugar, "Continuous Distance-Dependent Level of Detail" (2009), but only heights move.
-    float range = max(hex_norm(ij * scale - TO_LATTICE * arc_eye.xy / arc_shape.y), arc_eye.w) / scale;
+    float across = hex_norm(ij * scale - TO_LATTICE * arc_eye.xy / arc_shape.y);
+    float range = length(vec2(across, scale < 1.0 ? arc_lift.y : arc_lift.x)) / scale;
     float morph = clamp((range - morph_band.x) / (morph_band.y - morph_band.x), 0.0, 1.0);
-    vec2 position = TO_SAMPLES * (ij * scale) * arc_shape.y;
-    vec2 reach = TO_SAMPLES * (to_parent * scale) * arc_shape.y;
-    float height = height_at(position);
-    height += morph * (0.5 * (height_at(position - reach) + height_at(position + reach)) - height);
+
+    // Once its neighbours have morphed too, the point adds nothing, and is welded to a parent.
+    // That leaves no T-junction on the rim, and a quarter of the triangles to fill.
+    if (range > morph_band.y + 1.0 || hex_norm(ij) == arc_shape.x) {
+        ij -= to_parent;
+        to_parent = vec2(0.0);
+        morph = 1.0;
+    }
+
+    vec2 point = ij * scale, reach = to_parent * scale, position = to_samples(point);
+    float coarse = 0.5 * (height_at(point - reach, 2.0 * scale) + height_at(point + reach, 2.0 * scale));
+    // mix() need not return its end exactly, and the rim must match the next step to the last bit.
+    float height = morph < 1.0 ? mix(height_at(point, scale), coarse, morph) : coarse;
 
     // Points outside the field move onto its border, and those well outside drop to form a skirt.
     vec2 clipped = in_field(position);

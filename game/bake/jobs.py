@@ -9,7 +9,7 @@ from game.arrays import Floats
 from game.terrain import colour, relief
 from game.terrain.pyramid import Grid, merge_grids, merge_pictures
 from game.terrain.surroundings import join_around, join_outlines
-from game.terrain.tin import triangulate
+from game.terrain.tin import TOLERANCES, triangulate
 from game.world.cells import CELL, Cell
 from game.world.heights import OUTLINE_STRIDE, load_heights, load_outline, with_shared_edges
 from game.world.mesh import pack_grades
@@ -19,8 +19,6 @@ from game.world.store import AssetId, Store
 
 BAKER_VERSION = 1  # raise it whenever a job would give another result
 
-# The error of each grade of a mesh, in texels of its tile. A cell's finest grade is its `medium` alone.
-TOLERANCES = (0.25, 0.5, 1.0, 2.0)
 MOST_TRIANGLES = 16_000
 
 Assets = tuple[AssetId | None, ...]  # None where there is no cell

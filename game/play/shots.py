@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from game.scene.settings import Settings
-from game.scene.studio import Studio
+from game.scene.studio import Studio, workload
 from game.world.records import Pose
 from game.world.world import World
 
@@ -19,7 +19,7 @@ def save_shot(world: World, settings: Settings, pose: Pose, picture: Path, depth
         _save_picture(studio, pose, picture)
         report = {
             "renderer": studio.renderer,
-            **studio.workload()._asdict(),
+            **workload(studio.scene.regions)._asdict(),
             "levels": studio.scene.ground.level_counts(),
             "at": [pose.x, pose.y, pose.z],
             "look": [pose.heading, pose.pitch],

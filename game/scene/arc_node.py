@@ -14,8 +14,8 @@ from game.scene.cameras import FAR_PASS, NEAR_PASS, OVERLAP, SPLIT
 from game.scene.geoms import float_columns, make_geom, raw, vertex_format
 from game.scene.loading import Pages
 from game.scene.shading import Uniforms
-from game.scene.textures import height_texture, picture_texture
-from game.terrain.arc import Arc
+from game.scene.textures import height_texture, picture_texture, table_texture
+from game.terrain.arc import Arc, Lift
 from game.terrain.arc_layout import Field, Layout, lay_out, skirt_margin
 from game.terrain.view import Boxes, Frustum
 from game.world.cells import CELL, Cell, blocks_of
@@ -39,14 +39,19 @@ class ArcNode:
         self._laid: tuple[object, Layout] | None = None
 
     def install(self, pages: Pages, prepared: PreparedGraphicsObjects) -> Iterator[None]:
-        """Upload one texture at each step, then swap all three at once."""
+        """Upload one texture at each step, then swap them all at once."""
         wraps = self.arc.endless
-        textures = {"height_map": height_texture(pages.points, wraps)}
-        textures["height_map"].prepare(prepared)
-        for name, picture in (("colour_map", pages.colour), ("relief_map", pages.relief)):
-            yield
-            textures[name] = picture_texture(picture, self._anisotropy, wraps)
+        makers = {
+            "height_map": lambda: height_texture(pages.points, wraps),
+            "fit_map": lambda: table_texture(pages.fit.corrections),
+            "colour_map": lambda: picture_texture(pages.colour, self._anisotropy, wraps),
+            "relief_map": lambda: picture_texture(pages.relief, self._anisotropy, wraps),
+        }
+        textures = {}
+        for name, make in makers.items():
+            textures[name] = make()
             textures[name].prepare(prepared)
+            yield
         self.node.set_shader_inputs(**textures)
         self.pages = pages
         self.own(pages.waters if wraps else ())
@@ -65,29 +70,33 @@ class ArcNode:
         if self.arc.endless:
             self._fields = [Field(-_UNBOUNDED, -_UNBOUNDED, _UNBOUNDED, _UNBOUNDED, self._fields[0].water)]
 
-    def follow(self, pose: Pose, frustum: Frustum) -> None:
+    def follow(self, pose: Pose, frustum: Frustum, ground: float | None) -> None:
+        """ground: the height under the camera."""
         if self.pages is None or not self._fields:
             self.node.hide()
             return
         self.node.show()
-        arc, block, spacing = self.arc, self.pages.block, self._spacing
+        arc, block, fit, spacing = self.arc, self.pages.block, self.pages.fit, self._spacing
         x, y = pose.x / spacing, pose.y / spacing
-        lift = self.pages.bounds.clearance(x - block.col * CELL, y - block.row * CELL, pose.z, spacing)
+        clearance = self.pages.bounds.clearance(x - block.col * CELL, y - block.row * CELL, pose.z, spacing)
+        lift = Lift.of(clearance, 0.0 if ground is None else (pose.z - ground) / spacing)
         steps = arc.steps(lift)
-        stand_x, stand_y = arc.to_samples(*arc.stand(x, y, steps[-1]))
+        i, j = arc.stand(x, y, steps[-1])
+        stand_x, stand_y = arc.to_samples(i, j)
         width, height = block.cols * CELL, block.rows * CELL
         centre = stand_x - block.col * CELL, stand_y - block.row * CELL
         if arc.endless:
             centre = centre[0] % width, centre[1] % height
-            self.reach = arc.sure_reach(lift) * spacing
+            self.reach = arc.sure_reach(clearance) * spacing
         if self._laid is None or self._laid[0] != (steps, centre):
             self._laid = (steps, centre), lay_out(arc, steps, centre, self._fields, self.pages.bounds, spacing)
             self._uniforms.set(
                 arc_shape=(arc.n, arc.edge, spacing, skirt_margin(arc, steps)),
+                arc_fit=(i - fit.origin[0], j - fit.origin[1], fit.first_step),
                 arc_pages=(*centre, 1 / width, 1 / height),
                 arc_texel=(1 / self.pages.points.shape[1], 1 / self.pages.points.shape[0]),
             )
-        self._uniforms.set(arc_eye=(x - stand_x, y - stand_y, pose.z, lift / arc.edge))
+        self._uniforms.set(arc_eye=(x - stand_x, y - stand_y, pose.z), arc_lift=[part / arc.edge for part in lift])
         instances, boxes = self._laid[1]
         eye = (x - stand_x) * spacing, (y - stand_y) * spacing, pose.z
         boxes = Boxes(boxes.middle - eye, boxes.half)
@@ -106,12 +115,10 @@ class _Patches:
         self._geoms.set_bounds(OmniBoundingVolume())
         self._geoms.final = True
         self._node = parent.attach_new_node(self._geoms)
-        self._others = ~shown_in
+        self._node.hide((NEAR_PASS | FAR_PASS) & ~shown_in)
 
     def draw(self, instances: Floats) -> None:
-        # An instance count of 0 would draw one copy.
-        self._node.show()
-        self._node.hide(self._others if len(instances) else BitMask32.all_on())
+        self._geoms.overall_hidden = not len(instances)  # a count of 0 would draw one copy
         if len(instances):
             data = self._geoms.modify_geom(0).modify_vertex_data()
             data.modify_array_handle(1).copy_data_from(raw(instances, np.float32))

@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from panda3d.core import CullBinManager, NodePath, PreparedGraphicsObjects
 
 from game.errors import FarshoreError
 from game.scene.arc_node import ArcNode
-from game.scene.loading import LoadedTile, Pages
+from game.scene.loading import LoadedTile, Pages, load_pages, load_tile
 from game.scene.settings import Quality, View
 from game.scene.shading import ground_shader
 from game.scene.streaming import Streamer
@@ -51,7 +52,7 @@ class Ground:
         self._children: dict[Tile, list[Piece]] = {}
         self._eye: Eye | None = None
         self._choice = Choice()
-        self.streamer = Streamer(world, self.land, self._install_tile, self._install_pages)
+        self.streamer = Streamer(*(partial(load, world, self.land, arc) for load in (load_tile, load_pages)), self._install_tile, self._install_pages)
 
     def set_view(self, view: View) -> None:
         self.arc_node.node.set_shader(ground_shader("arc", "near", view))
@@ -74,7 +75,7 @@ class Ground:
                 break
         width = CELL * self._spacing
         self._tiles.set_pos(centre[0] * width - pose.x, centre[1] * width - pose.y, -pose.z)
-        self.arc_node.follow(pose, frustum)
+        self.arc_node.follow(pose, frustum, self.land.height_at(pose.x, pose.y))
 
     def level_counts(self) -> dict[str, int]:
         counts = Counter(drawn.level for drawn in self._choice.drawn.values())

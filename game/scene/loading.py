@@ -7,9 +7,11 @@ import numpy as np
 from game.arrays import Bytes, Floats
 from game.errors import FarshoreError
 from game.scene.textures import Mipmapped
+from game.terrain.arc import Arc
+from game.terrain.arc_fit import Fit, fit_arc
 from game.terrain.bounds import HeightBounds
 from game.terrain.pyramid import join_pages
-from game.terrain.skirts import SEA_FLOOR, Skirted, with_skirts
+from game.terrain.skirts import SEA_FLOOR, Skirted, crack_depth, with_skirts
 from game.terrain.tin import triangulate
 from game.world import catalog
 from game.world.catalog import Piece
@@ -22,7 +24,6 @@ from game.world.store import AssetId
 from game.world.world import World
 
 _EXACT = 0.005  # metres
-_SKIRT_TEXELS = 8.0  # more than this tile's and a coarser neighbour's errors together
 
 
 class LoadedTile(NamedTuple):
@@ -41,12 +42,13 @@ class Pages(NamedTuple):
     block: Block
     waters: dict[Cell, float]  # of the cells that exist
     points: Floats
+    fit: Fit
     bounds: HeightBounds
     colour: Mipmapped
     relief: Mipmapped
 
 
-def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
+def load_tile(world: World, land: Land, arc: Arc, piece: Piece) -> LoadedTile:
     texel = piece.tile.span * world.properties.spacing
     low, high = piece.low, piece.high
     meshes: dict[Level, list[Mesh]] = {}
@@ -58,14 +60,20 @@ def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
             low, high = float(points.min()), float(points.max())
             meshes[level], _ = triangulate(points, np.ones((CELL, CELL), bool), [_EXACT])
     size = np.array([CELL * texel, CELL * texel, high - low])
-    drop = _SKIRT_TEXELS * texel + max(shape.errors[-1] for shape in piece.shapes.values())
     floor = piece.water - SEA_FLOOR - low
-    grades = {level: [with_skirts(m, size, drop, floor, piece.coast) for m in ms] for level, ms in meshes.items()}
+    grades: dict[Level, list[Skirted]] = {}
+    for level, shape in piece.shapes.items():
+        # Only `medium` borders the arc, whose rim may skip this much of the ground.
+        skipped = arc.rim_edge * texel if level is Level.MEDIUM else 0.0
+        grades[level] = [
+            with_skirts(mesh, size, crack_depth(shape.errors, grade, texel), skipped, floor, piece.coast)
+            for grade, mesh in enumerate(meshes[level])
+        ]
     colour, relief = map(Mipmapped, _page(world, piece.colour, piece.relief))
     return LoadedTile(piece, catalog.children_of(world, piece.tile), colour, relief, low, high, grades)
 
 
-def load_pages(world: World, land: Land, block: Block) -> Pages | None:
+def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None:
     """None where the block is all open sea."""
     surfaces = catalog.surfaces_in(world, block)
     waters = {cell: plot.water for cell in block.cells() if cell in surfaces and (plot := land.plot(cell))}
@@ -76,13 +84,13 @@ def load_pages(world: World, land: Land, block: Block) -> Pages | None:
     for col, row in waters:
         x, y = (col - block.col) * CELL, (row - block.row) * CELL
         points[y : y + CELL + 1, x : x + CELL + 1] = _points(world, land, (col, row))
-    points = _with_margin(points)
-    wraps = world.properties.wrap is not None
-    points = points[:-1, :-1] if wraps else points
+    fit = Fit.none() if arc.endless else fit_arc(arc, points, block.col * CELL, block.row * CELL)
+    points = points[:-1, :-1] if arc.endless else _with_margin(points)
+    bounds = HeightBounds(points, arc.endless, slack=max(float(np.abs(c).max()) for c in fit.corrections))
     pages = {cell: _page(world, *surfaces[cell]) for cell in waters}
     rows = [[pages.get((block.col + i, block.row + j)) for i in range(block.cols)] for j in range(block.rows)]
     colour, relief = (Mipmapped(join_pages([[page and page[k] for page in row] for row in rows])) for k in (0, 1))
-    return Pages(block, waters, points, HeightBounds(points, wraps), colour, relief)
+    return Pages(block, waters, points, fit, bounds, colour, relief)
 
 
 def _points(world: World, land: Land, cell: Cell) -> Floats:

@@ -7,11 +7,9 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from game.errors import FarshoreError
-from game.scene.loading import LoadedTile, Pages, load_pages, load_tile
+from game.scene.loading import LoadedTile, Pages
 from game.world.catalog import Piece
 from game.world.cells import Block, Tile
-from game.world.heights import Land
-from game.world.world import World
 
 _IN_FLIGHT = 6  # few, so that what has become stale is never started
 _FRAME_BUDGET = 0.0015  # seconds
@@ -22,12 +20,12 @@ log = logging.getLogger(__name__)
 class Streamer:
     def __init__(
         self,
-        world: World,
-        land: Land,
+        load_tile: Callable[[Piece], LoadedTile],
+        load_pages: Callable[[Block], Pages | None],
         install_tile: Callable[[LoadedTile], None],
         install_pages: Callable[[Pages], Iterator[None]],
     ) -> None:
-        self._world, self._land = world, land
+        self._load_tile, self._load_pages = load_tile, load_pages
         self._install_tile, self._install_pages = install_tile, install_pages
         self._pool = ThreadPoolExecutor(2, "loader")
         self._queue: list[Piece] = []
@@ -70,10 +68,10 @@ class Streamer:
     def _start(self) -> None:
         if self._block != self._started_block and not self._pages and not self._upload:
             self._started_block = self._block
-            self._pages = self._block and self._pool.submit(load_pages, self._world, self._land, self._block)
+            self._pages = self._block and self._pool.submit(self._load_pages, self._block)
         while self._queue and len(self._tiles) < _IN_FLIGHT:
             piece = self._queue.pop()
-            self._tiles[piece.tile] = self._pool.submit(load_tile, self._world, self._land, piece)
+            self._tiles[piece.tile] = self._pool.submit(self._load_tile, piece)
 
     def _advance_pages(self) -> bool:
         if self._pages and self._pages.done():

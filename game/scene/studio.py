@@ -1,10 +1,11 @@
 """Pictures and distances of a scene, with no window."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from panda3d.core import GraphicsEngine, GraphicsOutput, NodePath, ShaderAttrib, Texture
+from panda3d.core import DisplayRegion, GraphicsEngine, GraphicsOutput, NodePath, ShaderAttrib, Texture
 
 from game.arrays import Bytes, Floats
 from game.errors import FarshoreError
@@ -61,16 +62,17 @@ class Studio:
         self.scene.set_view(view)
         return np.where(metres > 0, metres, np.float32(np.inf))
 
-    def workload(self) -> Workload:
-        """What the engine drew for the last picture."""
-        triangles = calls = 0
-        for region in self.scene.regions:
-            for path in NodePath(region.make_cull_result_graph()).find_all_matches("**/+GeomNode"):
-                copies = max(path.get_net_state().get_attrib(ShaderAttrib).get_instance_count(), 1)
-                for geom in path.node().get_geoms():
-                    triangles += copies * geom.get_primitive(0).get_num_faces()
-                    calls += 1
-        return Workload(triangles, calls)
+
+def workload(regions: Iterable[DisplayRegion]) -> Workload:
+    """What the engine drew for their last frame."""
+    triangles = calls = 0
+    for graph in filter(None, (region.make_cull_result_graph() for region in regions)):
+        for path in NodePath(graph).find_all_matches("**/+GeomNode"):
+            copies = max(path.get_net_state().get_attrib(ShaderAttrib).get_instance_count(), 1)
+            for geom in path.node().get_geoms():
+                triangles += copies * geom.get_primitive(0).get_num_faces()
+                calls += 1
+    return Workload(triangles, calls)
 
 
 def capture(buffer: GraphicsOutput) -> NDArray[Any]:

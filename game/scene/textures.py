@@ -45,6 +45,17 @@ def height_texture(points: Floats, repeat: bool) -> Texture:
     return _with_wrap(texture, repeat)
 
 
+def table_texture(levels: list[Floats]) -> Texture:
+    """Unfiltered floats, with one table in each mipmap."""
+    texture = height_texture(levels[0], repeat=False)
+    for number in range(1, texture.get_expected_num_mipmap_levels()):
+        size = texture.get_expected_mipmap_y_size(number), texture.get_expected_mipmap_x_size(number)
+        table = levels[number] if number < len(levels) else np.zeros(size, np.float32)
+        texture.set_ram_mipmap_image(number, CPTA_uchar(table.tobytes()))
+    texture.minfilter, texture.magfilter = SamplerState.FT_nearest_mipmap_nearest, SamplerState.FT_nearest
+    return texture
+
+
 @cache
 def pattern_texture(name: str, anisotropy: int) -> Texture:
     """One of the seamless textures in models/."""

@@ -8,6 +8,7 @@ patches, all copies of one small mesh, so that only those in view are drawn.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,9 @@ from game.terrain.levels import ARC_REACH
 BASIS = np.array([[1.0, 0.0], [0.5, math.sqrt(3) / 2]])
 STEPS = 4
 LEAST_TRIANGLES, MOST_TRIANGLES = 2_000, 1_000_000
-_MORPH_BAND = 0.15  # of a step's radius
+_FINEST_EDGE = 0.4  # samples; a finer step would add nothing to them
+_COARSEST = 12
+_MORPH_BAND = 0.12  # of a step's radius
 _SNAP_OFFSET = 2 / 3  # the farthest that a point is from the nearest lattice point, in the hexagon's norm
 
 
@@ -27,6 +30,18 @@ def hex_norm(ij: Floats | Ints) -> Floats:
     i, j = ij[..., 0], ij[..., 1]
     radius: Floats = np.maximum(np.maximum(np.abs(i), np.abs(j)), np.abs(i + j))
     return radius
+
+
+class Lift(NamedTuple):
+    """Samples that the camera's height adds to its distance from every vertex."""
+
+    main: float
+    underfoot: float  # for the steps below 0
+
+    @classmethod
+    def of(cls, clearance: float, height: float) -> "Lift":
+        """clearance: to the nearest ground. height: above the ground below. Only a walker needs the finest steps."""
+        return cls(clearance, max(clearance, 4 * height))
 
 
 class Patches(NamedTuple):
@@ -54,35 +69,49 @@ class Arc:
         # Two spare triangles at the rim leave room for a skirt.
         return cls(n, patch, corner / (coarsest * (n - _SNAP_OFFSET - 2)), endless)
 
-    @property
-    def step_count(self) -> int:
-        """An endless arc has as many as still let each morph end one snap offset inside its step."""
-        return max(STEPS, 1 + int(math.log2(self.n / 1.6))) if self.endless else STEPS
+    @cached_property
+    def ground_steps(self) -> range:
+        """The steps for a camera on the ground: the four, and more as far as n allows.
 
-    def steps(self, lift: float) -> range:
-        """The steps to draw when the nearest ground is `lift` samples away.
-
-        Height morphs a step just as distance does, and a step that has wholly morphed is left out.
+        An endless arc adds them outside. Any other adds them underfoot, where a walker would see the
+        lattice miss the samples. The limit lets each morph end one snap offset inside its step.
         """
-        steps = range(self.step_count)
-        while lift >= self.morph_band(steps[0], steps)[1] * 2 ** steps[0] * self.edge and steps[0] < 12:
-            first = steps[0] + 1
-            steps = range(first, first + self.step_count if self.endless else max(STEPS, first + 2))
+        spare = max(1 + int(math.log2(self.n / 1.6)) - STEPS, 0)
+        if self.endless:
+            return range(STEPS + spare)
+        return range(-min(spare, max(int(math.log2(self.edge / _FINEST_EDGE)), 0)), STEPS)
+
+    @property
+    def rim_edge(self) -> float:
+        """Samples along a triangle of the outermost of the four steps."""
+        return float(self.edge * 2 ** (STEPS - 1))
+
+    def steps(self, lift: Lift) -> range:
+        """The steps to draw. Height morphs a step just as distance does, and one that has wholly morphed goes."""
+        steps = self.ground_steps
+        while steps[0] < _COARSEST:
+            first = steps[0]
+            if (lift.underfoot if first < 0 else lift.main) < self.morph_band(first, steps)[1] * 2**first * self.edge:
+                break
+            steps = range(first + 1, steps.stop + 1 if self.endless else max(STEPS, first + 3))
         return steps
 
     def morph_band(self, step: int, steps: range) -> tuple[float, float]:
-        """Distances from the camera, in the step's own edges, between which it becomes the next step."""
+        """Distances from the camera, in the step's own edges, between which it becomes the next step.
+
+        It ends inside the step wherever the arc stands, and starts outside all that a finer step may draw.
+        """
         if step == steps[-1]:
-            return 2.0 * self.n, 3.0 * self.n
+            return 1e6, 2e6
         offset = _SNAP_OFFSET * 2 ** (steps[-1] - step)
         end = self.n - offset - 1
-        start = max(end - _MORPH_BAND * self.n, self.n / 2 + offset if step > steps[0] else 0.0)
+        finer = math.hypot(self.n / 2 + offset, self.n / 2 - offset) if step > self.ground_steps[0] else 0.0
+        start = max(end - _MORPH_BAND * self.n, finer)
         return start, max(end, start + 0.01)
 
     def sure_reach(self, lift: float) -> float:
         """Samples to which the arc extends in every direction. Unlike its true range, it has no jumps."""
-        steps = range(self.step_count)
-        inner_radius = (self.n - _SNAP_OFFSET) * 2 ** steps[-1] * self.edge * math.sqrt(3) / 2
+        inner_radius = (self.n - _SNAP_OFFSET) * 2 ** self.ground_steps[-1] * self.edge * math.sqrt(3) / 2
         return float(inner_radius * max(1.0, lift / (self.n * self.edge)))
 
     def stand(self, x: float, y: float, step: int) -> tuple[int, int]:
@@ -101,8 +130,9 @@ class Arc:
 
     def height_underfoot(self, x: float, y: float, height_at: Callable[[float, float], float]) -> float:
         """The drawn surface at (x, y) samples, for a camera right there."""
-        corners = _triangle_at(*self.to_lattice(x, y))
-        return sum(weight * height_at(*self.to_samples(*point)) for point, weight in corners)
+        scale = 2.0 ** self.ground_steps[0]
+        corners = _triangle_at(*self.to_lattice(x / scale, y / scale))
+        return sum(weight * height_at(*self.to_samples(i * scale, j * scale)) for (i, j), weight in corners)
 
     def patch_mesh(self) -> tuple[Ints, Ints]:
         """(v, 2) lattice points and (patch², 3) counter-clockwise triangles, row by row."""

@@ -6,20 +6,27 @@ from typing import NamedTuple
 import numpy as np
 
 from game.arrays import Floats, Ints
+from game.terrain.tin import TOLERANCES
 from game.world.mesh import Mesh
 
 SEA_FLOOR = 60.0  # metres under the water, where nothing can be seen from above
 
 
 class Skirted(NamedTuple):
-    vertices: Floats  # (n, 5): position, then the outward direction times the drop below the border
+    vertices: Floats  # (n, 5): position, then on a coast the outward direction times the drop below the border
     triangles: Ints
 
 
-def with_skirts(mesh: Mesh, size: Floats, drop: float, floor: float, coast: Sequence[bool]) -> Skirted:
+def crack_depth(errors: Sequence[float], grade: int, texel: float) -> float:
+    """Metres that cover this grade's error, and that of any neighbour chosen at about the same distance."""
+    return errors[grade] + 3 * TOLERANCES[grade - len(errors)] * texel
+
+
+def with_skirts(mesh: Mesh, size: Floats, drop: float, skipped: float, floor: float, coast: Sequence[bool]) -> Skirted:
     """The unit mesh scaled to `size` metres, with its south-west bottom corner at the origin.
 
-    Walls fall by `drop`, or as far as `floor` on the sides marked in `coast` and around any gap inside.
+    Walls fall by `drop` below the lowest of the border within `skipped` metres. On the sides marked in
+    `coast`, and around any gap inside, they fall to `floor`.
     """
     top = (mesh.vertices + 0.5) * size
     start, end = _border_edges(mesh.triangles).T
@@ -30,8 +37,15 @@ def with_skirts(mesh: Mesh, size: Floats, drop: float, floor: float, coast: Sequ
     deep = np.array(coast)[side] | ~on_rim
 
     def hung(corner: Ints) -> Floats:
-        fall = np.where(deep, np.maximum(top[corner, 2] - floor, drop), drop)
-        return np.column_stack([top[corner, :2], top[corner, 2] - fall, outward * fall[:, None]])
+        place, height = top[corner, :2], top[corner, 2]
+        lowest = height
+        if skipped:
+            near = np.abs(place[:, None] - place).max(axis=2) <= skipped
+            lowest = np.where(near, height, np.inf).min(axis=1)
+        # No neighbour's edge is much under this tile's lowest point, which keeps level land's skirts short.
+        bottom = np.maximum(lowest - drop, -0.2 * drop)
+        bottom = np.where(deep, np.minimum(bottom, floor), bottom)
+        return np.column_stack([place, bottom, outward * ((height - bottom) * deep)[:, None]])
 
     under_start = len(top) + np.arange(len(start))
     under_end = under_start + len(start)

@@ -9,6 +9,8 @@ from game.arrays import Floats, Ints, Mask
 from game.world.cells import CELL, Block, join_runs
 from game.world.mesh import Mesh
 
+# The error of each grade of a mesh, in texels of its tile. A cell's finest grade is its `medium` alone.
+TOLERANCES = (0.35, 0.7, 1.4, 2.8, 5.6, 11.2)
 _FLAT = 0.25  # metres; a lesser bump is no peak
 
 
@@ -35,6 +37,8 @@ def triangulate(
 
 
 def _covering_blocks(covered: Mask) -> list[Block]:
+    if covered.all():
+        return [Block(0, 0, CELL, CELL)]
     rows, cols = np.nonzero(np.diff(covered, axis=1, prepend=False, append=False))
     runs = zip(rows[::2].tolist(), cols[::2].tolist(), cols[1::2].tolist(), strict=True)
     return join_runs(Block(start, row, end - start, 1) for row, start, end in runs)
@@ -45,13 +49,21 @@ def _triangulate_block(
 ) -> tuple[Ints, Ints, float]:
     """Garland and Heckbert's greedy insertion, "Fast Polygonal Approximation of Terrains" (1995)."""
     grid = points[block.row : block.row + block.rows + 1, block.col : block.col + block.cols + 1]
-    grid = grid[::-1].copy()  # Delatin counts rows from the north
-    mesh = Delatin(grid, max_error=tolerance, max_triangles=most_triangles)
-    if grid.max() == summit and mesh.vertices[:, 2].max() < summit - _FLAT:
-        # Raised beyond the tolerance, the summit is sure to be chosen. Its true height is read back later.
-        grid.flat[grid.argmax()] += 2.1 * max(tolerance, mesh.error)
-        mesh = Delatin(grid, max_error=tolerance, max_triangles=most_triangles)
-    return mesh.vertices[:, :2].astype(np.intp) + block[:2], mesh.triangles, mesh.error
+    mesh = Delatin(grid[::-1], max_error=tolerance, max_triangles=most_triangles)  # it counts rows from the north
+    corners, triangles = mesh.vertices[:, :2].astype(np.intp), mesh.triangles.astype(np.intp)
+    if mesh.vertices[:, 2].max() < summit - _FLAT and grid.max() == summit:
+        corners, triangles = _insert(corners, triangles, np.argwhere(grid == summit)[0, ::-1])
+    return corners + block[:2], triangles, mesh.error
+
+
+def _insert(corners: Ints, triangles: Ints, point: Ints) -> tuple[Ints, Ints]:
+    """Fan the triangle that holds the point, or the two that share the edge it lies on."""
+    start, end = corners[triangles] - point, corners[np.roll(triangles, -1, axis=1)] - point
+    areas = start[..., 0] * end[..., 1] - start[..., 1] * end[..., 0]
+    holds = (areas >= 0).all(axis=1)
+    face, side = np.nonzero(holds[:, None] & (areas > 0))
+    fan = np.column_stack([triangles[face, side], triangles[face, (side + 1) % 3], np.full(len(face), len(corners))])
+    return np.vstack([corners, point]), np.vstack([triangles[~holds], fan])
 
 
 def _in_cache_order(corners: Ints, triangles: Ints) -> tuple[Ints, Ints]:

@@ -1,0 +1,1 @@
+"""Measurements against other programs. Run each as `python -m benchmarks.NAME`."""

@@ -1,0 +1,39 @@
+"""Height grids to measure on."""
+
+from pathlib import Path
+
+import numpy as np
+
+from game.bake.baker import bake
+from game.bake.importer import import_sheets
+from game.bake.sheets import ImportOptions, Sheet, cutter
+from game.formats.heightmap import ReadOptions
+from game.formats.readers import read_heights
+from game.terrain.filters import resample
+from game.terrain.noise import noise
+from game.world.cells import CELL
+from game.world.world import World
+
+
+def rough(size, seed=1):
+    """Fractal hills at 1 m a sample, with a mean slope of about 25 degrees and detail down to single samples."""
+    hills = noise(seed, size, longest=1500, shortest=2, falloff=2.1)
+    hills *= 0.47 / np.hypot(*np.gradient(hills[:1024, :1024])).mean()
+    return hills - hills.min()
+
+
+def real(path, size):
+    """The middle square of a terrain file, interpolated to `size` samples. Returns heights and spacing."""
+    source = read_heights(Path(path), ReadOptions())
+    side = min(source.heights.shape)
+    ys, xs = (np.linspace(0, side - 1, size) + (count - side) // 2 for count in source.heights.shape)
+    return resample(source.heights, xs, ys), source.spacing * (side - 1) / (size - 1)
+
+
+def baked_world(folder, heights, spacing=1.0, water=-500.0, **options):
+    rows, cols = (count // CELL for count in heights.shape)
+    sheet = Sheet("heights", "Land", cols, rows, spacing, water, cutter(heights, 1, 1, wrap=False))
+    import_sheets(folder, [sheet], ImportOptions(**options))
+    world = World(folder)
+    bake(world)
+    return world
