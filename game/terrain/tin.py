@@ -11,6 +11,11 @@ from game.world.mesh import Mesh
 
 # The error of each grade of a mesh, in texels of its tile. A cell's finest grade is its `medium` alone.
 TOLERANCES = (0.35, 0.7, 1.4, 2.8, 5.6, 11.2)
+_EXACT_GRADES = 2  # the finest keep the ground's own heights at their vertices
+# Barycentric places at which a triangle is compared with the ground: the middles of its 16 parts.
+_PROBES = np.array(
+    [(i + k / 3, j + k / 3, 4 - i - j - 2 * k / 3) for k in (1, 2) for i in range(4) for j in range(5 - k - i)]
+) / 4
 _FLAT = 0.25  # metres; a lesser bump is no peak
 
 
@@ -30,9 +35,13 @@ def triangulate(
         corners = np.concatenate([corners for corners, _, _ in parts])
         triangles = np.concatenate([faces + start for (_, faces, _), start in zip(parts, starts, strict=False)])
         corners, triangles = _in_cache_order(corners, triangles)
-        heights = (points[corners[:, 1], corners[:, 0]] - low) / (high - low or 1)
+        error = max(error for _, _, error in parts)
+        heights = points[corners[:, 1], corners[:, 0]]
+        if len(meshes) >= _EXACT_GRADES:
+            heights = _fitted(points, corners, triangles, heights, error / 2).clip(low, high)
+        heights = (heights - low) / (high - low or 1)
         meshes.append(Mesh(np.column_stack([corners / CELL, heights]).astype(np.float32) - 0.5, triangles))
-        errors.append(max(error for _, _, error in parts))
+        errors.append(error)
     return meshes, errors
 
 
@@ -64,6 +73,22 @@ def _insert(corners: Ints, triangles: Ints, point: Ints) -> tuple[Ints, Ints]:
     face, side = np.nonzero(holds[:, None] & (areas > 0))
     fan = np.column_stack([triangles[face, side], triangles[face, (side + 1) % 3], np.full(len(face), len(corners))])
     return np.vstack([corners, point]), np.vstack([triangles[~holds], fan])
+
+
+def _fitted(points: Floats, corners: Ints, triangles: Ints, exact: Floats, most: float) -> Floats:
+    """Heights moved toward the least-squares fit. Greedy insertion picks extremes, so it overstates every bump."""
+    places = corners[triangles]
+    sides = places[:, 1:] - places[:, :1]
+    areas = sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]
+    x, y = (np.rint(places[..., axis] @ _PROBES.T).astype(np.intp) for axis in (0, 1))
+    wanted, moments = points[y, x] @ _PROBES, _PROBES.T @ _PROBES
+    mass = np.bincount(triangles.ravel(), np.repeat(areas, 3)) * len(_PROBES) / 3
+    free = exact < exact.max()
+    heights = exact
+    for _ in range(3):
+        pull = (wanted - heights[triangles] @ moments) * areas[:, None]
+        heights = heights + 1.3 * free * np.bincount(triangles.ravel(), pull.ravel()) / mass
+    return heights.clip(exact - most, exact + most)
 
 
 def _in_cache_order(corners: Ints, triangles: Ints) -> tuple[Ints, Ints]:
