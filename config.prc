@@ -8,6 +8,8 @@ sync-video true
 farshore-quality auto
 # Triangles in the arc's half hexagon, 2000 to 1000000. 0 takes the quality's own budget.
 farshore-triangles 0
+# Pixels that a tile's worst height error may span. 0 takes the quality's own limit.
+farshore-height-error 0
 # Horizontal field of view in degrees.
 farshore-fov 75
 # The hour, with minutes as a fraction.

@@ -73,10 +73,10 @@ class Contender:
 
 
 class Farshore(Contender):
-    def __init__(self, world, quality):
+    def __init__(self, world, **settings):
         super().__init__()
-        self.name = f"Farshore, {quality}"
-        self.scene = Scene(world, Settings.load(size=SIZE, fov=FOV, quality=quality), self.screen)
+        self.name = "Farshore, " + ", ".join(f"{name} {value}" for name, value in settings.items())
+        self.scene = Scene(world, Settings.load(size=SIZE, fov=FOV, **settings), self.screen)
         self.scene.cameras.show_in(self.floats)
         self.regions = self.scene.regions
         self.scene.sky.node.hide()

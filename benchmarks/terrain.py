@@ -15,7 +15,16 @@ from benchmarks.raycast import Camera, Terrain, drawn_skyline, true_skyline
 from game.world.records import Pose
 
 HEIGHTS_AND_PITCHES = ((1.7, 0), (10, 0), (40, -5), (120, -10), (300, -12), (800, -20))
-FRAMES, ROUNDS, DEPTH_STRIDE = 24, 3, 6
+FRAMES, ROUNDS, DEPTH_STRIDE = 16, 2, 6
+# The peer's error is matched from this ladder, as a user could with options and config.prc.
+OUR_SETTINGS = (
+    {"quality": "low", "triangles": 31_000},
+    {"quality": "low", "triangles": 36_000},
+    {"quality": "low"},
+    {"quality": "low", "height_error": 3.5},
+    {"quality": "medium"},
+    {"quality": "medium", "height_error": 1.8},
+)
 
 
 class Score(NamedTuple):
@@ -91,7 +100,7 @@ def report(ours, theirs):
     for peer in theirs:
         as_good = [s for s in ours if s.skyline <= peer.skyline and s.depth <= peer.depth]
         if not as_good:
-            click.echo(f"{peer.name}: no quality is as accurate")
+            click.echo(f"{peer.name}: no setting is as accurate")
             continue
         best = min(as_good, key=lambda score: score.milliseconds.mean())
         each = peer.milliseconds / best.milliseconds
@@ -105,14 +114,14 @@ def report(ours, theirs):
 @click.argument("source", required=False, type=click.Path(exists=True))
 @click.option("--size", default=4096, help="Samples a side.")
 @click.option("--seed", default=1, help="Of the poses, and of the generated terrain.")
-@click.option("--chunk", "chunks", default=[16, 32], multiple=True, help="ShaderTerrainMesh's chunk sizes.")
+@click.option("--chunk", "chunks", default=[32], multiple=True, help="ShaderTerrainMesh's chunk sizes.")
 def main(source, size, seed, chunks):
     """Race on a terrain file, or with none on generated hills."""
     heights, spacing = terrains.real(source, size) if source else (terrains.rough(size, seed), 1.0)
     terrain = Terrain(heights, spacing)
     truths = [truth_of(terrain, pose) for pose in random_poses(terrain, seed)]
     with tempfile.TemporaryDirectory() as folder, terrains.baked_world(Path(folder), heights, spacing) as world:
-        ours = [Farshore(world, quality) for quality in ("low", "medium", "high")]
+        ours = [Farshore(world, **settings) for settings in OUR_SETTINGS]
         theirs = [Stm(heights, spacing, width, chunk) for width in (10, 20) for chunk in chunks]
         click.echo(f"{ours[0].screen.get_gsg().driver_renderer}; {size}² at {spacing:.3g} m")
         scores = race(ours + theirs, terrain, truths)

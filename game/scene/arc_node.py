@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -17,12 +18,14 @@ from game.scene.shading import Uniforms
 from game.scene.textures import height_texture, picture_texture, table_texture
 from game.terrain.arc import Arc, Lift
 from game.terrain.arc_layout import Field, Layout, lay_out, skirt_margin
-from game.terrain.view import Boxes, Frustum
+from game.terrain.occlusion import Skyline
+from game.terrain.view import Frustum
 from game.world.cells import CELL, Cell, blocks_of
 from game.world.records import Pose
 
 _LAYOUT = vertex_format(float_columns(vertex=2), float_columns(True, placement=4, field=4, morph_band=2))
 _UNBOUNDED = 1e9
+_HIDES_LITTLE_ABOVE = 200.0  # samples of lift
 
 
 class ArcNode:
@@ -70,39 +73,48 @@ class ArcNode:
         if self.arc.endless:
             self._fields = [Field(-_UNBOUNDED, -_UNBOUNDED, _UNBOUNDED, _UNBOUNDED, self._fields[0].water)]
 
-    def follow(self, pose: Pose, frustum: Frustum, ground: float | None) -> None:
-        """ground: the height under the camera."""
+    def follow(self, pose: Pose, frustum: Frustum, ground: float | None, skip_hidden: bool) -> Skyline | None:
+        """ground: the height under the camera. Returns what the arc's hills hide, if that was worked out."""
+        self.node.node().overall_hidden = not self._fields
         if self.pages is None or not self._fields:
-            self.node.hide()
-            return
-        self.node.show()
-        arc, block, fit, spacing = self.arc, self.pages.block, self.pages.fit, self._spacing
+            return None
+        arc, block, spacing = self.arc, self.pages.block, self._spacing
         x, y = pose.x / spacing, pose.y / spacing
-        clearance = self.pages.bounds.clearance(x - block.col * CELL, y - block.row * CELL, pose.z, spacing)
-        lift = Lift.of(clearance, 0.0 if ground is None else (pose.z - ground) / spacing)
+        paged = x - block.col * CELL, y - block.row * CELL, pose.z
+        height = 0.0 if ground is None else (pose.z - ground) / spacing
+        lift = Lift.of(self.pages.bounds.clearance(*paged, spacing), height)
         steps = arc.steps(lift)
-        i, j = arc.stand(x, y, steps[-1])
-        stand_x, stand_y = arc.to_samples(i, j)
-        width, height = block.cols * CELL, block.rows * CELL
-        centre = stand_x - block.col * CELL, stand_y - block.row * CELL
-        if arc.endless:
-            centre = centre[0] % width, centre[1] % height
-            self.reach = arc.sure_reach(clearance) * spacing
-        if self._laid is None or self._laid[0] != (steps, centre):
-            self._laid = (steps, centre), lay_out(arc, steps, centre, self._fields, self.pages.bounds, spacing)
-            self._uniforms.set(
-                arc_shape=(arc.n, arc.edge, spacing, skirt_margin(arc, steps)),
-                arc_fit=(i - fit.origin[0], j - fit.origin[1], fit.first_step),
-                arc_pages=(*centre, 1 / width, 1 / height),
-                arc_texel=(1 / self.pages.points.shape[1], 1 / self.pages.points.shape[0]),
-            )
+        stand = arc.stand(x, y, steps[-1])
+        stand_x, stand_y = arc.to_samples(*stand)
+        self.reach = arc.sure_reach(lift.main) * spacing if arc.endless else 0.0
         self._uniforms.set(arc_eye=(x - stand_x, y - stand_y, pose.z), arc_lift=[part / arc.edge for part in lift])
-        instances, boxes = self._laid[1]
-        eye = (x - stand_x) * spacing, (y - stand_y) * spacing, pose.z
-        boxes = Boxes(boxes.middle - eye, boxes.half)
-        seen, (nearest, farthest) = frustum.sees(boxes), frustum.depths(boxes)
-        self._near.draw(instances[seen & (nearest < SPLIT * OVERLAP)])
-        self._far.draw(instances[seen & (farthest > SPLIT)])
+        instances, boxes = self._layout(self.pages, steps, stand)
+        boxes = boxes.seen_from(((x - stand_x) * spacing, (y - stand_y) * spacing, pose.z))
+        seen, skyline = np.flatnonzero(frustum.sees(boxes)), None
+        if skip_hidden and height >= 0 and lift.main < _HIDES_LITTLE_ABOVE and frustum.half_span < math.pi:
+            skyline = Skyline(self.pages.points, paged, spacing, frustum, arc, steps[0])
+            seen = seen[~skyline.hides(boxes.only(seen))]
+        nearest, farthest = frustum.depths(boxes.only(seen))
+        self._near.draw(instances[seen[nearest < SPLIT * OVERLAP]])
+        self._far.draw(instances[seen[farthest > SPLIT]])
+        return skyline
+
+    def _layout(self, pages: Pages, steps: range, stand: tuple[int, int]) -> Layout:
+        """Kept until the arc snaps, gains or loses a step, or owns other cells."""
+        if self._laid is None or self._laid[0] != (steps, stand):
+            arc, block, fit = self.arc, pages.block, pages.fit
+            width, height = block.cols * CELL, block.rows * CELL
+            x, y = arc.to_samples(*stand)
+            x, y = x - block.col * CELL, y - block.row * CELL
+            centre = (x % width, y % height) if arc.endless else (x, y)
+            self._laid = (steps, stand), lay_out(arc, steps, centre, self._fields, pages.bounds, fit, self._spacing)
+            self._uniforms.set(
+                arc_shape=(arc.n, arc.edge, self._spacing, skirt_margin(arc, steps)),
+                arc_fit=(stand[0] - fit.origin[0], stand[1] - fit.origin[1], fit.first_step),
+                arc_pages=(*centre, 1 / width, 1 / height),
+                arc_texel=(1 / pages.points.shape[1], 1 / pages.points.shape[0]),
+            )
+        return self._laid[1]
 
 
 class _Patches:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
 from panda3d.core import CullBinManager, NodePath, PreparedGraphicsObjects
 
 from game.errors import FarshoreError
@@ -19,7 +20,8 @@ from game.scene.streaming import Streamer
 from game.scene.tile_node import TileNode
 from game.terrain.arc import Arc
 from game.terrain.levels import HYSTERESIS, Choice, Eye, arc_block, choose_levels, ring_centre
-from game.terrain.view import Frustum
+from game.terrain.occlusion import Skyline
+from game.terrain.view import Boxes, Frustum
 from game.world import catalog
 from game.world.catalog import Piece
 from game.world.cells import CELL, Cell, Tile
@@ -52,6 +54,9 @@ class Ground:
         self._children: dict[Tile, list[Piece]] = {}
         self._eye: Eye | None = None
         self._choice = Choice()
+        self.skips_hidden = quality.skips_hidden
+        self._boxes: Boxes | None = None
+        self._hidden: set[TileNode] = set()
         self.streamer = Streamer(*(partial(load, world, self.land, arc) for load in (load_tile, load_pages)), self._install_tile, self._install_pages)
 
     def set_view(self, view: View) -> None:
@@ -75,13 +80,26 @@ class Ground:
                 break
         width = CELL * self._spacing
         self._tiles.set_pos(centre[0] * width - pose.x, centre[1] * width - pose.y, -pose.z)
-        self.arc_node.follow(pose, frustum, self.land.height_at(pose.x, pose.y))
+        skyline = self.arc_node.follow(pose, frustum, self.land.height_at(pose.x, pose.y), self.skips_hidden)
+        self._hide_behind(skyline, pose)
 
     def level_counts(self) -> dict[str, int]:
         counts = Counter(drawn.level for drawn in self._choice.drawn.values())
         if self._wrap:
             counts[Level.FULL] = self._wrap.cols * self._wrap.rows
         return {level.value: counts[level] for level in Level}
+
+    def _hide_behind(self, skyline: Skyline | None, pose: Pose) -> None:
+        tiles, hidden = list(self._choice.drawn), set()
+        if skyline and tiles:
+            if self._boxes is None:
+                boxes = np.array([self._nodes[tile].box for tile in tiles])
+                self._boxes = Boxes(boxes[:, :3], boxes[:, 3:])
+            behind = skyline.hides(self._boxes.seen_from((pose.x, pose.y, pose.z)))
+            hidden = {self._nodes[tiles[index]] for index in np.flatnonzero(behind)}
+        for node in hidden ^ self._hidden:
+            node.node.node().overall_hidden = node in hidden
+        self._hidden = hidden
 
     def _choose(self) -> None:
         eye, pages = self._eye, self.arc_node.pages
@@ -91,7 +109,7 @@ class Ground:
             self.streamer.want([], self._wrap)
             return
         before, self._choice = self._choice, choose_levels(self._tops, self._children, pages.waters if pages else (), eye)
-        drawn = self._choice.drawn
+        drawn, self._boxes = self._choice.drawn, None
         for tile in before.drawn.keys() - drawn.keys():
             self._nodes[tile].node.detach_node()
         for tile, how in drawn.items():

@@ -86,7 +86,7 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
         points[y : y + CELL + 1, x : x + CELL + 1] = _points(world, land, (col, row))
     fit = Fit.none() if arc.endless else fit_arc(arc, points, block.col * CELL, block.row * CELL)
     points = points[:-1, :-1] if arc.endless else _with_margin(points)
-    bounds = HeightBounds(points, arc.endless, slack=max(float(np.abs(c).max()) for c in fit.corrections))
+    bounds = HeightBounds(points, arc.endless)
     pages = {cell: _page(world, *surfaces[cell]) for cell in waters}
     rows = [[pages.get((block.col + i, block.row + j)) for i in range(block.cols)] for j in range(block.rows)]
     colour, relief = (Mipmapped(join_pages([[page and page[k] for page in row] for row in rows])) for k in (0, 1))
@@ -101,12 +101,12 @@ def _points(world: World, land: Land, cell: Cell) -> Floats:
 
 
 def _with_margin(points: Floats) -> Floats:
-    """Fills the open sea: beside a coast with the coast's height, since filtering reads a little past it."""
+    """Makes the open sea too low to hide anything, except beside a coast, where filtering reads past the edge."""
     if np.isnan(points).any():
         for view in (points, points.T):
             for ahead, behind in ((view[1:], view[:-1]), (view[:-1], view[1:])):
                 np.copyto(ahead, behind, where=np.isnan(ahead))
-        np.nan_to_num(points, copy=False, nan=float(np.nanmin(points)))
+        np.nan_to_num(points, copy=False, nan=-1e6)
     return points
 
 

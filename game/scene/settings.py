@@ -29,14 +29,15 @@ class Quality(NamedTuple):
     triangles: int  # the arc's budget
     height_error: float  # pixels that a tile's worst height error may span
     texel: float  # pixels that a tile's texel may span
-    anisotropy: int  # on a graphics card
+    anisotropy: int
+    skips_hidden: bool = False  # whether to work out what hills hide
 
 
 QUALITIES = {
-    "low": Quality(55_000, 2.0, 4.0, 2),
-    "medium": Quality(100_000, 1.4, 3.0, 4),
-    "high": Quality(210_000, 0.8, 2.0, 8),
-    "ultra": Quality(650_000, 0.5, 1.5, 16),
+    "low": Quality(48_000, 7.5, 4.0, 2),
+    "medium": Quality(65_000, 2.5, 3.0, 4),
+    "high": Quality(150_000, 1.2, 2.0, 8),
+    "ultra": Quality(660_000, 0.6, 1.5, 16),
 }
 
 
@@ -50,6 +51,7 @@ class Settings:
     size: tuple[int, int]
     quality: str
     triangles: int
+    height_error: float
     fov: float
     hour: float
     mouse_sensitivity: float
@@ -67,7 +69,7 @@ class Settings:
             "quality": ConfigVariableString("farshore-quality", "").value,
             "triangles": ConfigVariableInt("farshore-triangles", 0).value,
         }
-        for name in ("fov", "hour", "mouse_sensitivity", "haze_distance"):
+        for name in ("height_error", "fov", "hour", "mouse_sensitivity", "haze_distance"):
             values[name] = ConfigVariableDouble(f"farshore-{name.replace('_', '-')}", 0.0).value
         return cls(**values | {name: value for name, value in overrides.items() if value is not None})
 
@@ -77,6 +79,7 @@ class Settings:
             f"triangles must be 0, or {LEAST_TRIANGLES} to {MOST_TRIANGLES}": (
                 self.triangles == 0 or LEAST_TRIANGLES <= self.triangles <= MOST_TRIANGLES
             ),
+            "height-error must be 0 or more": self.height_error >= 0,
             "fov must be 1 to 150": 1 <= self.fov <= 150,
             "haze-distance must be above 0": self.haze_distance > 0,
         }
@@ -86,5 +89,6 @@ class Settings:
 
     def quality_on(self, software: bool) -> Quality:
         quality = QUALITIES[("low" if software else "high") if self.quality == "auto" else self.quality]
-        # Anisotropic filtering multiplies a software renderer's frame time several times over.
-        return quality._replace(triangles=self.triangles or quality.triangles, anisotropy=1 if software else quality.anisotropy)
+        quality = quality._replace(triangles=self.triangles or quality.triangles, height_error=self.height_error or quality.height_error)
+        # Software pays dearly for filtering and for hidden triangles; a card draws those sooner than we find them.
+        return quality._replace(anisotropy=1, skips_hidden=True) if software else quality

@@ -44,6 +44,9 @@ class TileNode:
         self._switch.set_bounds(bounds)
         self._switch.set_bounds_type(BoundingBox.BT_box)
         self._switch.final = True
+        half = width / 2, width / 2, (loaded.high - loaded.low) / 2
+        corner = piece.tile.col * self._cell_width, piece.tile.row * self._cell_width, loaded.low
+        self.box = (*(low + extent for low, extent in zip(corner, half, strict=True)), *half)  # middle and half size
         self._drawn: Drawn | None = None
 
     def place(self, origin: Cell) -> None:

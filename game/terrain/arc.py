@@ -21,7 +21,7 @@ STEPS = 4
 LEAST_TRIANGLES, MOST_TRIANGLES = 2_000, 1_000_000
 _FINEST_EDGE = 0.4  # samples; a finer step would add nothing to them
 _COARSEST = 12
-_MORPH_BAND = 0.12  # of a step's radius
+_MORPH_BAND = 0.08  # of a step's radius
 _SNAP_OFFSET = 2 / 3  # the farthest that a point is from the nearest lattice point, in the hexagon's norm
 
 
@@ -40,8 +40,12 @@ class Lift(NamedTuple):
 
     @classmethod
     def of(cls, clearance: float, height: float) -> "Lift":
-        """clearance: to the nearest ground. height: above the ground below. Only a walker needs the finest steps."""
-        return cls(clearance, max(clearance, 4 * height))
+        """clearance: to the nearest ground. height: above the ground below.
+
+        Height counts for more than distance, because ground seen from above shows less of its error.
+        Only a walker needs the finest steps.
+        """
+        return cls(1.8 * clearance, max(1.8 * clearance, 4 * height))
 
 
 class Patches(NamedTuple):
@@ -61,7 +65,8 @@ class Arc:
     def within(cls, budget: int, endless: bool = False) -> "Arc":
         """The finest arc whose half hexagon, 9.75 n² triangles in four steps, fits the budget."""
         most = math.isqrt(int(budget / 9.75))
-        across = 8 if most >= 48 else 4 if most >= 16 else 2
+        # Patches along a radius: even, so that steps nest, and many, so that little unseen is drawn.
+        across = max((c for c in (10, 8, 6, 4, 2) if most >= 5 * c), key=lambda c: most // c * c * (c + 40))
         patch = most // across
         n = patch * across
         coarsest = 2 ** (STEPS - 1)

@@ -24,10 +24,15 @@ class Fit(NamedTuple):
     first_step: int
     origin: tuple[int, int]  # the lattice point of [0, 0], in edges of step 0
     corrections: list[Floats]  # metres, [j, i], for each step from the first; each is half the one before
+    largest: Floats  # the greatest correction up to each of those steps
+
+    def slack(self, step: Floats) -> Floats:
+        """Metres by which a vertex of each step, morphed or not, may lie off the ground."""
+        return np.interp(step + 1 - self.first_step, np.arange(len(self.largest)), self.largest, left=0)
 
     @classmethod
     def none(cls) -> "Fit":
-        return cls(0, (0, 0), [np.zeros((1, 1), np.float32)])
+        return cls(0, (0, 0), [np.zeros((1, 1), np.float32)], np.zeros(1))
 
 
 def fit_arc(arc: Arc, points: Floats, west: float, south: float) -> Fit:
@@ -45,7 +50,8 @@ def fit_arc(arc: Arc, points: Floats, west: float, south: float) -> Fit:
     for _ in range(FITTED_STEPS):
         corrections.append(_corrections(heights))
         heights = heights[::2, ::2]
-    return Fit(first, (int(start[0] * scale), int(start[1] * scale)), corrections)
+    largest = np.maximum.accumulate([np.abs(table).max() for table in corrections])
+    return Fit(first, (int(start[0] * scale), int(start[1] * scale)), corrections, largest)
 
 
 def _on_lattice(points: Floats, x: float, y: float, edge: float, size: list[int]) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from game.arrays import Floats
 from game.terrain.arc import BASIS, Arc
+from game.terrain.arc_fit import Fit
 from game.terrain.bounds import HeightBounds
 from game.terrain.skirts import SEA_FLOOR
 from game.terrain.view import Boxes
@@ -34,7 +35,7 @@ def skirt_margin(arc: Arc, steps: range) -> float:
 
 
 def lay_out(
-    arc: Arc, steps: range, centre: tuple[float, float], fields: Sequence[Field], bounds: HeightBounds, spacing: float
+    arc: Arc, steps: range, centre: tuple[float, float], fields: Sequence[Field], bounds: HeightBounds, fit: Fit, spacing: float
 ) -> Layout:
     """centre: where the arc stands, in samples from the pages' corner."""
     table, low, high = _flat(arc, steps)
@@ -51,7 +52,11 @@ def lay_out(
     index, own = index[order], own[order]
     water, least, most = own[:, 0], own[:, 1:3], own[:, 3:]
     first, last = np.clip(low[index], least, most), np.clip(high[index], least, most)
-    bottom, top = bounds.within(first + centre, last + centre)
+    scale = np.abs(table[index, 2])
+    # A morphing vertex takes its height from parents up to an edge beyond its patch.
+    spread, slack = (scale * arc.edge)[:, None], fit.slack(np.log2(scale))
+    bottom, top = bounds.within(np.maximum(first - spread, least) + centre, np.minimum(last + spread, most) + centre)
+    bottom, top = bottom - slack, top + slack
     hangs = ((low[index] < least - margin) | (high[index] > most + margin)).any(axis=1)
     hangs &= ((least > -margin) | (most < margin)).any(axis=1)
     bottom = np.where(hangs, np.minimum(bottom, water) - SEA_FLOOR, bottom)

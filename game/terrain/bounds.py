@@ -10,12 +10,9 @@ BLOCK = 8  # samples
 class HeightBounds:
     """Sparse tables: the extremes of every window of 2**k blocks, so that four windows cover any square."""
 
-    def __init__(self, points: Floats, wrap: bool, slack: float = 0.0) -> None:
-        """points: (rows, cols) metres; sides are multiples of BLOCK, plus one unless it wraps.
-
-        slack: metres by which what is drawn may stray from them.
-        """
-        self._wrap, self._slack = wrap, slack
+    def __init__(self, points: Floats, wrap: bool) -> None:
+        """points: (rows, cols) metres; sides are multiples of BLOCK, plus one unless it wraps."""
+        self._wrap = wrap
         if wrap:
             points = np.pad(points, ((0, 1), (0, 1)), "wrap")
         tables = [np.stack([_block_maxima(-points), _block_maxima(points)])]
@@ -35,7 +32,7 @@ class HeightBounds:
         second = np.maximum(last + 1 - (1 << level)[:, None], first)
         (x0, y0), (x1, y1) = (first % size).T, (second % size).T
         found = self._tables[:, level, [y0, y0, y1, y1], [x0, x1, x0, x1]].max(axis=1)
-        return -found[0] - self._slack, found[1] + self._slack
+        return -found[0], found[1]
 
     def clearance(self, x: float, y: float, z: float, spacing: float) -> float:
         """Samples from a point to the nearest ground, or a little less. It is continuous in the point."""

@@ -19,7 +19,7 @@ class Skirted(NamedTuple):
 
 def crack_depth(errors: Sequence[float], grade: int, texel: float) -> float:
     """Metres that cover this grade's error, and that of any neighbour chosen at about the same distance."""
-    return errors[grade] + 3 * TOLERANCES[grade - len(errors)] * texel
+    return errors[grade] + 2 * TOLERANCES[grade - len(errors)] * texel
 
 
 def with_skirts(mesh: Mesh, size: Floats, drop: float, skipped: float, floor: float, coast: Sequence[bool]) -> Skirted:

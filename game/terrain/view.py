@@ -5,13 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from game.arrays import Floats, Mask
+from game.arrays import Floats, Ints, Mask
 from game.world.records import Pose
 
 
 class Boxes(NamedTuple):
     middle: Floats  # (n, 3) metres
     half: Floats
+
+    def seen_from(self, eye: tuple[float, float, float]) -> "Boxes":
+        return Boxes(self.middle - eye, self.half)
+
+    def only(self, index: Ints) -> "Boxes":
+        return Boxes(self.middle[index], self.half[index])
 
 
 class Frustum:
@@ -26,6 +32,8 @@ class Frustum:
         self.up = np.array([-east * rise, -north * rise, level])
         self.half_width = math.tan(math.radians(fov) / 2)
         self.half_height = self.half_width / aspect
+        ahead = level - abs(rise) * self.half_height
+        self.half_span = math.atan2(self.half_width, ahead) if ahead > 0 else math.pi  # of compass bearing
         wide, tall = self.forward * self.half_width, self.forward * self.half_height
         self._inward = np.array([wide + self.right, wide - self.right, tall + self.up, tall - self.up])
 
