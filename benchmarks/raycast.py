@@ -17,7 +17,7 @@ class Terrain:
         u, v = np.clip(x / self.spacing, 0, cols - 1.000001), np.clip(y / self.spacing, 0, rows - 1.000001)
         i, j = u.astype(np.intp), v.astype(np.intp)
         u, v, flat, at = u - i, v - j, self.heights.ravel(), j * cols + i
-        south, north = flat[at] * (1 - u) + flat[at + 1] * u, flat[at + cols] * (1 - u) + flat[at + cols + 1] * u
+        south, north = (flat[at] * (1 - u) + flat[at + 1] * u, flat[at + cols] * (1 - u) + flat[at + cols + 1] * u)
         return south * (1 - v) + north * v
 
     def cast(self, origins, directions):

@@ -63,7 +63,10 @@ def path_from(terrain, pose):
     """Forward at a run and turning, so that nothing that depends on the pose can be kept from the last frame."""
     height = pose.z - terrain.height_at(np.array(pose.x), np.array(pose.y))
     steps = np.arange(FRAMES) * 0.25
-    xs, ys = pose.x + steps * math.sin(math.radians(pose.heading)), pose.y + steps * math.cos(math.radians(pose.heading))
+    xs, ys = (
+        pose.x + steps * math.sin(math.radians(pose.heading)),
+        pose.y + steps * math.cos(math.radians(pose.heading)),
+    )
     places = zip(xs.tolist(), ys.tolist(), (terrain.height_at(xs, ys) + height).tolist(), steps.tolist(), strict=True)
     return [replace(pose, x=x, y=y, z=z, heading=pose.heading + turn) for x, y, z, turn in places]
 
@@ -80,7 +83,7 @@ def errors_of(contender, truths):
 
 def race(contenders, terrain, truths):
     """Contenders take turns at each pose, so that a busy moment on the machine hits them alike."""
-    times, triangles = np.empty((len(contenders), len(truths), ROUNDS)), np.empty((len(contenders), len(truths)))
+    times, triangles = (np.empty((len(contenders), len(truths), ROUNDS)), np.empty((len(contenders), len(truths))))
     for number, truth in enumerate(truths):
         path = path_from(terrain, truth.pose)
         for lap in range(ROUNDS):

@@ -51,9 +51,10 @@ void main() {
     float scale = abs(placement.z);
     vec2 ij = placement.xy + sign(placement.z) * p3d_Vertex;
 
-    // A point that the next step lacks lies midway between two that it has.
+    // A point that the next step lacks lies midway between two that it has. The three directions
+    // run round a triangle: any other choice would weld some into slivers, which show as pinholes.
     vec2 odd = mod(ij, 2.0);
-    vec2 to_parent = vec2(odd.x, odd.y * (1.0 - 2.0 * odd.x));
+    vec2 to_parent = odd * vec2(1.0 - 2.0 * odd.y, 2.0 * odd.x - 1.0);
 
     // Strugar, "Continuous Distance-Dependent Level of Detail" (2009), but only heights move.
     float across = hex_norm(ij * scale - TO_LATTICE * arc_eye.xy / arc_shape.y);

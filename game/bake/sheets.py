@@ -63,13 +63,13 @@ def read_sheet(path: Path, options: ImportOptions) -> Sheet:
     if (heights < water).mean() > 0.98:
         notes.append(f"nearly all of it lies under the water at {water:g} m; --water changes the level")
     stride = spacing / own_spacing
-    strides = stride, stride
+    strides = [stride, stride]
     if options.wrap:
-        strides = tuple(_period(n) / (cells * CELL) for n, cells in zip(heights.shape[::-1], (cols, rows), strict=True))
+        strides = [_period(heights.shape[1]) / (cols * CELL), _period(heights.shape[0]) / (rows * CELL)]
         heights = heights[: _period(heights.shape[0]), : _period(heights.shape[1])]
         if not np.allclose(strides, stride):
             notes.append("it was stretched to whole cells, so that it can wrap")
-    samples = cutter(heights, *strides, wrap=options.wrap)
+    samples = cutter(heights, strides[0], strides[1], options.wrap)
     return Sheet(str(path), split_name(path)[0], cols, rows, spacing, water, samples, notes=tuple(notes))
 
 
@@ -88,7 +88,8 @@ def cutter(heights: Floats, stride_x: float, stride_y: float, wrap: bool) -> Cal
 
 
 def rounded(heights: Floats) -> Floats:
-    return np.rint(heights / np.float32(_INTERPOLATED_STEP)) * np.float32(_INTERPOLATED_STEP)
+    steps: Floats = np.rint(heights / _INTERPOLATED_STEP)
+    return steps * _INTERPOLATED_STEP
 
 
 def _cells_along(count: int, scale: float) -> int:

@@ -30,7 +30,11 @@ def _say_facts(facts: dict[str, Any]) -> None:
     say(f"{counted(len(regions), 'region')} in {groups}, {facts['spacing']:g} m a sample{', wrapping' * facts['wrap']}")
     say("Impostors: " + ", ".join(f"{count:,} {level}" for level, count in facts["impostors"].items()))
     for region in regions[:_LISTED_REGIONS]:
-        say("  {name}: {width:.0f} x {height:.0f} m at {x:.0f},{y:.0f}, water {water:g} m, group {group}".format(**region))
+        say(
+            "  {name}: {width:.0f} x {height:.0f} m at {x:.0f},{y:.0f}, water {water:g} m, group {group}".format(
+                **region
+            )
+        )
     if len(regions) > _LISTED_REGIONS:
         say(f"  and {len(regions) - _LISTED_REGIONS:,} more; --json lists them all")
     for point in facts["points"]:

@@ -15,7 +15,7 @@ from game.formats.heightmap import FormatError, HeightMap, ReadOptions, check_si
 _HEADER = struct.Struct("<4sHIIHffI")
 _TILE = struct.Struct("<ff")
 _ROW = struct.Struct("<Bi")
-_STEP_TYPES = {1: np.dtype("<i1"), 2: np.dtype("<i2"), 4: np.dtype("<i4")}
+_STEP_TYPES = {1: "<i1", 2: "<i2", 4: "<i4"}
 _MAX_EXTENSION = 1 << 24
 
 

@@ -31,9 +31,7 @@ def read(path: Path, options: ReadOptions) -> HeightMap:
     if picture.mode != "I;16":
         raise FormatError("it has 16-bit colour or alpha channels. Save it as plain 16-bit greyscale.")
     if options.range is None:
-        raise FormatError(
-            "a 16-bit picture holds no scale. Give the metres of black and white with --range MIN,MAX."
-        )
+        raise FormatError("a 16-bit picture holds no scale. Give the metres of black and white with --range MIN,MAX.")
     return HeightMap(_metres(np.asarray(picture) / np.float32(65535), options.range))
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from direct.showbase.ShowBase import ShowBase
 from direct.task.Task import Task
-from panda3d.core import ModifierButtons, WindowProperties
+from panda3d.core import GraphicsWindow, ModifierButtons, WindowProperties
 
 from game.errors import FarshoreError
 from game.play.hud import Hud
@@ -28,6 +28,8 @@ class Game:
     def __init__(self, world: World, settings: Settings, start: Pose) -> None:
         self.base = base = _open_window(settings.size)
         self._sensitivity = settings.mouse_sensitivity
+        assert isinstance(base.win, GraphicsWindow)
+        self._window = base.win
         self.scene = Scene(world, settings, base.win)
         self.player = Player(start, self._ground_at, self.scene.water_at)
         self.scene.look(self.player.pose, settle=True)
@@ -78,7 +80,7 @@ class Game:
         return Task.cont
 
     def _watch_focus(self) -> None:
-        was_focused, self._focused = self._focused, self.base.win.get_properties().foreground
+        was_focused, self._focused = self._focused, bool(self._window.get_properties().foreground)
         if was_focused and not self._focused:
             self.keys.release_all()
             self.pause(True)
@@ -98,5 +100,5 @@ def _open_window(size: tuple[int, int]) -> ShowBase:
     base.disable_mouse()
     base.camNode.active = False  # the scene brings its own cameras
     base.win.set_clear_color_active(False)
-    base.buttonThrowers[0].node().set_modifier_buttons(ModifierButtons())
+    base.dataRoot.find("**/+ButtonThrower").node().modifier_buttons = ModifierButtons()  # type: ignore[attr-defined]
     return base

@@ -1,6 +1,7 @@
 """Text over the picture, and the pause menu."""
 
 from collections.abc import Callable
+from typing import Any
 
 from direct.gui.DirectButton import DirectButton
 from direct.gui.DirectFrame import DirectFrame
@@ -34,14 +35,20 @@ _CAPTIONS = {
 
 class Hud:
     def __init__(self, base: ShowBase, resume: Callable[[], None], leave: Callable[[], None]) -> None:
-        style = {"scale": 0.045, "fg": _WHITE, "shadow": _SHADOW, "align": TextNode.A_left, "mayChange": True}
+        style: dict[str, Any] = {
+            "scale": 0.045,
+            "fg": _WHITE,
+            "shadow": _SHADOW,
+            "align": TextNode.A_left,
+            "mayChange": True,
+        }
         self._status = OnscreenText(parent=base.a2dBottomLeft, pos=(0.04, 0.04), **style)
         self._caption = OnscreenText(parent=base.a2dTopLeft, pos=(0.04, -0.07), **style)
         self._caption.text = "W A S D move,  R and F go up and down,  Esc shows all the controls"
         self.menu = DirectFrame(frameSize=(-0.55, 0.55, -0.55, 0.55), frameColor=(0.03, 0.06, 0.1, 0.82))
         OnscreenText("Farshore", parent=self.menu, pos=(0, 0.41), scale=0.1, fg=_WHITE)
         for x, column in zip((-0.42, 0.12), zip(*_CONTROLS, strict=True), strict=True):
-            OnscreenText("\n".join(column), parent=self.menu, pos=(x, 0.25), **style | {"scale": 0.06})
+            OnscreenText("\n".join(column), parent=self.menu, pos=(x, 0.25), **style).setScale(0.06)
         for x, label, command in ((-0.23, "Resume", resume), (0.23, "Quit", leave)):
             DirectButton(
                 parent=self.menu,

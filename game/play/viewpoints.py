@@ -33,7 +33,9 @@ class Viewpoints:
 
     def gallery(self) -> dict[str, Pose]:
         """A few views that together give an idea of any world."""
-        x, y = (corner + (summit - corner) * 0.3 for corner, summit in zip(self._far_corner(), self._summit, strict=True))
+        x, y = (
+            corner + (summit - corner) * 0.3 for corner, summit in zip(self._far_corner(), self._summit, strict=True)
+        )
         low = Pose(x, y, self._floor(x, y) + 25, _bearing((x, y), self._summit), 2.0)
         peak = Pose(*self._summit, self._top + self._diagonal * 0.01 + 10, _bearing(self._summit, (x, y)), -14.0)
         above = Pose(*self._middle, self._top + self._diagonal * 0.85, 0.0, -90.0)
@@ -41,7 +43,9 @@ class Viewpoints:
 
     def _overview(self) -> Pose:
         """From just beyond the corner that is farthest from the summit."""
-        x, y = (corner + (corner - middle) * 0.16 for corner, middle in zip(self._far_corner(), self._middle, strict=True))
+        x, y = (
+            corner + (corner - middle) * 0.16 for corner, middle in zip(self._far_corner(), self._middle, strict=True)
+        )
         z = self._top + self._diagonal * 0.1
         aim = (max(self._extent.low, self._extent.water) + self._top) / 2
         pitch = math.degrees(math.atan2(aim - z, math.dist((x, y), self._middle)))

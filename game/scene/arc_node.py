@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import numpy as np
-from panda3d.core import BitMask32, GeomNode, NodePath, OmniBoundingVolume, PreparedGraphicsObjects
+from panda3d.core import BitMask32, GeomNode, NodePath, OmniBoundingVolume, PreparedGraphicsObjects, Texture
 
 from game.arrays import Floats
 from game.scene.cameras import FAR_PASS, NEAR_PASS, OVERLAP, SPLIT
@@ -44,7 +44,7 @@ class ArcNode:
     def install(self, pages: Pages, prepared: PreparedGraphicsObjects) -> Iterator[None]:
         """Upload one texture at each step, then swap them all at once."""
         wraps = self.arc.endless
-        makers = {
+        makers: dict[str, Callable[[], Texture]] = {
             "height_map": lambda: height_texture(pages.points, wraps),
             "fit_map": lambda: table_texture(pages.fit.corrections),
             "colour_map": lambda: picture_texture(pages.colour, self._anisotropy, wraps),
@@ -107,7 +107,7 @@ class ArcNode:
             x, y = arc.to_samples(*stand)
             x, y = x - block.col * CELL, y - block.row * CELL
             centre = (x % width, y % height) if arc.endless else (x, y)
-            self._laid = (steps, stand), lay_out(arc, steps, centre, self._fields, pages.bounds, fit, self._spacing)
+            self._laid = ((steps, stand), lay_out(arc, steps, centre, self._fields, pages.bounds, fit, self._spacing))
             self._uniforms.set(
                 arc_shape=(arc.n, arc.edge, self._spacing, skirt_margin(arc, steps)),
                 arc_fit=(stand[0] - fit.origin[0], stand[1] - fit.origin[1], fit.first_step),

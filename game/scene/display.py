@@ -71,7 +71,7 @@ def _output(
     pipe: GraphicsPipe, wanted: FrameBufferProperties, size: tuple[int, int], host: GraphicsOutput | None
 ) -> GraphicsOutput | None:
     engine = GraphicsEngine.get_global_ptr()
-    shape, sharing = WindowProperties.size(*size), (host.get_gsg(), host) if host else ()
+    shape, sharing = WindowProperties(size=size), (host.get_gsg(), host) if host else ()
     output = engine.make_output(pipe, "buffer", 0, wanted, shape, GraphicsPipe.BF_refuse_window, *sharing)
     engine.open_windows()
     return output if output and output.is_valid() else None

@@ -37,7 +37,12 @@ CullBinManager.get_global_ptr().add_bin("tiles", CullBinManager.BT_front_to_back
 
 class Ground:
     def __init__(
-        self, parent: NodePath[Any], world: World, quality: Quality, full_detail: bool, prepared: PreparedGraphicsObjects
+        self,
+        parent: NodePath[Any],
+        world: World,
+        quality: Quality,
+        full_detail: bool,
+        prepared: PreparedGraphicsObjects,
     ) -> None:
         self.land = Land(world)
         self.centre: Cell | None = None
@@ -57,7 +62,8 @@ class Ground:
         self.skips_hidden = quality.skips_hidden
         self._boxes: Boxes | None = None
         self._hidden: set[TileNode] = set()
-        self.streamer = Streamer(*(partial(load, world, self.land, arc) for load in (load_tile, load_pages)), self._install_tile, self._install_pages)
+        loaders = partial(load_tile, world, self.land), partial(load_pages, world, self.land, arc)
+        self.streamer = Streamer(*loaders, self._install_tile, self._install_pages)
 
     def set_view(self, view: View) -> None:
         self.arc_node.node.set_shader(ground_shader("arc", "near", view))
@@ -108,7 +114,10 @@ class Ground:
         if self._wrap:
             self.streamer.want([], self._wrap)
             return
-        before, self._choice = self._choice, choose_levels(self._tops, self._children, pages.waters if pages else (), eye)
+        before, self._choice = (
+            self._choice,
+            choose_levels(self._tops, self._children, pages.waters if pages else (), eye),
+        )
         drawn, self._boxes = self._choice.drawn, None
         for tile in before.drawn.keys() - drawn.keys():
             self._nodes[tile].node.detach_node()

@@ -48,7 +48,7 @@ class Pages(NamedTuple):
     relief: Mipmapped
 
 
-def load_tile(world: World, land: Land, arc: Arc, piece: Piece) -> LoadedTile:
+def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
     texel = piece.tile.span * world.properties.spacing
     low, high = piece.low, piece.high
     meshes: dict[Level, list[Mesh]] = {}
@@ -63,10 +63,9 @@ def load_tile(world: World, land: Land, arc: Arc, piece: Piece) -> LoadedTile:
     floor = piece.water - SEA_FLOOR - low
     grades: dict[Level, list[Skirted]] = {}
     for level, shape in piece.shapes.items():
-        # Only `medium` borders the arc, whose rim may skip this much of the ground.
-        skipped = arc.rim_edge * texel if level is Level.MEDIUM else 0.0
+        meets_arc = level is not Level.TILE
         grades[level] = [
-            with_skirts(mesh, size, crack_depth(shape.errors, grade, texel), skipped, floor, piece.coast)
+            with_skirts(mesh, size, crack_depth(shape.errors, grade, texel), meets_arc, floor, piece.coast)
             for grade, mesh in enumerate(meshes[level])
         ]
     colour, relief = map(Mipmapped, _page(world, piece.colour, piece.relief))

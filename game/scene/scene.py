@@ -47,7 +47,7 @@ class Scene:
         self.set_view(settings.view)
         self.set_hour(settings.hour)
 
-    def __enter__(self) -> "Scene":
+    def __enter__(self) -> Scene:
         return self
 
     def __exit__(self, *_: object) -> None:

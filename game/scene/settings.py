@@ -89,6 +89,8 @@ class Settings:
 
     def quality_on(self, software: bool) -> Quality:
         quality = QUALITIES[("low" if software else "high") if self.quality == "auto" else self.quality]
-        quality = quality._replace(triangles=self.triangles or quality.triangles, height_error=self.height_error or quality.height_error)
+        quality = quality._replace(
+            triangles=self.triangles or quality.triangles, height_error=self.height_error or quality.height_error
+        )
         # Software pays dearly for filtering and for hidden triangles; a card draws those sooner than we find them.
         return quality._replace(anisotropy=1, skips_hidden=True) if software else quality

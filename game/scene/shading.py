@@ -6,13 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from panda3d.core import (
-    Filename,
-    LVecBase4f,
-    NodePath,
-    PTA_LVecBase4f,
-    Shader,
-)
+from panda3d.core import Filename, LVecBase4f, NodePath, PTA_LVecBase4f, Shader
 
 from game.resources import DATA
 from game.scene.settings import View

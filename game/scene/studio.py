@@ -67,6 +67,7 @@ def workload(regions: Iterable[DisplayRegion]) -> Workload:
     """What the engine drew for their last frame."""
     triangles = calls = 0
     for graph in filter(None, (region.make_cull_result_graph() for region in regions)):
+        path: Any
         for path in NodePath(graph).find_all_matches("**/+GeomNode"):
             copies = max(path.get_net_state().get_attrib(ShaderAttrib).get_instance_count(), 1)
             for geom in path.node().get_geoms():
@@ -85,5 +86,5 @@ def capture(buffer: GraphicsOutput) -> NDArray[Any]:
     buffer.active = False
     texture = buffer.get_texture()
     dtype = np.float32 if texture.component_type == Texture.T_float else np.uint8
-    pixels = np.frombuffer(texture.get_ram_image(), dtype)
+    pixels = np.asarray(texture.get_ram_image()).view(dtype)
     return pixels.reshape(texture.get_y_size(), texture.get_x_size(), -1)[::-1].copy()

@@ -31,7 +31,7 @@ def picture_texture(picture: Mipmapped, anisotropy: int, repeat: bool = False) -
     texture.setup_2d_texture(picture.width, picture.height, Texture.T_unsigned_byte, Texture.F_rgba8)
     texture.set_ram_image(picture.levels[0])
     for number, level in enumerate(picture.levels[1:], 1):
-        texture.set_ram_mipmap_image(number, CPTA_uchar(level))
+        texture.set_ram_mipmap_image(number, _shared(level))
     texture.minfilter = SamplerState.FT_linear_mipmap_linear
     texture.anisotropic_degree = anisotropy
     return _with_wrap(texture, repeat)
@@ -51,7 +51,7 @@ def table_texture(levels: list[Floats]) -> Texture:
     for number in range(1, texture.get_expected_num_mipmap_levels()):
         size = texture.get_expected_mipmap_y_size(number), texture.get_expected_mipmap_x_size(number)
         table = levels[number] if number < len(levels) else np.zeros(size, np.float32)
-        texture.set_ram_mipmap_image(number, CPTA_uchar(table.tobytes()))
+        texture.set_ram_mipmap_image(number, _shared(table.tobytes()))
     texture.minfilter, texture.magfilter = SamplerState.FT_nearest_mipmap_nearest, SamplerState.FT_nearest
     return texture
 
@@ -61,6 +61,10 @@ def pattern_texture(name: str, anisotropy: int) -> Texture:
     """One of the seamless textures in models/."""
     with Image.open(DATA / "models" / name) as picture:
         return picture_texture(Mipmapped(np.asarray(picture.convert("RGBA"))[::-1]), anisotropy, repeat=True)
+
+
+def _shared(data: bytes) -> CPTA_uchar:
+    return CPTA_uchar(data)  # type: ignore[arg-type]  # the stubs omit the buffer protocol
 
 
 def _with_wrap(texture: Texture, repeat: bool) -> Texture:

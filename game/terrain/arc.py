@@ -86,11 +86,6 @@ class Arc:
             return range(STEPS + spare)
         return range(-min(spare, max(int(math.log2(self.edge / _FINEST_EDGE)), 0)), STEPS)
 
-    @property
-    def rim_edge(self) -> float:
-        """Samples along a triangle of the outermost of the four steps."""
-        return float(self.edge * 2 ** (STEPS - 1))
-
     def steps(self, lift: Lift) -> range:
         """The steps to draw. Height morphs a step just as distance does, and one that has wholly morphed goes."""
         steps = self.ground_steps

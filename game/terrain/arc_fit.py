@@ -88,4 +88,5 @@ def _corrections(heights: Floats) -> Floats:
             np.minimum(lowest, tap, out=lowest)
             np.maximum(highest, tap, out=highest)
     # No new extreme: a peak keeps its height, and no ditch opens at the foot of a cliff.
-    return np.nan_to_num(np.clip(total, lowest - own, highest - own))
+    held: Floats = np.clip(total, lowest - own, highest - own)
+    return np.nan_to_num(held)

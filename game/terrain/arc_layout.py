@@ -35,7 +35,13 @@ def skirt_margin(arc: Arc, steps: range) -> float:
 
 
 def lay_out(
-    arc: Arc, steps: range, centre: tuple[float, float], fields: Sequence[Field], bounds: HeightBounds, fit: Fit, spacing: float
+    arc: Arc,
+    steps: range,
+    centre: tuple[float, float],
+    fields: Sequence[Field],
+    bounds: HeightBounds,
+    fit: Fit,
+    spacing: float,
 ) -> Layout:
     """centre: where the arc stands, in samples from the pages' corner."""
     table, low, high = _flat(arc, steps)
@@ -52,10 +58,8 @@ def lay_out(
     index, own = index[order], own[order]
     water, least, most = own[:, 0], own[:, 1:3], own[:, 3:]
     first, last = np.clip(low[index], least, most), np.clip(high[index], least, most)
-    scale = np.abs(table[index, 2])
-    # A morphing vertex takes its height from parents up to an edge beyond its patch.
-    spread, slack = (scale * arc.edge)[:, None], fit.slack(np.log2(scale))
-    bottom, top = bounds.within(np.maximum(first - spread, least) + centre, np.minimum(last + spread, most) + centre)
+    bottom, top = bounds.within(first + centre, last + centre)
+    slack = fit.slack(np.log2(np.abs(table[index, 2])))
     bottom, top = bottom - slack, top + slack
     hangs = ((low[index] < least - margin) | (high[index] > most + margin)).any(axis=1)
     hangs &= ((least > -margin) | (most < margin)).any(axis=1)
@@ -75,4 +79,6 @@ def _flat(arc: Arc, steps: range) -> tuple[Floats, Floats, Floats]:
     bands = np.array([arc.morph_band(s, steps) for s in steps])[step - steps[0]]
     order = np.argsort(np.linalg.norm(corners.mean(axis=1), axis=1), kind="stable")
     table = np.column_stack([origin, turn * scale, bands])
-    return table[order], corners.min(axis=1)[order], corners.max(axis=1)[order]
+    # Where a patch's side is odd, its vertices may morph toward, or be welded to, parents just outside it.
+    spread = scale[:, None] * arc.edge * (arc.patch % 2)
+    return table[order], (corners.min(axis=1) - spread)[order], (corners.max(axis=1) + spread)[order]

@@ -30,7 +30,7 @@ def merge_grids(quarters: Sequence[Grid | None]) -> tuple[Grid, float]:
     misfit = np.abs(doubled(points) - fine)
     # Not the maximum: one notch in a cliff would make the viewer split the tile at any distance.
     error = float(np.percentile(misfit[misfit >= 0], 99.5))
-    return Grid(points, covered.reshape(CELL, 2, CELL, 2).any(axis=(1, 3))), error
+    return Grid(points, covered[::2, ::2] | covered[1::2, ::2] | covered[::2, 1::2] | covered[1::2, 1::2]), error
 
 
 def _halve_keeping_peaks(fine: Floats) -> Floats:

@@ -22,11 +22,11 @@ def crack_depth(errors: Sequence[float], grade: int, texel: float) -> float:
     return errors[grade] + 2 * TOLERANCES[grade - len(errors)] * texel
 
 
-def with_skirts(mesh: Mesh, size: Floats, drop: float, skipped: float, floor: float, coast: Sequence[bool]) -> Skirted:
+def with_skirts(mesh: Mesh, size: Floats, drop: float, meets_arc: bool, floor: float, coast: Sequence[bool]) -> Skirted:
     """The unit mesh scaled to `size` metres, with its south-west bottom corner at the origin.
 
-    Walls fall by `drop` below the lowest of the border within `skipped` metres. On the sides marked in
-    `coast`, and around any gap inside, they fall to `floor`.
+    Walls fall by `drop`. The arc's rim may bridge any part of a side, so beside it they fall below the whole
+    side. On the sides marked in `coast`, and around any gap inside, they fall to `floor`.
     """
     top = (mesh.vertices + 0.5) * size
     start, end = _border_edges(mesh.triangles).T
@@ -38,10 +38,7 @@ def with_skirts(mesh: Mesh, size: Floats, drop: float, skipped: float, floor: fl
 
     def hung(corner: Ints) -> Floats:
         place, height = top[corner, :2], top[corner, 2]
-        lowest = height
-        if skipped:
-            near = np.abs(place[:, None] - place).max(axis=2) <= skipped
-            lowest = np.where(near, height, np.inf).min(axis=1)
+        lowest = np.array([height[side == s].min(initial=np.inf) for s in range(4)])[side] if meets_arc else height
         # No neighbour's edge is much under this tile's lowest point, which keeps level land's skirts short.
         bottom = np.maximum(lowest - drop, -0.2 * drop)
         bottom = np.where(deep, np.minimum(bottom, floor), bottom)
@@ -61,4 +58,5 @@ def _border_edges(triangles: Ints) -> Ints:
     _, first, uses = np.unique(
         np.minimum(start, end) << 32 | np.maximum(start, end), return_index=True, return_counts=True
     )
-    return edges[first[uses == 1]]
+    border: Ints = edges[first[uses == 1]]
+    return border

@@ -13,9 +13,12 @@ from game.world.mesh import Mesh
 TOLERANCES = (0.35, 0.7, 1.4, 2.8, 5.6, 11.2)
 _EXACT_GRADES = 2  # the finest keep the ground's own heights at their vertices
 # Barycentric places at which a triangle is compared with the ground: the middles of its 16 parts.
-_PROBES = np.array(
-    [(i + k / 3, j + k / 3, 4 - i - j - 2 * k / 3) for k in (1, 2) for i in range(4) for j in range(5 - k - i)]
-) / 4
+_PROBES = (
+    np.array(
+        [(i + k / 3, j + k / 3, 4 - i - j - 2 * k / 3) for k in (1, 2) for i in range(4) for j in range(5 - k - i)]
+    )
+    / 4
+)
 _FLAT = 0.25  # metres; a lesser bump is no peak
 
 
@@ -29,7 +32,7 @@ def triangulate(
     low, high = float(np.nanmin(points)), float(np.nanmax(points))
     blocks = _covering_blocks(covered)
     meshes, errors = [], []
-    for tolerance in tolerances:
+    for grade, tolerance in enumerate(tolerances):
         parts = [_triangulate_block(points, block, high, tolerance, most_triangles) for block in blocks]
         starts = np.cumsum([0] + [len(corners) for corners, _, _ in parts])
         corners = np.concatenate([corners for corners, _, _ in parts])
@@ -37,7 +40,7 @@ def triangulate(
         corners, triangles = _in_cache_order(corners, triangles)
         error = max(error for _, _, error in parts)
         heights = points[corners[:, 1], corners[:, 0]]
-        if len(meshes) >= _EXACT_GRADES:
+        if grade >= _EXACT_GRADES:
             heights = _fitted(points, corners, triangles, heights, error / 2).clip(low, high)
         heights = (heights - low) / (high - low or 1)
         meshes.append(Mesh(np.column_stack([corners / CELL, heights]).astype(np.float32) - 0.5, triangles))
@@ -59,7 +62,8 @@ def _triangulate_block(
     """Garland and Heckbert's greedy insertion, "Fast Polygonal Approximation of Terrains" (1995)."""
     grid = points[block.row : block.row + block.rows + 1, block.col : block.col + block.cols + 1]
     mesh = Delatin(grid[::-1], max_error=tolerance, max_triangles=most_triangles)  # it counts rows from the north
-    corners, triangles = mesh.vertices[:, :2].astype(np.intp), mesh.triangles.astype(np.intp)
+    corners: Ints = mesh.vertices[:, :2].astype(np.intp)
+    triangles: Ints = mesh.triangles.astype(np.intp)
     if mesh.vertices[:, 2].max() < summit - _FLAT and grid.max() == summit:
         corners, triangles = _insert(corners, triangles, np.argwhere(grid == summit)[0, ::-1])
     return corners + block[:2], triangles, mesh.error
@@ -69,7 +73,7 @@ def _insert(corners: Ints, triangles: Ints, point: Ints) -> tuple[Ints, Ints]:
     """Fan the triangle that holds the point, or the two that share the edge it lies on."""
     start, end = corners[triangles] - point, corners[np.roll(triangles, -1, axis=1)] - point
     areas = start[..., 0] * end[..., 1] - start[..., 1] * end[..., 0]
-    holds = (areas >= 0).all(axis=1)
+    holds = areas.min(axis=1) >= 0
     face, side = np.nonzero(holds[:, None] & (areas > 0))
     fan = np.column_stack([triangles[face, side], triangles[face, (side + 1) % 3], np.full(len(face), len(corners))])
     return np.vstack([corners, point]), np.vstack([triangles[~holds], fan])

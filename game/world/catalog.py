@@ -30,9 +30,10 @@ class Piece(NamedTuple):
 
 
 def top_pieces(world: World) -> list[Piece]:
-    """The top of each group's pyramid, and every cell of the groups that have none."""
-    tops = _impostors(world, Impostor.top == 1)
-    return tops + _real_cells(world, Estate.cells < SMALLEST_WITH_IMPOSTORS)
+    """The top of each group's pyramid, and every cell of the groups too small to need one."""
+    small = Estate.cells < SMALLEST_WITH_IMPOSTORS
+    tops = _impostors(world, Impostor.top == 1, Impostor.estate.not_in(Estate.select(Estate.id).where(small)))
+    return tops + _real_cells(world, small)
 
 
 def every_cell(world: World) -> list[Piece]:
@@ -73,7 +74,7 @@ def _impostors(world: World, *conditions: Any) -> list[Piece]:
 
 
 def _real_cells(world: World, condition: Any) -> list[Piece]:
-    fields = Estate.id, Layer.col, Layer.row, Layer.low, Layer.high, Region.water, Surface.colour, Surface.relief
+    fields = (Estate.id, Layer.col, Layer.row, Layer.low, Layer.high, Region.water, Surface.colour, Surface.relief)
     estates = Estate.select(Estate.id).where(condition)
     query = (
         Layer.select(*fields)

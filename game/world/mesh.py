@@ -18,7 +18,7 @@ class Mesh(NamedTuple):
 
 def pack_grades(grades: Sequence[Mesh]) -> bytes:
     """One shape at several accuracies, finest first."""
-    arrays = []
+    arrays: list[Ints] = []
     for vertices, triangles in grades:
         arrays += [np.rint((vertices.T + 0.5) * _STEPS).astype(np.uint16), triangles.astype(np.uint32)]
     return pack(arrays)

@@ -83,7 +83,7 @@ class World:
         values = ([field.db_value(value) for field, value in zip(fields, row, strict=True)] for row in rows)
         sql = f'INSERT OR REPLACE INTO "{table}" ({columns}) VALUES ({", ".join("?" * len(fields))})'
         with self.index.atomic():
-            self.index.cursor().executemany(sql, values)
+            self.index.connection().executemany(sql, values)  # type: ignore[no-untyped-call]
 
     def set_properties(self, **changes: Any) -> None:
         self.properties = msgspec.structs.replace(self.properties, **changes)

@@ -1,0 +1,41 @@
+# Sourced by the other scripts. Defines the set-up steps, each of which does nothing when it is done already.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+venv=$root/.venv
+
+# need_python REQUIREMENTS: the virtual environment, with those pinned versions and this checkout in it.
+need_python() {
+  local stamp=$venv/installed-$1 wanted
+  wanted=$(echo "$root" | cat - "$root/setup.py" "$root/requirements.txt" "$root/$1" | cksum)
+  [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ] && [ -x "$venv/bin/python" ] && return
+  if ! "${PYTHON:-python3}" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    echo "Farshore needs Python 3.11 or later. Install it, or name it: PYTHON=python3.11 $0" >&2
+    exit 1
+  fi
+  "${PYTHON:-python3}" -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+  echo "Installing Python packages into $venv" >&2
+  "${PYTHON:-python3}" -m venv "$venv"
+  "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$root/$1" -e "$root" >&2
+  echo "$wanted" >"$stamp"
+}
+
+# need_packages PACKAGE...: Debian packages. Installs them if that needs no password, and otherwise says how.
+need_packages() {
+  command -v dpkg-query >/dev/null || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  [ ${#missing[@]} -eq 0 ] && return
+  [ "$(id -u)" -eq 0 ] || as_root=(sudo -n)
+  if "${as_root[@]}" true 2>/dev/null; then
+    echo "Installing ${missing[*]}" >&2
+    "${as_root[@]}" apt-get update -qq >&2 || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" >&2 && return
+  fi
+  echo "Some system packages are missing. Install them with:" >&2
+  echo "  sudo apt-get install ${missing[*]}" >&2
+  return 1
+}
+
+mesa=(libgl1 libegl1 libgl1-mesa-dri libegl-mesa0 libglx-mesa0)

@@ -1,0 +1,218 @@
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from game.errors import FarshoreError
+from game.formats.heightmap import ReadOptions
+from game.formats.readers import read_heights
+from game.world.world import World
+from tests.files import SAMPLES, contents, needs_samples, slope, write_hf2, write_png, write_r32
+
+WRITERS = {
+    "land.r32": (write_r32, ["--samples", "600x300"], 1e-4, 20),
+    "Çà et là.PNG": (lambda path, heights: write_png(path, heights, 100, 16), ["--range", "0,100"], 0.002, 0),
+    "land8.png": (lambda path, heights: write_png(path, heights, 128, 8), [], 0.26, 20),
+    "land.hf2": (write_hf2, [], 0.005, 0),
+    "land.HFZ": (write_hf2, [], 0.005, 0),
+}
+
+
+def ground(farshore, *places):
+    options = [word for x, y in places for word in ("--at", f"{x},{y}")]
+    return [point["ground"] for point in farshore("info", "w", "--json", *options).json["points"]]
+
+
+def regions(farshore):
+    return {r["name"]: (r["x"] / 256, r["y"] / 256) for r in farshore("info", "w", "--json").json["regions"]}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_format_lands_the_right_way_up(farshore, name):
+    write, options, tolerance, water = WRITERS[name]
+    write(name, slope(600, 300))
+    assert farshore("import", name, "-o", "w", "--cell", "1000,2000", "--no-bake", *options).code == 0
+    places = [(10, 20), (255.5, 100), (300, 256.25), (590, 290)]
+    found = ground(farshore, *[(256_000 + x, 512_000 + y) for x, y in [*places, (700, 500), (-1, 0)]])
+    assert found[:4] == pytest.approx([25 + 0.1 * x + 0.02 * y for x, y in places], abs=tolerance)
+    assert found[4:] == [pytest.approx(25 + 59.9 + 5.98, abs=tolerance), None]  # a partial cell repeats its edge
+    facts = farshore("info", "w", "--json").json
+    assert [(r["width"], r["height"], r["water"], r["group"]) for r in facts["regions"]] == [(256, 256, water, 1)] * 6
+
+
+def test_eight_bit_terraces_are_smoothed(farshore):
+    write_png("a.png", np.tile(np.where(np.arange(256) > 150, 64.0, 32.0), (256, 1)), 128, 8)
+    farshore("import", "a.png", "-o", "w", "--no-bake")
+    assert ground(farshore, *[(x, 0) for x in range(148, 153)]) == pytest.approx([32, 32, 40, 56, 64], abs=0.3)
+
+
+def test_spacing_and_resample_keep_true_scale(farshore):
+    write_hf2("a.hfz", slope(100, 60), spacing=10)
+    farshore("import", "a.hfz", "-o", "w", "--no-bake")
+    assert farshore("info", "w", "--json").json["regions"][0]["width"] == 2560
+    expected = ground(farshore, (333, 222))
+    shutil.rmtree("w")
+    farshore("import", "a.hfz", "-o", "w", "--resample", 1, "--no-bake")
+    assert len(regions(farshore)) == 4 * 3
+    assert ground(farshore, (333, 222)) == pytest.approx(expected, abs=0.01) == [25 + 3.33 + 0.444]
+    refused = farshore("import", write_hf2("b.hfz", slope(9, 9), spacing=10), "-o", "w")
+    assert (refused.code, "--resample 1" in refused.err) == (1, True)
+
+
+def test_a_side_of_257_adds_no_sliver(farshore):
+    farshore("import", write_r32("a.r32", slope(257, 257)), "-o", "w", "--no-bake")
+    assert regions(farshore) == {"a": (0, 0)}
+
+
+def test_sources_go_side_by_side_and_only_replace_overwrites(farshore):
+    for name, level in (("a", 1), ("b", 2), ("c", 3)):
+        write_r32(f"{name}.r32", np.full((256, 256), level))
+    farshore("import", "a.r32", "b.r32", "-o", "w", "--water", 0.5)
+    farshore("import", "c.r32", "-o", "w")
+    assert regions(farshore) == {"a": (0, 0), "b": (1, 0), "c": (2, 0)}
+    write_r32("b.r32", np.full((256, 256), 9))
+    before = contents("w")
+    for words in (["b.r32"], ["b.r32", "--cell", "0,0"]):
+        assert "--replace" in farshore("import", *words, "-o", "w").err
+    assert farshore("import", "b.r32", "-o", "w", "--replace", "--dry-run").out.startswith("Would import")
+    assert contents("w") == before
+    farshore("import", "b.r32", "-o", "w", "--replace")
+    farshore("import", "b.r32", "-o", "w", "--cell", "3,0")
+    assert regions(farshore) == {"a": (0, 0), "b": (1, 0), "c": (2, 0), "b (2)": (3, 0)}
+    assert ground(farshore, (9, 9), (300, 9), (600, 9)) == [1, 9, 3]
+    assert farshore("info", "w", "--json").json["regions"][1]["water"] == 0.5
+
+
+@pytest.mark.parametrize(("rules", "groups"), [("opensim", 1), ("sl", 2)])
+def test_a_shared_corner_joins_regions_only_under_opensim_rules(farshore, rules, groups):
+    for cell in ("5,5", "6,6"):
+        farshore("import", write_r32("a.r32", slope(256, 256)), "-o", "w", "--cell", cell, "--rules", rules)
+    assert len({region["group"] for region in farshore("info", "w", "--json").json["regions"]}) == groups
+
+
+def truncated(write):
+    def make(path):
+        write(path, slope(256, 256))
+        path.write_bytes(path.read_bytes()[: path.stat().st_size * 6 // 10])
+
+    return make
+
+
+BAD_FILES = {
+    "empty.r32": (Path.touch, "empty"),
+    "empty.png": (Path.touch, "empty"),
+    "absent.hfz": (lambda path: None, "no such file"),
+    "cut.r32": (truncated(write_r32), "truncated"),
+    "cut.hf2": (truncated(write_hf2), "truncated"),
+    "cut.hfz": (truncated(write_hf2), "truncated"),
+    "cut.png": (truncated(lambda path, heights: write_png(path, heights, 128, 8)), "not a whole PNG"),
+    "text.png": (lambda path: path.write_text("hello"), "not a whole PNG"),
+    "text.hf2": (lambda path: path.write_text("hello"), "another format"),
+    "text.r32": (lambda path: path.write_text("text" * 65536), "not heights"),
+    "deep.png": (lambda path: write_png(path, slope(9, 9), 100, 16), "--range"),
+    "photo.png": (lambda path: Image.new("RGB", (64, 64), "red").save(path), "colour picture"),
+    "notes.doc": (lambda path: path.write_text("hello"), "It reads .r32"),
+    "vast.hf2": (
+        lambda path: path.write_bytes(write_hf2(path, slope(9, 9)).read_bytes().replace(b"\t\0\0", b"\t\0\1", 2)),
+        "limit",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BAD_FILES)
+def test_a_bad_file_gets_a_clear_error_and_changes_nothing(farshore, name):
+    make, cause = BAD_FILES[name]
+    make(Path(name))
+    farshore("import", write_r32("good.r32", slope(256, 256)), "-o", "w")
+    before = contents("w")
+    for world in ("w", "new"):
+        outcome = farshore("import", write_r32("other.r32", slope(256, 256) + 1), name, "-o", world)
+        assert (outcome.code, outcome.out, outcome.err.count("\n")) == (1, "", 1)
+        assert name in outcome.err
+        assert cause in outcome.err
+    assert contents("w") == before
+    assert not Path("new").exists()
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
+@given(
+    st.sampled_from(list(WRITERS)),
+    st.lists(st.tuples(st.integers(0, 400), st.integers(0, 255)), max_size=6),
+    st.integers(0, 3000),
+)
+def test_a_mutated_file_gives_heights_or_a_clear_error(tmp_path, name, changes, length):
+    path = tmp_path / name
+    data = bytearray(WRITERS[name][0](path, slope(20, 20)).read_bytes())
+    for place, value in changes:
+        data[place % len(data)] = value
+    path.write_bytes(data[:length])
+    try:
+        heights = read_heights(path, ReadOptions(range=(0, 100) if "png" in name.lower() else None)).heights
+    except FarshoreError as error:
+        assert str(error).startswith(str(path))
+    else:
+        assert np.isfinite(heights).all()
+
+
+def test_a_folder_of_other_things_is_not_made_a_world(farshore):
+    Path("w").mkdir(), Path("w/thesis.txt").write_text("mine")
+    assert "not a world" in farshore("import", write_r32("a.r32", slope(256, 256)), "-o", "w").err
+    assert list(contents("w")) == [Path("thesis.txt")]
+
+
+def test_a_newer_format_is_refused_untouched(farshore):
+    farshore("import", write_r32("a.r32", slope(256, 256)), "-o", "w")
+    with closing(sqlite3.connect("w/index.sqlite")) as index:
+        index.execute("PRAGMA user_version = 99")
+    before = contents("w")
+    for words in (["info", "w"], ["bake", "w"], ["import", "a.r32", "-o", "w", "--replace"]):
+        assert "Upgrade Farshore" in farshore(*words).err
+    assert contents("w") == before
+
+
+def test_a_second_writer_is_told(farshore):
+    farshore("import", write_r32("a.r32", slope(256, 256)), "-o", "w")
+    with World(Path("w")) as world, world.writing():
+        assert "another import or bake" in farshore("bake", "w").err
+
+
+def test_names_stay_text(farshore):
+    name = "it's \x1b[31m\"; DROP TABLE region {0}"
+    assert "\x1b" not in farshore("import", write_r32(name + ".r32", slope(256, 256)), "-o", "w").out
+    assert list(regions(farshore)) == [name]
+    assert "\\x1b[31m" in farshore("info", "w", "--at", "5,5").out
+
+
+@needs_samples
+@pytest.mark.parametrize(
+    ("name", "span", "shape", "spacing", "values"),
+    [
+        ("Aneityum1x1.r32", None, (256, 256), 1, (18.00, 40.00, 22.55)),
+        ("terrain3.r32", None, (512, 512), 1, (-10.00, 45.00, 12.57)),
+        ("MtStHelens_10m.hfz", None, (1369, 943), 9.99285, (690.07, 2550.25, 1303.15)),
+        ("l3dttest_HF.hfz", None, (384, 384), 10, (-8.39, 100.12, 6.13)),
+        ("temp29_HF.hf2", None, (512, 512), 10, (-156.76, 702.06, 220.62)),
+        ("heightfield.png", (0, 655.35), (1024, 1024), 1, (63.12, 635.55, 274.77)),
+    ],
+)
+def test_real_files_have_their_known_values(name, span, shape, spacing, values):
+    read = read_heights(SAMPLES / "terrain" / name, ReadOptions(span))
+    assert (read.heights.shape, read.spacing) == (shape, pytest.approx(spacing, abs=1e-5))
+    assert (read.heights.min(), read.heights.max(), read.heights.mean(dtype="f8")) == pytest.approx(values, abs=0.011)
+
+
+@pytest.mark.skipif(not shutil.which("gdal_translate"), reason="GDAL is not installed")
+def test_hf2_agrees_with_gdal(tmp_path):
+    heights = np.random.default_rng(0).uniform(0, 900, (70, 130)).astype(np.float32)
+    source = write_png(tmp_path / "a.png", heights, 65535, 16)
+    subprocess.run(
+        ["gdal_translate", "-q", "-of", "HF2", "-co", "BLOCKSIZE=32", source, tmp_path / "a.hf2"], check=True
+    )
+    np.testing.assert_allclose(read_heights(tmp_path / "a.hf2", ReadOptions()).heights, np.rint(heights), atol=0.02)
