@@ -80,8 +80,11 @@ class Farshore(Contender):
         self.scene.cameras.show_in(self.floats)
         self.regions = self.scene.regions
         self.scene.sky.node.hide()
-        self.scene.ground.arc_node.node.set_shader(plain_shader(DATA / "shaders" / "arc.vert.glsl"))
-        self.scene.ground.impostors.set_shader(plain_shader(DATA / "shaders" / "tile.vert.glsl"))
+        for vertex, node in (("arc", self.scene.ground.arc_node.node), ("tile", self.scene.ground.tiles)):
+            # Above the node, and with priority, so that the game's own choice of shader gives way.
+            parent = node.get_parent().attach_new_node("plain")
+            parent.set_shader(plain_shader(DATA / "shaders" / f"{vertex}.vert.glsl"), 1)
+            node.reparent_to(parent)
 
     def aim(self, pose, settle):
         self.scene.look(pose, settle=settle)

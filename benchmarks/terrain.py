@@ -123,7 +123,7 @@ def main(source, size, seed, chunks):
     heights, spacing = terrains.real(source, size) if source else (terrains.rough(size, seed), 1.0)
     terrain = Terrain(heights, spacing)
     truths = [truth_of(terrain, pose) for pose in random_poses(terrain, seed)]
-    with tempfile.TemporaryDirectory() as folder, terrains.baked_world(Path(folder), heights, spacing) as world:
+    with tempfile.TemporaryDirectory() as folder, terrains.baked_world(Path(folder), heights, spacing=spacing) as world:
         ours = [Farshore(world, **settings) for settings in OUR_SETTINGS]
         theirs = [Stm(heights, spacing, width, chunk) for width in (10, 20) for chunk in chunks]
         click.echo(f"{ours[0].screen.get_gsg().driver_renderer}; {size}² at {spacing:.3g} m")

@@ -30,10 +30,14 @@ def real(path, size):
     return resample(source.heights, xs, ys), source.spacing * (side - 1) / (size - 1)
 
 
-def baked_world(folder, heights, spacing=1.0, water=-500.0, **options):
+def imported_world(folder, heights, spacing=1.0, water=-500.0, **options):
     rows, cols = (count // CELL for count in heights.shape)
     sheet = Sheet("heights", "Land", cols, rows, spacing, water, cutter(heights, 1, 1, wrap=False))
     import_sheets(folder, [sheet], ImportOptions(**options))
-    world = World(folder)
+    return World(folder)
+
+
+def baked_world(folder, heights, **options):
+    world = imported_world(folder, heights, **options)
     bake(world)
     return world

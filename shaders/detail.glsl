@@ -26,7 +26,7 @@ vec2 top_detail(vec3 position, vec3 albedo) {
 
 // Triplanar: brightness in w, and the change of normal. The third plane is top_detail.
 vec4 cliff_detail(vec3 position, vec3 normal) {
-    vec3 scaled = position / (16.0 * detail.x);
+    vec3 scaled = position / (32.0 * detail.x);
     vec3 east = texture(cliff_map, scaled.yz).xyz - 0.5;
     vec3 north = texture(cliff_map, scaled.xz).xyz - 0.5;
     vec2 facing = normal.xy * normal.xy;
@@ -37,7 +37,7 @@ vec4 cliff_detail(vec3 position, vec3 normal) {
 Surface with_detail(Surface surface, vec3 ray) {
     vec3 position = pattern.xyz + ray;
     vec2 top = top_detail(position, surface.albedo);
-    vec4 cliff = cliff_detail(position, surface.normal) * vec4(1.3, 1.3, 1.3, 1.0);
+    vec4 cliff = cliff_detail(position, surface.normal) * vec4(1.6, 1.6, 1.6, 1.3);
     vec4 change = mix(vec4(top.y, 0.0, 0.0, top.x), cliff, cliff_weight(surface.normal));
     change *= 1.0 - smoothstep(0.5, 1.0, length(ray) * detail.y);
     surface.albedo *= 1.0 + change.w;

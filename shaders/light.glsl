@@ -9,6 +9,19 @@ uniform vec3 haze;   // density a metre at sea level; the eye's height above the
 
 const float HAZE_HEIGHT = 2200.0;
 
+// Close to exp(-x), for a fraction of the work.
+vec3 fade(vec3 x) {
+    vec3 root = max(1.0 - x / 8.0, 0.0);
+    root *= root;
+    root *= root;
+    return root * root;
+}
+
+// Close to pow(cosine, sharpness).
+float lobe(float cosine, float sharpness) {
+    return fade(vec3((1.0 - cosine) * sharpness)).x;
+}
+
 // How far the light stands above the horizon on its side, as a difference of sines.
 float light_clearance(vec2 horizons) {
     return light_direction.z - (light_direction.x > 0.0 ? horizons.x : horizons.y);
@@ -23,8 +36,7 @@ vec3 sky_colour(vec3 direction) {
     low *= low;
     low *= low;
     float toward = max(dot(direction, light_direction), 0.0);
-    toward *= toward;
-    float glow = toward * toward * (0.15 + 0.85 * low) + 0.5 * pow(toward, 24.0);
+    float glow = toward * toward * toward * toward * (0.15 + 0.85 * low) + 0.5 * lobe(toward, 48.0);
     return mix(zenith_colour, horizon_colour, low * (0.45 + 0.55 * low)) + glow_colour * glow;
 }
 
@@ -39,8 +51,8 @@ vec3 lit(vec3 albedo, vec3 normal, vec2 horizons) {
 vec3 through_haze(vec3 colour, vec3 direction, float range) {
     // Simpson's rule along the ray, in air that thins with height.
     vec3 heights = max(haze.y + direction.z * range * vec3(0.0, 0.5, 1.0), 0.0);
-    float thickness = range * haze.x * dot(exp(heights / -HAZE_HEIGHT), vec3(1.0, 4.0, 1.0) / 6.0);
-    vec3 clear = exp(-thickness * vec3(0.75, 1.0, 1.45));
+    float thickness = range * haze.x * dot(fade(heights / HAZE_HEIGHT), vec3(1.0, 4.0, 1.0) / 6.0);
+    vec3 clear = fade(thickness * vec3(0.75, 1.0, 1.45));
     clear *= 1.0 - smoothstep(0.55, 1.0, range * length(direction.xy) * haze.z);
     return mix(sky_colour(direction), colour, clear);
 }
@@ -48,5 +60,7 @@ vec3 through_haze(vec3 colour, vec3 direction, float range) {
 // A filmic shoulder, then the gamma of 2 that baked_surface undoes.
 vec4 to_screen(vec3 colour) {
     vec3 mapped = colour * (1.0 + colour * 0.16) / (1.0 + colour * 0.55);
-    return vec4(sqrt(min(mapped * 1.08, 1.0)), 1.0);
+    // Jimenez's interleaved gradient noise (2014) hides the steps of an 8-bit sky.
+    float dither = fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715)))) - 0.5;
+    return vec4(sqrt(min(mapped * 1.08, 1.0)) + dither / 255.0, 1.0);
 }

@@ -1,5 +1,5 @@
 #version 330
-// The sky, and the open sea beyond the regions.
+// Above the horizon.
 
 #pragma include "light.glsl"
 #pragma include "water.glsl"
@@ -8,12 +8,9 @@ in vec3 ray;
 
 out vec4 colour;
 
-const float ENDLESS = 1e7;
-
 void main() {
     vec3 direction = normalize(ray);
     vec3 sky = sky_colour(direction);
     sky += light_colour * 9.0 * smoothstep(0.99990, 0.99994, dot(direction, light_direction));
-    vec3 beyond = seen(sky, direction, ENDLESS, sea.x, ENDLESS, 1.0);
-    colour = to_screen(direction.z < 0.0 || sea.y > 0.0 ? beyond : sky);
+    colour = to_screen(sea.y > 0.0 ? from_under_water(sky, direction, sea.x / max(direction.z, 1e-6)) : sky);
 }

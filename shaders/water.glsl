@@ -14,7 +14,7 @@ float range_to_water(vec3 direction, float range, float level) {
 
 vec3 wave_normal(vec2 offset, float range) {
     vec2 position = pattern.xy + offset;
-    vec2 slope = texture(wave_map, position / 32.0 + pattern.w * vec2(0.02, 0.006)).xy
+    vec2 slope = texture(wave_map, position / 16.0 + pattern.w * vec2(0.03, 0.009)).xy
                + texture(wave_map, position.yx / 256.0 + pattern.w * vec2(0.004, 0.003)).yx - 1.0;
     return normalize(vec3(slope * (0.08 + 0.3 / (1.0 + range * 0.001)), 1.0));
 }
@@ -27,27 +27,26 @@ vec3 water_colour(vec3 bed, float depth, vec3 direction, float range, float sunl
     vec3 normal = wave_normal(direction.xy * range, range);
     // Refraction bends a grazing ray down, so its path grows less than a straight one's would.
     float path = depth * (1.0 + 1.0 / (0.22 - min(direction.z, 0.0)));
-    vec3 body = mix(deep_colour(), bed, exp(-path * ABSORPTION));
+    vec3 body = mix(deep_colour(), bed, fade(path * ABSORPTION));
 
     vec3 mirrored = reflect(direction, normal);
     // Far waves are smaller than a pixel. Their faces that we see lean toward us, and mirror higher sky.
     mirrored = normalize(vec3(mirrored.xy, abs(mirrored.z) + 0.1));
-    float fresnel = 0.02 + 0.62 * pow(1.0 - clamp(-dot(direction, normal), 0.0, 1.0), 5.0);
-    float glint = pow(max(dot(mirrored, light_direction), 0.0), 220.0) * 14.0 * sunlit;
+    float grazing = 1.0 - clamp(-dot(direction, normal), 0.0, 1.0);
+    float fresnel = 0.02 + 0.62 * grazing * grazing * grazing * grazing * grazing;
+    float glint = lobe(dot(mirrored, light_direction), 220.0) * 14.0 * sunlit;
     return mix(body, sky_colour(mirrored) + light_colour * glint, fresnel * min(depth * 8.0, 1.0));
 }
 
 vec3 from_under_water(vec3 colour, vec3 direction, float range) {
     vec3 murk = deep_colour() * (2.2 + 1.8 * direction.z);
-    return mix(murk, colour, exp(-(range + 2.0) * ABSORPTION * 0.6));
+    return mix(murk, colour, fade((range + 2.0) * ABSORPTION * 0.6));
 }
 
 // What reaches the eye from a lit point under `depth` metres of water whose surface is `level` above the eye.
-vec3 seen(vec3 colour, vec3 direction, float range, float level, float depth, float sunlit) {
+vec3 through_water(vec3 colour, vec3 direction, float range, float level, float depth, float sunlit) {
     float to_water = range_to_water(direction, range, level);
     vec3 water = water_colour(colour, max(depth, 0.0), direction, to_water, sunlit);
-    if (sea.y > 0.0) {
-        return from_under_water(colour, direction, to_water);
-    }
-    return depth > 0.0 ? through_haze(water, direction, to_water) : through_haze(colour, direction, range);
+    vec3 above = through_haze(depth > 0.0 ? water : colour, direction, depth > 0.0 ? to_water : range);
+    return sea.y > 0.0 ? from_under_water(colour, direction, to_water) : above;
 }

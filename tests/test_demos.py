@@ -8,7 +8,7 @@ from game.world.world import World
 
 def test_circuit_wraps_has_a_walkable_loop_and_is_drawn_by_the_arc_alone(farshore, tmp_path):
     report = farshore("shot", "circuit", "-o", "s.png", "--json", "--size", "160x90").json
-    assert report["draw_calls"] <= 3
+    assert report["draw_calls"] <= 4  # two passes of the arc, sky and sea
     red, _, blue = np.asarray(Image.open("s.png"))[-10:].mean(axis=(0, 1))
     assert red > blue + 30
     with World(next(tmp_path.glob("cache/*/index.sqlite")).parent) as world:

@@ -78,7 +78,8 @@ def test_the_hole_finder_sees_one_missing_tile(hill_world, terrain):
     pose = over(terrain, 1500.0, 1500.0, 5000, pitch=-90)
     with studio_of(hill_world) as studio:
         studio.aim(pose)
-        studio.scene.ground.impostors.get_child(0).stash()
+        switches = studio.scene.ground.tiles.find_all_matches("**/+LODNode")
+        next(path for path in switches if path.find("tile").node().get_num_geoms()).stash()
         assert holes(studio.distances(), pose, 75, terrain) > 20
 
 
@@ -219,7 +220,7 @@ def test_a_wrapping_world_has_no_seam_and_no_hole(tmp_path):
             columns, rows = camera.pixels(5)
             true = tiled.cast(camera.eye, camera.rays(columns, rows))
             assert np.percentile(np.abs(distances[rows, columns][true < 1500] / true[true < 1500] - 1), 90) < 0.02
-        assert workload(studio.scene.regions).draw_calls <= 3
+        assert workload(studio.scene.regions).draw_calls <= 4
 
 
 def test_land_a_metre_above_the_water_is_steady_at_thirty_kilometres(tmp_path):

@@ -45,7 +45,7 @@ class _Baked(NamedTuple):
 def bake(world: World, processes: int | None = None, small_groups: bool = False) -> BakeReport:
     """Bring everything derived up to date. Until the last step, readers see the previous bake whole."""
     with world.writing(), Runner(world, processes) as runner:
-        cells = _Cells(world)
+        cells = CellJobs(world)
         sizes = Counter(source.group for source in cells.sources.values())
         least = 1 if small_groups else SMALLEST_WITH_IMPOSTORS
         groups = set() if world.properties.wrap else {group for group, size in sizes.items() if size >= least}
@@ -65,7 +65,7 @@ def bake_if_stale(world: World) -> None:
         bake(world)
 
 
-class _Cells:
+class CellJobs:
     """The jobs of single cells."""
 
     def __init__(self, world: World) -> None:
@@ -73,16 +73,16 @@ class _Cells:
         fields = Layer.col, Layer.row, Layer.asset, Layer.outline, Region.estate, Region.water, Region.cover
         query = Layer.select(*fields).join(Region).where(Layer.kind == HEIGHTS).order_by(Layer.row, Layer.col)
         self.sources = {(col, row): _Source(*rest) for col, row, *rest in world.rows(query)}
+        # In blocks of 4 x 4, so that a batch decodes few cells beyond its own.
+        self.order = sorted(self.sources, key=lambda cell: (cell[1] // 4, cell[0] // 4))
         self._heights = {cell: source.heights for cell, source in self.sources.items()}
         self._outlines = {cell: source.outline for cell, source in self.sources.items()}
 
     def bake(self, runner: Runner, groups: set[int]) -> tuple[list[tuple[Any, ...]], dict[Tile, _Baked]]:
         """Every cell's row of the surface table, and the tiles of the cells in `groups`."""
-        # In blocks of 4 x 4, so that a batch decodes few cells beyond its own.
-        order = sorted(self.sources, key=lambda cell: (cell[1] // 4, cell[0] // 4))
-        results = iter(runner.run((job for cell in order for job in self._jobs(cell, groups)), "Baking cells"))
+        results = iter(runner.run((job for cell in self.order for job in self.of(cell, groups)), "Baking cells"))
         surfaces, tiles = [], {}
-        for cell in order:
+        for cell in self.order:
             source, colour, relief = self.sources[cell], next(results), next(results)
             surfaces.append((*cell, colour.asset, relief.asset))
             if source.group in groups:
@@ -90,7 +90,7 @@ class _Cells:
                 tiles[Tile(source.group, 0, *cell)] = _Baked(colour, relief, next(results), quad, waters)
         return surfaces, tiles
 
-    def _jobs(self, cell: Cell, groups: set[int]) -> Iterator[jobs.Job[Any]]:
+    def of(self, cell: Cell, groups: set[int]) -> Iterator[jobs.Job[Any]]:
         (col, row), source = cell, self.sources[cell]
         around = self._assets(self._heights, [(col + dx, row + dy) for dx, dy in AROUND])
         reach = range(col - HORIZON_REACH, col + HORIZON_REACH + 1)
@@ -144,7 +144,7 @@ def _impostor_rows(tiles: Mapping[Tile, _Baked], tops: set[Tile]) -> Iterator[tu
         water = max(sorted(waters), key=waters.__getitem__)
         # A tile has one water level, so it must split before another could be told from it.
         misfit = max(abs(level - water) for level in waters)
-        coast = tuple(tile.beside(side) not in whole for side in SIDES)
+        coast = tuple(not whole.issuperset((tile, tile.beside(side))) for side in SIDES)
         common = (*tile, tile.span, tile.span, shapes.low, shapes.high, water, tile in tops, (Face(colour.asset),))
         errors = tuple(max(error, misfit) for error in shapes.errors)
         yield *common, Level.TILE, shapes.tile, Hints(errors, coast, relief.asset)

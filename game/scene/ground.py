@@ -6,6 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -51,9 +52,11 @@ class Ground:
         self._spacing, self._wrap = world.properties.spacing, world.properties.wrap
         arc = Arc.within(quality.triangles, endless=self._wrap is not None)
         self.arc_node = ArcNode(self.node, arc, self._spacing, quality.anisotropy)
-        self._tiles = self.node.attach_new_node("tiles")
-        self._tiles.set_bin("tiles", 0)
-        self.real_cells, self.impostors = (self._tiles.attach_new_node(name) for name in ("real", "impostors"))
+        self.tiles = self.node.attach_new_node("tiles")
+        self.tiles.set_bin("tiles", 0)
+        # By whether they can be seen from close by, and whether water can lie over them.
+        self._shaded = {kind: self.tiles.attach_new_node(str(kind)) for kind in product((False, True), repeat=2)}
+        self._view, self._submerged = View.PLAIN, False
         self._tops = _top_pieces(world, full_detail)
         self._nodes: dict[Tile, TileNode] = {}  # least recently needed first
         self._children: dict[Tile, list[Piece]] = {}
@@ -65,10 +68,12 @@ class Ground:
         loaders = partial(load_tile, world, self.land), partial(load_pages, world, self.land, arc)
         self.streamer = Streamer(*loaders, self._install_tile, self._install_pages)
 
-    def set_view(self, view: View) -> None:
-        self.arc_node.node.set_shader(ground_shader("arc", "near", view))
-        self.real_cells.set_shader(ground_shader("tile", "near", view))
-        self.impostors.set_shader(ground_shader("tile", "far", view))
+    def set_view(self, view: View, submerged: bool) -> None:
+        self._view, self._submerged = view, submerged
+        pages = self.arc_node.pages
+        self.arc_node.node.set_shader(ground_shader("arc", True, submerged or pages is None or pages.wet, view))
+        for (near, wet), node in self._shaded.items():
+            node.set_shader(ground_shader("tile", near, wet or submerged, view))
 
     def follow(self, pose: Pose, frustum: Frustum, pixel_angle: float, settle: bool) -> None:
         """settle: choose for exactly this pose, and wait until everything is loaded."""
@@ -85,7 +90,7 @@ class Ground:
             if not (settle and self.streamer.busy):
                 break
         width = CELL * self._spacing
-        self._tiles.set_pos(centre[0] * width - pose.x, centre[1] * width - pose.y, -pose.z)
+        self.tiles.set_pos(centre[0] * width - pose.x, centre[1] * width - pose.y, -pose.z)
         skyline = self.arc_node.follow(pose, frustum, self.land.height_at(pose.x, pose.y), self.skips_hidden)
         self._hide_behind(skyline, pose)
 
@@ -125,7 +130,7 @@ class Ground:
             node = self._nodes[tile]
             node.draw(how)
             if tile not in before.drawn:
-                node.node.reparent_to(self.real_cells if Level.FULL in node.piece.shapes else self.impostors)
+                node.node.reparent_to(self._shaded[Level.FULL in node.piece.shapes, node.wet])
             if moved or tile not in before.drawn:
                 node.place(eye.centre)
         self.arc_node.own([(tile.col, tile.row) for tile, how in drawn.items() if how.grade is None])
@@ -144,7 +149,8 @@ class Ground:
         self._children[loaded.piece.tile] = loaded.children
 
     def _install_pages(self, pages: Pages) -> Iterator[None]:
-        return self.arc_node.install(pages, self._prepared)
+        yield from self.arc_node.install(pages, self._prepared)
+        self.set_view(self._view, self._submerged)
 
 
 def _top_pieces(world: World, full_detail: bool) -> list[Piece]:

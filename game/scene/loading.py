@@ -41,6 +41,7 @@ class Pages(NamedTuple):
 
     block: Block
     waters: dict[Cell, float]  # of the cells that exist
+    wet: bool  # whether any ground lies under water
     points: Floats
     fit: Fit
     bounds: HeightBounds
@@ -83,13 +84,14 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
     for col, row in waters:
         x, y = (col - block.col) * CELL, (row - block.row) * CELL
         points[y : y + CELL + 1, x : x + CELL + 1] = _points(world, land, (col, row))
+    wet = np.nanmin(points) < max(waters.values()) or len(waters) < block.cols * block.rows
     fit = Fit.none() if arc.endless else fit_arc(arc, points, block.col * CELL, block.row * CELL)
     points = points[:-1, :-1] if arc.endless else _with_margin(points)
     bounds = HeightBounds(points, arc.endless)
     pages = {cell: _page(world, *surfaces[cell]) for cell in waters}
     rows = [[pages.get((block.col + i, block.row + j)) for i in range(block.cols)] for j in range(block.rows)]
     colour, relief = (Mipmapped(join_pages([[page and page[k] for page in row] for row in rows])) for k in (0, 1))
-    return Pages(block, waters, points, fit, bounds, colour, relief)
+    return Pages(block, waters, bool(wet), points, fit, bounds, colour, relief)
 
 
 def _points(world: World, land: Land, cell: Cell) -> Floats:

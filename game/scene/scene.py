@@ -44,6 +44,7 @@ class Scene:
             self.root.set_shader_input(name, pattern_texture(file, quality.anisotropy))
         arc_ends = ((ARC_RINGS - 0.5) * CELL - HYSTERESIS) * self._spacing
         self._uniforms.set(detail=(self._detail_scale, 1 / arc_ends))
+        self._submerged = False
         self.set_view(settings.view)
         self.set_hour(settings.hour)
 
@@ -58,7 +59,7 @@ class Scene:
     def set_view(self, view: View) -> None:
         self.view = view
         self.root.set_shader_input("view", int(view))
-        self.ground.set_view(view)
+        self.ground.set_view(view, self._submerged)
         self.sky.set_view(view)
 
     def set_hour(self, hour: float) -> None:
@@ -74,9 +75,12 @@ class Scene:
         low, high, sea = self.extent.low, self.extent.high, self.extent.water
         repeat, reach = _PATTERN_REPEAT * self._detail_scale, self.ground.arc_node.reach
         water = self.water_at(pose.x, pose.y)
+        if self._submerged != (pose.z < water):
+            self._submerged = pose.z < water
+            self.set_view(self.view)
         self._uniforms.set(
             pattern=(pose.x % repeat, pose.y % repeat, pose.z % repeat, seconds % _WAVE_REPEAT),
-            sea=((water if pose.z < water else sea) - pose.z, pose.z < water),
+            sea=((water if self._submerged else sea) - pose.z, self._submerged),
             haze=(self._haze_density, pose.z - sea, 1 / reach if reach else 0.0),
             height_range=(low - pose.z, 1 / (high - low or 1)),
             ring_zero=self._ring_zero(pose),

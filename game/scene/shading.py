@@ -20,7 +20,8 @@ def shader(vertex: str, fragment: str, geometry: str = "") -> Shader:
     return Shader.load(Shader.SL_GLSL, path(vertex, "vert"), path(fragment, "frag"), path(geometry, "geom"))
 
 
-def ground_shader(vertex: str, plain: str, view: View) -> Shader:
+def ground_shader(vertex: str, near: bool, wet: bool, view: View) -> Shader:
+    plain = ("near" if near else "far") + ("_wet" if wet else "")
     if view is View.WIREFRAME:
         return shader(vertex, "wire", "wire")
     return shader(vertex, plain if view is View.PLAIN else "debug")

@@ -16,12 +16,10 @@ from game.terrain.view import Frustum
 
 class Sky:
     def __init__(self, parent: NodePath[Any]) -> None:
-        geoms = GeomNode("sky")
-        corners = np.array([[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]])
-        geoms.add_geom(make_geom(vertex_format(float_columns(vertex=2)), corners, np.array([[0, 1, 2]])))
-        geoms.set_bounds(OmniBoundingVolume())
-        geoms.final = True
-        self.node = parent.attach_new_node(geoms)
+        self.node = parent.attach_new_node("sky")
+        self._halves = {"sky": self._band(0.0, 1.0), "sea": self._band(-1.0, 0.0)}
+        self.node.node().set_bounds(OmniBoundingVolume())
+        self.node.node().final = True
         self.node.hide(NEAR_PASS)
         self.node.set_bin("fixed", 0)  # last, so that only uncovered pixels are shaded
         self.node.set_attrib(DepthTestAttrib.make(DepthTestAttrib.M_less_equal))
@@ -29,7 +27,8 @@ class Sky:
         self._uniforms = Uniforms(self.node)
 
     def set_view(self, view: View) -> None:
-        self.node.set_shader(shader("sky", "sky" if view is View.PLAIN else "sky_debug"))
+        for name, half in self._halves.items():
+            half.set_shader(shader("sky", name if view is View.PLAIN else "sky_debug"))
 
     def follow(self, frustum: Frustum) -> None:
         self._uniforms.set(
@@ -37,3 +36,9 @@ class Sky:
             to_right=(frustum.right * frustum.half_width).tolist(),
             to_top=(frustum.up * frustum.half_height).tolist(),
         )
+
+    def _band(self, bottom: float, top: float) -> NodePath[GeomNode]:
+        corners = np.array([[-1, bottom], [1, bottom], [1, top], [-1, top]])
+        geoms = GeomNode("band")
+        geoms.add_geom(make_geom(vertex_format(float_columns(vertex=2)), corners, np.array([[0, 1, 2], [0, 2, 3]])))
+        return self.node.attach_new_node(geoms)

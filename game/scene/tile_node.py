@@ -22,6 +22,9 @@ class TileNode:
 
     def __init__(self, loaded: LoadedTile, spacing: float, anisotropy: int, prepared: PreparedGraphicsObjects) -> None:
         self.piece = piece = loaded.piece
+        # A coast's walls stand in the sea. The margin covers a tile of mixed water levels.
+        error = max(shape.errors[0] for shape in piece.shapes.values())
+        self.wet = loaded.low < piece.water + error or any(piece.coast)
         self._low, self._cell_width = loaded.low, CELL * spacing
         width = self._cell_width * piece.tile.span
         self._switch = LODNode(str(tuple(piece.tile)))

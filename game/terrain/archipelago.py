@@ -11,7 +11,7 @@ from game.world.records import Cover, Pose
 
 CELLS = 48
 WATER = 20.0
-COVER = Cover(tree_line=520.0, snow_line=760.0)
+COVER = Cover(tree_line=520.0, snow_line=700.0)
 START = Pose(3300.0, 2500.0, 190.0, heading=32.0, pitch=1.0)
 
 _STRIDE = 16  # samples between the points of the eroded grid
@@ -39,9 +39,9 @@ class Archipelago:
         land = erode(uplift, _STRIDE, seed)
         shelf = -_DEPTH * (0.25 * ramp(inland, 0.0, -0.22) + 0.75 * ramp(inland, -0.1, -0.5))
         self._heights = smoothed(land + shelf + np.clip(inland * 30, -1.5, 2.0) * ramp(inland, -0.5, -0.1))
-        self._crags = 1 - np.abs(noise(seed + 3, 4 * CELL, longest=70, shortest=5, falloff=2.0))
+        self._crags = 1 - np.abs(noise(seed + 3, 4 * CELL, longest=170, shortest=5, falloff=2.15))
         slope = np.hypot(*np.gradient(land, _STRIDE))
-        self._roughness = (0.12 + 3.2 * ramp(slope, 0.3, 1.0)) * ramp(self._heights, -20.0, 4.0)
+        self._roughness = (0.15 + 4.0 * ramp(slope, 0.3, 1.0)) * ramp(self._heights, -20.0, 4.0)
 
     def samples(self, col: int, row: int) -> Floats:
         xs, ys = ((place * CELL + np.arange(CELL)) / _STRIDE for place in (col, row))

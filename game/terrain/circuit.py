@@ -11,13 +11,13 @@ from game.world.records import Cover, Pose
 CELLS = 16
 WATER = -100.0  # below all of its ground
 COVER = Cover(climate="desert")
-START = Pose(3305.0, 2048.0, 0.0, heading=340.0, pitch=4.0)
+START = Pose(3305.0, 2048.0, 0.0, heading=22.0, pitch=4.0)
 
 _STRIDE = 4
 _SIZE = CELLS * CELL // _STRIDE
 _CANYON_HALF_WIDTH = 42.0
 # Each ledge: where it starts and ends on the plateau's ramp, and its height in metres.
-_LEDGES = ((0.0, 0.55, 16.0), (0.22, 0.33, 24.0), (0.47, 0.56, 19.0), (0.74, 0.86, 30.0), (1.5, 1.72, 42.0))
+_LEDGES = ((0.0, 0.55, 16.0), (0.16, 0.32, 26.0), (0.42, 0.55, 19.0), (0.7, 0.88, 32.0), (1.5, 1.8, 42.0))
 
 
 def loop_radius(angle: Floats) -> Floats:
@@ -32,9 +32,9 @@ class Circuit:
         angle, radius = np.arctan2(y, x), np.hypot(x, y)
         swerve = (loop_radius(angle + 1e-3) - loop_radius(angle)) / 1e-3 / np.maximum(radius, 1)
         aside = np.abs(radius - loop_radius(angle)) / np.hypot(1, swerve * np.minimum(radius / 900, 1) ** 2)
-        mesas = 0.95 * noise(seed, _SIZE, longest=170, shortest=22, falloff=2.0) - 0.35 + 1.7 * ramp(aside, 420, 120)
-        gullies = 0.1 * np.abs(noise(seed + 1, _SIZE, longest=26, shortest=3, falloff=1.8))
-        self._plateau = (np.minimum(mesas, (aside - _CANYON_HALF_WIDTH) / 95) - gullies).astype(np.float32)
+        mesas = 0.6 * noise(seed, _SIZE, longest=220, shortest=24, falloff=2.1) - 0.2 + 1.35 * ramp(aside, 520, 200)
+        gullies = 0.06 * np.abs(noise(seed + 1, _SIZE, longest=26, shortest=3, falloff=1.8))
+        self._plateau = (np.minimum(mesas, (aside - _CANYON_HALF_WIDTH) / 135) - gullies).astype(np.float32)
         crests = np.abs(noise(seed + 2, _SIZE, longest=34, shortest=22, stretch=0.4))
         dunes = 5.5 * np.exp(-1.3 * np.hypot(crests, 0.12)) * (0.35 + 0.65 * ramp(aside, 30, 400))
         self._sand = (20 + dunes + 3 * noise(seed + 3, _SIZE, longest=260, shortest=90)).astype(np.float32)

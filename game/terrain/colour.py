@@ -36,7 +36,8 @@ def ground_colour(near: Floats, phase: Cell, spacing: float, water: float, cover
     for colour, opacity in layers:
         if opacity.any():
             rgb += (np.array(colour, np.float32)[:, None, None] - rgb) * opacity
-    rgb *= 1 + 0.022 * ground.grain - 0.07 * ground.hollow
+    # Seen from the side, a cliff stretches whatever is painted on it from above into streaks.
+    rgb *= 1 + (0.022 * ground.grain - 0.07 * ground.hollow) * ramp(ground.steep, 0.6, 0.25)
     return np.stack(list(np.clip(rgb, 0, 255).astype(np.uint8)), axis=-1)
 
 
@@ -61,10 +62,10 @@ def _temperate(ground: _Ground, cover: Cover) -> tuple[_Rgb, _Layers]:
         ((134, 138, 76), ramp(-patches - hollow + 0.15 * grain, -0.2, 2.0)),  # dry grass
         ((128, 122, 88), ramp(uneven, trees * 0.8, trees * 1.05)),  # moor
         ((52, 80, 46), wooded * np.clip(0.85 + 0.16 * grain, 0, 1)),  # forest
-        ((136, 128, 118), ramp(uneven * (1 - 0.08 * hollow), trees * 1.02, trees * 1.25)),  # scree
+        ((128, 124, 116), ramp(uneven * (1 - 0.08 * hollow), trees * 1.02, trees * 1.25)),  # scree
         ((212, 196, 154), ramp(height + 0.35 * patches + 0.12 * grain, 2.4, 1.2)),  # beach
-        ((118, 110, 102), ramp(steep - 0.06 * hollow + 0.012 * grain, 0.2, 0.3)),  # rock
-        ((238, 241, 246), ramp(uneven * (1 + 0.2 * hollow), snow, snow * 1.04) * ramp(steep, 0.36, 0.24)),
+        ((108, 104, 98), ramp(steep - 0.05 * hollow + 0.012 * grain, 0.22, 0.36)),  # rock
+        ((238, 241, 246), ramp(uneven * (1 + 0.2 * hollow), snow, snow * 1.04) * ramp(steep, 0.46, 0.32)),
     ]
 
 
@@ -74,9 +75,9 @@ def _desert(ground: _Ground) -> tuple[_Rgb, _Layers]:
     beds = height + 0.8 * patches
     return (216, 174, 120), [
         ((198, 144, 96), ramp(patches + 0.2 * grain - hollow, -0.3, 2.0)),
-        ((170, 98, 62), bare),
-        ((204, 150, 108), bare * ramp(np.sin(beds * 0.31) + np.sin(beds * 0.83), 0.2, 1.3)),
-        ((126, 72, 52), bare * ramp(np.sin(beds * 0.19 + 2) + np.sin(beds * 1.27), 0.8, 1.7)),
+        ((158, 94, 64), bare),
+        ((186, 134, 98), bare * ramp(np.sin(beds * 0.21) + 0.6 * np.sin(beds * 0.43), 0.0, 1.7)),
+        ((126, 72, 52), bare * ramp(np.sin(beds * 0.13 + 2) + 0.6 * np.sin(beds * 0.37), 0.3, 1.7)),
     ]
 
 

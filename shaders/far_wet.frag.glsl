@@ -1,0 +1,3 @@
+#version 330
+#define WATER
+#pragma include "shaded_ground.glsl"

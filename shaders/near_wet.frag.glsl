@@ -1,0 +1,4 @@
+#version 330
+#define DETAIL
+#define WATER
+#pragma include "shaded_ground.glsl"
