@@ -79,7 +79,10 @@ void main() {
     vec2 outward = sign(position - clipped) * step(arc_shape.w, abs(position - clipped));
     float drop = outward == vec2(0.0) ? 0.0 : max(height - placement.w, 0.0) + SEA_FLOOR;
 
-    ground.ray = vec3((clipped - arc_eye.xy) * arc_shape.z, height - drop - arc_eye.z);
+    // A trace of their spread stays: Mesa interpolates NaN across a triangle whose corners lie in one line.
+    vec2 placed = clipped + (position - clipped) / 1024.0;
+
+    ground.ray = vec3((placed - arc_eye.xy) * arc_shape.z, height - drop - arc_eye.z);
     ground.uv = (clipped + arc_pages.xy) * arc_pages.zw;
     ground.wall = outward * drop;
     ground.owner = vec2(placement.w - arc_eye.z, -1.0);
