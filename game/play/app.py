@@ -100,5 +100,6 @@ def _open_window(size: tuple[int, int]) -> ShowBase:
     base.disable_mouse()
     base.camNode.active = False  # the scene brings its own cameras
     base.win.set_clear_color_active(False)
-    base.dataRoot.find("**/+ButtonThrower").node().modifier_buttons = ModifierButtons()  # type: ignore[attr-defined]
+    for thrower in base.buttonThrowers or ():
+        thrower.node().modifier_buttons = ModifierButtons()  # type: ignore[attr-defined]  # the stubs forget the NodePath
     return base
