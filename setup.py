@@ -27,6 +27,9 @@ setup(
     install_requires=[
         "click>=8.2",
         "filelock>=3.13",
+        "httpx>=0.27",
+        "llsd>=1.2",
+        "lxml>=5.0",
         "msgspec>=0.19",
         "numpy>=2.0",
         "panda3d>=1.10.15,<1.11",

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 from panda3d.core import (
     Camera,
-    Filename,
     GraphicsEngine,
     NodePath,
     PerspectiveLens,
@@ -32,7 +31,8 @@ load_prc_file_data("", "gl-coordinate-system default\nstm-max-views 1\nstm-max-c
 
 
 def plain_shader(vertex):
-    return Shader.load(Shader.SL_GLSL, *(Filename.from_os_specific(str(p)) for p in (vertex, HERE / "plain.frag.glsl")))
+    files = vertex, HERE / "plain.frag.glsl"
+    return Shader.make(Shader.SL_GLSL, *(f"#version 330\n{file.read_text()}" for file in files))
 
 
 class Contender:

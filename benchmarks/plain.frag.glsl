@@ -1,4 +1,3 @@
-#version 330
 // Distance alone, so that the frame time is that of the terrain method.
 
 in Ground {

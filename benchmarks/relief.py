@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 
 from benchmarks import terrains
-from game.bake.baker import CellJobs
+from game.bake.cells import CellJobs
 from game.bake.jobs import CellRelief
 from game.bake.runner import Runner
 from game.terrain.relief import HORIZON_REACH

@@ -1,4 +1,3 @@
-#version 330
 // Lifts a chunk of ShaderTerrainMesh, with its own morphing, and hands on what the game's vertex shaders do.
 
 uniform mat4 p3d_ViewProjectionMatrix;

@@ -5,13 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from game.bake.baker import bake
-from game.bake.importer import import_sheets
-from game.bake.sheets import ImportOptions, Sheet, cutter
-from game.formats.heightmap import ReadOptions
-from game.formats.readers import read_heights
+from game.bake.importing.importer import import_sources
+from game.bake.importing.source import ImportOptions
+from game.bake.importing.terrain import cells_source, cutter
+from game.formats.heights.heightmap import ReadOptions
+from game.formats.heights.readers import read_heights
 from game.terrain.filters import resample
 from game.terrain.noise import noise
-from game.world.cells import CELL
+from game.world.cells import CELL, Block
 from game.world.world import World
 
 
@@ -27,13 +28,14 @@ def real(path, size):
     source = read_heights(Path(path), ReadOptions())
     side = min(source.heights.shape)
     ys, xs = (np.linspace(0, side - 1, size) + (count - side) // 2 for count in source.heights.shape)
-    return resample(source.heights, xs, ys), source.spacing * (side - 1) / (size - 1)
+    return resample(source.heights, xs, ys), source.spacing[0] * (side - 1) / (size - 1)
 
 
 def imported_world(folder, heights, spacing=1.0, water=-500.0, **options):
     rows, cols = (count // CELL for count in heights.shape)
-    sheet = Sheet("heights", "Land", cols, rows, spacing, water, cutter(heights, 1, 1, wrap=False))
-    import_sheets(folder, [sheet], ImportOptions(**options))
+    source = cells_source("Land", Block(0, 0, cols, rows), cutter(heights, 1, 1, wrap=False))
+    source.spacing, source.water = spacing, water
+    import_sources(folder, [source], ImportOptions(**options))
     return World(folder)
 
 

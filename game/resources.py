@@ -1,8 +1,14 @@
-"""Where the shaders, models and default settings are."""
+"""Where the shaders, models and default settings are, and the user's own folders."""
 
 from pathlib import Path
+
+import platformdirs
 
 _PACKAGE = Path(__file__).resolve().parent
 
 # An installed package holds its data; a checkout keeps it one level up.
 DATA = _PACKAGE if (_PACKAGE / "config.prc").exists() else _PACKAGE.parent
+
+
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("farshore", appauthor=False, ensure_exists=True)

@@ -1,4 +1,4 @@
-"""Makes the seamless textures in models/. Every channel averages to mid grey, so it fades to nothing."""
+"""Makes the seamless textures in models/. In the detail maps every channel averages to mid grey."""
 
 import numpy as np
 from PIL import Image
@@ -52,8 +52,25 @@ def save(name: str, channels: list[Floats]) -> None:
     Image.fromarray(np.stack(planes, axis=-1)[::-1]).save(DATA / "models" / name, optimize=True)
 
 
+def save_picture(name: str, colour: tuple[int, int, int], shade: Floats) -> None:
+    pixels = np.clip(np.array(colour) * shade[..., None], 0, 255).astype(np.uint8)
+    Image.fromarray(pixels).save(DATA / "models" / name, optimize=True)
+
+
+def plywood() -> Floats:
+    rings = np.sin(7 * noise(18, 256, 150, 60, 2, stretch=5))
+    return 1 + 0.035 * rings + 0.02 * noise(19, 256, 8, 2, stretch=12)
+
+
+def leaves() -> Floats:
+    return 0.8 + 0.14 * np.tanh(2 * noise(20, 128, 9, 4)) + 0.05 * noise(21, 128, 40, 12)
+
+
 if __name__ == "__main__":
     save("ground.png", [sand(), grass(), gravel(), snow()])
     save("cliff.png", [*slopes(rock()), rock()])
     swell = noise(17, SIZE, 70, 7, 2.1, stretch=0.55)
     save("waves.png", [*slopes(swell), swell])
+    save_picture("plywood.png", (206, 174, 128), plywood())
+    save_picture("leaves.png", (255, 255, 255), leaves())
+    save_picture("white.png", (255, 255, 255), np.ones((4, 4)))

@@ -1,4 +1,3 @@
-#version 330
 // Lifts one patch of the arc. game/terrain/arc.py explains the lattice.
 
 uniform mat4 p3d_ViewProjectionMatrix;

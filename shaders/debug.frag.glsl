@@ -1,18 +1,10 @@
-#version 330
-// Any ground, in any debug view but the wireframe.
+// Ground and objects, in any debug view but the wireframe.
 
 #pragma include "views.glsl"
-#pragma include "ground.glsl"
-#pragma include "light.glsl"
-#pragma include "water.glsl"
-#pragma include "detail.glsl"
+#pragma include "surface.glsl"
 #pragma include "level_colour.glsl"
 
 uniform vec2 height_range;   // the lowest ground's height above the eye; 1 / the rise to the highest
-
-in Ground {
-#pragma include "ground_varyings.glsl"
-} ground;
 
 out vec4 colour;
 
@@ -41,5 +33,10 @@ vec3 view_colour(Surface surface) {
 }
 
 void main() {
-    colour = vec4(view_colour(baked_surface(ground.ray, ground.uv, ground.wall, ground.owner)), 1.0);
+#ifdef OBJECT
+    Surface surface = object_surface();
+#else
+    Surface surface = baked_surface();
+#endif
+    colour = vec4(view_colour(surface), 1.0);
 }

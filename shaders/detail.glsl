@@ -34,12 +34,33 @@ vec4 cliff_detail(vec3 position, vec3 normal) {
     return mix(vec4(north.x, 0.0, north.yz), vec4(0.0, east), facing.x / (facing.x + facing.y + 1e-6));
 }
 
-Surface with_detail(Surface surface, vec3 ray) {
-    vec3 position = pattern.xyz + ray;
+#ifdef LAYERS
+uniform sampler2D layer_map;          // which of four textures lies here, over 3; the first of its four in layer_skins
+uniform sampler2DArray layer_skins;   // half of what each differs from its mean; alpha is 0 for one that is missing
+
+// What a grid's ground textures add to the baked colour, and how far they replace our own detail.
+vec4 layer_detail(vec3 position) {
+    float layer = texture(layer_map, ground.uv).r * 2.999;
+    ivec2 size = textureSize(layer_map, 0);
+    float first = texelFetch(layer_map, clamp(ivec2(ground.uv * vec2(size)), ivec2(0), size - 1), 0).g * 255.0;
+    vec3 lower = vec3(position.xy / 12.0, first + floor(layer));
+    vec4 mixed = mix(texture(layer_skins, lower), texture(layer_skins, lower + vec3(0.0, 0.0, 1.0)), fract(layer));
+    return vec4(mixed.rgb * 2.0 - 1.0, mixed.a);
+}
+#endif
+
+Surface with_detail(Surface surface) {
+    vec3 position = pattern.xyz + ground.ray;
+    float near = 1.0 - smoothstep(0.5, 1.0, length(ground.ray) * detail.y);
     vec2 top = top_detail(position, surface.albedo);
+#ifdef LAYERS
+    vec4 layers = layer_detail(position);
+    vec3 colour = sqrt(surface.albedo) + layers.rgb * near * (1.0 - cliff_weight(surface.normal));
+    surface.albedo = colour * colour;
+    top *= 1.0 - layers.a;
+#endif
     vec4 cliff = cliff_detail(position, surface.normal) * vec4(1.6, 1.6, 1.6, 1.3);
-    vec4 change = mix(vec4(top.y, 0.0, 0.0, top.x), cliff, cliff_weight(surface.normal));
-    change *= 1.0 - smoothstep(0.5, 1.0, length(ray) * detail.y);
+    vec4 change = mix(vec4(top.y, 0.0, 0.0, top.x), cliff, cliff_weight(surface.normal)) * near;
     surface.albedo *= 1.0 + change.w;
     surface.normal = normalize(surface.normal + change.xyz);
     return surface;

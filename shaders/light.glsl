@@ -1,5 +1,6 @@
 // The sun or moon, the sky, and haze. game/terrain/daylight.py gives the colours, which are linear.
 
+uniform vec3 sun_direction;
 uniform vec3 light_direction;
 uniform vec3 light_colour;
 uniform vec3 zenith_colour;
@@ -46,6 +47,10 @@ vec3 lit(vec3 albedo, vec3 normal, vec2 horizons) {
     vec3 sky = (0.45 * zenith_colour + 0.42 * horizon_colour + 0.12 * glow_colour) * (0.65 + 0.35 * normal.z);
     vec3 bounce = light_colour * light_direction.z * 0.16 * (1.0 - normal.z);
     return albedo * (direct + sky * openness + bounce);
+}
+
+float daytime() {
+    return float(sun_direction.z > 0.0);
 }
 
 vec3 through_haze(vec3 colour, vec3 direction, float range) {

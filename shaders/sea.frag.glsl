@@ -1,4 +1,3 @@
-#version 330
 // Below the horizon: the open sea beyond the regions.
 
 #pragma include "light.glsl"

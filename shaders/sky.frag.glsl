@@ -1,4 +1,3 @@
-#version 330
 // Above the horizon.
 
 #pragma include "light.glsl"

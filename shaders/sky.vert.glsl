@@ -1,4 +1,3 @@
-#version 330
 // The part of the screen above the horizon, or below it, behind everything.
 
 uniform vec3 to_middle;

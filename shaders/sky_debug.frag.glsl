@@ -1,10 +1,9 @@
-#version 330
 // The sky and the open sea in the debug views. A distance of 0 stands for the sky.
 
 #pragma include "views.glsl"
+#pragma include "light.glsl"
 
 uniform vec2 sea;
-uniform vec3 haze;
 
 in vec3 ray;
 

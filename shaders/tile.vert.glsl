@@ -1,4 +1,3 @@
-#version 330
 // Places the mesh of a cell or a pyramid tile. The camera is at the scene's origin.
 
 uniform mat4 p3d_ViewProjectionMatrix;

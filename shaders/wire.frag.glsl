@@ -1,4 +1,3 @@
-#version 330
 // Triangles as drawn, with hidden lines removed.
 
 #pragma include "level_colour.glsl"

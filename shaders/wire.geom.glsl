@@ -1,4 +1,3 @@
-#version 330
 // Tells each fragment where it lies in its triangle.
 
 layout(triangles) in;

@@ -70,7 +70,8 @@ def test_a_file_is_imported_once_for_its_content_and_options(farshore):
     write_r32("a.r32", slope(256, 256))
     assert [cached_after(), cached_after(), cached_after("--water", 30)] == [1, 1, 2]
     write_r32("a.r32", slope(256, 256) + 1)
-    assert cached_after() == 3
+    assert cached_after() == 2  # the stale copy has gone
+    assert farshore("info", "a.r32", "--at", "0,0", "--json").json["points"][0]["ground"] == 26
 
 
 def test_the_default_camera_frames_the_land(farshore):
@@ -100,11 +101,11 @@ def test_fly_with_no_display_saves_views(farshore, monkeypatch, tmp_path):
     ("words", "cause"),
     [
         (["shot", "nowhere", "-o", "s.png"], "no such world or file"),
-        (["shot", ".", "-o", "s.png"], "not a world"),
+        (["shot", ".", "-o", "s.png"], "holds no archive"),
         (["shot", "circuit", "-o", "s.png", "--at", "1,2"], "X,Y,Z"),
         (["shot", "circuit", "-o", "s.png", "--at", "1,2,nan"], "X,Y,Z"),
         (["shot", "circuit", "-o", "s.png", "--time", "25:00"], "HH:MM"),
-        (["shot", "circuit", "-o", "s.png", "--water", "3"], "only to a terrain file"),
+        (["shot", "circuit", "-o", "s.png", "--water", "3"], "only to what is imported"),
         (["import", "a.r32", "-o", "w", "--spacing", "0"], "outside"),
         (["import", "a.r32", "-o", "w", "--range", "9,1"], "MIN must be below MAX"),
     ],

@@ -1,7 +1,10 @@
+import json
 import shutil
 import sqlite3
 import subprocess
+import zipfile
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +14,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from game.errors import FarshoreError
-from game.formats.heightmap import ReadOptions
-from game.formats.readers import read_heights
+from game.formats.heights.heightmap import ReadOptions
+from game.formats.heights.readers import read_heights
 from game.world.world import World
-from tests.files import SAMPLES, contents, needs_samples, slope, write_hf2, write_png, write_r32
+from tests import files
+from tests.files import SAMPLES, contents, ground, needs_samples, regions, slope, write_hf2, write_png, write_r32
 
 WRITERS = {
     "land.r32": (write_r32, ["--samples", "600x300"], 1e-4, 20),
@@ -22,16 +26,22 @@ WRITERS = {
     "land8.png": (lambda path, heights: write_png(path, heights, 128, 8), [], 0.26, 20),
     "land.hf2": (write_hf2, [], 0.005, 0),
     "land.HFZ": (write_hf2, [], 0.005, 0),
+    "linden.raw": (files.write_llraw, ["--samples", "600x300"], 0.2, 20),
+    "sixteen.RAW": (files.write_r16, ["--samples", "600x300", "--range", "0,100"], 0.002, 0),
+    "mac.r16": (partial(files.write_r16, order=">"), ["--samples", "600x300", "--range", "0,100"], 0.002, 0),
+    "flipped.r16": (
+        lambda p, h: files.write_r16(p, h[::-1]),
+        ["--samples", "600x300", "--range", "0,100", "--flip"],
+        0.002,
+        0,
+    ),
+    "land.ter": (files.write_ter, [], 0.005, 20),
+    "land.bmp": (files.write_grey, [], 0.26, 20),
+    "grey.tif": (files.write_grey, [], 0.26, 20),
+    "rgb.png": (files.write_terrain_rgb, [], 0.051, 0),
+    "geo.tiff": (files.write_geotiff, [], 1e-4, 0),
+    "opensim.tif": (files.write_opensim_tiff, [], 1e-3, 20),
 }
-
-
-def ground(farshore, *places):
-    options = [word for x, y in places for word in ("--at", f"{x},{y}")]
-    return [point["ground"] for point in farshore("info", "w", "--json", *options).json["points"]]
-
-
-def regions(farshore):
-    return {r["name"]: (r["x"] / 256, r["y"] / 256) for r in farshore("info", "w", "--json").json["regions"]}
 
 
 @pytest.mark.parametrize("name", WRITERS)
@@ -112,12 +122,21 @@ BAD_FILES = {
     "cut.r32": (truncated(write_r32), "truncated"),
     "cut.hf2": (truncated(write_hf2), "truncated"),
     "cut.hfz": (truncated(write_hf2), "truncated"),
-    "cut.png": (truncated(lambda path, heights: write_png(path, heights, 128, 8)), "not a whole PNG"),
-    "text.png": (lambda path: path.write_text("hello"), "not a whole PNG"),
+    "cut.png": (truncated(lambda path, heights: write_png(path, heights, 128, 8)), "not a whole picture"),
+    "text.png": (lambda path: path.write_text("hello"), "not a whole picture"),
     "text.hf2": (lambda path: path.write_text("hello"), "another format"),
     "text.r32": (lambda path: path.write_text("text" * 65536), "not heights"),
     "deep.png": (lambda path: write_png(path, slope(9, 9), 100, 16), "--range"),
     "photo.png": (lambda path: Image.new("RGB", (64, 64), "red").save(path), "colour picture"),
+    "preview.jpg": (lambda path: Image.new("RGB", (64, 64), "green").save(path), "only a preview"),
+    "deep.raw": (lambda path: files.write_r16(path, slope(64, 64)), "--range"),
+    "odd.raw": (lambda path: path.write_bytes(bytes(1000)), "--samples"),
+    "cut.ter": (truncated(files.write_ter), "truncated"),
+    "cut.tif": (truncated(files.write_geotiff), "not a whole picture"),
+    "N10E010.hgt": (lambda path: path.write_bytes(bytes(1000)), "truncated"),
+    "void.tif": (lambda path: files.write_geotiff(path, slope(9, 9) * np.nan), "no data"),
+    "other.json": (lambda path: path.write_text('{"name": "x"}'), "elevs"),
+    "deep.json": (lambda path: path.write_text("[" * 100_000), "not a whole terrain survey"),
     "notes.doc": (lambda path: path.write_text("hello"), "It reads .r32"),
     "vast.hf2": (
         lambda path: path.write_bytes(write_hf2(path, slope(9, 9)).read_bytes().replace(b"\t\0\0", b"\t\0\1", 2)),
@@ -141,7 +160,7 @@ def test_a_bad_file_gets_a_clear_error_and_changes_nothing(farshore, name):
     assert not Path("new").exists()
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=400)
 @given(
     st.sampled_from(list(WRITERS)),
     st.lists(st.tuples(st.integers(0, 400), st.integers(0, 255)), max_size=6),
@@ -154,7 +173,7 @@ def test_a_mutated_file_gives_heights_or_a_clear_error(tmp_path, name, changes, 
         data[place % len(data)] = value
     path.write_bytes(data[:length])
     try:
-        heights = read_heights(path, ReadOptions(range=(0, 100) if "png" in name.lower() else None)).heights
+        heights = read_heights(path, ReadOptions(range=(0, 100) if "--range" in WRITERS[name][1] else None)).heights
     except FarshoreError as error:
         assert str(error).startswith(str(path))
     else:
@@ -199,13 +218,18 @@ def test_names_stay_text(farshore):
         ("MtStHelens_10m.hfz", None, (1369, 943), 9.99285, (690.07, 2550.25, 1303.15)),
         ("l3dttest_HF.hfz", None, (384, 384), 10, (-8.39, 100.12, 6.13)),
         ("temp29_HF.hf2", None, (512, 512), 10, (-156.76, 702.06, 220.62)),
+        ("var512.raw", None, (512, 512), 1, (5.51, 60.22, 19.99)),
+        ("fuji.png", None, (512, 512), 1, (13.7, 3751.0, 929.26)),
+        ("ps_height_1k.png", (0, 6553.5), (1025, 1025), 1, (0, 4379.8, 553.3)),
         ("heightfield.png", (0, 655.35), (1024, 1024), 1, (63.12, 635.55, 274.77)),
     ],
 )
 def test_real_files_have_their_known_values(name, span, shape, spacing, values):
     read = read_heights(SAMPLES / "terrain" / name, ReadOptions(span))
-    assert (read.heights.shape, read.spacing) == (shape, pytest.approx(spacing, abs=1e-5))
-    assert (read.heights.min(), read.heights.max(), read.heights.mean(dtype="f8")) == pytest.approx(values, abs=0.011)
+    assert (read.heights.shape, read.spacing) == (shape, pytest.approx((spacing, spacing), abs=1e-5))
+    assert (read.heights.min(), read.heights.max(), read.heights.mean(dtype="f8")) == pytest.approx(
+        values, abs=0.05 if "ps_" in name else 0.011
+    )
 
 
 @pytest.mark.skipif(not shutil.which("gdal_translate"), reason="GDAL is not installed")
@@ -216,3 +240,113 @@ def test_hf2_agrees_with_gdal(tmp_path):
         ["gdal_translate", "-q", "-of", "HF2", "-co", "BLOCKSIZE=32", source, tmp_path / "a.hf2"], check=True
     )
     np.testing.assert_allclose(read_heights(tmp_path / "a.hf2", ReadOptions()).heights, np.rint(heights), atol=0.02)
+
+
+@pytest.mark.skipif(not shutil.which("gdal_translate"), reason="GDAL is not installed")
+@pytest.mark.parametrize(
+    "words",
+    [
+        "-ot Float32 -co COMPRESS=LZW -co PREDICTOR=3",
+        "-ot Float64",
+        "-ot Float64 -co COMPRESS=DEFLATE -co TILED=YES",
+        "-ot Int16 -co COMPRESS=DEFLATE -co PREDICTOR=2",
+        "-ot UInt16",
+        "-ot Int32",
+        "-ot Float32 -co BIGTIFF=YES",
+        "-ot Float32 -co ENDIANNESS=BIG",
+        "-ot Float32 -of COG",
+    ],
+)
+def test_geotiffs_that_gdal_writes(tmp_path, words):
+    heights = np.random.default_rng(0).integers(0, 900, (70, 130))
+    source, placing = write_png(tmp_path / "a.png", heights, 65535, 16), "-a_srs EPSG:32631 -a_ullr 0 140 260 0"
+    subprocess.run(["gdal_translate", "-q", *placing.split(), *words.split(), source, tmp_path / "a.tif"], check=True)
+    read = read_heights(tmp_path / "a.tif", ReadOptions())
+    assert (read.heights.tolist(), read.spacing) == (heights.tolist(), (2, 2))
+
+
+@needs_samples
+def test_the_four_aneityum_files_agree():
+    exact, *others = (
+        read_heights(SAMPLES / f"terrain/Aneityum1x1.{kind}", ReadOptions()).heights
+        for kind in ("r32", "raw", "ter", "png")
+    )
+    assert [np.abs(other - exact).max() < limit for other, limit in zip(others, (0.06, 0.011, 1), strict=True)] == [
+        True
+    ] * 3
+
+
+@needs_samples
+def test_real_surveys_keep_their_scale_and_lose_their_voids():
+    srtm, drone = (read_heights(SAMPLES / "terrain" / name, ReadOptions()) for name in ("N44W072.hgt", "dsm.tif"))
+    assert (srtm.heights.min(), srtm.heights.max(), srtm.heights.mean()) == pytest.approx((115, 1908, 530.27), abs=0.02)
+    assert (*srtm.spacing, *drone.spacing) == pytest.approx((66.05, 92.6, 0.193, 0.193), rel=0.002)
+    assert (drone.heights.min(), drone.heights.max()) == pytest.approx((1086.16, 1114.09), abs=0.01)
+
+
+def test_voids_are_filled_from_their_surroundings(farshore):
+    heights = slope(256, 256)
+    heights[100:140, 60:110] = heights[5, 5] = np.nan
+    assert "2,001 samples" in farshore("import", files.write_geotiff("a.tif", heights), "-o", "w", "--no-bake").out
+    assert ground(farshore, (5, 5), (85, 120), (62, 101)) == pytest.approx([25.6, 35.9, 33.22], abs=0.3)
+
+
+@pytest.mark.parametrize("name", ["N60E010.hgt", "n60e010.SRTMGL3.hgt.zip", "degrees.tif"])
+def test_degrees_become_metres_in_both_axes(farshore, name):
+    heights = np.rint(slope(1201, 1201) * 10)
+    data = heights[::-1].astype(">i2").tobytes()
+    if name.endswith("zip"):
+        with zipfile.ZipFile(name, "w") as packed:
+            packed.writestr("N60E010.hgt", data)
+    elif name.endswith("tif"):
+        files.write_geotiff(name, heights, (1 / 1200, 1 / 1200), north=61.0, degrees=True)
+    else:
+        Path(name).write_bytes(data)
+    farshore("import", name, "-o", "w", "--no-bake")
+    east, north = 92.6 * np.cos(np.radians(60.5)), 92.6
+    assert ground(farshore, (1000 * east, 0), (0, 1000 * north)) == pytest.approx([1250, 450], abs=0.7)
+
+
+def test_a_native_terragen_file_has_its_own_scale(farshore):
+    assert "--spacing 1" in farshore("import", files.write_ter("a.ter", slope(65, 65) * 30, 30), "-o", "w").out
+    assert ground(farshore, (300, 0)) == pytest.approx([26 * 30], abs=0.2)
+
+
+@pytest.mark.parametrize("side", [256, 257])
+@pytest.mark.parametrize(
+    ("pattern", "said"),
+    [
+        ("t_x{x}_y{y}", "y counting northward"),
+        ("t_X{x}_Y{down}", "y counting southward"),
+        ("t_{down}_{x}", "row first"),
+    ],
+)
+def test_a_tile_set_lands_in_place(farshore, pattern, said, side):
+    Path("set").mkdir()
+    whole = slope(769, 513)
+    for x, y in [(0, 0), (1, 0), (2, 0), (0, 1), (1, 1)]:
+        write_r32(f"set/{pattern.format(x=x, y=y, down=1 - y)}.r32", whole[y * 256 :, x * 256 :][:side, :side])
+    assert said in farshore("import", "set", "-o", "w", "--no-bake").out
+    assert sorted(regions(farshore).values()) == [(0, 0), (0, 1), (1, 0), (1, 1), (2, 0)]
+    assert ground(farshore, (700, 10), (300, 500), (700, 500)) == pytest.approx([95.2, 65, None], abs=1e-3)
+
+
+@pytest.mark.parametrize("form", ["object", "list", "lines", "2020", "utf-16"])
+def test_a_survey_lands_where_it_says(farshore, form):
+    record = files.survey(slope(257, 257)[::4, ::4])
+    old = {"region": "Vallone", "regioncoords": [1000, 1001], "waterlev": 22.5, "scale": 1 / record["scale"]}
+    old |= {key: record[key] for key in ("elevs", "offset")}
+    text = {"list": json.dumps([record]), "lines": f"{json.dumps(record)}\r\n" * 2, "2020": json.dumps(old)}
+    Path("s.json").write_text(text.get(form, json.dumps(record)), "utf-16" if form == "utf-16" else "utf-8-sig")
+    farshore("import", "s.json", "-o", "w")
+    assert regions(farshore) == {"Vallone": (1000, 1001)}
+    assert ground(farshore, (256_200, 256_266)) == pytest.approx([45.2 - 0.06], abs=0.07)
+    with World(Path("w")) as world:
+        assert world.properties.rules == "sl"
+
+
+@pytest.mark.parametrize(
+    ("heights", "said"), [(slope(256, 256) / 100, "--range MIN,MAX"), (slope(256, 256) - 50, "under the water")]
+)
+def test_doubtful_heights_get_a_note(farshore, heights, said):
+    assert said in farshore("import", write_r32("a.r32", heights), "-o", "w", "--no-bake").out

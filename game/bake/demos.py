@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from game.bake.importer import import_sheets
-from game.bake.sheets import ImportOptions, Sheet, rounded
+from game.bake.importing.importer import import_sources
+from game.bake.importing.source import ImportOptions
+from game.bake.importing.terrain import cells_source, rounded
 from game.terrain import archipelago, circuit
+from game.world.cells import Block
 from game.world.world import World
 
 DEMO_VERSION = 1  # raise it whenever a demo's land changes, so that cached copies are made again
@@ -13,16 +15,9 @@ DEMO_VERSION = 1  # raise it whenever a demo's land changes, so that cached copi
 def make_demo(name: str, folder: Path) -> None:
     wrap = name == "circuit"
     plan, land = (circuit, circuit.Circuit()) if wrap else (archipelago, archipelago.Archipelago())
-    sheet = Sheet(
-        origin=name,
-        name=name.title(),
-        cols=plan.CELLS,
-        rows=plan.CELLS,
-        spacing=1.0,
-        water=plan.WATER,
-        samples=lambda col, row: rounded(land.samples(col, row)),
-        cover=plan.COVER,
-    )
-    import_sheets(folder, [sheet], ImportOptions(wrap=wrap, replace=True))
+    block = Block(0, 0, plan.CELLS, plan.CELLS)
+    source = cells_source(name.title(), block, lambda col, row: rounded(land.samples(col, row)), plan.COVER)
+    source.water = plan.WATER
+    import_sources(folder, [source], ImportOptions(wrap=wrap))
     with World(folder) as world:
         world.set_properties(start=plan.START)

@@ -5,16 +5,22 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar
 import numpy as np
 from msgspec import Struct
 
-from game.arrays import Floats
-from game.terrain import colour, relief
+from game.arrays import Bytes, Floats
+from game.bake.meshing import build_model
+from game.bake.skins import make_skin
+from game.formats.maptiles import WATER, decode_tile
+from game.formats.objects.prim import Prim
+from game.resources import DATA
+from game.terrain import colour, layering, relief
 from game.terrain.pyramid import Grid, merge_grids, merge_pictures
 from game.terrain.surroundings import join_around, join_outlines
 from game.terrain.tin import TOLERANCES, triangulate
 from game.world.cells import CELL, Cell
 from game.world.heights import OUTLINE_STRIDE, load_heights, load_outline, with_shared_edges
 from game.world.mesh import pack_grades
-from game.world.packing import pack, pack_maps, pack_picture, unpack, unpack_maps, unpack_picture
-from game.world.records import Cover
+from game.world.model import pack_model
+from game.world.packing import pack, pack_maps, pack_picture, unpack, unpack_maps, unpack_picture, unpack_records
+from game.world.records import Cover, Layering, Objects, Skin
 from game.world.store import AssetId, Store
 
 BAKER_VERSION = 1  # raise it whenever a job would give another result
@@ -29,7 +35,9 @@ class Stores(NamedTuple):
     derived: Store
 
 
-class Picture(Struct, frozen=True):
+class Single(Struct, frozen=True):
+    """The result of a job that makes one asset."""
+
     asset: AssetId
 
     def assets(self) -> list[AssetId]:
@@ -50,40 +58,68 @@ class Shapes(Struct, frozen=True):
         return [asset for asset in (self.tile, self.medium, self.grid) if asset]
 
 
-Result = TypeVar("Result", Picture, Shapes)
+Result = TypeVar("Result", Single, Shapes, Skin)
 
 
 class Job(Struct, Generic[Result], frozen=True, tag=True, array_like=True):
-    gives: ClassVar[type] = Picture
+    gives: ClassVar[type] = Single
+    weight: ClassVar[int] = 1  # about how many times 10 ms it takes
 
     def run(self, stores: Stores) -> Result:
         raise NotImplementedError
 
 
-class CellColour(Job[Picture], frozen=True):
+class CellColour(Job[Single], frozen=True):
     around: Assets
     phase: Cell
     spacing: float
     water: float
     cover: Cover
 
-    def run(self, stores: Stores) -> Picture:
+    def run(self, stores: Stores) -> Single:
         near = join_around(_heights(stores, self.around), colour.MARGIN, colour.MARGIN)
         rgb = colour.ground_colour(near, self.phase, self.spacing, self.water, self.cover)
-        return Picture(stores.derived.put(pack_picture(rgb)))
+        return Single(stores.derived.put(pack_picture(rgb)))
 
 
-class CellRelief(Job[Picture], frozen=True):
+class LayeredColour(Job[Single], frozen=True):
+    quad: Assets
+    phase: Cell
+    layering: Layering
+
+    def run(self, stores: Stores) -> Single:
+        layers = layering.layer_map(_cell_grid(stores, self.quad).points, self.phase, self.layering)
+        return Single(stores.derived.put(pack_picture(layering.layered_colour(layers, self.layering))))
+
+
+class MapColour(Job[Single], frozen=True):
+    picture: AssetId | None  # None: open water
+
+    def run(self, stores: Stores) -> Single:
+        return Single(stores.derived.put(pack_picture(_map_tile(stores, self.picture))))
+
+
+class MapRelief(Job[Single], frozen=True):
+    """Of a cell with no heights."""
+
+    picture: AssetId | None
+
+    def run(self, stores: Stores) -> Single:
+        maps = relief.level_maps(layering.depth_in_picture(_map_tile(stores, self.picture)))
+        return Single(stores.derived.put(pack_maps(maps)))
+
+
+class CellRelief(Job[Single], frozen=True):
     around: Assets
     outlines: tuple[Assets, ...]
     spacing: float
     water: float
 
-    def run(self, stores: Stores) -> Picture:
+    def run(self, stores: Stores) -> Single:
         near = join_around(_heights(stores, self.around), relief.MARGIN_X, relief.MARGIN_Y)
         rows = [[load_outline(stores.sources, a) if a else None for a in row] for row in self.outlines]
         maps = relief.relief_maps(near, join_outlines(rows, CELL // OUTLINE_STRIDE), self.spacing, self.water)
-        return Picture(stores.derived.put(pack_maps(maps)))
+        return Single(stores.derived.put(pack_maps(maps)))
 
 
 class CellShapes(Job[Shapes], frozen=True):
@@ -98,20 +134,64 @@ class CellShapes(Job[Shapes], frozen=True):
         return Shapes(float(points.min()), float(points.max()), tile, tuple(errors[1:]), medium, tuple(errors))
 
 
-class TileColour(Job[Picture], frozen=True):
+class LevelShapes(Job[Shapes], frozen=True):
+    """Of a cell with no heights."""
+
+    gives: ClassVar[type] = Shapes
+    height: float
+
+    def run(self, stores: Stores) -> Shapes:
+        grid = Grid.level(self.height)
+        grades, errors = triangulate(*grid, TOLERANCES[-1:])
+        tile = stores.derived.put(pack_grades(grades))
+        return Shapes(self.height, self.height, tile, tuple(errors), grid=stores.derived.put(pack(grid)))
+
+
+class GridSkin(Job[Skin], frozen=True):
+    gives: ClassVar[type] = Skin
+    weight: ClassVar[int] = 6
+    asset: AssetId
+
+    def run(self, stores: Stores) -> Skin:
+        return make_skin(stores.sources.get(self.asset), stores.derived)
+
+
+class StockSkin(Job[Skin], frozen=True):
+    gives: ClassVar[type] = Skin
+    name: str
+
+    def run(self, stores: Stores) -> Skin:
+        return make_skin((DATA / "models" / self.name).read_bytes(), stores.derived)
+
+
+class CellModel(Job[Single], frozen=True):
+    weight: ClassVar[int] = 100
+    objects: Objects
+    shapes: Assets  # for each of the objects' shapes
+
+    def run(self, stores: Stores) -> Single:
+        assets = dict(zip(self.objects.shapes, self.shapes, strict=True))
+        prims = unpack_records(stores.sources.get(self.objects.asset), list[Prim])
+        model = build_model(
+            prims, self.objects.textures, lambda uuid: ((a := assets[uuid]) and stores.sources.get(a)) or None
+        )
+        return Single(stores.derived.put(pack_model(model)))
+
+
+class TileColour(Job[Single], frozen=True):
     quarters: Assets
 
-    def run(self, stores: Stores) -> Picture:
+    def run(self, stores: Stores) -> Single:
         quarters = [unpack_picture(stores.derived.get(asset)) if asset else None for asset in self.quarters]
-        return Picture(stores.derived.put(pack_picture(merge_pictures(quarters))))
+        return Single(stores.derived.put(pack_picture(merge_pictures(quarters))))
 
 
-class TileRelief(Job[Picture], frozen=True):
+class TileRelief(Job[Single], frozen=True):
     quarters: Assets
 
-    def run(self, stores: Stores) -> Picture:
+    def run(self, stores: Stores) -> Single:
         quarters = [unpack_maps(stores.derived.get(asset)) if asset else None for asset in self.quarters]
-        return Picture(stores.derived.put(pack_maps(merge_pictures(quarters))))
+        return Single(stores.derived.put(pack_maps(merge_pictures(quarters))))
 
 
 class TileShapes(Job[Shapes], frozen=True):
@@ -132,6 +212,10 @@ class TileShapes(Job[Shapes], frozen=True):
             grid=stores.derived.put(pack(grid)),
             grid_error=grid_error,
         )
+
+
+def _map_tile(stores: Stores, picture: AssetId | None) -> Bytes:
+    return decode_tile(stores.sources.get(picture)) if picture else np.full((CELL, CELL, 3), WATER, np.uint8)
 
 
 def _heights(stores: Stores, assets: Assets) -> list[Floats | None]:

@@ -1,19 +1,23 @@
-"""Turns what the user names (a world, a demo or a terrain file) into a world."""
+"""Turns what the user names (a world, a demo or anything importable) into a world."""
 
 import dataclasses
 import hashlib
 import logging
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 import filelock
-import platformdirs
 
 from game.bake.baker import bake_if_stale
 from game.bake.demos import DEMO_VERSION, make_demo
-from game.bake.importer import import_sheets
-from game.bake.sheets import ImportOptions, read_sheet
+from game.bake.importing.finding import Kind, find, is_address
+from game.bake.importing.gathering import gathered
+from game.bake.importing.importer import import_sources
+from game.bake.importing.source import ImportOptions
+from game.bake.importing.summary import summary
 from game.errors import FarshoreError
+from game.resources import cache_folder
 from game.world.world import World, is_world
 
 DEMOS = ("archipelago", "circuit")
@@ -26,31 +30,45 @@ def open_world(name: str, options: ImportOptions | None = None) -> World:
 
 
 def _find_world(name: str, options: ImportOptions) -> Path:
-    """The folder of that world. Demos and files are imported into the user's cache on first use."""
+    """The folder of that world. Demos and sources are imported into the user's cache on first use."""
     path = Path(name)
-    if path.is_file():
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256")
-        digest.update(repr((path.name, options)).encode())
-        return _cached(digest.hexdigest()[:24], lambda folder: _import_file(path, folder, options))
-    if options != ImportOptions():
-        raise FarshoreError(f"{name}: import options apply only to a terrain file. Leave them out, or name a file.")
-    if name in DEMOS and not is_world(path):
-        return _cached(f"{name}-{DEMO_VERSION}", lambda folder: _generate(name, folder))
-    if not path.exists():
+    if is_world(path) or (name in DEMOS and not path.is_file()):
+        if options != ImportOptions():
+            raise FarshoreError(f"{name}: import options apply only to what is imported. Leave them out.")
+        return path if is_world(path) else _cached(name, str(DEMO_VERSION), lambda folder: _generate(name, folder))
+    if not (is_address(name) or path.exists()):
         raise FarshoreError(f"{name}: no such world or file. Check the path, or try a demo: {', '.join(DEMOS)}.")
-    return path
+    subject = _digest(name if is_address(name) else path.resolve(), options)
+    return _cached(subject, _digest(*_state(name)), lambda folder: _import(name, folder, options))
 
 
-def _cached(key: str, make: Callable[[Path], None]) -> Path:
-    cache = platformdirs.user_cache_path("farshore", appauthor=False, ensure_exists=True)
-    folder = cache / key
-    with filelock.FileLock(cache / f"{key}.lock"):
+def _state(name: str) -> list[object]:
+    """What changes when any file that would be read does."""
+    if is_address(name):
+        return []
+    found = find(Path(name))
+    if found and found[0].named and found[0].kind is Kind.LAYOUT:
+        found = find(Path(name).parent)
+    paths = [path for path, kind, _ in found if kind is not Kind.OTHER]
+    files = (file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path]))
+    return [(file.resolve(), (facts := file.stat()).st_size, facts.st_mtime_ns, facts.st_ctime_ns) for file in files]
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+
+
+def _cached(subject: str, state: str, make: Callable[[Path], None]) -> Path:
+    """Only the latest state of each subject is kept."""
+    folder = cache_folder() / f"{subject}-{state}"
+    with filelock.FileLock(folder.with_name(f"{subject}.lock")):
         if not (folder / "complete").exists():
+            for stale in folder.parent.glob(f"{subject}-*"):
+                shutil.rmtree(stale, ignore_errors=True)
             make(folder)
-            with World(folder) as world:
-                bake_if_stale(world)
             (folder / "complete").touch()
+        with World(folder) as world:
+            bake_if_stale(world)
     return folder
 
 
@@ -59,8 +77,8 @@ def _generate(name: str, folder: Path) -> None:
     make_demo(name, folder)
 
 
-def _import_file(path: Path, folder: Path, options: ImportOptions) -> None:
-    sheet = read_sheet(path, options)
-    for note in sheet.notes:
-        log.info("%s: %s", path, note)
-    import_sheets(folder, [sheet], dataclasses.replace(options, replace=True))
+def _import(name: str, folder: Path, options: ImportOptions) -> None:
+    options = dataclasses.replace(options, replace=True)
+    with gathered([name], options) as (sources, notes):
+        for line in summary(import_sources(folder, sources, options), notes):
+            log.info("%s", line)

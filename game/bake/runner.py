@@ -19,8 +19,8 @@ from game.progress import track
 from game.world import schema
 from game.world.world import World
 
-_BATCH = 48  # jobs; neighbours in one batch share decoded heights
-_WORTH_A_POOL = 200  # fewer jobs end before the workers have started
+_BATCH = 48  # in the weights of jobs; neighbours in one batch share decoded heights
+_WORTH_A_POOL = 200  # less work ends before the workers have started
 
 
 class Runner:
@@ -51,14 +51,17 @@ class Runner:
             keys.append(key := hashlib.sha256(msgspec.msgpack.encode((BAKER_VERSION, job))).digest()[:20])
             if not self._recall(key, job):
                 fresh[key] = job
-        todo = list(fresh)
-        batches = [todo[start : start + _BATCH] for start in range(0, len(todo), _BATCH)]
-        done = self._execute([[fresh[key] for key in batch] for batch in batches], len(todo))
-        for results, batch in zip(track(done, label, len(batches)), batches, strict=True):
+        batches: dict[int, list[bytes]] = {}
+        weight = 0
+        for key, job in fresh.items():
+            batches.setdefault(weight // _BATCH, []).append(key)
+            weight += job.weight
+        done = self._execute([[fresh[key] for key in batch] for batch in batches.values()], weight)
+        for results, batch in zip(track(done, label, len(batches)), batches.values(), strict=True):
             self._results.update(zip(batch, results, strict=True))
             rows = [(key, msgspec.msgpack.encode(self._results[key])) for key in batch]
             self._world.put_rows([schema.Job.key, schema.Job.result], rows)
-        self.built += len(todo)
+        self.built += len(fresh)
         return [self._results[key] for key in keys]
 
     def forget_the_rest(self) -> int:
@@ -78,9 +81,9 @@ class Runner:
                 self._results[key] = result
         return key in self._results
 
-    def _execute(self, batches: Sequence[list[Job[Any]]], count: int) -> Iterator[list[Any]]:
+    def _execute(self, batches: Sequence[list[Job[Any]]], weight: int) -> Iterator[list[Any]]:
         work = partial(_run_batch, Stores(self._world.sources, self._world.derived))
-        if self._pool is None and self._processes > 1 and count >= _WORTH_A_POOL:
+        if self._pool is None and self._processes > 1 and weight >= _WORTH_A_POOL:
             self._pool = ProcessPoolExecutor(self._processes, multiprocessing.get_context("spawn"), _start_worker)
         try:
             yield from (self._pool.map if self._pool else map)(work, batches)

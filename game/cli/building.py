@@ -6,35 +6,34 @@ from typing import Any
 import click
 
 from game.cli.options import FOLDER, import_options, json_option
-from game.cli.output import counted, say, say_json
+from game.cli.output import say, say_json
+from game.wording import counted
 
 
 @click.command("import")
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("names", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("-o", "--output", "folder", metavar="WORLD", required=True, type=FOLDER, help="The world's folder.")
 @import_options
-@click.option("--replace", is_flag=True, help="Overwrite regions and heights that exist.")
+@click.option("--replace", is_flag=True, help="Overwrite regions and layers that exist.")
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 @click.option("--no-bake", is_flag=True, help="Leave the bake for later.")
-def import_(sources: tuple[Path, ...], folder: Path, dry_run: bool, no_bake: bool, **given: Any) -> None:
-    """Create a world from terrain files, or add to one."""
-    from game.bake.baker import bake
-    from game.bake.importer import import_sheets, plan_import
-    from game.bake.sheets import ImportOptions, read_sheet
+def import_(names: tuple[str, ...], folder: Path, dry_run: bool, no_bake: bool, **given: Any) -> None:
+    """Create a world, or add to one, from archives, terrain files, layouts, map tiles, or folders of these."""
+    from game.bake.baker import bake_if_stale
+    from game.bake.importing.gathering import gathered
+    from game.bake.importing.importer import import_sources, rehearse
+    from game.bake.importing.source import ImportOptions
+    from game.bake.importing.summary import summary
     from game.world.world import World
 
     options = ImportOptions(**given)
-    sheets = [read_sheet(source, options) for source in sources]
-    for sheet, block, names in (plan_import if dry_run else import_sheets)(folder, sheets, options):
-        say(
-            f"{'Would import' if dry_run else 'Imported'} {sheet.origin}: {counted(len(names), 'region')} "
-            f"({block.cols} x {block.rows}) from cell {block.col},{block.row}, {sheet.spacing:g} m a sample."
-        )
-        for note in sheet.notes:
-            say(f"  Note: {note}.")
+    with gathered(names, options, keep_fetched=dry_run) as (sources, notes):
+        report = (rehearse if dry_run else import_sources)(folder, sources, options)
+    for line in summary(report, notes, dry_run):
+        say(line)
     if not (dry_run or no_bake):
         with World(folder) as world:
-            bake(world)
+            bake_if_stale(world)
         say(f"Baked {folder}. It is ready for `farshore fly`.")
 
 

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from game.cli.options import Numbers, json_option
-from game.cli.output import counted, say, say_json
+from game.cli.output import say, say_json
+from game.wording import counted
 
 _LISTED_REGIONS = 12
 
@@ -38,5 +39,6 @@ def _say_facts(facts: dict[str, Any]) -> None:
     if len(regions) > _LISTED_REGIONS:
         say(f"  and {len(regions) - _LISTED_REGIONS:,} more; --json lists them all")
     for point in facts["points"]:
-        found = "ground {ground:.2f} m, water {water:g} m, in {region}" if point["region"] else "off the map"
+        ground = "no heights" if point["ground"] is None else "ground {ground:.2f} m"
+        found = ground + ", water {water:g} m, in {region}" if point["region"] else "off the map"
         say(("At {x:.10g},{y:.10g}: " + found).format(**point))

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @camera_options
 @import_options
 def fly(name: str, **given: Any) -> None:
-    """Fly a world, a terrain file, or a demo: archipelago or circuit."""
+    """Fly a world, anything that can be imported, or a demo: archipelago or circuit."""
     from game.scene.display import has_screen
 
     with _staged(name, given) as (world, settings, pose):
@@ -61,8 +61,8 @@ def shot(name: str, picture: Path, depth: Path | None, as_json: bool, **given: A
 @contextmanager
 def _staged(name: str, given: dict[str, Any]) -> Iterator[tuple["World", "Settings", "Pose"]]:
     from game.bake.baker import bake_if_stale
+    from game.bake.importing.source import ImportOptions
     from game.bake.library import open_world
-    from game.bake.sheets import ImportOptions
     from game.play.viewpoints import Viewpoints
     from game.scene.settings import Settings, View
 

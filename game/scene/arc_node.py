@@ -50,6 +50,8 @@ class ArcNode:
             "colour_map": lambda: picture_texture(pages.colour, self._anisotropy, wraps),
             "relief_map": lambda: picture_texture(pages.relief, self._anisotropy, wraps),
         }
+        if pages.layers:
+            makers |= pages.layers.makers(self._anisotropy)
         textures = {}
         for name, make in makers.items():
             textures[name] = make()

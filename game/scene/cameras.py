@@ -1,8 +1,8 @@
-"""Two cameras at the scene's origin, which share one depth buffer between 0.1 m and the horizon.
+"""Cameras at the scene's origin, which share one depth buffer between 0.1 m and the horizon.
 
 A 24-bit buffer with its near plane at 0.1 m resolves 500 m at 30 km. So the first SPLIT metres get their own
 pass and a small share of the depth range, and the rest resolves 1 m at 30 km. Near is drawn first, which
-lets it hide far ground before that is shaded.
+lets it hide far ground before that is shaded. Near glass must wait for what is behind it, so it comes last.
 """
 
 from __future__ import annotations
@@ -23,8 +23,8 @@ from panda3d.core import (
 from game.world.records import Pose
 
 NEAR, SPLIT, FAR = 0.1, 64.0, 1e7
-OVERLAP = 1.01  # so that rounding opens no seam between the passes
-NEAR_PASS, FAR_PASS = BitMask32.bit(0), BitMask32.bit(1)
+OVERLAP = 1.002  # so that rounding opens no seam between the passes
+NEAR_PASS, FAR_PASS, NEAR_GLASS_PASS = map(BitMask32.bit, range(3))
 _NEAR_SHARE = 1 / 8
 
 
@@ -34,7 +34,9 @@ class Cameras:
         self._cameras = [
             self._camera(NEAR_PASS, NEAR, SPLIT * OVERLAP, 0.0, _NEAR_SHARE),
             self._camera(FAR_PASS, SPLIT, FAR, _NEAR_SHARE, 1.0),
+            self._camera(NEAR_GLASS_PASS, NEAR, SPLIT * OVERLAP, 0.0, _NEAR_SHARE),
         ]
+        root.hide(NEAR_GLASS_PASS)
 
     def show_in(self, output: GraphicsOutput) -> list[DisplayRegion]:
         regions = []

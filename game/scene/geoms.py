@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 from panda3d.core import Geom, GeomTriangles, GeomVertexArrayFormat, GeomVertexData, GeomVertexFormat
 
 from game.arrays import Floats, Ints
@@ -25,16 +25,24 @@ def vertex_format(*arrays: GeomVertexArrayFormat) -> GeomVertexFormat:
 
 
 def make_geom(layout: GeomVertexFormat, vertices: Floats, triangles: Ints) -> Geom:
-    data = GeomVertexData("", layout, Geom.UH_static)
-    data.modify_array_handle(0).copy_data_from(raw(vertices, np.float32))
-    small = len(vertices) < 0xFFFF
-    faces = GeomTriangles(Geom.UH_static)
-    faces.set_index_type(Geom.NT_uint16 if small else Geom.NT_uint32)
-    faces.modify_vertices().modify_handle().copy_data_from(raw(triangles, np.uint16 if small else np.uint32))
-    geom = Geom(data)
-    geom.add_primitive(faces)
+    geom = Geom(vertex_data(layout, vertices.astype(np.float32, copy=False)))
+    geom.add_primitive(primitive(triangles, len(vertices)))
     return geom
 
 
-def raw(array: NDArray[Any], dtype: type[np.generic]) -> memoryview:
+def vertex_data(layout: GeomVertexFormat, rows: NDArray[Any]) -> GeomVertexData:
+    data = GeomVertexData("", layout, Geom.UH_static)
+    data.modify_array_handle(0).copy_data_from(raw(rows, rows.dtype))
+    return data
+
+
+def primitive(triangles: Ints, vertex_count: int) -> GeomTriangles:
+    small = vertex_count < 0xFFFF
+    faces = GeomTriangles(Geom.UH_static)
+    faces.set_index_type(Geom.NT_uint16 if small else Geom.NT_uint32)
+    faces.modify_vertices().modify_handle().copy_data_from(raw(triangles, np.uint16 if small else np.uint32))
+    return faces
+
+
+def raw(array: NDArray[Any], dtype: DTypeLike) -> memoryview:
     return np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8).data

@@ -15,9 +15,10 @@ from panda3d.core import CullBinManager, NodePath, PreparedGraphicsObjects
 from game.errors import FarshoreError
 from game.scene.arc_node import ArcNode
 from game.scene.loading import LoadedTile, Pages, load_pages, load_tile
+from game.scene.objects import Objects
 from game.scene.settings import Quality, View
-from game.scene.shading import ground_shader
-from game.scene.streaming import Streamer
+from game.scene.shading import surface_shader
+from game.scene.streaming import Streamer, Task
 from game.scene.tile_node import TileNode
 from game.terrain.arc import Arc
 from game.terrain.levels import HYSTERESIS, Choice, Eye, arc_block, choose_levels, ring_centre
@@ -25,7 +26,7 @@ from game.terrain.occlusion import Skyline
 from game.terrain.view import Boxes, Frustum
 from game.world import catalog
 from game.world.catalog import Piece
-from game.world.cells import CELL, Cell, Tile
+from game.world.cells import CELL, Block, Cell, Tile
 from game.world.heights import Land
 from game.world.records import Level, Pose
 from game.world.world import World
@@ -54,8 +55,8 @@ class Ground:
         self.arc_node = ArcNode(self.node, arc, self._spacing, quality.anisotropy)
         self.tiles = self.node.attach_new_node("tiles")
         self.tiles.set_bin("tiles", 0)
-        # By whether they can be seen from close by, and whether water can lie over them.
-        self._shaded = {kind: self.tiles.attach_new_node(str(kind)) for kind in product((False, True), repeat=2)}
+        # By whether they can be seen from close by, have a grid's textures, and can lie under water.
+        self._shaded = {kind: self.tiles.attach_new_node(str(kind)) for kind in product((False, True), repeat=3)}
         self._view, self._submerged = View.PLAIN, False
         self._tops = _top_pieces(world, full_detail)
         self._nodes: dict[Tile, TileNode] = {}  # least recently needed first
@@ -65,15 +66,23 @@ class Ground:
         self.skips_hidden = quality.skips_hidden
         self._boxes: Boxes | None = None
         self._hidden: set[TileNode] = set()
-        loaders = partial(load_tile, world, self.land), partial(load_pages, world, self.land, arc)
-        self.streamer = Streamer(*loaders, self._install_tile, self._install_pages)
+        self._load_tile, self._load_pages = (
+            partial(load_tile, world, self.land),
+            partial(load_pages, world, self.land, arc),
+        )
+        self._paged: Block | None = None
+        self.streamer = Streamer()
+        self._pages_lane, self._tiles_lane = self.streamer.lane(1), self.streamer.lane()
+        self.objects = Objects(world, quality, full_detail, self.streamer, prepared)
 
     def set_view(self, view: View, submerged: bool) -> None:
         self._view, self._submerged = view, submerged
         pages = self.arc_node.pages
-        self.arc_node.node.set_shader(ground_shader("arc", True, submerged or pages is None or pages.wet, view))
-        for (near, wet), node in self._shaded.items():
-            node.set_shader(ground_shader("tile", near, wet or submerged, view))
+        wet, layered = submerged or pages is None or pages.wet, bool(pages and pages.layers)
+        self.arc_node.node.set_shader(surface_shader("arc", view, detail=True, layers=layered, water=wet))
+        for (near, layered, wet), node in self._shaded.items():
+            node.set_shader(surface_shader("tile", view, detail=near, layers=layered, water=wet or submerged))
+        self.objects.set_view(view, submerged)
 
     def follow(self, pose: Pose, frustum: Frustum, pixel_angle: float, settle: bool) -> None:
         """settle: choose for exactly this pose, and wait until everything is loaded."""
@@ -85,8 +94,10 @@ class Ground:
             self._eye = eye
             self._choose()
         while True:
+            self.objects.follow(pose, settle)
             if self.streamer.step(hurry=settle):
                 self._choose()
+                self.objects.follow(pose, settle)
             if not (settle and self.streamer.busy):
                 break
         width = CELL * self._spacing
@@ -107,7 +118,7 @@ class Ground:
                 boxes = np.array([self._nodes[tile].box for tile in tiles])
                 self._boxes = Boxes(boxes[:, :3], boxes[:, 3:])
             behind = skyline.hides(self._boxes.seen_from((pose.x, pose.y, pose.z)))
-            hidden = {self._nodes[tiles[index]] for index in np.flatnonzero(behind)}
+            hidden = {node for index in np.flatnonzero(behind) if (node := self._nodes[tiles[index]]).bare}
         for node in hidden ^ self._hidden:
             node.node.node().overall_hidden = node in hidden
         self._hidden = hidden
@@ -117,7 +128,7 @@ class Ground:
         assert eye is not None
         moved, self.centre = eye.centre != self.centre, eye.centre
         if self._wrap:
-            self.streamer.want([], self._wrap)
+            self._want_pages(self._wrap)
             return
         before, self._choice = (
             self._choice,
@@ -130,12 +141,25 @@ class Ground:
             node = self._nodes[tile]
             node.draw(how)
             if tile not in before.drawn:
-                node.node.reparent_to(self._shaded[Level.FULL in node.piece.shapes, node.wet])
+                node.node.reparent_to(self._shaded[Level.FULL in node.piece.shapes, node.layered, node.wet])
             if moved or tile not in before.drawn:
                 node.place(eye.centre)
         self.arc_node.own([(tile.col, tile.row) for tile, how in drawn.items() if how.grade is None])
-        self.streamer.want(self._choice.missing, None if self.full_detail else arc_block(eye.centre))
+        if not self.full_detail:
+            self._want_pages(arc_block(eye.centre))
+        missing = self._choice.missing
+        self._tiles_lane.want(
+            Task(piece.tile, partial(self._load_tile, piece), self._install_tile) for piece in missing
+        )
+        full = (self._nodes[tile] for tile, how in drawn.items() if how.level is Level.FULL)
+        self.objects.show(
+            sorted((node for node in full if node.piece.built_on), key=lambda n: eye.distance_to(n.piece))
+        )
         self._evict(before.needed)
+
+    def _want_pages(self, block: Block) -> None:
+        task = Task(block, partial(self._load_pages, block), partial(self._install_pages, block))
+        self._pages_lane.want([task] if block != self._paged else [])
 
     def _evict(self, needed_before: set[Tile]) -> None:
         for tile in (needed_before - self._choice.needed) & self._nodes.keys():
@@ -148,8 +172,10 @@ class Ground:
         self._nodes[loaded.piece.tile] = TileNode(loaded, self._spacing, self._quality.anisotropy, self._prepared)
         self._children[loaded.piece.tile] = loaded.children
 
-    def _install_pages(self, pages: Pages) -> Iterator[None]:
-        yield from self.arc_node.install(pages, self._prepared)
+    def _install_pages(self, block: Block, pages: Pages | None) -> Iterator[None]:
+        if pages:
+            yield from self.arc_node.install(pages, self._prepared)
+        self._paged = block
         self.set_view(self._view, self._submerged)
 
 

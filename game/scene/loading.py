@@ -6,11 +6,12 @@ import numpy as np
 
 from game.arrays import Bytes, Floats
 from game.errors import FarshoreError
+from game.scene.ground_layers import GroundLayers, load_layers
 from game.scene.textures import Mipmapped
 from game.terrain.arc import Arc
 from game.terrain.arc_fit import Fit, fit_arc
 from game.terrain.bounds import HeightBounds
-from game.terrain.pyramid import join_pages
+from game.terrain.pyramid import Grid, join_pages
 from game.terrain.skirts import SEA_FLOOR, Skirted, crack_depth, with_skirts
 from game.terrain.tin import triangulate
 from game.world import catalog
@@ -34,6 +35,7 @@ class LoadedTile(NamedTuple):
     low: float  # the meshes' origin, and the top of their bounds
     high: float
     grades: dict[Level, list[Skirted]]
+    layers: GroundLayers | None
 
 
 class Pages(NamedTuple):
@@ -47,17 +49,18 @@ class Pages(NamedTuple):
     bounds: HeightBounds
     colour: Mipmapped
     relief: Mipmapped
+    layers: GroundLayers | None
 
 
 def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
     texel = piece.tile.span * world.properties.spacing
-    low, high = piece.low, piece.high
+    low, high, cell = piece.low, piece.high, (piece.tile.col, piece.tile.row)
     meshes: dict[Level, list[Mesh]] = {}
     for level, shape in piece.shapes.items():
         if shape.mesh:
             meshes[level] = unpack_grades(world.derived.get(shape.mesh))
         else:
-            points = _points(world, land, (piece.tile.col, piece.tile.row))
+            points = _points(world, land, cell) if level is Level.FULL else Grid.level(low).points
             low, high = float(points.min()), float(points.max())
             meshes[level], _ = triangulate(points, np.ones((CELL, CELL), bool), [_EXACT])
     size = np.array([CELL * texel, CELL * texel, high - low])
@@ -70,13 +73,16 @@ def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
             for grade, mesh in enumerate(meshes[level])
         ]
     colour, relief = map(Mipmapped, _page(world, piece.colour, piece.relief))
-    return LoadedTile(piece, catalog.children_of(world, piece.tile), colour, relief, low, high, grades)
+    layers = load_layers(world, land, Block(*cell, 1, 1)) if Level.FULL in piece.shapes else None
+    return LoadedTile(piece, catalog.children_of(world, piece.tile), colour, relief, low, high, grades, layers)
 
 
 def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None:
-    """None where the block is all open sea."""
+    """None where the block has no heights."""
     surfaces = catalog.surfaces_in(world, block)
-    waters = {cell: plot.water for cell in block.cells() if cell in surfaces and (plot := land.plot(cell))}
+    waters = {
+        cell: plot.water for cell in block.cells() if cell in surfaces and (plot := land.plot(cell)) and plot.heights
+    }
     if not waters:
         return None
     points = np.full((block.rows * CELL + 1, block.cols * CELL + 1), np.nan, np.float32)
@@ -88,10 +94,10 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
     fit = Fit.none() if arc.endless else fit_arc(arc, points, block.col * CELL, block.row * CELL)
     points = points[:-1, :-1] if arc.endless else _with_margin(points)
     bounds = HeightBounds(points, arc.endless)
-    pages = {cell: _page(world, *surfaces[cell]) for cell in waters}
+    pages = {cell: _page(world, *surfaces[cell][:2]) for cell in waters}
     rows = [[pages.get((block.col + i, block.row + j)) for i in range(block.cols)] for j in range(block.rows)]
     colour, relief = (Mipmapped(join_pages([[page and page[k] for page in row] for row in rows])) for k in (0, 1))
-    return Pages(block, waters, bool(wet), points, fit, bounds, colour, relief)
+    return Pages(block, waters, bool(wet), points, fit, bounds, colour, relief, load_layers(world, land, block))
 
 
 def _points(world: World, land: Land, cell: Cell) -> Floats:

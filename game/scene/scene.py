@@ -22,7 +22,7 @@ from game.world.records import Pose
 from game.world.summary import main_extent
 from game.world.world import World
 
-_PATTERN_REPEAT = 256.0  # metres; every texture's repeat divides it
+_PATTERN_REPEAT = 768.0  # metres; every texture's repeat divides it
 _WAVE_REPEAT = 1000.0  # seconds in which the waves come back to where they were
 
 

@@ -30,14 +30,16 @@ class Quality(NamedTuple):
     height_error: float  # pixels that a tile's worst height error may span
     texel: float  # pixels that a tile's texel may span
     anisotropy: int
+    object_triangles: int
+    texture_megabytes: int  # for the objects of the four nearest cells
     skips_hidden: bool = False  # whether to work out what hills hide
 
 
 QUALITIES = {
-    "low": Quality(48_000, 7.5, 4.0, 2),
-    "medium": Quality(65_000, 2.5, 3.0, 4),
-    "high": Quality(150_000, 1.2, 2.0, 8),
-    "ultra": Quality(660_000, 0.6, 1.5, 16),
+    "low": Quality(48_000, 7.5, 4.0, 2, 120_000, 64),
+    "medium": Quality(65_000, 2.5, 3.0, 4, 500_000, 192),
+    "high": Quality(150_000, 1.2, 2.0, 8, 1_500_000, 512),
+    "ultra": Quality(660_000, 0.6, 1.5, 16, 4_000_000, 1024),
 }
 
 

@@ -6,25 +6,30 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from panda3d.core import Filename, LVecBase4f, NodePath, PTA_LVecBase4f, Shader
+from panda3d.core import Filename, LVecBase4f, NodePath, PTA_LVecBase4f, Shader, get_model_path
 
 from game.resources import DATA
 from game.scene.settings import View
 
+get_model_path().prepend_directory(Filename.from_os_specific(str(DATA / "shaders")))
+
 
 @cache
-def shader(vertex: str, fragment: str, geometry: str = "") -> Shader:
-    def path(name: str, stage: str) -> Filename:
-        return Filename.from_os_specific(str(DATA / "shaders" / f"{name}.{stage}.glsl")) if name else Filename()
+def shader(vertex: str, fragment: str, geometry: str = "", features: tuple[str, ...] = ()) -> Shader:
+    """Files in shaders/, by the first part of their names. Each feature is defined for their #ifdefs."""
+    header = "#version 330\n" + "".join(f"#define {feature.upper()}\n" for feature in features)
+    stages = {"vert": vertex, "frag": fragment, "geom": geometry}
+    return Shader.make(
+        Shader.SL_GLSL, *(n and f'{header}#pragma include "{n}.{stage}.glsl"\n' for stage, n in stages.items())
+    )
 
-    return Shader.load(Shader.SL_GLSL, path(vertex, "vert"), path(fragment, "frag"), path(geometry, "geom"))
 
-
-def ground_shader(vertex: str, near: bool, wet: bool, view: View) -> Shader:
-    plain = ("near" if near else "far") + ("_wet" if wet else "")
+def surface_shader(vertex: str, view: View, **features: bool) -> Shader:
+    """For ground and objects. surface.glsl lists the features."""
     if view is View.WIREFRAME:
         return shader(vertex, "wire", "wire")
-    return shader(vertex, plain if view is View.PLAIN else "debug")
+    chosen = tuple(name for name, wanted in features.items() if wanted)
+    return shader(vertex, "shaded" if view is View.PLAIN else "debug", features=chosen)
 
 
 class Uniforms:

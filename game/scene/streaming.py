@@ -1,15 +1,12 @@
-"""Loads tiles and pages on worker threads, and installs them a little in each frame."""
+"""Loads on worker threads, and installs a little in each frame."""
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import Any
+from typing import Any, NamedTuple
 
 from game.errors import FarshoreError
-from game.scene.loading import LoadedTile, Pages
-from game.world.catalog import Piece
-from game.world.cells import Block, Tile
 
 _IN_FLIGHT = 6  # few, so that what has become stale is never started
 _FRAME_BUDGET = 0.0015  # seconds
@@ -17,78 +14,91 @@ _FRAME_BUDGET = 0.0015  # seconds
 log = logging.getLogger(__name__)
 
 
-class Streamer:
-    def __init__(
-        self,
-        load_tile: Callable[[Piece], LoadedTile],
-        load_pages: Callable[[Block], Pages | None],
-        install_tile: Callable[[LoadedTile], None],
-        install_pages: Callable[[Pages], Iterator[None]],
-    ) -> None:
-        self._load_tile, self._load_pages = load_tile, load_pages
-        self._install_tile, self._install_pages = install_tile, install_pages
-        self._pool = ThreadPoolExecutor(2, "loader")
-        self._queue: list[Piece] = []
-        self._tiles: dict[Tile, Future[LoadedTile]] = {}
-        self._block: Block | None = None
-        self._started_block: Block | None = None
-        self._pages: Future[Pages | None] | None = None
-        self._upload: Iterator[None] | None = None
-        self.failures: dict[Tile | Block, FarshoreError] = {}
+class Task(NamedTuple):
+    key: Hashable
+    load: Callable[[], Any]  # runs on a worker
+    # Runs on the main thread. A generator is advanced one step a frame, which spreads large uploads.
+    install: Callable[[Any], Iterator[None] | None]
+
+
+class Lane:
+    """Tasks of one kind."""
+
+    def __init__(self, width: int) -> None:
+        self.width = width  # how many may be under way
+        self.waiting: list[Task] = []  # the most urgent last
+        self.loading: dict[Hashable, tuple[Task, Future[Any]]] = {}
+        self.installing: dict[Hashable, Iterator[None]] = {}
+        self.failures: dict[Hashable, FarshoreError] = {}
 
     @property
     def busy(self) -> bool:
-        return bool(self._queue or self._tiles or self._pages or self._upload or self._block != self._started_block)
+        return bool(self.waiting or self.loading or self.installing)
 
-    def want(self, pieces: list[Piece], block: Block | None) -> None:
-        """Replace what is waiting. Pieces come most urgent first."""
-        self._queue = [p for p in reversed(pieces) if p.tile not in self._tiles and p.tile not in self.failures]
-        self._block = block
+    def want(self, tasks: Iterable[Task]) -> None:
+        """Replace what is waiting. The most urgent comes first."""
+        known = self.loading.keys() | self.installing.keys() | self.failures.keys()
+        self.waiting = [task for task in tasks if task.key not in known][::-1]
+
+
+class Streamer:
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(2, "loader")
+        self._lanes: list[Lane] = []
+
+    def lane(self, width: int = _IN_FLIGHT) -> Lane:
+        """Lanes that were made earlier go first."""
+        self._lanes.append(Lane(width))
+        return self._lanes[-1]
+
+    @property
+    def busy(self) -> bool:
+        return any(lane.busy for lane in self._lanes)
+
+    @property
+    def failures(self) -> list[FarshoreError]:
+        return [error for lane in self._lanes for error in lane.failures.values()]
 
     def step(self, hurry: bool) -> bool:
-        """Do one frame's work, or in a hurry wait for some. Returns whether anything new can be drawn."""
+        """Do one frame's work, or in a hurry wait for some. Returns whether any task has ended."""
         self._start()
-        if hurry and not self._upload:
-            futures: list[Future[Any]] = [*self._tiles.values(), *filter(None, [self._pages])]
-            wait(futures, return_when=FIRST_COMPLETED)
+        if hurry and not any(lane.installing for lane in self._lanes):
+            wait([future for lane in self._lanes for _, future in lane.loading.values()], return_when=FIRST_COMPLETED)
         deadline = time.perf_counter() + _FRAME_BUDGET
-        changed = self._advance_pages()
-        for tile in [tile for tile, future in self._tiles.items() if future.done()]:
-            if time.perf_counter() > deadline and not hurry:
-                break
-            if loaded := self._result(tile, self._tiles.pop(tile)):
-                self._install_tile(loaded)
-                changed = True
+        ended = self._advance_one_upload()
+        for lane in self._lanes:
+            for key in [key for key, (_, future) in lane.loading.items() if future.done()]:
+                if hurry or time.perf_counter() < deadline:
+                    ended |= self._install(lane, *lane.loading.pop(key))
         self._start()
-        return changed
+        return ended
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
     def _start(self) -> None:
-        if self._block != self._started_block and not self._pages and not self._upload:
-            self._started_block = self._block
-            self._pages = self._block and self._pool.submit(self._load_pages, self._block)
-        while self._queue and len(self._tiles) < _IN_FLIGHT:
-            piece = self._queue.pop()
-            self._tiles[piece.tile] = self._pool.submit(self._load_tile, piece)
+        for lane in self._lanes:
+            while lane.waiting and len(lane.loading) + len(lane.installing) < lane.width:
+                task = lane.waiting.pop()
+                lane.loading[task.key] = task, self._pool.submit(task.load)
 
-    def _advance_pages(self) -> bool:
-        if self._pages and self._pages.done():
-            assert self._started_block is not None
-            pages, self._pages = self._result(self._started_block, self._pages), None
-            self._upload = self._install_pages(pages) if pages else None
-        if self._upload and next(self._upload, True):
-            self._upload = None
-            return True
+    def _advance_one_upload(self) -> bool:
+        for lane in self._lanes:
+            for key, steps in lane.installing.items():
+                if ended := next(steps, True):
+                    del lane.installing[key]
+                return bool(ended)
         return False
 
-    def _result(self, subject: Tile | Block, future: Future[Any]) -> Any:
+    def _install(self, lane: Lane, task: Task, future: Future[Any]) -> bool:
         """A bad asset is reported once, and what stands in for it goes on being drawn."""
         try:
-            return future.result()
+            loaded = future.result()
         except FarshoreError as error:
-            if str(error) not in map(str, self.failures.values()):
+            if str(error) not in map(str, self.failures):
                 log.warning("%s", error)
-            self.failures[subject] = error
-            return None
+            lane.failures[task.key] = error
+            return True
+        if steps := task.install(loaded):
+            lane.installing[task.key] = steps
+        return not steps

@@ -45,7 +45,7 @@ class Studio:
         """Move the camera, and wait until all that it needs is loaded."""
         self.scene.look(pose, settle=True)
         if failures := self.scene.ground.streamer.failures:
-            raise FarshoreError(next(iter(failures.values())))
+            raise FarshoreError(failures[0])
 
     def picture(self) -> Bytes:
         """(h, w, 3) RGB, top row first."""

@@ -1,5 +1,6 @@
 """Arrays into textures. Mipmaps are made by the caller's worker, off the frame."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -29,12 +30,30 @@ class Mipmapped:
 def picture_texture(picture: Mipmapped, anisotropy: int, repeat: bool = False) -> Texture:
     texture = Texture()
     texture.setup_2d_texture(picture.width, picture.height, Texture.T_unsigned_byte, Texture.F_rgba8)
-    texture.set_ram_image(picture.levels[0])
-    for number, level in enumerate(picture.levels[1:], 1):
-        texture.set_ram_mipmap_image(number, _shared(level))
+    return _with_wrap(_filled(texture, picture.levels, anisotropy), repeat)
+
+
+class Stack:
+    """Pictures of one size, as the layers of one texture."""
+
+    def __init__(self, layers: Sequence[Mipmapped]) -> None:
+        self.width, self.height, self.count = layers[0].width, layers[0].height, len(layers)
+        self.levels = [b"".join(level) for level in zip(*(layer.levels for layer in layers), strict=True)]
+
+
+def stack_texture(stack: Stack, anisotropy: int) -> Texture:
+    texture = Texture()
+    texture.setup_2d_texture_array(stack.width, stack.height, stack.count, Texture.T_unsigned_byte, Texture.F_rgba8)
+    return _with_wrap(_filled(texture, stack.levels, anisotropy), repeat=True)
+
+
+def _filled(texture: Texture, levels: Sequence[bytes], anisotropy: int) -> Texture:
+    texture.set_ram_image(levels[0])
+    for number, level in enumerate(levels[1:], 1):
+        texture.set_ram_mipmap_image(number, _shared(level), len(level) // texture.get_z_size())
     texture.minfilter = SamplerState.FT_linear_mipmap_linear
     texture.anisotropic_degree = anisotropy
-    return _with_wrap(texture, repeat)
+    return texture
 
 
 def height_texture(points: Floats, repeat: bool) -> Texture:

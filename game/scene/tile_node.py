@@ -38,6 +38,9 @@ class TileNode:
             texture = picture_texture(picture, anisotropy)
             texture.prepare(prepared)
             self.node.set_shader_input(name, texture)
+        self.layered = loaded.layers is not None
+        if loaded.layers:
+            self.node.set_shader_inputs(**{name: make() for name, make in loaded.layers.makers(anisotropy).items()})
         self._geoms = {level: [make_geom(_LAYOUT, *mesh) for mesh in meshes] for level, meshes in loaded.grades.items()}
         bottom = min(float(meshes[0].vertices[:, 2].min()) for meshes in loaded.grades.values())
         bounds = BoundingBox(LPoint3(0, 0, bottom), LPoint3(width, width, loaded.high - loaded.low))
@@ -47,6 +50,7 @@ class TileNode:
         self._switch.set_bounds(bounds)
         self._switch.set_bounds_type(BoundingBox.BT_box)
         self._switch.final = True
+        self.bare = True
         half = width / 2, width / 2, (loaded.high - loaded.low) / 2
         corner = piece.tile.col * self._cell_width, piece.tile.row * self._cell_width, loaded.low
         self.box = (*(low + extent for low, extent in zip(corner, half, strict=True)), *half)  # middle and half size
@@ -56,6 +60,13 @@ class TileNode:
         """Relative to a cell near the camera, so that float32 holds it anywhere on the grid."""
         tile, width = self.piece.tile, self._cell_width
         self.node.set_pos((tile.col - origin[0]) * width, (tile.row - origin[1]) * width, self._low)
+
+    def hold(self, level: Level, objects: NodePath[Any]) -> None:
+        """Objects, in metres from the cell's corner and above zero. They may reach far beyond its ground."""
+        objects.reparent_to(NodePath(self._children[level]))
+        objects.set_z(-self._low)
+        self._switch.clear_bounds()
+        self._switch.final = self.bare = False
 
     def draw(self, drawn: Drawn) -> None:
         if drawn != self._drawn:

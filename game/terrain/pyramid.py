@@ -15,6 +15,10 @@ class Grid(NamedTuple):
     points: Floats  # (CELL + 1, CELL + 1) metres, NaN away from covered squares
     covered: Mask  # (CELL, CELL)
 
+    @classmethod
+    def level(cls, height: float) -> "Grid":
+        return cls(np.full((CELL + 1, CELL + 1), height, np.float32), np.ones((CELL, CELL), bool))
+
 
 def merge_grids(quarters: Sequence[Grid | None]) -> tuple[Grid, float]:
     """The parent of four grids (in the order of Tile.children), and the error in metres that halving adds."""

@@ -32,10 +32,21 @@ def relief_maps(near: Floats, far: Floats, spacing: float, water: float) -> Byte
     # Under water, the shadow that shows is the one on the surface.
     rise = gaussian(centres(_horizons(np.maximum(near, np.float32(water)), far))) * np.float32(1 / spacing)
     maps[2:4] = rise / np.sqrt(1 + rise * rise) * 255
-    depth = water - centres(points[1:-1, 1:-1])
-    # Rounded away from zero, so that land a finger's breadth above the water stays dry.
-    maps[4] = np.ceil(depth / (np.abs(depth) + SHORE_SCALE) * 127) + 127
+    maps[4] = _shore(water - centres(points[1:-1, 1:-1]))
     return (maps + 0.5).astype(np.uint8).transpose(1, 2, 0)
+
+
+def level_maps(depth: Floats) -> Bytes:
+    """The same for a cell that is drawn flat."""
+    maps = np.full((CELL, CELL, 5), (128, 128, 0, 0, 0), np.uint8)
+    maps[..., 4] = _shore(depth)
+    return maps
+
+
+def _shore(depth: Floats) -> Floats:
+    """Rounded away from zero, so that land a finger's breadth above the water stays dry."""
+    coded: Floats = np.ceil(depth / (np.abs(depth) + SHORE_SCALE) * 127) + 127
+    return coded
 
 
 def normals(points: Floats, spacing: float) -> Floats:

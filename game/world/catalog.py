@@ -2,17 +2,18 @@
 
 from typing import Any, NamedTuple
 
+from game.errors import FarshoreError
 from game.world.cells import SIDES, Block, Cell, Tile
 from game.world.groups import SMALLEST_WITH_IMPOSTORS
-from game.world.heights import HEIGHTS
-from game.world.records import Hints, Level
-from game.world.schema import Estate, Impostor, Layer, Region, Surface
+from game.world.heights import AFLOAT
+from game.world.records import Hints, Layering, Level, Scenery
+from game.world.schema import Estate, Impostor, Plot, Region, Surface
 from game.world.store import AssetId
 from game.world.world import World
 
 
 class Shape(NamedTuple):
-    mesh: AssetId | None  # None: made from the cell's heights when it is loaded
+    mesh: AssetId | None  # None: made when it is loaded, from the cell's heights if it has any
     errors: tuple[float, ...]  # metres, for each grade
 
 
@@ -27,6 +28,13 @@ class Piece(NamedTuple):
     relief: AssetId
     coast: tuple[bool, ...]
     shapes: dict[Level, Shape]
+    built_on: bool = False
+
+
+class Maps(NamedTuple):
+    colour: AssetId
+    relief: AssetId
+    layering: Layering | None
 
 
 def top_pieces(world: World) -> list[Piece]:
@@ -53,13 +61,20 @@ def children_of(world: World, tile: Tile) -> list[Piece]:
     )
 
 
-def surfaces_in(world: World, block: Block) -> dict[Cell, tuple[AssetId, AssetId]]:
-    """Each cell's colour and relief."""
-    query = Surface.select(Surface.col, Surface.row, Surface.colour, Surface.relief).where(
+def surfaces_in(world: World, block: Block) -> dict[Cell, Maps]:
+    query = Surface.select(Surface.col, Surface.row, Surface.colour, Surface.relief, Surface.layering).where(
         Surface.col.between(block.col, block.col + block.cols - 1),
         Surface.row.between(block.row, block.row + block.rows - 1),
     )
-    return {(col, row): (colour, relief) for col, row, colour, relief in world.rows(query)}
+    return {(col, row): Maps(*maps) for col, row, *maps in world.rows(query)}
+
+
+def scenery_at(world: World, cell: Cell) -> Scenery:
+    found = world.rows(Surface.select(Surface.scenery).where(Surface.col == cell[0], Surface.row == cell[1]))
+    if not (found and found[0][0]):
+        raise FarshoreError(f"{world.folder}: cell {cell[0]},{cell[1]} has lost its objects. Open it again.")
+    scenery: Scenery = found[0][0]
+    return scenery
 
 
 def _impostors(world: World, *conditions: Any) -> list[Piece]:
@@ -68,23 +83,23 @@ def _impostors(world: World, *conditions: Any) -> list[Piece]:
     pieces: dict[Tile, Piece] = {}
     hints: Hints
     for *place, level, low, high, water, mesh, faces, hints in world.rows(query.where(*conditions)):
-        piece = Piece(Tile(*place), low, high, water, faces[0].colour, hints.relief, hints.coast, {})
+        piece = Piece(Tile(*place), low, high, water, faces[0].colour, hints.relief, hints.coast, {}, hints.built_on)
         pieces.setdefault(piece.tile, piece).shapes[Level(level)] = Shape(mesh, hints.errors)
     return list(pieces.values())
 
 
 def _real_cells(world: World, condition: Any) -> list[Piece]:
-    fields = (Estate.id, Layer.col, Layer.row, Layer.low, Layer.high, Region.water, Surface.colour, Surface.relief)
-    estates = Estate.select(Estate.id).where(condition)
+    fields = (Estate.id, Plot.col, Plot.row, Plot.low, Plot.high, Region.water, Surface.colour, Surface.relief)
     query = (
-        Layer.select(*fields)
+        Plot.select(*fields, Surface.scenery.is_null(False))
         .join(Region)
         .join(Estate)
-        .join_from(Layer, Surface, on=(Surface.col == Layer.col) & (Surface.row == Layer.row))
-        .where(Layer.kind == HEIGHTS, Region.estate.in_(estates))
+        .join_from(Plot, Surface, on=(Surface.col == Plot.col) & (Surface.row == Plot.row))
+        .where(Region.estate.in_(Estate.select(Estate.id).where(condition)))
     )
-    coast, shapes = (True,) * len(SIDES), {Level.FULL: Shape(None, (0.0,))}
-    return [
-        Piece(Tile(group, 0, col, row), low, high, water, colour, relief, coast, shapes)
-        for group, col, row, low, high, water, colour, relief in world.rows(query)
-    ]
+    pieces = []
+    for group, col, row, low, high, water, colour, relief, built_on in world.rows(query):
+        level, span = (Level.TILE, (water + AFLOAT,) * 2) if low is None else (Level.FULL, (low, high))
+        coast, shapes = (True,) * len(SIDES), {level: Shape(None, (0.0,))}
+        pieces.append(Piece(Tile(group, 0, col, row), *span, water, colour, relief, coast, shapes, bool(built_on)))
+    return pieces

@@ -33,6 +33,9 @@ class Block(NamedTuple):
     def holds(self, cell: Cell) -> bool:
         return 0 <= cell[0] - self.col < self.cols and 0 <= cell[1] - self.row < self.rows
 
+    def moved(self, by: Cell) -> "Block":
+        return Block(self.col + by[0], self.row + by[1], self.cols, self.rows)
+
     def wrapped(self, cell: Cell) -> Cell:
         """The cell that lies at `cell` when this block repeats without end."""
         return self.col + (cell[0] - self.col) % self.cols, self.row + (cell[1] - self.row) % self.rows

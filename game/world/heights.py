@@ -1,7 +1,7 @@
 """The heights layer: how it is stored, and how neighbouring cells join."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,12 +10,12 @@ import numpy as np
 from game.arrays import Floats
 from game.world.cells import CELL, Cell
 from game.world.packing import pack, unpack
-from game.world.schema import Layer, Region
+from game.world.schema import Plot, Region
 from game.world.store import AssetId, Store
 from game.world.world import World
 
-HEIGHTS = "heights"
 OUTLINE_STRIDE = 16
+AFLOAT = 0.1  # metres above the water at which a cell with no heights is drawn
 
 
 class HeightsLayer(NamedTuple):
@@ -25,11 +25,11 @@ class HeightsLayer(NamedTuple):
     high: float
 
 
-def store_heights(store: Store, samples: Floats) -> HeightsLayer:
+def store_heights(put: Callable[[bytes], AssetId], samples: Floats) -> HeightsLayer:
     """samples: (CELL, CELL) float32, metres."""
     outline = samples[::OUTLINE_STRIDE, ::OUTLINE_STRIDE]
     low, high = float(samples.min()), float(samples.max())
-    return HeightsLayer(store.put(pack([samples])), store.put(pack([outline])), low, high)
+    return HeightsLayer(put(pack([samples])), put(pack([outline])), low, high)
 
 
 @lru_cache(maxsize=96)
@@ -68,12 +68,12 @@ def quad_of(cell: Cell) -> list[Cell]:
     return [cell, (col + 1, row), (col, row + 1), (col + 1, row + 1)]
 
 
-class Plot(NamedTuple):
+class Spot(NamedTuple):
     """What the index knows about one cell's land."""
 
     region: str
     water: float
-    heights: AssetId
+    heights: AssetId | None
 
 
 class Land:
@@ -90,7 +90,7 @@ class Land:
         return math.floor(x / width), math.floor(y / width)
 
     def height_at(self, x: float, y: float) -> float | None:
-        """Bilinear between the four nearest points; None off the map."""
+        """Bilinear between the four nearest points; None where there are no heights."""
         col, row = self.cell_at(x, y)
         points = self.points((col, row))
         if points is None:
@@ -101,15 +101,15 @@ class Land:
         u, v = u - i, v - j
         return float((sw + (se - sw) * u) * (1 - v) + (nw + (ne - nw) * u) * v)
 
-    def _plot(self, cell: Cell) -> Plot | None:
+    def _plot(self, cell: Cell) -> Spot | None:
         wrap = self._world.properties.wrap
         col, row = wrap.wrapped(cell) if wrap else cell
-        query = Layer.select(Region.name, Region.water, Layer.asset).join(Region)
-        found = self._world.rows(query.where(Layer.kind == HEIGHTS, Layer.col == col, Layer.row == row))
-        return Plot(*found[0]) if found else None
+        query = Plot.select(Region.name, Region.water, Plot.heights).join(Region)
+        found = self._world.rows(query.where(Plot.col == col, Plot.row == row))
+        return Spot(*found[0]) if found else None
 
     def _points(self, cell: Cell) -> Floats | None:
-        if self.plot(cell) is None:
+        quad = [plot and plot.heights for plot in map(self.plot, quad_of(cell))]
+        if not quad[0]:
             return None
-        plots = map(self.plot, quad_of(cell))
-        return with_shared_edges([plot and load_heights(self._world.sources, plot.heights) for plot in plots])
+        return with_shared_edges([load_heights(self._world.sources, asset) if asset else None for asset in quad])

@@ -24,12 +24,12 @@ def pack(arrays: Sequence[NDArray[Any]]) -> bytes:
         steps[1:] -= words[:-1]
         planes = steps.view(np.uint8).reshape(-1, array.itemsize).T
         packed.append((array.dtype.str, array.shape, planes.tobytes()))
-    return zstandard.compress(msgspec.msgpack.encode(packed), level=1)
+    return pack_records(packed)
 
 
 def unpack(content: bytes) -> list[NDArray[Any]]:
     arrays = []
-    for dtype, shape, data in msgspec.msgpack.decode(zstandard.decompress(content), type=list[_Packed]):
+    for dtype, shape, data in unpack_records(content, list[_Packed]):
         size = np.dtype(dtype).itemsize
         planes = np.frombuffer(data, np.uint8).reshape(size, -1)
         steps = np.stack(list(planes), axis=1).view(f"<u{size}")
@@ -55,3 +55,28 @@ def pack_maps(maps: Bytes) -> bytes:
 
 def unpack_maps(content: bytes) -> Bytes:
     return np.stack(list(unpack(content)[0]), axis=-1)
+
+
+def pack_skin(picture: Image.Image) -> bytes:
+    """RGB or RGBA as a JPEG, which decodes at any of four sizes. Alpha travels as the fourth ink of CMYK."""
+    file = io.BytesIO()
+    inks = Image.merge("CMYK", picture.split()) if picture.mode == "RGBA" else picture
+    inks.save(file, "JPEG", quality=90, subsampling=0)
+    return file.getvalue()
+
+
+def unpack_skin(content: bytes, side: int | None = None) -> Bytes:
+    """(h, w, 4), bottom row first; a square if a side is given."""
+    picture: Image.Image = Image.open(io.BytesIO(content), formats=["JPEG"])
+    if side:
+        picture.draft(None, (side, side))
+        picture = picture.resize((side, side), Image.Resampling.BILINEAR)
+    return np.asarray(picture if picture.mode == "CMYK" else picture.convert("RGBA"))[::-1]
+
+
+def pack_records(records: Any) -> bytes:
+    return zstandard.compress(msgspec.msgpack.encode(records), level=1)
+
+
+def unpack_records(content: bytes, kind: Any) -> Any:
+    return msgspec.msgpack.decode(zstandard.decompress(content), type=kind)

@@ -1,6 +1,6 @@
 """Small values that the index keeps as JSON."""
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Literal
 
 from msgspec import Struct
@@ -40,12 +40,62 @@ class Properties(Struct, frozen=True):
     baked: int = 0  # the version of the baker that is up to date with the sources, or 0
 
 
+class GroundTextures(Struct, frozen=True):
+    """A grid's four textures, blended by height. Corners run south-west, south-east, north-west, north-east."""
+
+    uuids: tuple[str, ...]
+    starts: tuple[float, ...]  # metres, at each corner of the region
+    ranges: tuple[float, ...]
+
+
 class Cover(Struct, frozen=True):
     """What grows or lies on a region's ground. Lines are metres above its water."""
 
     climate: Literal["temperate", "desert"] = "temperate"
     tree_line: float = 1400.0
     snow_line: float = 2050.0
+    textures: GroundTextures | None = None  # which replace all that
+
+
+class Objects(Struct, frozen=True):
+    """A cell's prims, and the grid's UUIDs of what they need."""
+
+    asset: AssetId
+    textures: tuple[str, ...]
+    shapes: tuple[str, ...]  # sculpt maps and meshes
+
+
+class Alpha(IntEnum):
+    OPAQUE = 0
+    CUTOUT = 1
+    BLENDED = 2
+
+
+class Skin(Struct, frozen=True):
+    """A texture, ready to be drawn."""
+
+    asset: AssetId
+    side: int
+    alpha: Alpha
+    mean: tuple[int, ...]  # RGB
+
+    def assets(self) -> list[AssetId]:
+        return [self.asset]
+
+
+class Layering(Struct, frozen=True):
+    """GroundTextures, for the corners of one cell."""
+
+    skins: tuple[Skin | None, ...]
+    starts: tuple[float, ...]
+    ranges: tuple[float, ...]
+
+
+class Scenery(Struct, frozen=True):
+    """A cell's objects, meshed."""
+
+    model: AssetId
+    skins: tuple[Skin | None, ...]  # for each of its texture slots; None for one that is missing
 
 
 class Face(Struct, frozen=True):
@@ -59,3 +109,4 @@ class Hints(Struct, frozen=True):
     errors: tuple[float, ...]  # metres, for each grade of the mesh
     coast: tuple[bool, ...]  # for each of SIDES, whether open sea may lie there
     relief: AssetId
+    built_on: bool = False  # whether it is a cell with objects

@@ -15,22 +15,22 @@ from peewee import (
     TextField,
 )
 
-from game.world.records import Cover, Face, Hints, Pose, Properties
+from game.world.records import Cover, Face, Hints, Layering, Objects, Pose, Properties, Scenery
 
 APPLICATION_ID = int.from_bytes(b"FARS")
 FORMAT_VERSION = 1
 
 
 class Json(TextField):
-    def __init__(self, kind: Any) -> None:
-        super().__init__()
+    def __init__(self, kind: Any, null: bool = False) -> None:
+        super().__init__(null=null)
         self._decoder = msgspec.json.Decoder(kind)
 
-    def db_value(self, value: Any) -> str:
-        return msgspec.json.encode(value).decode()
+    def db_value(self, value: Any) -> str | None:
+        return None if value is None else msgspec.json.encode(value).decode()
 
-    def python_value(self, value: str) -> Any:
-        return self._decoder.decode(value)
+    def python_value(self, value: str | None) -> Any:
+        return None if value is None else self._decoder.decode(value)
 
 
 class Header(Model):
@@ -57,22 +57,31 @@ class Region(Model):
     water = FloatField()
     cover = Json(Cover)
     estate = ForeignKeyField(Estate, null=True)
+    fingerprint = TextField(default="")  # of what its heights were imported from
 
 
-class Layer(Model):
-    """Source: a cell's `heights`, `objects` or `map`."""
+class Plot(Model):
+    """Source: one cell of a region, with its three layers, each optional."""
 
-    kind = TextField()
     col = IntegerField()
     row = IntegerField()
     region = ForeignKeyField(Region)
-    asset = TextField()
-    outline = TextField(null=True)  # a small copy, for cells far away
+    heights = TextField(null=True)
+    outline = TextField(null=True)  # a small copy of the heights, for cells far away
     low = FloatField(null=True)
     high = FloatField(null=True)
+    objects = Json(Objects, null=True)
+    picture = TextField(null=True)  # a map tile
 
     class Meta:
-        primary_key = CompositeKey("kind", "col", "row")
+        primary_key = CompositeKey("col", "row")
+
+
+class GridAsset(Model):
+    """Source: a texture or mesh from an archive, under the UUID by which objects name it."""
+
+    uuid = TextField(primary_key=True)
+    asset = TextField()
 
 
 class Addition(Model):
@@ -99,12 +108,14 @@ class Upload(Model):
 
 
 class Surface(Model):
-    """Derived: a cell's ground colour and relief maps."""
+    """Derived: a cell's ground colour and relief maps, and its objects as they are drawn."""
 
     col = IntegerField()
     row = IntegerField()
     colour = TextField()
     relief = TextField()
+    layering = Json(Layering, null=True)
+    scenery = Json(Scenery, null=True)
 
     class Meta:
         primary_key = CompositeKey("col", "row")
@@ -139,4 +150,4 @@ class Job(Model):
     result = BlobField()
 
 
-TABLES: list[type[Model]] = [Header, Estate, Region, Layer, Addition, Upload, Surface, Impostor, Job]
+TABLES: list[type[Model]] = [Header, Estate, Region, Plot, GridAsset, Addition, Upload, Surface, Impostor, Job]

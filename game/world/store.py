@@ -26,9 +26,9 @@ class Store:
         name = str(uuid.UUID(asset))
         return self.folder / name[:2] / name
 
-    def put(self, content: bytes) -> AssetId:
+    def put(self, content: bytes, asset: AssetId | None = None) -> AssetId:
         """Write atomically: a reader, or a crash, sees the whole asset or none of it."""
-        asset = asset_id(content)
+        asset = asset or asset_id(content)
         path = self.path(asset)
         if not (path.exists() and path.read_bytes() == content):
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -7,9 +7,9 @@ from peewee import fn
 
 from game.errors import FarshoreError
 from game.world.cells import CELL, Block, Cell
-from game.world.heights import HEIGHTS, Land
+from game.world.heights import Land
 from game.world.records import Level
-from game.world.schema import Estate, Impostor, Layer, Region
+from game.world.schema import Estate, Impostor, Plot, Region
 from game.world.world import World
 
 
@@ -27,10 +27,16 @@ def main_extent(world: World) -> Extent:
     if not largest:
         raise FarshoreError(f"{world.folder}: this world is empty. Add land with `farshore import`.")
     inside = Region.estate == largest[0][0]
-    layers = Layer.select().join(Region).where(inside, Layer.kind == HEIGHTS)
-    bounds = fn.MIN(Layer.col), fn.MIN(Layer.row), fn.MAX(Layer.col), fn.MAX(Layer.row), fn.MIN(Layer.low)
-    ((west, south, east, north, low),) = world.rows(layers.select(*bounds))
-    ((high, col, row),) = world.rows(layers.select(fn.MAX(Layer.high), Layer.col, Layer.row))
+    plots = Plot.select().join(Region).where(inside)
+    bounds = (
+        fn.MIN(Plot.col),
+        fn.MIN(Plot.row),
+        fn.MAX(Plot.col),
+        fn.MAX(Plot.row),
+        fn.MIN(fn.IFNULL(Plot.low, Region.water)),
+    )
+    ((west, south, east, north, low),) = world.rows(plots.select(*bounds))
+    ((high, col, row),) = world.rows(plots.select(fn.MAX(fn.IFNULL(Plot.high, Region.water)), Plot.col, Plot.row))
     levels = Region.select(Region.water).where(inside).group_by(Region.water)
     ((water,),) = world.rows(levels.order_by(fn.COUNT(Region.id).desc(), Region.water).limit(1))
     return Extent(Block.around([(west, south), (east, north)]), low, high, (col, row), water)

@@ -11,7 +11,7 @@ import peewee
 
 from game.errors import FarshoreError
 from game.world.records import Properties
-from game.world.schema import APPLICATION_ID, FORMAT_VERSION, TABLES, Header
+from game.world.schema import APPLICATION_ID, FORMAT_VERSION, TABLES, Addition, GridAsset, Header, Plot
 from game.world.store import Store
 
 INDEX = "index.sqlite"
@@ -84,6 +84,12 @@ class World:
         sql = f'INSERT OR REPLACE INTO "{table}" ({columns}) VALUES ({", ".join("?" * len(fields))})'
         with self.index.atomic():
             self.index.connection().executemany(sql, values)  # type: ignore[no-untyped-call]
+
+    def source_assets(self) -> set[str]:
+        """All that the index names."""
+        columns = Plot.heights, Plot.outline, Plot.picture, GridAsset.asset, Addition.asset
+        assets = {asset for column in columns for (asset,) in self.rows(column.model.select(column)) if asset}
+        return assets | {objects.asset for (objects,) in self.rows(Plot.select(Plot.objects)) if objects}
 
     def set_properties(self, **changes: Any) -> None:
         self.properties = msgspec.structs.replace(self.properties, **changes)

@@ -5,12 +5,12 @@ import io
 import math
 import struct
 import zlib
-from pathlib import Path
 
 import numpy as np
 
 from game.arrays import Floats
-from game.formats.heightmap import FormatError, HeightMap, ReadOptions, check_size
+from game.formats.errors import FormatError
+from game.formats.heights.heightmap import File, HeightMap, ReadOptions, check_size
 
 _HEADER = struct.Struct("<4sHIIHffI")
 _TILE = struct.Struct("<ff")
@@ -19,22 +19,21 @@ _STEP_TYPES = {1: "<i1", 2: "<i2", 4: "<i4"}
 _MAX_EXTENSION = 1 << 24
 
 
-def read(path: Path, options: ReadOptions) -> HeightMap:
-    if options.range:
-        raise FormatError("its heights are metres already. Leave out --range.")
+def read(raw: File, options: ReadOptions) -> HeightMap:
+    packed = raw.read(2) == b"\x1f\x8b"
+    raw.seek(0)
     try:
-        with path.open("rb") as raw:
-            file = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-            heightmap = _read_stream(file)
-            file.read(1)  # gzip checks its CRC on reaching the end
-            return heightmap
+        file = io.BufferedReader(gzip.GzipFile(fileobj=raw), 1 << 18) if packed else raw
+        heightmap = _read_stream(file)
+        file.read(1)  # gzip checks its CRC on reaching the end
+        return heightmap
     except EOFError:
         raise FormatError("it ends too soon, so it is truncated. Export or copy it again.") from None
     except (gzip.BadGzipFile, zlib.error) as error:
         raise FormatError(f"its compression is damaged ({error}). Export or copy it again.") from error
 
 
-def _read_stream(file: io.BufferedIOBase) -> HeightMap:
+def _read_stream(file: File) -> HeightMap:
     header = file.read(_HEADER.size)
     if not header.startswith(b"HF2\0"):
         raise FormatError("it does not start with 'HF2', so it is another format. Check its extension.")
@@ -52,10 +51,10 @@ def _read_stream(file: io.BufferedIOBase) -> HeightMap:
     for y in range(0, height, side):
         for x in range(0, width, side):
             _read_tile(file, heights[y : y + side, x : x + side])
-    return HeightMap(heights, spacing=float(str(np.float32(spacing))))
+    return HeightMap(heights, (float(str(np.float32(spacing))),) * 2)
 
 
-def _read_tile(file: io.BufferedIOBase, tile: Floats) -> None:
+def _read_tile(file: File, tile: Floats) -> None:
     scale, offset = _TILE.unpack(_take(file, _TILE.size))
     steps = np.empty(tile.shape, np.int32)
     for row in steps:
@@ -66,7 +65,7 @@ def _read_tile(file: io.BufferedIOBase, tile: Floats) -> None:
     tile[:] = steps.cumsum(axis=1) * scale + offset
 
 
-def _take(file: io.BufferedIOBase, count: int) -> bytes:
+def _take(file: File, count: int) -> bytes:
     data = file.read(count)
     if len(data) < count:
         raise EOFError

@@ -1,0 +1,49 @@
+"""Generated regions to measure on."""
+
+import numpy as np
+import trimesh
+
+from tests import archives
+from tests.archives import linked, new_uuid, part, texture_entry
+
+# A real object's XML holds some 60 more fields, which a reader must still get through.
+_FILLER = "".join(f"<Field{number}><UUID>{new_uuid(number)}</UUID></Field{number}>" for number in range(50))
+
+
+def textures(count, side, rng):
+    smooth = (np.kron(rng.integers(60, 255, (16, 16, 3)), np.ones((side // 16, side // 16, 1))) for _ in range(count))
+    return {new_uuid(number): archives.jpeg2000(pixels) for number, pixels in enumerate(smooth)}
+
+
+def prim_region(prims, seed=1):
+    """The files of an archive. Half its prims are plain, and the rest are each cut or hollowed in their own way."""
+    rng = np.random.default_rng(seed)
+    assets, side = textures(40, 64, rng), 256 * max(round((prims / 15_000) ** 0.5), 1)
+
+    def prim(at):
+        shape = rng.choice(list(archives.SHAPES), p=[0.6, 0.2, 0.03, 0.08, 0.05, 0.02, 0.02])
+        own = (
+            {"ProfileHollow": rng.integers(20) * 2500, "ProfileBegin": rng.integers(40) * 625}
+            if rng.random() < 0.5
+            else {}
+        )
+        entry = texture_entry(new_uuid(int(rng.integers(40))), (*rng.integers(150, 256, 3), 255), rng.integers(1, 5, 2))
+        xml = part(at, rng.lognormal(0, 0.8, 3).round(3), rng.normal(size=4).round(4), shape, entry, **own)
+        return xml.replace("<Shape>", _FILLER + "<Shape>")
+
+    places = np.column_stack([rng.uniform(0, side, (prims // 10, 2)), np.full(prims // 10, 34)])
+    objects = [linked(prim(place), *map(prim, rng.uniform(-4, 4, (9, 3)))) for place in places]
+    return archives.oar_files("Prims", np.full((side, side), 30), assets, objects=objects)
+
+
+def mesh_region(triangles, pictures, seed=1):
+    """Lumpy balls of 1,280 triangles with three coarser levels, each its own asset."""
+    rng = np.random.default_rng(seed)
+    assets, objects = textures(pictures, 512, rng), []
+    balls = [trimesh.creation.icosphere(divisions, 0.4) for divisions in (3, 2, 1, 0)]
+    for number in range(triangles // 1280):
+        levels = [[(ball.vertices * rng.uniform(0.9, 1.2, (len(ball.vertices), 1)), ball.faces)] for ball in balls]
+        assets[new_uuid(10**6 + number)] = archives.llmesh(*levels)
+        entry, place = texture_entry(new_uuid(number % pictures)), (*rng.uniform(0, 256, 2), 32)
+        objects.append(linked(part(place, rng.uniform(1, 9, 3), entry=entry, sculpt=(new_uuid(10**6 + number), 5))))
+    return archives.oar_files("Meshes", None, assets, objects=objects)

@@ -1,0 +1,130 @@
+"""The jobs of single cells."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from game.bake import jobs
+from game.bake.jobs import Assets, Shapes, Single
+from game.bake.runner import Runner
+from game.bake.skins import STOCK
+from game.terrain import colour, layering
+from game.terrain.relief import HORIZON_REACH
+from game.world.cells import AROUND, Cell, Tile
+from game.world.heights import AFLOAT, quad_of
+from game.world.ledger import Deed, Ledger
+from game.world.records import Layering, Scenery, Skin
+from game.world.schema import GridAsset, Surface
+from game.world.store import AssetId
+from game.world.world import World
+
+SURFACE_FIELDS = [Surface.col, Surface.row, Surface.colour, Surface.relief, Surface.layering, Surface.scenery]
+
+
+class Baked(NamedTuple):
+    """A cell or a pyramid tile."""
+
+    colour: Single
+    relief: Single
+    shapes: Shapes
+    grid: AssetId | Assets  # what the parent's shape is made from
+    waters: Counter[float]  # cells at each level
+    built_on: bool = False
+    afloat: bool = False  # whether any of it has no heights
+
+
+class CellJobs:
+    def __init__(self, world: World) -> None:
+        self._spacing, self._wrap = world.properties.spacing, world.properties.wrap
+        ledger = Ledger.of(world)
+        deeds = {deed.id: deed for deed in ledger.regions.values()}
+        self._plots = ledger.plots
+        self._deeds = {cell: deeds[plot.region] for cell, plot in ledger.plots.items()}
+        self.sizes = Counter(deed.estate or 0 for deed in self._deeds.values())
+        # In blocks of 4 x 4, so that a batch decodes few cells beyond its own.
+        self.order = sorted(self._plots, key=lambda cell: (cell[1] // 4, cell[0] // 4, cell[1], cell[0]))
+        self._heights = {cell: plot.heights for cell, plot in self._plots.items()}
+        self._outlines = {cell: plot.outline for cell, plot in self._plots.items()}
+        self._filed: dict[str, AssetId] = dict(world.rows(GridAsset.select(GridAsset.uuid, GridAsset.asset)))
+        self._skins: dict[str, Skin] = {}
+
+    def bake(self, runner: Runner, groups: set[int]) -> tuple[list[tuple[Any, ...]], dict[Tile, Baked]]:
+        """Every cell's row of the surface table, and the tiles of the cells in `groups` or with no heights."""
+        self._bake_skins(runner)
+        sceneries = self._bake_sceneries(runner)
+        results = iter(runner.run((job for cell in self.order for job in self.of(cell, groups)), "Baking cells"))
+        surfaces, tiles = [], {}
+        for cell in self.order:
+            deed, picture, relief = self._deeds[cell], next(results), next(results)
+            surfaces.append((*cell, picture.asset, relief.asset, self._layering(cell), sceneries.get(cell)))
+            if deed.estate in groups or not self._heights[cell]:
+                shapes = next(results)
+                grid = shapes.grid or self._assets(self._heights, quad_of(cell))
+                marks = cell in sceneries, not self._heights[cell]
+                tiles[Tile(deed.estate or 0, 0, *cell)] = Baked(
+                    picture, relief, shapes, grid, Counter([deed.water]), *marks
+                )
+        return surfaces, tiles
+
+    def of(self, cell: Cell, groups: set[int]) -> Iterator[jobs.Job[Any]]:
+        """Its colour, its relief, and its shapes if it needs them."""
+        (col, row), deed, plot = cell, self._deeds[cell], self._plots[cell]
+        if not plot.heights:
+            yield from (
+                jobs.MapColour(plot.picture),
+                jobs.MapRelief(plot.picture),
+                jobs.LevelShapes(deed.water + AFLOAT),
+            )
+            return
+        around = self._assets(self._heights, [(col + dx, row + dy) for dx, dy in AROUND])
+        quad, reach = self._assets(self._heights, quad_of(cell)), range(col - HORIZON_REACH, col + HORIZON_REACH + 1)
+        if plot.picture:
+            yield jobs.MapColour(plot.picture)
+        elif layers := self._layering(cell):
+            yield jobs.LayeredColour(quad, _phase(cell, layering.NOISE_PERIOD), layers)
+        else:
+            yield jobs.CellColour(around, _phase(cell, colour.NOISE_PERIOD), self._spacing, deed.water, deed.cover)
+        outlines = tuple(self._assets(self._outlines, [(x, row + dy) for x in reach]) for dy in (-1, 0, 1))
+        yield jobs.CellRelief(around, outlines, self._spacing, deed.water)
+        if deed.estate in groups:
+            yield jobs.CellShapes(quad, self._spacing)
+
+    def _bake_skins(self, runner: Runner) -> None:
+        uuids = {uuid for plot in self._plots.values() if plot.objects for uuid in plot.objects.textures}
+        uuids.update(uuid for deed in self._deeds.values() if deed.cover.textures for uuid in deed.cover.textures.uuids)
+        todo = {
+            uuid: jobs.GridSkin(self._filed[uuid]) if uuid in self._filed else jobs.StockSkin(STOCK[uuid])
+            for uuid in sorted(uuids & (self._filed.keys() | STOCK.keys()))
+        }
+        self._skins = dict(zip(todo, runner.run(todo.values(), "Decoding textures"), strict=True))
+
+    def _bake_sceneries(self, runner: Runner) -> dict[Cell, Scenery]:
+        built = {cell: objects for cell in self.order if (objects := self._plots[cell].objects)}
+        todo = (jobs.CellModel(objects, tuple(map(self._filed.get, objects.shapes))) for objects in built.values())
+        return {
+            cell: Scenery(model.asset, tuple(map(self._skins.get, objects.textures)))
+            for (cell, objects), model in zip(built.items(), runner.run(todo, "Meshing objects"), strict=True)
+        }
+
+    def _layering(self, cell: Cell) -> Layering | None:
+        deed = self._deeds[cell]
+        if (textures := deed.cover.textures) is None or self._plots[cell].picture:
+            return None
+        starts, ranges = (_at_corners(values, cell, deed) for values in (textures.starts, textures.ranges))
+        return Layering(tuple(map(self._skins.get, textures.uuids)), starts, ranges)
+
+    def _assets(self, assets: Mapping[Cell, AssetId | None], cells: list[Cell]) -> Assets:
+        return tuple(map(assets.get, map(self._wrap.wrapped, cells) if self._wrap else cells))
+
+
+def _phase(cell: Cell, period: int) -> Cell:
+    return cell[0] % period, cell[1] % period
+
+
+def _at_corners(values: tuple[float, ...], cell: Cell, deed: Deed) -> tuple[float, ...]:
+    """From the region's corners to the cell's."""
+    col, row, cols, rows = deed.block
+    east, north = (cell[0] - col + np.array([0, 1, 0, 1])) / cols, (cell[1] - row + np.array([0, 0, 1, 1])) / rows
+    return tuple(layering.between_corners(values, east, north).tolist())

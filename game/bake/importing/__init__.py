@@ -1,0 +1,1 @@
+"""What a user names, into a world's sources."""

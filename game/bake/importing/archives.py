@@ -1,0 +1,160 @@
+"""A region archive as a source: its terrain, settings, objects, textures and meshes."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from game.arrays import Floats
+from game.bake.importing.depot import Depot
+from game.bake.importing.source import Contents, ImportOptions, Source, Tract, fingerprint_of
+from game.bake.importing.terrain import cutter
+from game.bake.meshing import paints_of
+from game.bake.skins import STOCK
+from game.formats import oar
+from game.formats.errors import FormatError, reading
+from game.formats.objects.llmesh import read_mesh
+from game.formats.objects.prim import Prim
+from game.formats.objects.scene_xml import read_object
+from game.formats.objects.textures import decode_texture, is_cut_short
+from game.progress import track_share
+from game.wording import counted
+from game.world.cells import CELL, Block, Cell
+from game.world.packing import pack_records
+from game.world.records import Cover, GroundTextures, Objects
+
+MAX_PRIMS = 2_000_000  # in one archive; a region usually allows 15,000 to 100,000
+MAX_PRIMS_IN_A_CELL = 200_000
+_BARE_GROUND = 21.0  # metres; OpenSimulator's flat terrain
+
+
+@dataclass
+class _Region:
+    block: Block
+    heights: Floats | None = None
+    settings: oar.Settings = field(default_factory=oar.Settings)
+    prims: dict[Cell, list[Prim]] = field(default_factory=lambda: defaultdict(list))
+
+
+def archive_source(path: Path, tracts: Mapping[str, Tract], older: Sequence[Path], options: ImportOptions) -> Source:
+    """tracts: by their folder in the archive. older: backups that may hold the assets that it was saved without."""
+
+    def contents(depot: Depot) -> list[Contents]:
+        regions = {folder: _Region(tract.block) for folder, tract in tracts.items()}
+        with reading(path):
+            tally = _read(path, regions, depot)
+        source.notes[:0] = _notes(tally)
+        for backup in older:
+            with reading(backup):
+                for entry in _entries(backup):
+                    if entry.kind in ("texture", "mesh") and depot.lacks(entry.name):
+                        _file(entry, depot)
+        return [_contents(region, depot, source.notes) for region in regions.values()]
+
+    source = Source(str(path), list(tracts.values()), contents, fingerprint=fingerprint_of([path, *older], options))
+    return source
+
+
+def store_objects(prims: Collection[Prim], depot: Depot) -> Objects:
+    """prims: of one cell, from its corner."""
+    textures = {paint.texture for paints in {paints_of(prim) for prim in prims} for paint in paints}
+    shapes = {prim.sculpt.asset: "mesh" if prim.sculpt.is_mesh else "sculpt map" for prim in prims if prim.sculpt}
+    depot.wanted |= dict.fromkeys(textures - STOCK.keys(), "texture") | shapes
+    return Objects(depot.put(pack_records(prims)), tuple(sorted(textures)), tuple(sorted(shapes)))
+
+
+def _entries(path: Path) -> Iterator[oar.Entry]:
+    return track_share(oar.entries_of(path), f"Reading {path.name!r}", lambda entry: entry.member.progress)
+
+
+def _read(path: Path, regions: Mapping[str, _Region], depot: Depot) -> Counter[str]:
+    tally = Counter[str]()
+    for entry in _entries(path):
+        if entry.kind in ("texture", "mesh"):
+            _file(entry, depot)
+        elif (region := regions.get(entry.folder)) is None:
+            continue
+        elif entry.kind == "terrains":
+            region.heights = oar.read_terrain(entry, region.block[2:])
+        elif entry.kind == "settings":
+            content = entry.read()
+            try:
+                region.settings = oar.read_settings(content)
+            except FormatError as error:
+                raise FormatError(f"its settings {entry.name!r}: {error}") from error
+        elif entry.kind == "objects":
+            _add_object(entry, region, tally)
+    return tally
+
+
+def _file(entry: oar.Entry, depot: Depot) -> None:
+    """A broken asset is left out, so that a whole copy from another archive can stand."""
+    content = entry.read()
+    try:
+        _ = read_mesh(content) if entry.kind == "mesh" else decode_texture(content, 1)
+    except FormatError:
+        depot.broken.add(entry.name)
+    else:
+        if is_cut_short(content):
+            if not depot.lacks(entry.name):
+                return
+            depot.cut_short.add(entry.name)
+        depot.filed[entry.name] = depot.put(content)
+
+
+def _add_object(entry: oar.Entry, region: _Region, tally: Counter[str]) -> None:
+    """A linked set stays whole, in the cell of its root."""
+    content = entry.read()
+    try:
+        prims = read_object(content)
+    except FormatError:
+        tally["broken"] += 1
+        place = re.search(r"_(-?\d{1,5})-(-?\d{1,5})-(-?\d{1,5})__", entry.name)
+        prims = [Prim((float(place[1]), float(place[2]), float(place[3])), (0.5, 0.5, 0.5))] if place else []
+    else:
+        tally.update(object=1, prim=len(prims), pbr=sum(prim.pbr for prim in prims))
+        tally["plant"] += sum(prim.plant is not None for prim in prims)
+    if prims:
+        x, y, _ = prims[0].position
+        col, row = (min(max(int(at // CELL), 0), size - 1) for at, size in zip((x, y), region.block[2:], strict=True))
+        cell = region.prims[col, row]
+        cell += (
+            replace(p, position=(p.position[0] - col * CELL, p.position[1] - row * CELL, p.position[2])) for p in prims
+        )
+        if tally["prim"] > MAX_PRIMS or len(cell) > MAX_PRIMS_IN_A_CELL:
+            raise FormatError(f"it has more prims than the limit: {MAX_PRIMS:,}, or {MAX_PRIMS_IN_A_CELL:,} in a cell.")
+
+
+def _notes(tally: Counter[str]) -> list[str]:
+    plants = f", {tally['plant']:,} of them plants" if tally["plant"] else ""
+    notes = {
+        "object": f"it has {counted(tally['object'], 'object')} of {counted(tally['prim'], 'prim')}{plants}",
+        "broken": f"{counted(tally['broken'], 'broken object')} got a small box as a stand-in",
+        "pbr": f"PBR materials are not read, so {counted(tally['pbr'], 'prim')} kept the textures under them",
+    }
+    return [note for kind, note in notes.items() if tally[kind]]
+
+
+def _contents(region: _Region, depot: Depot, notes: list[str]) -> Contents:
+    heights, settings, (_, _, cols, rows) = region.heights, region.settings, region.block
+    if heights is None:
+        notes.append(f"a region has no terrain, so it is level at {_BARE_GROUND:g} m")
+        heights = np.full((1, 1), _BARE_GROUND, np.float32)
+    elif any(
+        not math.isclose(have, cells * CELL, abs_tol=1) for have, cells in zip(heights.shape, (rows, cols), strict=True)
+    ):
+        notes.append(f"a region of {cols * CELL} x {rows * CELL} m has {heights.shape[1]} x {heights.shape[0]} heights")
+    heights = heights[: rows * CELL, : cols * CELL]
+    heights = np.pad(heights, [(0, rows * CELL - heights.shape[0]), (0, cols * CELL - heights.shape[1])], "edge")
+    depot.wanted |= dict.fromkeys(set(settings.textures) - set(oar.Settings().textures), "texture")
+    return Contents(
+        cutter(heights, 1, 1, wrap=False),
+        settings.water,
+        Cover(textures=GroundTextures(settings.textures, settings.starts, settings.ranges)),
+        {cell: store_objects(prims, depot) for cell, prims in region.prims.items()},
+    )

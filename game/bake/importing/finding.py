@@ -1,0 +1,101 @@
+"""Which files a user means, and what kind each is."""
+
+import os
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from game.errors import FarshoreError
+from game.formats.heights.readers import EXTENSIONS, split_name
+from game.formats.maptiles import tile_place
+from game.formats.oar import MANIFEST
+from game.world.world import is_world
+
+MAX_FILES = 500_000
+MAX_DEPTH = 32
+_ARCHIVES = (".oar", ".tar.gz", ".tgz", ".tar", ".oar.gz")
+
+
+class Kind(Enum):
+    LAYOUT = auto()
+    ARCHIVE = auto()
+    SURVEY = auto()
+    MAP_TILE = auto()
+    TERRAIN = auto()
+    OTHER = auto()
+
+
+class Found(NamedTuple):
+    path: Path
+    kind: Kind
+    named: bool  # by the user, and not just lying in a folder
+
+    @property
+    def stem(self) -> str:
+        name = self.path.absolute().name
+        ending = next((ending for ending in _ARCHIVES if name.lower().endswith(ending)), "")
+        return name[: -len(ending)] if ending else name if self.path.is_dir() else split_name(name)[0]
+
+
+def is_address(name: str) -> bool:
+    return name.lower().startswith(("http://", "https://"))
+
+
+def find(path: Path) -> list[Found]:
+    if not path.exists():
+        raise FarshoreError(f"{path}: no such file or folder. Check the path.")
+    if path.is_dir():
+        if is_world(path):
+            raise FarshoreError(f"{path}: this is a world already. Fly it, or name it after -o.")
+        found = []
+        for item in _walk(path, path, 0):
+            found.append(item)
+            if len(found) > MAX_FILES:
+                raise FarshoreError(
+                    f"{path}: it holds more than the limit of {MAX_FILES:,} files. Name a folder in it."
+                )
+        return found
+    if path.name.lower() == MANIFEST:
+        return [Found(path.parent, Kind.ARCHIVE, True)]
+    if not path.is_file() or _kind(path.name) is Kind.OTHER:
+        raise FarshoreError(
+            f"{path}: not a kind of file that Farshore reads. It reads {' '.join(EXTENSIONS)} .json .oar .ini .csv, "
+            "map tiles, and folders of these."
+        )
+    return [Found(path, _kind(path.name), True)]
+
+
+def _walk(top: Path, folder: Path, depth: int) -> Iterator[Found]:
+    if depth > MAX_DEPTH:
+        raise FarshoreError(f"{top}: its folders nest deeper than the limit of {MAX_DEPTH}. Name a folder in it.")
+    with os.scandir(folder) as listing:
+        entries = sorted(listing, key=lambda entry: natural_order(entry.name))
+    if any(entry.name.lower() == MANIFEST for entry in entries):
+        yield Found(folder, Kind.ARCHIVE, depth == 0)
+        return
+    for entry in entries:
+        path = folder / entry.name
+        if entry.name.startswith((".", "__MACOSX")):
+            continue
+        if entry.is_file():
+            yield Found(path, _kind(entry.name), False)
+        elif entry.is_dir() and not is_world(path) and not folder.resolve().is_relative_to(path.resolve()):
+            yield from _walk(top, path, depth + 1)
+
+
+def natural_order(name: str) -> list[str]:
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())]
+
+
+def _kind(name: str) -> Kind:
+    endings = {
+        Kind.LAYOUT: (".ini", ".csv"),
+        Kind.ARCHIVE: _ARCHIVES,
+        Kind.SURVEY: (".json",),
+        Kind.TERRAIN: EXTENSIONS,
+    }
+    if tile_place(name):
+        return Kind.MAP_TILE
+    return next((kind for kind, known in endings.items() if name.lower().endswith(known)), Kind.OTHER)

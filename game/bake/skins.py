@@ -1,0 +1,33 @@
+"""A grid's texture into one that is ready to be drawn."""
+
+import numpy as np
+from PIL import Image
+
+from game.bake.plants import LEAVES
+from game.formats.objects.faces import PLYWOOD, TRANSPARENT, WHITE
+from game.formats.objects.textures import decode_texture
+from game.world.packing import pack_skin
+from game.world.records import Alpha, Skin
+from game.world.store import Store
+
+# Every grid has these, so archives leave them out. Ours are in models/.
+STOCK = {PLYWOOD: "plywood.png", WHITE: "white.png", TRANSPARENT: "white.png", LEAVES: "leaves.png"}
+LARGEST = 512  # pixels a side; 750 textures of that size already take a gigabyte
+
+
+def make_skin(content: bytes, store: Store) -> Skin:
+    picture = decode_texture(content, LARGEST)
+    picture.thumbnail((LARGEST, LARGEST))
+    pixels = np.array(picture)
+    opacity = pixels[..., 3]
+    seen = pixels[opacity > 32] if opacity.max() > 32 else pixels.reshape(-1, 4)
+    mean = seen[:, :3].mean(axis=0).round().astype(int)
+    if opacity.min() >= 240:
+        alpha, picture = Alpha.OPAQUE, picture.convert("RGB")
+    else:
+        # A cutout hides what is behind it, so it needs no sorting. Leaves qualify, and glass does not.
+        partial, solid = np.count_nonzero((opacity > 32) & (opacity < 200)), np.count_nonzero(opacity >= 200)
+        alpha = Alpha.CUTOUT if partial < 0.6 * solid and partial < 0.22 * opacity.size else Alpha.BLENDED
+        pixels[opacity < 8, :3] = mean  # or filtering would bleed whatever the painter left there
+        picture = Image.fromarray(pixels)
+    return Skin(store.put(pack_skin(picture)), max(picture.size), alpha, tuple(mean.tolist()))

@@ -1,0 +1,1 @@
+"""Terrain files into height grids."""

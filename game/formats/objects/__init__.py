@@ -1,0 +1,1 @@
+"""Prims, sculpts, meshes and their textures."""

@@ -1,0 +1,69 @@
+"""A grid's mesh asset: an LLSD header, then a compressed block for each level of detail."""
+
+import io
+import re
+import zlib
+from typing import Any
+
+import numpy as np
+from llsd.base import LLSDParseError
+from llsd.serde_binary import LLSDBinaryParser
+
+from game.arrays import Floats
+from game.formats.errors import FormatError
+from game.formats.objects.sculpt import INVERT, MIRROR
+from game.formats.objects.surface import Solid, Surface, surface, vertex_normals
+
+LEVELS = ("high_lod", "medium_lod", "low_lod", "lowest_lod")
+MOST_FACES = 8
+_MAX_BLOCK = 32 << 20  # bytes; eight full faces take 15 MB
+_MAX_HEADER = 1 << 16
+
+
+def read_mesh(content: bytes, type_: int = 0) -> list[Solid]:
+    """Its four levels, finest first. A missing one is the next finer that exists."""
+    content = re.sub(rb"\A<\? ?LLSD/Binary ?\?>\s*", b"", content, flags=re.IGNORECASE)
+    try:
+        start = io.BytesIO(content[:_MAX_HEADER])
+        header = LLSDBinaryParser().parse(start)
+        body = memoryview(content)[start.tell() :]
+        levels = [_level(body, header.get(name), type_) for name in LEVELS]
+    except (LLSDParseError, zlib.error, AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
+        raise FormatError(f"it is not a whole mesh ({error}).") from error
+    present = [level for level in levels if level is not None]
+    if not present:
+        raise FormatError("it holds no geometry.")
+    solids = present[:1]
+    for level in levels[1:]:
+        solids.append(solids[-1] if level is None else level)
+    return solids
+
+
+def _level(body: memoryview, place: Any, type_: int) -> Solid | None:
+    if not place or place["size"] <= 0:
+        return None
+    block = zlib.decompressobj().decompress(body[place["offset"] : place["offset"] + place["size"]], _MAX_BLOCK)
+    faces = LLSDBinaryParser().parse(block)[:MOST_FACES]
+    return [_face(face, type_) if "Position" in face and not face.get("NoGeometry") else None for face in faces]
+
+
+def _face(face: Any, type_: int) -> Surface:
+    positions = _decoded(face["Position"], face.get("PositionDomain", {"Min": [-0.5] * 3, "Max": [0.5] * 3}))
+    indices = np.frombuffer(face["TriangleList"], "<u2")
+    triangles = indices[: len(indices) // 3 * 3].reshape(-1, 3).astype(np.int32)
+    triangles = triangles[triangles.max(axis=1) < len(positions)]
+    if face.get("Normal"):
+        normals = _decoded(face["Normal"], {"Min": [-1] * 3, "Max": [1] * 3})
+    else:
+        normals = vertex_normals(positions, triangles)
+    uvs = _decoded(face["TexCoord0"], face["TexCoord0Domain"]) if face.get("TexCoord0") else np.zeros(2)
+    if np.abs(positions).max(initial=0) > 16:
+        raise ValueError("its points lie far outside its prim")
+    mirror, invert = (-1 if type_ & flag else 1 for flag in (MIRROR, INVERT))
+    return surface(positions * mirror, normals * mirror * invert, uvs, triangles[:, :: mirror * invert])
+
+
+def _decoded(data: bytes, domain: Any) -> Floats:
+    low, high = (np.nan_to_num(np.array(domain[key], np.float32)).clip(-1e6, 1e6) for key in ("Min", "Max"))
+    values: Floats = low + np.frombuffer(data, "<u2").reshape(-1, len(low)) * ((high - low) / 65535)
+    return values

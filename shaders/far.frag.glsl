@@ -1,2 +1,0 @@
-#version 330
-#pragma include "shaded_ground.glsl"

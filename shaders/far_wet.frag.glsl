@@ -1,3 +1,0 @@
-#version 330
-#define WATER
-#pragma include "shaded_ground.glsl"

@@ -1,4 +1,0 @@
-#version 330
-#define DETAIL
-#define WATER
-#pragma include "shaded_ground.glsl"

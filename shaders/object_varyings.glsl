@@ -1,0 +1,5 @@
+// What an object's vertex stage hands on beside the Ground block.
+vec3 normal;
+vec2 uv;
+flat vec4 tint;
+flat vec2 extras;   // its layer of skin_map; how much it shines
