@@ -26,6 +26,7 @@ LAYOUTS = {
     "extra.ini": (INI + "MaxPrims = 1\nMaxPrims = 2\nflag\n[Startup]\nx = %(y)s\n").encode(),
     "a.csv": CSV.encode(),
     "excel.CSV": ("sep=;\n" + CSV.replace(",", ";") + ";;;;\n").replace("\n", "\r\n").encode("utf-8-sig"),
+    "titled.csv": ("Our grid\n\n" + CSV.replace("1000", '"1,000"').replace("é ", "é\xa0")).encode(),
     "tabs.csv": CSV.replace(",", "\t").encode("utf-16"),
     "bare.csv": b'"Caf\xc3\xa9 Nord", 1000, 1001\nLong Beach, 1000, 1000, 512, 256',
     "table.csv": "locY,regionName,locX,sizeX,flags\n256256,Café Nord,256000,0,4\n256000,Long Beach,256000,512,4\n"

@@ -2,13 +2,16 @@
 
 import json
 import logging
+import sys
 from typing import Any
 
 import click
 
 
 def say(text: str, err: bool = False) -> None:
-    click.echo("".join(c if c.isprintable() else ascii(c)[1:-1] for c in text), err=err)
+    encoding = (sys.stderr if err else sys.stdout).encoding
+    plain = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    click.echo(plain.encode(encoding, "backslashreplace").decode(encoding), err=err)
 
 
 def say_json(value: Any) -> None:

@@ -14,6 +14,7 @@ _REGION = 256  # metres
 _NOT_LAND = 128 | 512  # the grid table's flags for a reservation and a hypergrid link
 _LEAST_METRES = 16384  # no grid's regions lie this many cells out
 _SECTION = re.compile(r"^\[\s*(.+?)\s*\]\s*(?:[;#].*)?$")
+_NUMBERS = ("x", "y", "sizex", "sizey")
 _COLUMNS = {
     "name": ("name", "regionname", "region", "simname"),
     "x": ("x", "locx", "locationx", "gridx", "col", "column"),
@@ -59,24 +60,17 @@ def read_ini(text: str) -> list[Listed]:
 
 def read_csv(text: str) -> tuple[list[Listed], list[str]]:
     """The regions, and what was assumed. With no header, the columns are name, x, y, and sizes if any."""
-    text = re.sub(r"\A(?:sep=.\s*|\s+|#.*\n)*", "", text)
-    delimiter = max("\t;,", key=text.partition("\n")[0].count)
+    delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in text.splitlines()[:20]))
     try:
         table = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        rows = [[field.strip() for field in row] for row in table if "".join(row).strip() and row[0][:1] != "#"]
+        rows = [[" ".join(field.split()) for field in row] for row in table if "".join(row).strip()]
     except csv.Error as error:
         raise FormatError(f"it is not a valid CSV file ({error}).") from error
-    header = [re.sub("[^a-z]", "", field.lower()) for field in rows[0]] if rows else []
-    places = {
-        key: header.index(alias) for key, aliases in _COLUMNS.items() for alias in aliases[::-1] if alias in header
-    }
-    if "name" in places and (places.keys() >= {"x", "y"} or "location" in places):
-        del rows[0]
-    elif len(header) >= 3 and not header[1] and not header[2]:
-        places = {key: index for index, key in enumerate(("name", "x", "y", "sizex", "sizey"))}
-    else:
-        raise FormatError("it needs the columns name, x and y, and may have sizeX and sizeY.")
-    records = [{key: row[index] for key, index in places.items() if index < len(row)} for row in rows]
+    header, places, rows = _columns([row for row in rows if not row[0].startswith("#")])
+    records = [
+        {key: _without_grouping(row[i]) if key in _NUMBERS else row[i] for key, i in places.items() if i < len(row)}
+        for row in rows
+    ]
     regions = [
         _listed(record.get("name", ""), {"location": f"{record.get('x', '')},{record.get('y', '')}"} | record)
         for record in records
@@ -91,18 +85,34 @@ def read_csv(text: str) -> tuple[list[Listed], list[str]]:
     return in_cells, ["its places were read as metres, as in a grid's regions table"]
 
 
+def _columns(rows: list[list[str]]) -> tuple[list[str], dict[str, int], list[list[str]]]:
+    """The header, which may stand under a title; the place of each column that we know; and the rows below."""
+    for number, row in enumerate(rows[:10]):
+        header = [re.sub("[^a-z]", "", field.lower()) for field in row]
+        places = {key: header.index(name) for key, names in _COLUMNS.items() for name in names[::-1] if name in header}
+        if "name" in places and (places.keys() >= {"x", "y"} or "location" in places):
+            return header, places, rows[number + 1 :]
+    if rows and len(rows[0]) >= 3 and rows[0][1][:1].isdecimal():
+        return [], {key: index for index, key in enumerate(("name", *_NUMBERS))}, rows
+    raise FormatError("it needs the columns name, x and y, and may have sizeX and sizeY.")
+
+
+def _without_grouping(number: str) -> str:
+    return re.sub(r"\D", "", number) if re.fullmatch(r"\d{1,3}(?:[,. ']\d{3})+", number) else number
+
+
 def _listed(name: str, values: Mapping[str, str]) -> Listed:
     if not name:
         raise FormatError("one of its regions has no name.")
     location = values.get("location", "")
-    if not (place := re.fullmatch(r"[<(]?\s*(\d{1,10})(?:\.0*)?\s*,\s*(\d{1,10})(?:\.0*)?\s*[>)]?", location)):
+    if not (place := re.fullmatch(r"[<(]?\s*(\d{1,10})(?:\.00?)?\s*,\s*(\d{1,10})(?:\.00?)?\s*[>)]?", location)):
         raise FormatError(f"the Location of {name!r} is {location!r}. It should be two numbers, such as 1000,1000.")
     cols, rows = (_cells(name, values.get(key, "")) for key in ("sizex", "sizey"))
     return Listed(name, int(place[1]), int(place[2]), cols, rows)
 
 
 def _cells(name: str, size: str) -> int:
-    match = re.fullmatch(r"(\d{1,10})(?:\.0*)?", size or "0")
+    match = re.fullmatch(r"(\d{1,10})(?:\.00?)?", size or "0")
     if not match or int(match[1]) % _REGION:
         raise FormatError(f"{name!r} has a size of {size!r}. It should be metres, in multiples of {_REGION}.")
     return int(match[1]) // _REGION or 1

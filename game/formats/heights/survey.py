@@ -82,5 +82,5 @@ def _survey(record: _Record) -> Survey:
     heights = (record.offset + scale / 256 * values).astype(np.float32)
     name = (record.name or record.region).strip() or f"{x:.0f},{y:.0f}"
     return Survey(
-        name, (int(x), int(y)), (int(width), int(height)), heights, water, record.grid.lower() in _LINDEN_GRIDS
+        name, (int(x), int(y)), (int(width), int(height)), heights, water, record.grid.strip().lower() in _LINDEN_GRIDS
     )
