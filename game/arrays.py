@@ -28,3 +28,9 @@ def unit(vectors: Floats) -> Floats:
     """Along the last axis. A zero vector stays zero."""
     scaled: Floats = vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-30)[..., None]
     return scaled
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """np.cross takes ten times as long on small arrays."""
+    product: Floats = a[..., (1, 2, 0)] * b[..., (2, 0, 1)] - a[..., (2, 0, 1)] * b[..., (1, 2, 0)]
+    return product

@@ -11,9 +11,31 @@ struct Surface {
     vec3 normal;
     vec2 horizons;
     float depth;   // metres of water above it; negative on land
-    vec3 emission;
+    vec3 emission;   // the part of its sRGB colour that shines
     float opacity;
 };
+
+#ifdef BUILT
+// Emission from above; the colour of walls, and how much of the texel has one; their emission.
+// The first and last alphas hold the walls' normal. All that is a wall's is multiplied by that share.
+uniform sampler2DArray town_map;
+
+// A picture from above has no walls, so where the mesh is steep they take their look from the overflight.
+Surface with_walls(Surface surface) {
+    vec4 above = texture(town_map, vec3(ground.uv, 0.0));
+    vec4 wall = texture(town_map, vec3(ground.uv, 1.0));
+    vec4 glow = texture(town_map, vec3(ground.uv, 2.0));
+    vec3 facet = normalize(cross(dFdx(ground.ray), dFdy(ground.ray)));
+    float share = max(wall.a, 0.004), steep = smoothstep(0.75, 0.5, facet.z) * min(share * 12.0, 1.0);
+    vec2 facing = (vec2(above.a, glow.a) * 255.0 - 128.0) / (127.0 * share) + 0.35 * facet.xy;
+    vec3 colour = mix(surface.albedo, wall.rgb / share, steep);
+    surface.albedo = colour * colour;
+    surface.emission = mix(above.rgb, glow.rgb / share, steep);
+    surface.normal = normalize(mix(surface.normal, normalize(vec3(facing, 0.05)), steep));
+    surface.depth = mix(surface.depth, ground.owner.x - ground.ray.z, steep);
+    return surface;
+}
+#endif
 
 Surface baked_surface() {
     vec3 ray = ground.ray;
@@ -32,7 +54,11 @@ Surface baked_surface() {
     if (dot(wall, wall) > 2e-5 * dot(ray, ray) && shore < 0.9) {
         return Surface(WALL_COLOUR, vec3(normalize(wall), 0.0), vec2(0.0), owner.x - ray.z, vec3(0.0), 1.0);
     }
+#ifdef BUILT
+    return with_walls(Surface(colour.rgb, normal, relief.zw, depth, vec3(0.0), 1.0));
+#else
     return Surface(colour.rgb * colour.rgb, normal, relief.zw, depth, vec3(0.0), 1.0);
+#endif
 }
 
 // 0 where sand and grass can lie, 1 on bare cliff.

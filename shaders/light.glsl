@@ -62,10 +62,14 @@ vec3 through_haze(vec3 colour, vec3 direction, float range) {
     return mix(sky_colour(direction), colour, clear);
 }
 
+// Jimenez's interleaved gradient noise (2014), from 0 to 1.
+float dither() {
+    return fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
+}
+
 // A filmic shoulder, then the gamma of 2 that baked_surface undoes.
 vec4 to_screen(vec3 colour) {
     vec3 mapped = colour * (1.0 + colour * 0.16) / (1.0 + colour * 0.55);
-    // Jimenez's interleaved gradient noise (2014) hides the steps of an 8-bit sky.
-    float dither = fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715)))) - 0.5;
-    return vec4(sqrt(min(mapped * 1.08, 1.0)) + dither / 255.0, 1.0);
+    // The noise hides the steps of an 8-bit sky.
+    return vec4(sqrt(min(mapped * 1.08, 1.0)) + (dither() - 0.5) / 255.0, 1.0);
 }

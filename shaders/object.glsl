@@ -14,8 +14,13 @@ Surface object_surface() {
     }
 #endif
     vec3 albedo = colour.rgb * colour.rgb;
+#ifdef UNLIT
+    vec2 horizons = vec2(0.0);
+#else
     vec2 horizons = texture(relief_map, ground.uv).zw;
+#endif
     float depth = ground.owner.x - ground.ray.z;
-    return Surface(albedo, normalize(object.normal), horizons, depth, albedo * object.extras.y, colour.a);
+    vec3 emission = colour.rgb * object.extras.y;
+    return in_lamplight(Surface(albedo, normalize(object.normal), horizons, depth, emission, colour.a));
 }
 #endif

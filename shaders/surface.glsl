@@ -1,6 +1,9 @@
 // What is at this fragment. Features are chosen by node: a software renderer pays for both sides of every branch.
 //   DETAIL  the ground is seen from close by
 //   LAYERS  and has a grid's own textures
+//   BUILT   the ground has buildings in its shape
+//   LAMPS   lamps shine on it
+//   FADES   it may be fading in or out
 //   WATER   water may lie over it
 //   OBJECT  it is no ground
 //   CUTOUT  and has holes
@@ -13,13 +16,30 @@ in Ground {
 #pragma include "light.glsl"
 #pragma include "water.glsl"
 #pragma include "detail.glsl"
+
+#ifdef LAMPS
+uniform sampler2D lamp_map;   // game/terrain/lamps.py
+
+Surface in_lamplight(Surface surface) {
+    vec4 lamp = texture(lamp_map, ground.uv);
+    float above = mod(pattern.z + ground.ray.z - lamp.a * 255.0 + 128.0, 256.0) - 128.0;
+    float share = smoothstep(6.0, 1.0, above) * smoothstep(-14.0, -4.0, above);
+    surface.emission = max(surface.emission, sqrt(surface.albedo) * lamp.rgb * share);
+    return surface;
+}
+#else
+Surface in_lamplight(Surface surface) {
+    return surface;
+}
+#endif
+
 #pragma include "object.glsl"
 
 Surface surface_here() {
 #if defined(OBJECT)
     return object_surface();
 #elif defined(DETAIL)
-    return with_detail(baked_surface());
+    return in_lamplight(with_detail(baked_surface()));
 #else
     return baked_surface();
 #endif

@@ -10,9 +10,10 @@ from PIL import Image
 
 from game.formats.objects.faces import read_paints
 from game.formats.objects.scene_xml import read_object
-from game.scene.batches import load_batches
+from game.scene.batches import batched
 from game.scene.settings import QUALITIES
 from game.world import catalog
+from game.world.model import unpack_model
 from game.world.world import World
 from tests import archives
 from tests.archives import block, jpeg2000, linked, new_uuid, part, texture_entry, write_oar
@@ -119,7 +120,8 @@ def test_a_crowded_region_keeps_to_its_budgets(farshore):
     assert low["triangles"] <= budget < high["triangles"]
     assert high["draw_calls"] < 20
     with World(Path("w")) as world:
-        stacks = load_batches(world.derived, catalog.scenery_at(world, (0, 0)), 8e6).stacks
+        scenery = catalog.scenery_at(world, (0, 0))
+        stacks = batched(world.derived, unpack_model(world.derived.get(scenery.model)), scenery.skins, 8e6).stacks
     assert 2e6 < sum(len(level) for stack in stacks for level in stack.levels) <= 8e6
 
 

@@ -1,15 +1,20 @@
 """A world's sources into its surfaces and impostors."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from game.bake import jobs
 from game.bake.cells import SURFACE_FIELDS, Baked, CellJobs
 from game.bake.jobs import BAKER_VERSION
+from game.bake.overflight.jobs import TileTown
 from game.bake.runner import Runner
+from game.bake.varregions import RegionPicture, RegionShapes
 from game.world.cells import SIDES, Tile
 from game.world.groups import SMALLEST_WITH_IMPOSTORS
+from game.world.ledger import Deed
 from game.world.records import Face, Hints, Level
 from game.world.schema import Impostor, Surface
 from game.world.world import World
@@ -31,11 +36,12 @@ def bake(world: World, processes: int | None = None, small_groups: bool = False)
         groups = set() if world.properties.wrap else {group for group, size in cells.sizes.items() if size >= least}
         surfaces, tiles = cells.bake(runner, groups)
         tops = _bake_pyramids(runner, tiles, groups, world.properties.spacing)
+        rows = [*_impostor_rows(tiles, tops), *_varregion_rows(runner, cells.regions, tiles, groups)]
         with world.index.atomic():
             world.run(Surface.delete())
             world.run(Impostor.delete())
             world.put_rows(SURFACE_FIELDS, surfaces)
-            world.put_rows(_IMPOSTOR_FIELDS, list(_impostor_rows(tiles, tops)))
+            world.put_rows(_IMPOSTOR_FIELDS, rows)
             world.set_properties(baked=BAKER_VERSION)
         return BakeReport(runner.built, runner.reused, runner.forget_the_rest())
 
@@ -63,14 +69,18 @@ def _bake_pyramids(runner: Runner, tiles: dict[Tile, Baked], groups: set[int], s
             colour, relief, shapes = next(results), next(results), next(results)
             waters = sum((child.waters for child in family if child), Counter[float]())
             afloat = any(child.afloat for child in family if child)
-            tiles[tile] = Baked(colour, relief, shapes, shapes.grid, waters, afloat=afloat)
+            town = next(results) if any(child and child.town for child in family) else None
+            tiles[tile] = Baked(colour, relief, shapes, shapes.grid, waters, afloat=afloat, town=town)
 
 
 def _parent_jobs(family: list[Baked | None], texel: float) -> Iterator[jobs.Job[Any]]:
     yield jobs.TileColour(tuple(child.colour.asset if child else None for child in family))
     yield jobs.TileRelief(tuple(child.relief.asset if child else None for child in family))
+    towns = tuple(child.town.maps if child and child.town else None for child in family)
     inherited = max(child.shapes.grid_error for child in family if child)
-    yield jobs.TileShapes(tuple(child.grid if child else None for child in family), inherited, texel)
+    yield jobs.TileShapes(tuple(child.grid if child else None for child in family), inherited, texel, any(towns))
+    if any(towns):
+        yield TileTown(towns)
 
 
 _IMPOSTOR_FIELDS = [
@@ -81,13 +91,40 @@ _IMPOSTOR_FIELDS = [
 
 def _impostor_rows(tiles: Mapping[Tile, Baked], tops: set[Tile]) -> Iterator[tuple[Any, ...]]:
     whole = {tile for tile, baked in tiles.items() if baked.waters.total() == tile.span**2 and not baked.afloat}
-    for tile, (colour, relief, shapes, _, waters, built_on, _) in tiles.items():
+    for tile, baked in tiles.items():
+        shapes, waters, town, high = baked.shapes, baked.waters, baked.town, baked.high
+        emissive = town.emissive if town else None
         water = max(sorted(waters), key=waters.__getitem__)
         # A tile has one water level, so it must split before another could be told from it.
         misfit = max(abs(level - water) for level in waters)
         coast = tuple(not whole.issuperset((tile, tile.beside(side))) for side in SIDES)
-        common = (*tile, tile.span, tile.span, shapes.low, shapes.high, water, tile in tops, (Face(colour.asset),))
-        errors = tuple(max(error, misfit) for error in shapes.errors)
-        yield *common, Level.TILE, shapes.tile, Hints(errors, coast, relief.asset, built_on)
+        hints = Hints(shapes.medium_errors, coast, baked.relief.asset, baked.built_on, town.maps if town else None)
+        place, picture = (*tile, tile.span, tile.span), (Face(baked.colour.asset, emissive),)
+        common = (*place, shapes.low, shapes.high, water, tile in tops, picture)
+        yield *common, Level.TILE, shapes.tile, replace(hints, errors=tuple(max(e, misfit) for e in shapes.errors))
         if shapes.medium:
-            yield *common, Level.MEDIUM, shapes.medium, Hints(shapes.medium_errors, coast, relief.asset, built_on)
+            yield *common, Level.MEDIUM, shapes.medium, hints
+        if high:
+            ground, *structures = (skin.asset for skin in high.skins)
+            faces = Face(ground, emissive), *(Face(asset, high.emissive) for asset in structures)
+            hints = replace(hints, errors=(), skins=high.skins, owns_ground=high.owns_ground)
+            yield *place, high.low, high.high, water, tile in tops, faces, Level.HIGH, high.mesh, hints
+
+
+def _varregion_rows(
+    runner: Runner, regions: Sequence[Deed], tiles: Mapping[Tile, Baked], groups: set[int]
+) -> Iterator[tuple[Any, ...]]:
+    wide = [deed for deed in regions if deed.block[2:] != (1, 1) and deed.estate in groups]
+    todo: list[jobs.Job[Any]] = []
+    for deed in wide:
+        own, cols = [tiles[Tile(deed.estate or 0, 0, *cell)] for cell in deed.block.cells()], deed.block.cols
+        todo.append(RegionShapes(tuple(cell.grid for cell in own), cols, any(cell.town for cell in own)))
+        todo.append(RegionPicture(tuple(cell.colour.asset for cell in own), cols))
+        todo.append(RegionPicture(tuple(cell.town.emissive if cell.town else None for cell in own), cols))
+    results = runner.run(todo, "Baking varregions")
+    for number, deed in enumerate(wide):
+        shapes, colour, emissive = results[3 * number : 3 * number + 3]
+        shines = any(todo[3 * number + 2].pictures)  # type: ignore[attr-defined]
+        faces, hints = (Face(colour.asset, emissive.asset if shines else None),), Hints(shapes.errors, (), "")
+        place = deed.estate, 0, *deed.block, shapes.low, shapes.high, deed.water
+        yield *place, False, faces, Level.MEDIUM, shapes.tile, hints

@@ -7,16 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from game.bake import jobs
+from game.bake.built import Built
 from game.bake.jobs import Assets, Shapes, Single
+from game.bake.overflight.jobs import BuiltRelief, Flown, High, Overflight, SuppliedHigh, Town
 from game.bake.runner import Runner
-from game.bake.skins import STOCK
 from game.terrain import colour, layering
 from game.terrain.relief import HORIZON_REACH
 from game.world.cells import AROUND, Cell, Tile
 from game.world.heights import AFLOAT, quad_of
 from game.world.ledger import Deed, Ledger
-from game.world.records import Layering, Scenery, Skin
-from game.world.schema import GridAsset, Surface
+from game.world.records import Layering, Scenery
+from game.world.schema import Surface
 from game.world.store import AssetId
 from game.world.world import World
 
@@ -33,6 +34,8 @@ class Baked(NamedTuple):
     waters: Counter[float]  # cells at each level
     built_on: bool = False
     afloat: bool = False  # whether any of it has no heights
+    town: Town | None = None
+    high: High | None = None
 
 
 class CellJobs:
@@ -40,20 +43,19 @@ class CellJobs:
         self._spacing, self._wrap = world.properties.spacing, world.properties.wrap
         ledger = Ledger.of(world)
         deeds = {deed.id: deed for deed in ledger.regions.values()}
-        self._plots = ledger.plots
+        self._plots, self.regions = ledger.plots, list(ledger.regions.values())
         self._deeds = {cell: deeds[plot.region] for cell, plot in ledger.plots.items()}
         self.sizes = Counter(deed.estate or 0 for deed in self._deeds.values())
         # In blocks of 4 x 4, so that a batch decodes few cells beyond its own.
         self.order = sorted(self._plots, key=lambda cell: (cell[1] // 4, cell[0] // 4, cell[1], cell[0]))
         self._heights = {cell: plot.heights for cell, plot in self._plots.items()}
         self._outlines = {cell: plot.outline for cell, plot in self._plots.items()}
-        self._filed: dict[str, AssetId] = dict(world.rows(GridAsset.select(GridAsset.uuid, GridAsset.asset)))
-        self._skins: dict[str, Skin] = {}
+        self._built = Built(world, ledger, self._deeds)
 
     def bake(self, runner: Runner, groups: set[int]) -> tuple[list[tuple[Any, ...]], dict[Tile, Baked]]:
         """Every cell's row of the surface table, and the tiles of the cells in `groups` or with no heights."""
-        self._bake_skins(runner)
-        sceneries = self._bake_sceneries(runner)
+        self._built.bake_skins(runner)
+        sceneries = self._built.bake_sceneries(runner)
         results = iter(runner.run((job for cell in self.order for job in self.of(cell, groups)), "Baking cells"))
         surfaces, tiles = [], {}
         for cell in self.order:
@@ -63,10 +65,9 @@ class CellJobs:
                 shapes = next(results)
                 grid = shapes.grid or self._assets(self._heights, quad_of(cell))
                 marks = cell in sceneries, not self._heights[cell]
-                tiles[Tile(deed.estate or 0, 0, *cell)] = Baked(
-                    picture, relief, shapes, grid, Counter([deed.water]), *marks
-                )
-        return surfaces, tiles
+                tiles[cell] = Baked(picture, relief, shapes, grid, Counter([deed.water]), *marks)
+        self._bake_impostors_of_buildings(runner, tiles, sceneries)
+        return surfaces, {Tile(self._deeds[cell].estate or 0, 0, *cell): baked for cell, baked in tiles.items()}
 
     def of(self, cell: Cell, groups: set[int]) -> Iterator[jobs.Job[Any]]:
         """Its colour, its relief, and its shapes if it needs them."""
@@ -91,29 +92,38 @@ class CellJobs:
         if deed.estate in groups:
             yield jobs.CellShapes(quad, self._spacing)
 
-    def _bake_skins(self, runner: Runner) -> None:
-        uuids = {uuid for plot in self._plots.values() if plot.objects for uuid in plot.objects.textures}
-        uuids.update(uuid for deed in self._deeds.values() if deed.cover.textures for uuid in deed.cover.textures.uuids)
-        todo = {
-            uuid: jobs.GridSkin(self._filed[uuid]) if uuid in self._filed else jobs.StockSkin(STOCK[uuid])
-            for uuid in sorted(uuids & (self._filed.keys() | STOCK.keys()))
+    def _bake_impostors_of_buildings(self, runner: Runner, tiles: dict[Cell, Baked], real: dict[Cell, Scenery]) -> None:
+        supplied = {cell: model for cell, model in self._built.supplied.items() if cell in tiles}
+        subjects = real | self._built.bake_stand_ins(runner, sorted(supplied.keys() - real.keys()))
+        flights = {
+            cell: Overflight(scenery, tiles[cell].grid, tiles[cell].colour.asset, self._deeds[cell].water)
+            for cell, scenery in subjects.items()
+            if cell in tiles and (scenery.box or scenery.lamps)
         }
-        self._skins = dict(zip(todo, runner.run(todo.values(), "Decoding textures"), strict=True))
-
-    def _bake_sceneries(self, runner: Runner) -> dict[Cell, Scenery]:
-        built = {cell: objects for cell in self.order if (objects := self._plots[cell].objects)}
-        todo = (jobs.CellModel(objects, tuple(map(self._filed.get, objects.shapes))) for objects in built.values())
-        return {
-            cell: Scenery(model.asset, tuple(map(self._skins.get, objects.textures)))
-            for (cell, objects), model in zip(built.items(), runner.run(todo, "Meshing objects"), strict=True)
+        models = {
+            cell: SuppliedHigh(
+                own, tuple(self._built.skins[t] for t in own.textures), tiles[cell].grid, tiles[cell].colour.asset
+            )
+            for cell, own in supplied.items()
         }
+        flown: dict[Cell, Flown] = dict(
+            zip(flights, runner.run(flights.values(), "Flying over buildings"), strict=True)
+        )
+        reliefs = runner.run((BuiltRelief(tiles[cell].relief.asset, own.roofs) for cell, own in flown.items()), "Roofs")
+        for (cell, own), relief in zip(flown.items(), reliefs, strict=True):
+            assert own.shapes.grid is not None
+            tiles[cell] = tiles[cell]._replace(
+                colour=own.colour, relief=relief, shapes=own.shapes, grid=own.shapes.grid, town=own.town, high=own.high
+            )
+        for cell, high in zip(models, runner.run(models.values(), "Fitting models"), strict=True):
+            tiles[cell] = tiles[cell]._replace(high=high)
 
     def _layering(self, cell: Cell) -> Layering | None:
         deed = self._deeds[cell]
         if (textures := deed.cover.textures) is None or self._plots[cell].picture:
             return None
         starts, ranges = (_at_corners(values, cell, deed) for values in (textures.starts, textures.ranges))
-        return Layering(tuple(map(self._skins.get, textures.uuids)), starts, ranges)
+        return Layering(tuple(map(self._built.skins.get, textures.uuids)), starts, ranges)
 
     def _assets(self, assets: Mapping[Cell, AssetId | None], cells: list[Cell]) -> Assets:
         return tuple(map(assets.get, map(self._wrap.wrapped, cells) if self._wrap else cells))

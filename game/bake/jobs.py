@@ -6,21 +6,16 @@ import numpy as np
 from msgspec import Struct
 
 from game.arrays import Bytes, Floats
-from game.bake.meshing import build_model
-from game.bake.skins import make_skin
 from game.formats.maptiles import WATER, decode_tile
-from game.formats.objects.prim import Prim
-from game.resources import DATA
 from game.terrain import colour, layering, relief
-from game.terrain.pyramid import Grid, merge_grids, merge_pictures
+from game.terrain.pyramid import Grid, merge_grids, merge_pictures, merge_relief
 from game.terrain.surroundings import join_around, join_outlines
 from game.terrain.tin import TOLERANCES, triangulate
 from game.world.cells import CELL, Cell
 from game.world.heights import OUTLINE_STRIDE, load_heights, load_outline, with_shared_edges
 from game.world.mesh import pack_grades
-from game.world.model import pack_model
-from game.world.packing import pack, pack_maps, pack_picture, unpack, unpack_maps, unpack_picture, unpack_records
-from game.world.records import Cover, Layering, Objects, Skin
+from game.world.packing import pack, pack_maps, pack_picture, unpack, unpack_maps, unpack_picture
+from game.world.records import Cover, Layering
 from game.world.store import AssetId, Store
 
 BAKER_VERSION = 1  # raise it whenever a job would give another result
@@ -58,12 +53,13 @@ class Shapes(Struct, frozen=True):
         return [asset for asset in (self.tile, self.medium, self.grid) if asset]
 
 
-Result = TypeVar("Result", Single, Shapes, Skin)
+Result = TypeVar("Result")
 
 
 class Job(Struct, Generic[Result], frozen=True, tag=True, array_like=True):
     gives: ClassVar[type] = Single
     weight: ClassVar[int] = 1  # about how many times 10 ms it takes
+    draws: ClassVar[bool] = False  # whether it needs OpenGL
 
     def run(self, stores: Stores) -> Result:
         raise NotImplementedError
@@ -88,7 +84,7 @@ class LayeredColour(Job[Single], frozen=True):
     layering: Layering
 
     def run(self, stores: Stores) -> Single:
-        layers = layering.layer_map(_cell_grid(stores, self.quad).points, self.phase, self.layering)
+        layers = layering.layer_map(cell_grid(stores, self.quad).points, self.phase, self.layering)
         return Single(stores.derived.put(pack_picture(layering.layered_colour(layers, self.layering))))
 
 
@@ -128,10 +124,7 @@ class CellShapes(Job[Shapes], frozen=True):
     spacing: float
 
     def run(self, stores: Stores) -> Shapes:
-        points, covered = _cell_grid(stores, self.quad)
-        grades, errors = triangulate(points, covered, [t * self.spacing for t in TOLERANCES], MOST_TRIANGLES)
-        tile, medium = stores.derived.put(pack_grades(grades[1:])), stores.derived.put(pack_grades(grades))
-        return Shapes(float(points.min()), float(points.max()), tile, tuple(errors[1:]), medium, tuple(errors))
+        return cell_shapes(stores, cell_grid(stores, self.quad), self.spacing)
 
 
 class LevelShapes(Job[Shapes], frozen=True):
@@ -147,42 +140,11 @@ class LevelShapes(Job[Shapes], frozen=True):
         return Shapes(self.height, self.height, tile, tuple(errors), grid=stores.derived.put(pack(grid)))
 
 
-class GridSkin(Job[Skin], frozen=True):
-    gives: ClassVar[type] = Skin
-    weight: ClassVar[int] = 6
-    asset: AssetId
-
-    def run(self, stores: Stores) -> Skin:
-        return make_skin(stores.sources.get(self.asset), stores.derived)
-
-
-class StockSkin(Job[Skin], frozen=True):
-    gives: ClassVar[type] = Skin
-    name: str
-
-    def run(self, stores: Stores) -> Skin:
-        return make_skin((DATA / "models" / self.name).read_bytes(), stores.derived)
-
-
-class CellModel(Job[Single], frozen=True):
-    weight: ClassVar[int] = 100
-    objects: Objects
-    shapes: Assets  # for each of the objects' shapes
-
-    def run(self, stores: Stores) -> Single:
-        assets = dict(zip(self.objects.shapes, self.shapes, strict=True))
-        prims = unpack_records(stores.sources.get(self.objects.asset), list[Prim])
-        model = build_model(
-            prims, self.objects.textures, lambda uuid: ((a := assets[uuid]) and stores.sources.get(a)) or None
-        )
-        return Single(stores.derived.put(pack_model(model)))
-
-
 class TileColour(Job[Single], frozen=True):
     quarters: Assets
 
     def run(self, stores: Stores) -> Single:
-        quarters = [unpack_picture(stores.derived.get(asset)) if asset else None for asset in self.quarters]
+        quarters = [unpack_picture(stores.derived.get(asset), CELL) if asset else None for asset in self.quarters]
         return Single(stores.derived.put(pack_picture(merge_pictures(quarters))))
 
 
@@ -191,7 +153,7 @@ class TileRelief(Job[Single], frozen=True):
 
     def run(self, stores: Stores) -> Single:
         quarters = [unpack_maps(stores.derived.get(asset)) if asset else None for asset in self.quarters]
-        return Single(stores.derived.put(pack_maps(merge_pictures(quarters))))
+        return Single(stores.derived.put(pack_maps(merge_relief(quarters))))
 
 
 class TileShapes(Job[Shapes], frozen=True):
@@ -199,11 +161,13 @@ class TileShapes(Job[Shapes], frozen=True):
     quarters: tuple[AssetId | Assets | None, ...]  # a tile's grid, or a cell's quad of heights
     inherited_error: float
     texel: float  # metres
+    walls: bool
 
     def run(self, stores: Stores) -> Shapes:
-        grid, added = merge_grids([_grid(stores, quarter) if quarter else None for quarter in self.quarters])
-        grid_error = max(added, self.inherited_error)
-        grades, errors = triangulate(*grid, [t * self.texel for t in TOLERANCES], MOST_TRIANGLES)
+        grid, added = merge_grids([grid_of(stores, quarter) if quarter else None for quarter in self.quarters])
+        # A wall is never more than a texel out of place.
+        grid_error = max(min(added, self.texel) if self.walls else added, self.inherited_error)
+        grades, errors = triangulate(*grid, [t * self.texel for t in TOLERANCES], MOST_TRIANGLES, self.walls)
         return Shapes(
             low=float(np.nanmin(grid.points)),
             high=float(np.nanmax(grid.points)),
@@ -214,6 +178,17 @@ class TileShapes(Job[Shapes], frozen=True):
         )
 
 
+def cell_shapes(stores: Stores, grid: Grid, spacing: float, walls: bool = False) -> Shapes:
+    grades, errors = triangulate(*grid, [t * spacing for t in TOLERANCES], MOST_TRIANGLES, walls)
+    tile, medium = stores.derived.put(pack_grades(grades[1:])), stores.derived.put(pack_grades(grades))
+    low, high, kept = (
+        float(grid.points.min()),
+        float(grid.points.max()),
+        stores.derived.put(pack(grid)) if walls else None,
+    )
+    return Shapes(low, high, tile, tuple(errors[1:]), medium, tuple(errors), kept)
+
+
 def _map_tile(stores: Stores, picture: AssetId | None) -> Bytes:
     return decode_tile(stores.sources.get(picture)) if picture else np.full((CELL, CELL, 3), WATER, np.uint8)
 
@@ -222,9 +197,9 @@ def _heights(stores: Stores, assets: Assets) -> list[Floats | None]:
     return [load_heights(stores.sources, asset) if asset else None for asset in assets]
 
 
-def _cell_grid(stores: Stores, quad: Assets) -> Grid:
+def cell_grid(stores: Stores, quad: Assets) -> Grid:
     return Grid(with_shared_edges(_heights(stores, quad)), np.ones((CELL, CELL), bool))
 
 
-def _grid(stores: Stores, quarter: AssetId | Assets) -> Grid:
-    return Grid(*unpack(stores.derived.get(quarter))) if isinstance(quarter, str) else _cell_grid(stores, quarter)
+def grid_of(stores: Stores, quarter: AssetId | Assets) -> Grid:
+    return Grid(*unpack(stores.derived.get(quarter))) if isinstance(quarter, str) else cell_grid(stores, quarter)

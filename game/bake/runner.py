@@ -83,7 +83,9 @@ class Runner:
 
     def _execute(self, batches: Sequence[list[Job[Any]]], weight: int) -> Iterator[list[Any]]:
         work = partial(_run_batch, Stores(self._world.sources, self._world.derived))
-        if self._pool is None and self._processes > 1 and weight >= _WORTH_A_POOL:
+        # A context made here to draw in would be in the way of the game's window.
+        draws = any(job.draws for batch in batches for job in batch)
+        if self._pool is None and (draws or (self._processes > 1 and weight >= _WORTH_A_POOL)):
             self._pool = ProcessPoolExecutor(self._processes, multiprocessing.get_context("spawn"), _start_worker)
         try:
             yield from (self._pool.map if self._pool else map)(work, batches)

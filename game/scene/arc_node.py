@@ -12,6 +12,7 @@ from panda3d.core import BitMask32, GeomNode, NodePath, OmniBoundingVolume, Prep
 
 from game.arrays import Floats
 from game.scene.cameras import FAR_PASS, NEAR_PASS, OVERLAP, SPLIT
+from game.scene.dressing import texture_makers
 from game.scene.geoms import float_columns, make_geom, raw, vertex_format
 from game.scene.loading import Pages
 from game.scene.shading import Uniforms
@@ -39,10 +40,11 @@ class ArcNode:
         self._uniforms = Uniforms(self.node)
         self._near, self._far = (_Patches(self.node, arc, mask) for mask in (NEAR_PASS, FAR_PASS))
         self._fields: list[Field] = []
+        self._owned: object = None
         self._laid: tuple[object, Layout] | None = None
 
-    def install(self, pages: Pages, prepared: PreparedGraphicsObjects) -> Iterator[None]:
-        """Upload one texture at each step, then swap them all at once."""
+    def install(self, pages: Pages, prepared: PreparedGraphicsObjects, pause: Iterator[None]) -> Iterator[None]:
+        """Upload one texture at each step, wait out the pause, then swap them all at once."""
         wraps = self.arc.endless
         makers: dict[str, Callable[[], Texture]] = {
             "height_map": lambda: height_texture(pages.points, wraps),
@@ -50,22 +52,22 @@ class ArcNode:
             "colour_map": lambda: picture_texture(pages.colour, self._anisotropy, wraps),
             "relief_map": lambda: picture_texture(pages.relief, self._anisotropy, wraps),
         }
-        if pages.layers:
-            makers |= pages.layers.makers(self._anisotropy)
+        makers |= texture_makers(pages.dressing, self._anisotropy)
         textures = {}
         for name, make in makers.items():
             textures[name] = make()
             textures[name].prepare(prepared)
             yield
+        yield from pause
         self.node.set_shader_inputs(**textures)
-        self.pages = pages
+        self.pages, self._owned = pages, None
         self.own(pages.waters if wraps else ())
 
     def own(self, cells: Collection[Cell]) -> None:
         """Draw exactly these cells, which must be in the pages."""
-        self._fields, self._laid = [], None
-        if self.pages is None:
+        if self.pages is None or self._owned == set(cells):
             return
+        self._fields, self._laid, self._owned = [], None, set(cells)
         by_water = defaultdict(set)
         for col, row in cells:
             by_water[self.pages.waters[col, row]].add((col - self.pages.block.col, row - self.pages.block.row))

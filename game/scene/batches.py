@@ -7,18 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from game.arrays import Floats, Ints, ranges, starts_of
+from game.arrays import Bytes, Floats, Ints, ranges, starts_of
 from game.scene.textures import Mipmapped, Stack
 from game.terrain.grades import choose_grades, grade_bits, triangle_table
-from game.world.model import Model, unpack_model
+from game.terrain.models import only_runs
+from game.world.model import Model
 from game.world.packing import unpack_skin
-from game.world.records import Alpha, Scenery, Skin
+from game.world.records import Alpha, Skin
 from game.world.store import Store
 
 # As object.vert.glsl reads it.
 VERTEX = np.dtype([("vertex", "f4", 3), ("uv", "f4", 2), ("facing", "u1", 4), ("tint", "u1", 4), ("shine", "u1", 4)])
 
-_SIDES = np.array([16, 64, 128, 256, 512])
+_SIDES = np.array([16, 64, 128, 256, 512, 1024, 2048])
 _BYTES_A_TEXEL = 4 * 4 / 3  # with mipmaps
 _MOST_LAYERS = 256  # all that OpenGL 3.3 promises
 _MOST_TEXELS = 1 << 22  # of one stack, which is uploaded in one frame
@@ -44,29 +45,38 @@ class Batched(NamedTuple):
     table: Ints  # triangles of each prim at each grade
 
 
-def load_batches(store: Store, scenery: Scenery, texture_bytes: float) -> Batched:
-    model = unpack_model(store.get(scenery.model))
+def batched(store: Store, model: Model, skins: Sequence[Skin | None], texture_bytes: float) -> Batched:
+    # The faces of a `high` share one picture, and differ only in their alpha.
+    first_with = {skin and skin.asset: slot for slot, skin in reversed(list(enumerate(skins)))}
+    alphas = run_alphas(model, skins)
+    model = model._replace(run_slot=np.array([first_with[skin and skin.asset] for skin in skins], int)[model.run_slot])
     used = np.unique(model.run_slot)
     by_side = defaultdict(list)
-    for slot, side in zip(
-        used, _sides([scenery.skins[s] for s in used], model.repeats[used], texture_bytes), strict=True
-    ):
+    for slot, side in zip(used, _sides([skins[s] for s in used], model.repeats[used], texture_bytes), strict=True):
         by_side[int(side)].append(slot)
     stacks: list[Stack] = []
-    homes = np.zeros((len(scenery.skins), 2), int)
+    homes = np.zeros((len(skins), 2), int)
     for side, slots in by_side.items():
         most = min(_MOST_LAYERS, _MOST_TEXELS // side**2)
         for start in range(0, len(slots), most):
             own = slots[start : start + most]
             homes[own] = [(len(stacks), layer) for layer in range(len(own))]
-            stacks.append(Stack([_picture(store, scenery.skins[slot], side) for slot in own]))
+            stacks.append(Stack([Mipmapped(picture_of(store, skins[slot], side)) for slot in own]))
     stack, layer = homes[model.run_slot].T
-    alphas = np.array([skin.alpha if skin else Alpha.OPAQUE for skin in scenery.skins], int)[model.run_slot]
-    kinds = stack * len(Alpha) + np.where(model.run_paint[:, 3] < 250, Alpha.BLENDED, alphas)
+    kinds = stack * len(Alpha) + alphas
     batches = [
         _batch(model, np.flatnonzero(kinds == kind), layer, *divmod(kind, len(Alpha))) for kind in np.unique(kinds)
     ]
     return Batched(stacks, batches, model.spheres, triangle_table(model))
+
+
+def run_alphas(model: Model, skins: Sequence[Skin | None]) -> Ints:
+    alphas = np.array([skin.alpha if skin else Alpha.OPAQUE for skin in skins], int)[model.run_slot]
+    return np.where(model.run_paint[:, 3] < 250, Alpha.BLENDED, alphas)
+
+
+def picture_of(store: Store, skin: Skin | None, side: int | None = None) -> Bytes:
+    return unpack_skin(store.get(skin.asset), side) if skin else np.full((side or 1, side or 1, 4), _NEUTRAL, np.uint8)
 
 
 def choose_triangles(cells: Sequence[tuple[Batched, Floats]], budget: float) -> list[list[Ints]]:
@@ -100,22 +110,18 @@ def _sides(skins: Sequence[Skin | None], repeats: Floats, budget: float) -> Ints
     return sides
 
 
-def _picture(store: Store, skin: Skin | None, side: int) -> Mipmapped:
-    return Mipmapped(unpack_skin(store.get(skin.asset), side) if skin else np.full((side, side, 4), _NEUTRAL, np.uint8))
-
-
 def _batch(model: Model, runs: Ints, layers: Ints, stack: int, alpha: int) -> Batch:
-    counts, firsts = model.run_vertices[runs], starts_of(model.run_vertices)[runs]
-    index = ranges(firsts, counts)
-    vertices = np.zeros(len(index), VERTEX)
-    vertices["vertex"], vertices["uv"] = model.positions.take(index, axis=0), model.uvs.take(index, axis=0)
-    vertices["facing"][:, :3] = model.normals.take(index, axis=0).view(np.uint8) ^ 0x80
-    vertices["facing"][:, 3] = np.repeat(layers[runs], counts)
-    vertices["tint"], vertices["shine"][:, :1] = np.split(np.repeat(model.run_paint[runs], counts, axis=0), [4], axis=1)
-    sizes = model.run_triangles[runs]
-    triangles = model.triangles.take(ranges(starts_of(model.run_triangles)[runs], sizes), axis=0)
-    triangles += np.repeat(starts_of(counts) - firsts, sizes).astype(np.int32)[:, None]
-    triangles = triangles.astype(np.uint16 if len(vertices) < 0xFFFF else np.uint32)
-    owners = model.run_prim[runs], model.run_grades[runs]
-    bounds = np.array([(axis.min(), axis.max()) for axis in vertices["vertex"].T]).T
-    return Batch(int(stack), Alpha(alpha), vertices, bounds, triangles, starts_of(sizes), sizes, *owners)
+    part = only_runs(model, runs)
+    own = np.zeros(len(runs), VERTEX)
+    own["facing"][:, 3], own["tint"] = layers[runs], part.run_paint[:, :4]
+    own["shine"].view("<u4")[:, 0] = (runs | (alpha == Alpha.BLENDED) << 23) << 8 | part.run_paint[:, 4]
+    vertices = np.repeat(own, part.run_vertices)
+    vertices["vertex"], vertices["uv"], vertices["facing"][:, :3] = (
+        part.positions,
+        part.uvs,
+        part.normals.view("u1") ^ 0x80,
+    )
+    bounds = np.array([(axis.min(), axis.max()) for axis in part.positions.T]).T
+    triangles: Ints = part.triangles.astype(np.uint16 if len(vertices) < 0xFFFF else np.uint32)
+    runs_of = starts_of(part.run_triangles), part.run_triangles, part.run_prim, part.run_grades
+    return Batch(int(stack), Alpha(alpha), vertices, bounds, triangles, *runs_of)

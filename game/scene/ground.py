@@ -6,7 +6,6 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from panda3d.core import CullBinManager, NodePath, PreparedGraphicsObjects
 
 from game.errors import FarshoreError
 from game.scene.arc_node import ArcNode
+from game.scene.fades import SECONDS, WHOLE, Fades
 from game.scene.loading import LoadedTile, Pages, load_pages, load_tile
 from game.scene.objects import Objects
 from game.scene.settings import Quality, View
@@ -21,7 +21,17 @@ from game.scene.shading import surface_shader
 from game.scene.streaming import Streamer, Task
 from game.scene.tile_node import TileNode
 from game.terrain.arc import Arc
-from game.terrain.levels import HYSTERESIS, Choice, Eye, arc_block, choose_levels, ring_centre
+from game.terrain.levels import (
+    HYSTERESIS,
+    Choice,
+    Drawn,
+    Eye,
+    arc_block,
+    choose_levels,
+    object_levels,
+    ring_centre,
+    ring_of,
+)
 from game.terrain.occlusion import Skyline
 from game.terrain.view import Boxes, Frustum
 from game.world import catalog
@@ -55,8 +65,9 @@ class Ground:
         self.arc_node = ArcNode(self.node, arc, self._spacing, quality.anisotropy)
         self.tiles = self.node.attach_new_node("tiles")
         self.tiles.set_bin("tiles", 0)
-        # By whether they can be seen from close by, have a grid's textures, and can lie under water.
-        self._shaded = {kind: self.tiles.attach_new_node(str(kind)) for kind in product((False, True), repeat=3)}
+        self.tiles.set_shader_input("fading", WHOLE)
+        self._shaded: dict[frozenset[str], NodePath[Any]] = {}  # by their features
+        self._fades = Fades()
         self._view, self._submerged = View.PLAIN, False
         self._tops = _top_pieces(world, full_detail)
         self._nodes: dict[Tile, TileNode] = {}  # least recently needed first
@@ -78,14 +89,17 @@ class Ground:
     def set_view(self, view: View, submerged: bool) -> None:
         self._view, self._submerged = view, submerged
         pages = self.arc_node.pages
-        wet, layered = submerged or pages is None or pages.wet, bool(pages and pages.layers)
-        self.arc_node.node.set_shader(surface_shader("arc", view, detail=True, layers=layered, water=wet))
-        for (near, layered, wet), node in self._shaded.items():
-            node.set_shader(surface_shader("tile", view, detail=near, layers=layered, water=wet or submerged))
+        features = dict.fromkeys(pages.dressing if pages else (), True)
+        wet = submerged or pages is None or pages.wet
+        self.arc_node.node.set_shader(surface_shader("arc", view, detail=True, water=wet, **features))
+        for own, node in self._shaded.items():
+            features = dict.fromkeys(sorted(own | {"water"} if submerged else own), True)
+            node.set_shader(surface_shader("tile", view, fades=True, **features))
         self.objects.set_view(view, submerged)
 
-    def follow(self, pose: Pose, frustum: Frustum, pixel_angle: float, settle: bool) -> None:
-        """settle: choose for exactly this pose, and wait until everything is loaded."""
+    def follow(self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, settle: bool) -> None:
+        """settle: choose for exactly this pose, and wait until everything is loaded. With no clock, nothing fades."""
+        self._fades.now = None if settle else seconds
         centre = ring_centre(pose.x / self._spacing, pose.y / self._spacing, self.centre)
         angles = self._quality.height_error * pixel_angle, self._quality.texel * pixel_angle
         eye, old = Eye(pose.x, pose.y, pose.z, centre, self._spacing, *angles), self._eye
@@ -100,6 +114,8 @@ class Ground:
                 self.objects.follow(pose, settle)
             if not (settle and self.streamer.busy):
                 break
+        if self._fades.advance():
+            self._give_arc_its_cells()
         width = CELL * self._spacing
         self.tiles.set_pos(centre[0] * width - pose.x, centre[1] * width - pose.y, -pose.z)
         skyline = self.arc_node.follow(pose, frustum, self.land.height_at(pose.x, pose.y), self.skips_hidden)
@@ -130,32 +146,50 @@ class Ground:
         if self._wrap:
             self._want_pages(self._wrap)
             return
-        before, self._choice = (
-            self._choice,
-            choose_levels(self._tops, self._children, pages.waters if pages else (), eye),
-        )
-        drawn, self._boxes = self._choice.drawn, None
-        for tile in before.drawn.keys() - drawn.keys():
-            self._nodes[tile].node.detach_node()
-        for tile, how in drawn.items():
-            node = self._nodes[tile]
-            node.draw(how)
-            if tile not in before.drawn:
-                node.node.reparent_to(self._shaded[Level.FULL in node.piece.shapes, node.layered, node.wet])
-            if moved or tile not in before.drawn:
-                node.place(eye.centre)
-        self.arc_node.own([(tile.col, tile.row) for tile, how in drawn.items() if how.grade is None])
+        before, paged = self._choice, pages.waters if pages else ()
+        self._choice, self._boxes = choose_levels(self._tops, self._children, paged, eye, self.objects.ready), None
+        self._show(before.drawn, moved, eye.centre)
         if not self.full_detail:
             self._want_pages(arc_block(eye.centre))
         missing = self._choice.missing
-        self._tiles_lane.want(
-            Task(piece.tile, partial(self._load_tile, piece), self._install_tile) for piece in missing
-        )
-        full = (self._nodes[tile] for tile, how in drawn.items() if how.level is Level.FULL)
-        self.objects.show(
-            sorted((node for node in full if node.piece.built_on), key=lambda n: eye.distance_to(n.piece))
-        )
+        self._tiles_lane.want(Task(p.tile, partial(self._load_tile, p), self._install_tile) for p in missing)
+        cells = [self._nodes[tile] for tile in self._choice.drawn if tile.lod == 0]
+        wanted = [(c, level) for c in cells for level in object_levels(c.piece, ring_of(c.piece.tile, eye.centre))]
+        self.objects.want(sorted(wanted, key=lambda showing: eye.distance_to(showing[0].piece)))
         self._evict(before.needed)
+
+    def _show(self, before: dict[Tile, Drawn], moved: bool, centre: Cell) -> None:
+        drawn = self._choice.drawn
+        for tile in before.keys() - drawn.keys():
+            self._fades.leave(self._nodes[tile])
+            self._nodes[tile].node.detach_node()
+        for tile, how in drawn.items():
+            node, old = self._nodes[tile], before.get(tile)
+            # A change of grade moves bare ground by less than the height error, and the arc's levels look the same.
+            if old and old != how and (node.piece.town or (old.grade is None) != (how.grade is None)):
+                self._fades.leave(node)
+                self._fades.come(node)
+            node.draw(how)
+            if not old:
+                node.node.reparent_to(self._parent_for(node))
+                self._fades.come(node)
+            if moved or not old:
+                node.place(centre)
+        if moved:
+            self._fades.place(centre)
+        self._give_arc_its_cells()
+
+    def _parent_for(self, node: TileNode) -> NodePath[Any]:
+        features = {*node.features, "detail"} if Level.FULL in node.piece.shapes else {*node.features} - {"lamps"}
+        key = frozenset(features | {"water"} if node.wet else features)
+        if key not in self._shaded:
+            self._shaded[key] = self.tiles.attach_new_node(" ".join(key))
+            self.set_view(self._view, self._submerged)
+        return self._shaded[key]
+
+    def _give_arc_its_cells(self) -> None:
+        cells = {tile[2:] for tile, how in self._choice.drawn.items() if how.grade is None}
+        self.arc_node.own(cells.union(self._fades.arc_cells))
 
     def _want_pages(self, block: Block) -> None:
         task = Task(block, partial(self._load_pages, block), partial(self._install_pages, block))
@@ -166,15 +200,25 @@ class Ground:
             self._nodes[tile] = self._nodes.pop(tile)
         spare = [tile for tile in self._nodes if tile not in self._choice.needed]
         for tile in spare[:-_SPARE_TILES]:
-            del self._nodes[tile], self._children[tile]
+            self._nodes[tile].is_resident = False
+            self.objects.forget(self._nodes.pop(tile))
+            del self._children[tile]
 
     def _install_tile(self, loaded: LoadedTile) -> None:
         self._nodes[loaded.piece.tile] = TileNode(loaded, self._spacing, self._quality.anisotropy, self._prepared)
         self._children[loaded.piece.tile] = loaded.children
 
+    def _fading_off_the_arc(self) -> Iterator[None]:
+        """New pages lack the cells that the arc has left, so those must have faded."""
+        start = self._fades.now
+        while self._fades.arc_cells and start is not None and (self._fades.now or math.inf) < start + SECONDS:
+            yield
+        if self._fades.arc_cells:
+            self._fades.advance(finish=True)
+
     def _install_pages(self, block: Block, pages: Pages | None) -> Iterator[None]:
         if pages:
-            yield from self.arc_node.install(pages, self._prepared)
+            yield from self.arc_node.install(pages, self._prepared, self._fading_off_the_arc())
         self._paged = block
         self.set_view(self._view, self._submerged)
 

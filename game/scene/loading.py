@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from game.arrays import Bytes, Floats
 from game.errors import FarshoreError
-from game.scene.ground_layers import GroundLayers, load_layers
-from game.scene.textures import Mipmapped
+from game.scene.dressing import Dressing, load_dressing
+from game.scene.textures import Mipmapped, Stack
 from game.terrain.arc import Arc
 from game.terrain.arc_fit import Fit, fit_arc
 from game.terrain.bounds import HeightBounds
@@ -25,6 +26,7 @@ from game.world.store import AssetId
 from game.world.world import World
 
 _EXACT = 0.005  # metres
+_SUNK = 1.5
 
 
 class LoadedTile(NamedTuple):
@@ -35,7 +37,7 @@ class LoadedTile(NamedTuple):
     low: float  # the meshes' origin, and the top of their bounds
     high: float
     grades: dict[Level, list[Skirted]]
-    layers: GroundLayers | None
+    dressing: Dressing
 
 
 class Pages(NamedTuple):
@@ -49,7 +51,7 @@ class Pages(NamedTuple):
     bounds: HeightBounds
     colour: Mipmapped
     relief: Mipmapped
-    layers: GroundLayers | None
+    dressing: Dressing
 
 
 def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
@@ -73,8 +75,14 @@ def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
             for grade, mesh in enumerate(meshes[level])
         ]
     colour, relief = map(Mipmapped, _page(world, piece.colour, piece.relief))
-    layers = load_layers(world, land, Block(*cell, 1, 1)) if Level.FULL in piece.shapes else None
-    return LoadedTile(piece, catalog.children_of(world, piece.tile), colour, relief, low, high, grades, layers)
+    real = Level.FULL in piece.shapes
+    dressing = load_dressing(world, land, Block(*cell, 1, 1), real) if real or piece.built_on else {}
+    if piece.town:
+        layers = np.split(unpack_maps(world.derived.get(piece.town)), 3, axis=2)
+        dressing["built"] = {"town_map": Stack(list(map(Mipmapped, layers)))}
+    if piece.high_model and piece.high_model.owns_ground:
+        grades[Level.HIGH] = [_underlay(_points(world, land, cell), low, floor)]
+    return LoadedTile(piece, catalog.children_of(world, piece.tile), colour, relief, low, high, grades, dressing)
 
 
 def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None:
@@ -97,7 +105,16 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
     pages = {cell: _page(world, *surfaces[cell][:2]) for cell in waters}
     rows = [[pages.get((block.col + i, block.row + j)) for i in range(block.cols)] for j in range(block.rows)]
     colour, relief = (Mipmapped(join_pages([[page and page[k] for page in row] for row in rows])) for k in (0, 1))
-    return Pages(block, waters, bool(wet), points, fit, bounds, colour, relief, load_layers(world, land, block))
+    return Pages(block, waters, bool(wet), points, fit, bounds, colour, relief, load_dressing(world, land, block))
+
+
+def _underlay(points: Floats, origin: float, floor: float) -> Skirted:
+    """Ground a little below a supplied model's own, which fills its holes and closes its borders."""
+    (mesh,), _ = triangulate(points, np.ones((CELL, CELL), bool), [_SUNK / 3])
+    size, bottom = np.array([CELL, CELL, np.ptp(points)]), points.min() - origin - _SUNK
+    skirted = with_skirts(mesh, size, _SUNK, True, floor - bottom, (True,) * 4)
+    skirted.vertices[:, 2] += bottom
+    return skirted
 
 
 def _points(world: World, land: Land, cell: Cell) -> Floats:
@@ -120,4 +137,6 @@ def _with_margin(points: Floats) -> Floats:
 def _page(world: World, colour: AssetId, relief: AssetId) -> tuple[Bytes, Bytes]:
     """The two RGBA pictures of ground.glsl."""
     maps = unpack_maps(world.derived.get(relief))
-    return np.dstack([unpack_picture(world.derived.get(colour)), maps[..., 4]]), maps[..., :4]
+    picture = unpack_picture(world.derived.get(colour))
+    shore = Image.fromarray(maps[..., 4]).resize(picture.shape[:2], Image.Resampling.BILINEAR)
+    return np.dstack([picture, np.asarray(shore)]), maps[..., :4]

@@ -1,4 +1,4 @@
-"""The real objects of the cells around the camera, within the quality's budgets."""
+"""The real objects and `high` models of the cells around the camera, within the quality's budgets."""
 
 from __future__ import annotations
 
@@ -10,22 +10,28 @@ import numpy as np
 from panda3d.core import CullBinManager, PreparedGraphicsObjects
 
 from game.arrays import Ints
-from game.scene.batches import Batched, choose_triangles, load_batches
+from game.scene.batches import Batched, batched, choose_triangles
 from game.scene.objects_node import ObjectsNode
 from game.scene.settings import Quality, View
 from game.scene.streaming import Streamer, Task
 from game.scene.tile_node import TileNode
+from game.terrain.models import only_runs
 from game.world import catalog
-from game.world.cells import CELL
+from game.world.cells import CELL, Tile
+from game.world.model import in_metres, unpack_model
 from game.world.records import Level, Pose
 from game.world.world import World
 
-CELLS = 4  # whose objects are shown at a time
-_SPARE = 2  # kept for a camera that turns back
+CELLS = 4  # whose real objects are shown at a time
+_HIGH_SHARE = 16  # a `high` may take the texture budget over this
+_SPARE = {Level.FULL: 2, Level.HIGH: 8}  # kept for a camera that turns back
 _RECHOOSE = 6.0  # metres of travel, after which the prims' grades are chosen again
 
 # Before the ground, much of which they hide.
 CullBinManager.get_global_ptr().add_bin("objects", CullBinManager.BT_state_sorted, 5)
+
+
+Showing = tuple[TileNode, Level]
 
 
 class Objects:
@@ -35,52 +41,82 @@ class Objects:
         self._world, self._quality, self._prepared = world, quality, prepared
         self._most_cells = None if full_detail else CELLS
         self._budget = math.inf if full_detail else quality.object_triangles
-        self._grading, self._loading = streamer.lane(1), streamer.lane(1)
-        self._resident: dict[TileNode, ObjectsNode] = {}  # least recently shown first
-        self._shown: list[TileNode] = []
-        self._graded: tuple[tuple[float, float, float], list[TileNode]] | None = None
+        self._grading, self._loading = streamer.lane(1), streamer.lane(2)
+        self._resident: dict[Showing, ObjectsNode] = {}  # least recently wanted first
+        self._shown: list[Showing] = []
+        self._graded: tuple[tuple[float, float, float], list[Showing]] | None = None
         self._look = View.PLAIN, False
+        self.ready: set[tuple[Tile, Level]] = set()
 
     def set_view(self, view: View, submerged: bool) -> None:
         self._look = view, submerged
-        for objects in self._resident.values():
-            objects.set_view(view, submerged)
+        for (cell, _), objects in self._resident.items():
+            objects.set_view(view, submerged, "lamps" in cell.features)
 
-    def show(self, cells: Sequence[TileNode]) -> None:
+    def want(self, wanted: Sequence[Showing]) -> None:
         """The nearest first."""
-        cells = cells[: self._most_cells]
-        self._shown = [cell for cell in cells if cell in self._resident]
-        self._resident |= {cell: self._resident.pop(cell) for cell in self._shown}
-        for cell, objects in self._resident.items():
-            objects.node.node().overall_hidden = cell not in self._shown
-        for cell in list(self._resident)[: -len(cells) - _SPARE]:
-            self._resident.pop(cell).node.remove_node()
-        missing = (cell for cell in cells if cell not in self._resident)
-        self._loading.want(Task(cell, partial(self._load, cell), partial(self._install, cell)) for cell in missing)
+        real = [showing for showing in wanted if showing[1] is Level.FULL][: self._most_cells]
+        wanted = [showing for showing in wanted if showing[1] is Level.HIGH] + real
+        self._resident |= {showing: self._resident.pop(showing) for showing in wanted if showing in self._resident}
+        for level, spare in _SPARE.items():
+            idle = [showing for showing in self._resident if showing[1] is level and showing not in wanted]
+            for cell, _ in idle[:-spare]:
+                self._drop(cell, level)
+        # A `high` that only stands by for the real objects takes none of the budget.
+        self._shown = [
+            (cell, level)
+            for cell, level in wanted
+            if (cell, level) in self._resident and (level is Level.FULL or cell.drawn.level is Level.HIGH)
+        ]
+        missing = (showing for showing in wanted if showing not in self._resident)
+        self._loading.want(Task(s, partial(self._load, *s), partial(self._install, *s)) for s in missing)
+
+    def forget(self, cell: TileNode) -> None:
+        for level in _SPARE:
+            if (cell, level) in self._resident:
+                self._drop(cell, level)
 
     def follow(self, pose: Pose, exactly: bool) -> None:
-        eye, cells = (pose.x, pose.y, pose.z), sorted(self._shown, key=lambda cell: cell.piece.tile)
-        if self._graded and self._graded[1] == cells and math.dist(eye, self._graded[0]) <= _RECHOOSE * (not exactly):
+        eye, shown = (pose.x, pose.y, pose.z), sorted(self._shown, key=lambda s: (s[0].piece.tile, s[1]))
+        if self._graded and self._graded[1] == shown and math.dist(eye, self._graded[0]) <= _RECHOOSE * (not exactly):
             return
-        if cells and not self._grading.busy:
-            self._graded = eye, cells
-            nodes = [self._resident[cell] for cell in cells]
-            eyes = [np.subtract(eye, (cell.piece.tile.col * CELL, cell.piece.tile.row * CELL, 0)) for cell in cells]
+        if shown and not self._grading.busy:
+            self._graded = eye, shown
+            nodes = [self._resident[showing] for showing in shown]
+            eyes = [np.subtract(eye, (cell.piece.tile.col * CELL, cell.piece.tile.row * CELL, 0)) for cell, _ in shown]
             choose = partial(choose_triangles, list(zip((n.batched for n in nodes), eyes, strict=True)), self._budget)
-            self._grading.want([Task(eye, choose, partial(_draw, nodes))])
+            self._grading.want([Task(eye, choose, partial(self._draw, shown, nodes))])
 
-    def _load(self, cell: TileNode) -> Batched:
-        scenery = catalog.scenery_at(self._world, cell.piece.tile[2:])
-        return load_batches(self._world.derived, scenery, (self._quality.texture_megabytes << 20) / CELLS)
+    def _load(self, cell: TileNode, level: Level) -> Batched:
+        store, high, texture_bytes = self._world.derived, cell.piece.high_model, self._quality.texture_megabytes << 20
+        if level is Level.FULL:
+            scenery = catalog.scenery_at(self._world, cell.piece.tile[2:])
+            return batched(store, unpack_model(store.get(scenery.model)), scenery.skins, texture_bytes / CELLS)
+        assert high is not None
+        model = in_metres(unpack_model(store.get(high.mesh)), high.low, high.high)
+        # The arc draws its ground.
+        return batched(store, only_runs(model, np.flatnonzero(model.run_slot)), high.skins, texture_bytes / _HIGH_SHARE)
 
-    def _install(self, cell: TileNode, loaded: Batched) -> Iterator[None]:
-        objects = ObjectsNode(loaded, cell.piece.water)
+    def _install(self, cell: TileNode, level: Level, loaded: Batched) -> Iterator[None]:
+        objects = ObjectsNode(loaded, cell.piece.water, list(Level).index(level))
         yield from objects.upload(self._quality.anisotropy, self._prepared)
-        objects.set_view(*self._look)
-        cell.hold(Level.FULL, objects.node)
-        self._resident[cell] = objects
+        objects.set_view(*self._look, "lamps" in cell.features)
+        if cell.is_resident:
+            cell.hold(level, objects.node)
+            self._resident[cell, level] = objects
+            if level is Level.HIGH:
+                objects.draw_all()
+                self.ready.add((cell.piece.tile, level))
 
+    def _draw(
+        self, shown: Sequence[Showing], nodes: Sequence[ObjectsNode], triangles: Sequence[list[Ints]]
+    ) -> Iterator[None]:
+        for (cell, level), node, own in zip(shown, nodes, triangles, strict=True):
+            yield from node.draw(own)
+            if self._resident.get((cell, level)) is node:
+                self.ready.add((cell.piece.tile, level))
 
-def _draw(nodes: Sequence[ObjectsNode], triangles: Sequence[list[Ints]]) -> Iterator[None]:
-    for node, own in zip(nodes, triangles, strict=True):
-        yield from node.draw(own)
+    def _drop(self, cell: TileNode, level: Level) -> None:
+        self._resident.pop((cell, level)).node.remove_node()
+        self.ready.discard((cell.piece.tile, level))
+        self._graded = None

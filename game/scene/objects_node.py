@@ -48,18 +48,20 @@ class ObjectsNode:
         self._water = water
         self._parts: list[tuple[NodePath[GeomNode], Geom, bool]] = []
 
-    def upload(self, anisotropy: int, prepared: PreparedGraphicsObjects) -> Iterator[None]:
+    def upload(self, anisotropy: int, prepared: PreparedGraphicsObjects | None) -> Iterator[None]:
         """Yields whenever a frame's worth has been queued."""
         textures, queued = [], 0
         for stack in self.batched.stacks:
             textures.append(stack_texture(stack, anisotropy))
-            textures[-1].prepare(prepared)
+            if prepared:
+                textures[-1].prepare(prepared)
             if (queued := queued + len(stack.levels[0])) > _UPLOAD:
                 queued = 0
                 yield
         for batch in self.batched.batches:
             data = vertex_data(_LAYOUT, batch.vertices)
-            data.modify_array(0).prepare(prepared)
+            if prepared:
+                data.modify_array(0).prepare(prepared)
             geom = Geom(data)
             geom.set_bounds(BoundingBox(LPoint3(*batch.bounds[0]), LPoint3(*batch.bounds[1])))
             part = self.node.attach_new_node(GeomNode(batch.alpha.name.lower()))
@@ -86,11 +88,17 @@ class ObjectsNode:
             if len(own):
                 part.node().add_geom(geom)
 
-    def set_view(self, view: View, submerged: bool) -> None:
+    def draw_all(self) -> None:
+        """Of a model that has one grade."""
+        for _ in self.draw([batch.triangles for batch in self.batched.batches]):
+            pass
+
+    def set_view(self, view: View, submerged: bool, lamps: bool) -> None:
         for (part, _, wet), batch in zip(self._parts, self.batched.batches, strict=True):
             glass = batch.alpha is Alpha.BLENDED and view is View.PLAIN
             cutout = batch.alpha is not Alpha.OPAQUE and not glass
-            part.set_shader(surface_shader("object", view, object=True, cutout=cutout, water=wet or submerged))
+            features = {"cutout": cutout, "water": wet or submerged, "lamps": lamps}
+            part.set_shader(surface_shader("object", view, object=True, fades=True, **features))
             part.set_transparency(TransparencyAttrib.M_alpha if glass else TransparencyAttrib.M_none)
             part.set_depth_write(not glass)
             part.set_bin(*(("fixed", 1) if glass else ("objects", 0)))  # glass comes after the sky

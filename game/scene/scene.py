@@ -7,6 +7,7 @@ from typing import Any
 
 from panda3d.core import GraphicsOutput, NodePath
 
+from game.scene.beacons import Beacons
 from game.scene.cameras import Cameras
 from game.scene.display import is_software
 from game.scene.ground import Ground
@@ -38,7 +39,7 @@ class Scene:
         self.cameras = Cameras(self.root)
         self.regions = self.cameras.show_in(output)
         self.ground = Ground(self.root, world, quality, settings.full_detail, output.get_gsg().prepared_objects)
-        self.sky = Sky(self.root)
+        self.sky, self._beacons = Sky(self.root), Beacons(self.root, world)
         self._uniforms = Uniforms(self.root)
         for name, file in (("ground_map", "ground.png"), ("cliff_map", "cliff.png"), ("wave_map", "waves.png")):
             self.root.set_shader_input(name, pattern_texture(file, quality.anisotropy))
@@ -61,17 +62,19 @@ class Scene:
         self.root.set_shader_input("view", int(view))
         self.ground.set_view(view, self._submerged)
         self.sky.set_view(view)
+        self._beacons.node.node().overall_hidden = view is not View.PLAIN
 
     def set_hour(self, hour: float) -> None:
         self._uniforms.set(sun_direction=sun_direction(hour), **daylight(hour)._asdict())
 
-    def look(self, pose: Pose, seconds: float = 0.0, settle: bool = False) -> None:
+    def look(self, pose: Pose, seconds: float | None = None, settle: bool = False) -> None:
         """Get ready to draw from this pose. settle: wait until everything is loaded."""
         width, height = self._output.get_size()
         frustum = Frustum(pose, self.fov, width / height)
         self.cameras.aim(pose, frustum.half_width, frustum.half_height)
-        self.ground.follow(pose, frustum, 2 * frustum.half_width / width, settle)
+        self.ground.follow(pose, frustum, 2 * frustum.half_width / width, seconds, settle)
         self.sky.follow(frustum)
+        self._beacons.follow(pose)
         low, high, sea = self.extent.low, self.extent.high, self.extent.water
         repeat, reach = _PATTERN_REPEAT * self._detail_scale, self.ground.arc_node.reach
         water = self.water_at(pose.x, pose.y)
@@ -79,10 +82,11 @@ class Scene:
             self._submerged = pose.z < water
             self.set_view(self.view)
         self._uniforms.set(
-            pattern=(pose.x % repeat, pose.y % repeat, pose.z % repeat, seconds % _WAVE_REPEAT),
+            pattern=(pose.x % repeat, pose.y % repeat, pose.z % repeat, (seconds or 0) % _WAVE_REPEAT),
             sea=((water if self._submerged else sea) - pose.z, self._submerged),
             haze=(self._haze_density, pose.z - sea, 1 / reach if reach else 0.0),
             height_range=(low - pose.z, 1 / (high - low or 1)),
+            pixel=(2 / width, 2 / height, 2 * frustum.half_width / width),
             ring_zero=self._ring_zero(pose),
         )
 

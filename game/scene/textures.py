@@ -41,10 +41,10 @@ class Stack:
         self.levels = [b"".join(level) for level in zip(*(layer.levels for layer in layers), strict=True)]
 
 
-def stack_texture(stack: Stack, anisotropy: int) -> Texture:
+def stack_texture(stack: Stack, anisotropy: int, repeat: bool = True) -> Texture:
     texture = Texture()
     texture.setup_2d_texture_array(stack.width, stack.height, stack.count, Texture.T_unsigned_byte, Texture.F_rgba8)
-    return _with_wrap(_filled(texture, stack.levels, anisotropy), repeat=True)
+    return _with_wrap(_filled(texture, stack.levels, anisotropy), repeat)
 
 
 def _filled(texture: Texture, levels: Sequence[bytes], anisotropy: int) -> Texture:

@@ -6,6 +6,7 @@ from typing import Any
 
 from panda3d.core import BoundingBox, GeomNode, LODNode, LPoint3, NodePath, PreparedGraphicsObjects
 
+from game.scene.dressing import texture_makers
 from game.scene.geoms import float_columns, make_geom, vertex_format
 from game.scene.loading import LoadedTile
 from game.scene.textures import picture_texture
@@ -38,9 +39,9 @@ class TileNode:
             texture = picture_texture(picture, anisotropy)
             texture.prepare(prepared)
             self.node.set_shader_input(name, texture)
-        self.layered = loaded.layers is not None
-        if loaded.layers:
-            self.node.set_shader_inputs(**{name: make() for name, make in loaded.layers.makers(anisotropy).items()})
+        self.features = tuple(loaded.dressing)
+        for name, make in texture_makers(loaded.dressing, anisotropy).items():
+            self.node.set_shader_input(name, make())
         self._geoms = {level: [make_geom(_LAYOUT, *mesh) for mesh in meshes] for level, meshes in loaded.grades.items()}
         bottom = min(float(meshes[0].vertices[:, 2].min()) for meshes in loaded.grades.values())
         bounds = BoundingBox(LPoint3(0, 0, bottom), LPoint3(width, width, loaded.high - loaded.low))
@@ -54,7 +55,8 @@ class TileNode:
         half = width / 2, width / 2, (loaded.high - loaded.low) / 2
         corner = piece.tile.col * self._cell_width, piece.tile.row * self._cell_width, loaded.low
         self.box = (*(low + extent for low, extent in zip(corner, half, strict=True)), *half)  # middle and half size
-        self._drawn: Drawn | None = None
+        self.drawn = Drawn(Level.TILE, -1)  # which is none that it can be told
+        self.is_resident = True
 
     def place(self, origin: Cell) -> None:
         """Relative to a cell near the camera, so that float32 holds it anywhere on the grid."""
@@ -69,8 +71,8 @@ class TileNode:
         self._switch.final = self.bare = False
 
     def draw(self, drawn: Drawn) -> None:
-        if drawn != self._drawn:
-            self._drawn = drawn
+        if drawn != self.drawn:
+            self.drawn = drawn
             child = self._children[drawn.level]
             child.remove_all_geoms()
             if drawn.grade is not None:

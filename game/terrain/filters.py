@@ -74,3 +74,11 @@ def ramp(value: Floats, start: float, end: float) -> Floats:
     t = np.clip((value - start) * (1 / (end - start)), 0, 1)
     eased: Floats = t * t * (3 - 2 * t)
     return eased
+
+
+def highest_around(grid: Floats) -> Floats:
+    """Of each 3 x 3, ignoring NaN."""
+    padded = np.pad(grid, 1, "edge")
+    rows = np.fmax(np.fmax(padded[:-2], padded[1:-1]), padded[2:])
+    highest: Floats = np.fmax(np.fmax(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])
+    return highest

@@ -69,11 +69,16 @@ class Choice:
 
 
 def choose_levels(
-    tops: Iterable[Piece], resident: Mapping[Tile, Sequence[Piece]], paged: Container[Cell], eye: Eye
+    tops: Iterable[Piece],
+    resident: Mapping[Tile, Sequence[Piece]],
+    paged: Container[Cell],
+    eye: Eye,
+    ready: Container[tuple[Tile, Level]] = (),
 ) -> Choice:
     """Give every piece of ground one owner.
 
     resident: the loaded tiles, each with its children. paged: the cells that the arc can draw.
+    ready: the objects that are loaded.
     A tile gives way only when all its children are resident, so there is never a hole or an overlap.
     """
     choice = Choice()
@@ -99,7 +104,7 @@ def choose_levels(
                     pending += children
                     continue
         on_arc = tile.lod == 0 and ring < ARC_RINGS and (tile.col, tile.row) in paged
-        choice.drawn[tile] = _draw(piece, ring, on_arc, distance * eye.error_angle)
+        choice.drawn[tile] = _draw(piece, ring, on_arc, ready, distance * eye.error_angle)
     choice.missing.sort(key=lambda piece: urgency[piece.tile])
     return choice
 
@@ -109,13 +114,15 @@ def _split_distance(piece: Piece, eye: Eye) -> float:
     return max(texel / eye.texel_angle, piece.shapes[Level.TILE].errors[0] / eye.error_angle)
 
 
-def _draw(piece: Piece, ring: int, on_arc: bool, tolerance: float) -> Drawn:
+def _draw(piece: Piece, ring: int, on_arc: bool, ready: Container[tuple[Tile, Level]], tolerance: float) -> Drawn:
     if Level.FULL in piece.shapes:
         level = Level.FULL
-    elif on_arc:
-        level = RING_LEVELS[ring]
+    elif on_arc and (near := _near_level(piece, ring, ready)):
+        level = near
+        if level is Level.HIGH and piece.high_model and piece.high_model.owns_ground:
+            return Drawn(level, 0)
     else:
-        level = Level.MEDIUM if ring < len(RING_LEVELS) and Level.MEDIUM in piece.shapes else Level.TILE
+        level, on_arc = Level.MEDIUM if ring < len(RING_LEVELS) and Level.MEDIUM in piece.shapes else Level.TILE, False
     if on_arc:
         return Drawn(level, None)
     errors = piece.shapes[level].errors
@@ -123,3 +130,18 @@ def _draw(piece: Piece, ring: int, on_arc: bool, tolerance: float) -> Drawn:
     while grade and errors[grade] > tolerance:
         grade -= 1
     return Drawn(level, grade)
+
+
+def object_levels(piece: Piece, ring: int) -> list[Level]:
+    """The levels whose objects a cell in this ring may show, the best first."""
+    if Level.FULL in piece.shapes:
+        return [Level.FULL] * piece.built_on
+    return [Level.FULL] * (piece.built_on and ring == 0) + [Level.HIGH] * bool(piece.high_model and ring < ARC_RINGS)
+
+
+def _near_level(piece: Piece, ring: int, ready: Container[tuple[Tile, Level]]) -> Level | None:
+    """None while its objects are loading, and `medium` must stand in."""
+    if not (levels := object_levels(piece, ring)):
+        return RING_LEVELS[ring]
+    fallback = None if piece.high_model else RING_LEVELS[ring]
+    return next((level for level in levels if (piece.tile, level) in ready), fallback)

@@ -7,8 +7,11 @@ import numpy as np
 from PIL import Image
 
 from game.arrays import Bytes, Floats, Mask
-from game.terrain.filters import doubled
+from game.terrain.filters import doubled, highest_around
+from game.terrain.relief import DRY
 from game.world.cells import CELL
+
+NO_TOWN = (0, 0, 0, 128, 0, 0, 0, 0, 0, 0, 0, 128)  # a bare texel of the town map of ground.glsl
 
 
 class Grid(NamedTuple):
@@ -39,22 +42,15 @@ def merge_grids(quarters: Sequence[Grid | None]) -> tuple[Grid, float]:
 
 def _halve_keeping_peaks(fine: Floats) -> Floats:
     """Every other point, except that a point which tops its neighbours rises to the peak beside it."""
-    points, nearby = fine[::2, ::2], _highest_around(fine)[::2, ::2]
-    is_peak = nearby >= _highest_around(nearby)
+    points, nearby = fine[::2, ::2], highest_around(fine)[::2, ::2]
+    is_peak = nearby >= highest_around(nearby)
     # A peak between points is near several of them: only the highest of those rises.
     contest = np.where(is_peak, points, np.nan)
-    rises = (contest >= _highest_around(contest)) | np.isnan(points)
+    rises = (contest >= highest_around(contest)) | np.isnan(points)
     halved = np.where(rises, nearby, points)
     if not np.nanmax(halved) >= np.nanmax(fine):
         halved.flat[np.nanargmax(nearby)] = np.nanmax(fine)
     return halved
-
-
-def _highest_around(grid: Floats) -> Floats:
-    padded = np.pad(grid, 1, "edge")
-    rows = np.fmax(np.fmax(padded[:-2], padded[1:-1]), padded[2:])
-    highest: Floats = np.fmax(np.fmax(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])
-    return highest
 
 
 def join_pages(pages: Sequence[Sequence[Bytes | None]]) -> Bytes:
@@ -76,7 +72,23 @@ def join_pages(pages: Sequence[Sequence[Bytes | None]]) -> Bytes:
     return joined
 
 
+def merge_relief(quarters: Sequence[Bytes | None]) -> Bytes:
+    """As merge_pictures, but a rock or an islet that the mean would drown stays dry."""
+    merged = merge_pictures(quarters)
+    fine = join_pages([[q if q is None else q[..., 4:] for q in row] for row in (quarters[:2], quarters[2:])])[..., 0]
+    driest = np.minimum(np.minimum(fine[::2, ::2], fine[1::2, ::2]), np.minimum(fine[::2, 1::2], fine[1::2, 1::2]))
+    alone = (driest <= DRY) & (-highest_around(-merged[..., 4].astype(np.float32)) > DRY)
+    merged[..., 4][alone] = np.minimum(driest[alone], DRY // 2)
+    return merged
+
+
 def merge_pictures(quarters: Sequence[Bytes | None]) -> Bytes:
     joined = join_pages([quarters[:2], quarters[2:]])
     channels = (Image.fromarray(joined[..., channel]).reduce(2) for channel in range(joined.shape[2]))
     return np.stack([np.asarray(channel) for channel in channels], axis=-1)
+
+
+def emissive_picture(town: Bytes) -> Bytes:
+    """For a viewer that knows only the picture from above: the rims of buildings shine as their walls do."""
+    picture: Bytes = np.maximum(town[..., :3], town[..., 8:11])
+    return picture

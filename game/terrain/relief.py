@@ -12,6 +12,7 @@ from game.world.heights import OUTLINE_STRIDE
 
 HORIZON_REACH = 32  # cells to the east and to the west
 MARGIN_X, MARGIN_Y = CELL, 2 * OUTLINE_STRIDE
+DRY = 127  # the depth channel is at most this on land
 SHORE_SCALE = 4.0  # metres of depth at half the channel's range; also in ground.glsl
 
 # Stride of the grid, and the distances in strides that are searched on it. Farther ridges cast
@@ -32,20 +33,20 @@ def relief_maps(near: Floats, far: Floats, spacing: float, water: float) -> Byte
     # Under water, the shadow that shows is the one on the surface.
     rise = gaussian(centres(_horizons(np.maximum(near, np.float32(water)), far))) * np.float32(1 / spacing)
     maps[2:4] = rise / np.sqrt(1 + rise * rise) * 255
-    maps[4] = _shore(water - centres(points[1:-1, 1:-1]))
+    maps[4] = coded_depth(water - centres(points[1:-1, 1:-1]))
     return (maps + 0.5).astype(np.uint8).transpose(1, 2, 0)
 
 
 def level_maps(depth: Floats) -> Bytes:
     """The same for a cell that is drawn flat."""
     maps = np.full((CELL, CELL, 5), (128, 128, 0, 0, 0), np.uint8)
-    maps[..., 4] = _shore(depth)
+    maps[..., 4] = coded_depth(depth)
     return maps
 
 
-def _shore(depth: Floats) -> Floats:
+def coded_depth(depth: Floats) -> Floats:
     """Rounded away from zero, so that land a finger's breadth above the water stays dry."""
-    coded: Floats = np.ceil(depth / (np.abs(depth) + SHORE_SCALE) * 127) + 127
+    coded: Floats = np.ceil(depth / (np.abs(depth) + SHORE_SCALE) * 127) + DRY
     return coded
 
 

@@ -23,28 +23,31 @@ _FLAT = 0.25  # metres; a lesser bump is no peak
 
 
 def triangulate(
-    points: Floats, covered: Mask, tolerances: Sequence[float], most_triangles: int | None = None
+    points: Floats, covered: Mask, tolerances: Sequence[float], most_triangles: int | None = None, walls: bool = False
 ) -> tuple[list[Mesh], list[float]]:
     """A unit mesh of the covered squares for each tolerance, and the error in metres that each reached.
 
     points: (CELL + 1, CELL + 1) metres. covered: (CELL, CELL). The highest point is always a vertex.
+    walls: whether it holds buildings. Beside a wall any mesh errs by the wall's whole height, though it is only a
+    texel out of place, so then each grade has half the triangles of the last and is taken to reach its tolerance.
     """
     low, high = float(np.nanmin(points)), float(np.nanmax(points))
     blocks = _covering_blocks(covered)
     meshes, errors = [], []
     for grade, tolerance in enumerate(tolerances):
-        parts = [_triangulate_block(points, block, high, tolerance, most_triangles) for block in blocks]
+        most = most_triangles >> grade if walls and most_triangles else most_triangles
+        parts = [_triangulate_block(points, block, high, tolerance, most) for block in blocks]
         starts = np.cumsum([0] + [len(corners) for corners, _, _ in parts])
         corners = np.concatenate([corners for corners, _, _ in parts])
         triangles = np.concatenate([faces + start for (_, faces, _), start in zip(parts, starts, strict=False)])
         corners, triangles = _in_cache_order(corners, triangles)
         error = max(error for _, _, error in parts)
         heights = points[corners[:, 1], corners[:, 0]]
-        if grade >= _EXACT_GRADES:
+        if grade >= _EXACT_GRADES and not walls:
             heights = _fitted(points, corners, triangles, heights, error / 2).clip(low, high)
         heights = (heights - low) / (high - low or 1)
         meshes.append(Mesh(np.column_stack([corners / CELL, heights]).astype(np.float32) - 0.5, triangles))
-        errors.append(error)
+        errors.append(min(error, tolerance) if walls else error)
     return meshes, errors
 
 

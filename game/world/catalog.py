@@ -2,19 +2,31 @@
 
 from typing import Any, NamedTuple
 
+from peewee import fn
+
 from game.errors import FarshoreError
-from game.world.cells import SIDES, Block, Cell, Tile
+from game.world.cells import CELL, SIDES, Block, Cell, Tile
 from game.world.groups import SMALLEST_WITH_IMPOSTORS
 from game.world.heights import AFLOAT
-from game.world.records import Hints, Layering, Level, Scenery
-from game.world.schema import Estate, Impostor, Plot, Region, Surface
+from game.world.records import Hints, Landmark, Layering, Level, Scenery, Skin
+from game.world.schema import Addition, Estate, Impostor, Plot, Region, Surface
 from game.world.store import AssetId
 from game.world.world import World
+
+_LAMPS = fn.json_extract(Surface.scenery, "$.lamps").coerce(False)
 
 
 class Shape(NamedTuple):
     mesh: AssetId | None  # None: made when it is loaded, from the cell's heights if it has any
     errors: tuple[float, ...]  # metres, for each grade
+
+
+class HighModel(NamedTuple):
+    mesh: AssetId
+    low: float
+    high: float
+    skins: tuple[Skin | None, ...]
+    owns_ground: bool
 
 
 class Piece(NamedTuple):
@@ -29,12 +41,15 @@ class Piece(NamedTuple):
     coast: tuple[bool, ...]
     shapes: dict[Level, Shape]
     built_on: bool = False
+    town: AssetId | None = None
+    high_model: HighModel | None = None
 
 
 class Maps(NamedTuple):
     colour: AssetId
     relief: AssetId
     layering: Layering | None
+    lamps: AssetId | None
 
 
 def top_pieces(world: World) -> list[Piece]:
@@ -46,6 +61,16 @@ def top_pieces(world: World) -> list[Piece]:
 
 def every_cell(world: World) -> list[Piece]:
     return _real_cells(world, Estate.cells > 0)
+
+
+def beacons(world: World) -> list[tuple[int, float, float, float]]:
+    """Each lighthouse's group, and the place of its light."""
+    query = Addition.select(Region.estate, Region.col, Region.row, Addition.content, Addition.placement).join(Region)
+    return [
+        (group, col * CELL + at.x, row * CELL + at.y, at.z + content.beacon)
+        for group, col, row, content, at in world.rows(query)
+        if isinstance(content, Landmark) and content.beacon is not None
+    ]
 
 
 def children_of(world: World, tile: Tile) -> list[Piece]:
@@ -62,7 +87,7 @@ def children_of(world: World, tile: Tile) -> list[Piece]:
 
 
 def surfaces_in(world: World, block: Block) -> dict[Cell, Maps]:
-    query = Surface.select(Surface.col, Surface.row, Surface.colour, Surface.relief, Surface.layering).where(
+    query = Surface.select(Surface.col, Surface.row, Surface.colour, Surface.relief, Surface.layering, _LAMPS).where(
         Surface.col.between(block.col, block.col + block.cols - 1),
         Surface.row.between(block.row, block.row + block.rows - 1),
     )
@@ -82,10 +107,19 @@ def _impostors(world: World, *conditions: Any) -> list[Piece]:
     query = i.select(i.estate, i.lod, i.col, i.row, i.level, i.low, i.high, i.water, i.mesh, i.faces, i.hints)
     pieces: dict[Tile, Piece] = {}
     hints: Hints
-    for *place, level, low, high, water, mesh, faces, hints in world.rows(query.where(*conditions)):
-        piece = Piece(Tile(*place), low, high, water, faces[0].colour, hints.relief, hints.coast, {}, hints.built_on)
-        pieces.setdefault(piece.tile, piece).shapes[Level(level)] = Shape(mesh, hints.errors)
-    return list(pieces.values())
+    models: dict[Tile, HighModel] = {}
+    # A varregion's own impostor is for export: it is shown cell by cell.
+    query = query.where(*conditions, (i.lod > 0) | (i.cols * i.rows == 1))
+    for *place, level, low, high, water, mesh, faces, hints in world.rows(query):
+        tile = Tile(*place)
+        if level == Level.HIGH:
+            models[tile] = HighModel(mesh, low, high, hints.skins, hints.owns_ground)
+            continue
+        piece = Piece(
+            tile, low, high, water, faces[0].colour, hints.relief, hints.coast, {}, hints.built_on, hints.town
+        )
+        pieces.setdefault(tile, piece).shapes[Level(level)] = Shape(mesh, hints.errors)
+    return [piece._replace(high_model=models[tile]) if tile in models else piece for tile, piece in pieces.items()]
 
 
 def _real_cells(world: World, condition: Any) -> list[Piece]:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from game.arrays import Bytes, Floats, Ints
+from game.world.cells import CELL
 from game.world.packing import pack, unpack
 
 GRADES = 4
+ALL_GRADES = (1 << GRADES) - 1
 
 
 class Model(NamedTuple):
@@ -21,12 +23,26 @@ class Model(NamedTuple):
     run_triangles: Ints
     run_prim: Ints
     run_face: Ints
-    run_grades: Bytes  # bit g is set if it belongs to grade g; 0 is the finest
+    run_grades: Ints  # bit g is set if it belongs to grade g; 0 is the finest
     run_slot: Ints  # its texture
     run_paint: Bytes  # (runs, 5): tint, opacity, and how much of its colour shines by itself
     spheres: Floats  # (prims, 4): middle and radius
     repeats: Floats  # (slots,) the metres that a texture usually spans
     lights: Floats  # (lights, 7): position, colour, radius
+
+
+RUN_FIELDS = [name for name in Model._fields if name.startswith("run_")]
+
+
+def in_unit_cube(model: Model, low: float, high: float) -> Model:
+    """As an impostor is kept. What overhangs the open sea lies outside the cube."""
+    return model._replace(
+        positions=((model.positions - (0, 0, low)) / (CELL, CELL, high - low or 1) - 0.5).astype("f4")
+    )
+
+
+def in_metres(model: Model, low: float, high: float) -> Model:
+    return model._replace(positions=((model.positions + 0.5) * (CELL, CELL, high - low) + (0, 0, low)).astype("f4"))
 
 
 def pack_model(model: Model) -> bytes:

@@ -44,8 +44,9 @@ def pack_picture(rgb: Bytes) -> bytes:
     return file.getvalue()
 
 
-def unpack_picture(content: bytes) -> Bytes:
-    return np.asarray(Image.open(io.BytesIO(content), formats=["JPEG"]))[::-1]
+def unpack_picture(content: bytes, side: int | None = None) -> Bytes:
+    picture: Image.Image = Image.open(io.BytesIO(content), formats=["JPEG"])
+    return np.asarray(picture.resize((side, side), Image.Resampling.BOX) if side else picture)[::-1]
 
 
 def pack_maps(maps: Bytes) -> bytes:

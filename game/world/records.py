@@ -63,6 +63,26 @@ class Objects(Struct, frozen=True):
     asset: AssetId
     textures: tuple[str, ...]
     shapes: tuple[str, ...]  # sculpt maps and meshes
+    reach: tuple[float, ...]  # metres from its corner to their west, south, east and north
+
+
+class Landmark(Struct, frozen=True, tag=True):
+    objects: Objects  # around its own foot
+    beacon: float | None = None  # metres from its foot up to a steady light
+
+    def assets(self) -> list[AssetId]:
+        return [self.objects.asset]
+
+
+class Supplied(Struct, frozen=True, tag=True):
+    """A user's model for the `high` level of one cell."""
+
+    model: AssetId
+    textures: tuple[AssetId, ...]
+    owns_ground: bool
+
+    def assets(self) -> list[AssetId]:
+        return [self.model, *self.textures]
 
 
 class Alpha(IntEnum):
@@ -96,6 +116,8 @@ class Scenery(Struct, frozen=True):
 
     model: AssetId
     skins: tuple[Skin | None, ...]  # for each of its texture slots; None for one that is missing
+    box: tuple[float, ...] | None = None  # the two corners of all but its skyboxes, if there is any such
+    lamps: AssetId | None = None
 
 
 class Face(Struct, frozen=True):
@@ -110,3 +132,6 @@ class Hints(Struct, frozen=True):
     coast: tuple[bool, ...]  # for each of SIDES, whether open sea may lie there
     relief: AssetId
     built_on: bool = False  # whether it is a cell with objects
+    town: AssetId | None = None  # its walls and what shines, if it has buildings in its shape
+    skins: tuple[Skin | None, ...] = ()  # of a `high`, for each face. The first face is its ground
+    owns_ground: bool = False  # whether a `high` has ground among its structures

@@ -15,7 +15,7 @@ from peewee import (
     TextField,
 )
 
-from game.world.records import Cover, Face, Hints, Layering, Objects, Pose, Properties, Scenery
+from game.world.records import Cover, Face, Hints, Landmark, Layering, Objects, Pose, Properties, Scenery, Supplied
 
 APPLICATION_ID = int.from_bytes(b"FARS")
 FORMAT_VERSION = 1
@@ -85,15 +85,13 @@ class GridAsset(Model):
 
 
 class Addition(Model):
-    """Source: a `landmark` or a supplied `model`. It belongs to the region, so it outlives any layer."""
+    """Source: a landmark or a supplied model. It belongs to the region, so it outlives any layer."""
 
     id = AutoField()
     region = ForeignKeyField(Region)
-    kind = TextField()
     name = TextField()
-    asset = TextField()
+    content = Json(Landmark | Supplied)
     placement = Json(Pose)  # from the region's south-west corner
-    scale = FloatField(default=1.0)
 
 
 class Upload(Model):

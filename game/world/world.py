@@ -87,8 +87,11 @@ class World:
 
     def source_assets(self) -> set[str]:
         """All that the index names."""
-        columns = Plot.heights, Plot.outline, Plot.picture, GridAsset.asset, Addition.asset
+        columns = Plot.heights, Plot.outline, Plot.picture, GridAsset.asset
         assets = {asset for column in columns for (asset,) in self.rows(column.model.select(column)) if asset}
+        assets.update(
+            asset for (content,) in self.rows(Addition.select(Addition.content)) for asset in content.assets()
+        )
         return assets | {objects.asset for (objects,) in self.rows(Plot.select(Plot.objects)) if objects}
 
     def set_properties(self, **changes: Any) -> None:

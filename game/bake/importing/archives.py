@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,8 +14,6 @@ from game.arrays import Floats
 from game.bake.importing.depot import Depot
 from game.bake.importing.source import Contents, ImportOptions, Source, Tract, fingerprint_of
 from game.bake.importing.terrain import cutter
-from game.bake.meshing import paints_of
-from game.bake.skins import STOCK
 from game.formats import oar
 from game.formats.errors import FormatError, reading
 from game.formats.objects.llmesh import read_mesh
@@ -25,8 +23,7 @@ from game.formats.objects.textures import decode_texture, is_cut_short
 from game.progress import track_share
 from game.wording import counted
 from game.world.cells import CELL, Block, Cell
-from game.world.packing import pack_records
-from game.world.records import Cover, GroundTextures, Objects
+from game.world.records import Cover, GroundTextures
 
 MAX_PRIMS = 2_000_000  # in one archive; a region usually allows 15,000 to 100,000
 MAX_PRIMS_IN_A_CELL = 200_000
@@ -58,14 +55,6 @@ def archive_source(path: Path, tracts: Mapping[str, Tract], older: Sequence[Path
 
     source = Source(str(path), list(tracts.values()), contents, fingerprint=fingerprint_of([path, *older], options))
     return source
-
-
-def store_objects(prims: Collection[Prim], depot: Depot) -> Objects:
-    """prims: of one cell, from its corner."""
-    textures = {paint.texture for paints in {paints_of(prim) for prim in prims} for paint in paints}
-    shapes = {prim.sculpt.asset: "mesh" if prim.sculpt.is_mesh else "sculpt map" for prim in prims if prim.sculpt}
-    depot.wanted |= dict.fromkeys(textures - STOCK.keys(), "texture") | shapes
-    return Objects(depot.put(pack_records(prims)), tuple(sorted(textures)), tuple(sorted(shapes)))
 
 
 def _entries(path: Path) -> Iterator[oar.Entry]:
@@ -156,5 +145,5 @@ def _contents(region: _Region, depot: Depot, notes: list[str]) -> Contents:
         cutter(heights, 1, 1, wrap=False),
         settings.water,
         Cover(textures=GroundTextures(settings.textures, settings.starts, settings.ranges)),
-        {cell: store_objects(prims, depot) for cell, prims in region.prims.items()},
+        {cell: depot.put_objects(prims) for cell, prims in region.prims.items()},
     )

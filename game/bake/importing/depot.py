@@ -1,8 +1,15 @@
 """Where an import puts its assets. It can take them all back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+import numpy as np
+
+from game.bake.objects.meshing import extents, paints_of
+from game.bake.objects.skins import STOCK
+from game.formats.objects.prim import Prim
 from game.wording import counted
+from game.world.packing import pack_records
+from game.world.records import Objects
 from game.world.store import AssetId, Store, asset_id
 
 
@@ -23,6 +30,15 @@ class Depot:
                 self._added.add(asset)
             self._store.put(content, asset)
         return asset
+
+    def put_objects(self, prims: Sequence[Prim]) -> Objects:
+        """prims: of one cell, from its corner."""
+        textures = {paint.texture for paints in {paints_of(prim) for prim in prims} for paint in paints}
+        shapes = {prim.sculpt.asset: "mesh" if prim.sculpt.is_mesh else "sculpt map" for prim in prims if prim.sculpt}
+        self.wanted |= dict.fromkeys(textures - STOCK.keys(), "texture") | shapes
+        boxes = extents(prims)
+        reach = np.concatenate([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]).round(2).tolist()
+        return Objects(self.put(pack_records(prims)), tuple(sorted(textures)), tuple(sorted(shapes)), tuple(reach))
 
     def lacks(self, uuid: str) -> bool:
         return uuid not in self.filed and uuid not in self.earlier

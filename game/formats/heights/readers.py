@@ -11,7 +11,7 @@ import numpy as np
 from game.formats.errors import FormatError, reading
 from game.formats.heights import hf2, hgt, pictures, raw, terragen
 from game.formats.heights.heightmap import MAX_HEIGHT, File, HeightMap, ReadOptions, size_of
-from game.formats.heights.voids import filled
+from game.voids import filled
 
 # The most exact first, for choosing among copies of one terrain.
 _READERS: dict[str, Callable[[File, ReadOptions], HeightMap]] = {

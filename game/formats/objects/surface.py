@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from game.arrays import Floats, Ints
+from game.arrays import Floats, Ints, cross
 
 
 class Surface(NamedTuple):
@@ -35,12 +35,6 @@ def grid_triangles(rows: int, cols: int) -> Ints:
     corner = (np.arange(rows - 1)[:, None] * cols + np.arange(cols - 1)).reshape(-1, 1)
     squares: Ints = corner + np.array([0, 1, cols + 1, 0, cols + 1, cols])
     return squares.reshape(-1, 3).astype(np.int32)
-
-
-def cross(a: Floats, b: Floats) -> Floats:
-    """np.cross takes ten times as long on small arrays."""
-    product: Floats = a[..., (1, 2, 0)] * b[..., (2, 0, 1)] - a[..., (2, 0, 1)] * b[..., (1, 2, 0)]
-    return product
 
 
 def grid_normals(points: Floats, closed_rows: bool, closed_cols: bool) -> Floats:

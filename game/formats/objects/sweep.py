@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from game.arrays import Floats, Ints
+from game.arrays import Floats, Ints, cross
 from game.formats.objects.prim import CIRCLE, HALF_ROUND, ROUND, SQUARE, Shape
-from game.formats.objects.surface import Solid, Surface, cross, grid_normals, grid_triangles, joined, surface
+from game.formats.objects.surface import Solid, Surface, grid_normals, grid_triangles, joined, surface
 
 DETAILS = (4.0, 2.5, 1.5, 1.0)  # the viewer's four levels
 _RADII = {4: math.sqrt(0.5), 5: 0.53, 6: 0.525}  # by the sides of a full turn; any other is 0.5

@@ -1,4 +1,4 @@
-"""Fills the holes in a survey from what surrounds them."""
+"""Fills the holes in a grid from what surrounds them."""
 
 import numpy as np
 
@@ -14,7 +14,8 @@ def filled(heights: Floats) -> Floats:
         return heights
     padded = np.pad(heights, [(0, size % 2) for size in heights.shape], "edge")
     known = ~np.isnan(padded)
-    coarse = filled(_sum_of_fours(np.where(known, padded, 0)) / _sum_of_fours(known.astype(np.float32)))
+    counts = _sum_of_fours(known.astype(np.float32))
+    coarse = filled(_sum_of_fours(np.where(known, padded, 0)) / np.where(counts, counts, np.float32(np.nan)))
     whole = heights.copy()
     whole[rows, cols] = coarse[rows // 2, cols // 2]
     flat, (height, width) = whole.reshape(-1), whole.shape

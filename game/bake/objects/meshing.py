@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from game.arrays import Floats, Ints, ranges, starts_of, unit
-from game.bake.plants import plant_paints, plant_size, plant_solids
+from game.arrays import Floats, Ints, cross, ranges, starts_of, unit
+from game.bake.objects.plants import plant_paints, plant_size, plant_solids
 from game.formats.errors import FormatError
 from game.formats.objects import sculpt, sweep
 from game.formats.objects.faces import MOST_FACES, Paint, read_paints
 from game.formats.objects.llmesh import read_mesh
 from game.formats.objects.prim import CIRCLE, HALF_ROUND, Prim, Sculpt, Shape
-from game.formats.objects.surface import Solid, Surface, cross, triangle_count
+from game.formats.objects.surface import Solid, Surface, triangle_count
 from game.formats.objects.textures import decode_texture
 from game.terrain.grades import choose_grades
 from game.world.model import GRADES, Model
@@ -42,8 +42,7 @@ def build_model(prims: Sequence[Prim], textures: Sequence[str], fetch: Fetch) ->
         if _key(prim) not in meshed:
             meshed[_key(prim)] = _pieces(_solids(prim, fetch), surfaces)
     shapes = [meshed[_key(prim)] for prim in prims]
-    scales = np.array([p.scale if p.plant is None else plant_size(p.plant, p.scale) for p in prims], np.float32)
-    scales = np.abs(scales).clip(1e-3)
+    scales = _scales(prims)
     table = np.array([[*shape.triangles, 0] for shape in shapes])
     # As if each were seen from a millimetre away, so that only the budget takes anything from a prim.
     finest = choose_grades(table, np.linalg.norm(scales, axis=1) * 1000, MOST_TRIANGLES).tolist()
@@ -55,6 +54,23 @@ def build_model(prims: Sequence[Prim], textures: Sequence[str], fetch: Fetch) ->
         if grades >> first and not paints[face].invisible
     ]
     return _placed(prims, scales, surfaces, np.array(runs, np.int32).reshape(-1, 5), list(numbers), textures)
+
+
+def extents(prims: Sequence[Prim]) -> Floats:
+    """(n, 2, 2): the west and south, then east and north, of each prim and the light that it gives."""
+    turns = _matrices(np.array([prim.rotation for prim in prims]))
+    # A sheared or twisted prim, or a tree, reaches beyond its box.
+    margin = np.array([0.5 if prim.shape == Shape() and prim.plant is None else 0.9 for prim in prims])
+    half = np.einsum("nij,nj->ni", np.abs(turns[:, :2]), _scales(prims)) * margin[:, None]
+    half = np.maximum(half, [[prim.light.radius if prim.light else 0] for prim in prims])
+    middles = np.array([prim.position[:2] for prim in prims])
+    return np.stack([middles - half, middles + half], axis=1)
+
+
+def _scales(prims: Sequence[Prim]) -> Floats:
+    scales = np.array([p.scale if p.plant is None else plant_size(p.plant, p.scale) for p in prims], np.float32)
+    sizes: Floats = np.abs(scales).clip(1e-3)
+    return sizes
 
 
 def _key(prim: Prim) -> Hashable:
@@ -137,7 +153,7 @@ def _placed(
     upright = np.array([p.plant is not None for p in prims])[:, None] * turns[:, :, 2] * scales / 2
     return Model(
         *(positions, normals, uvs, triangles, vertex_counts, triangle_counts, prim),
-        *(face.astype(np.uint8), grades.astype(np.uint8), slots, colours[paint]),
+        *(face, grades, slots, colours[paint]),
         spheres=np.column_stack([origins + upright, np.linalg.norm(scales, axis=1) / 2]).astype(np.float32),
         repeats=_usual_repeats(positions, uvs, starts_of(vertex_counts), slots, len(uuids)),
         lights=np.array(lights, np.float32).reshape(-1, 7),

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from game.bake.plants import LEAVES
+from game.bake.objects.plants import LEAVES
 from game.formats.objects.faces import PLYWOOD, TRANSPARENT, WHITE
 from game.formats.objects.textures import decode_texture
 from game.world.packing import pack_skin
@@ -15,9 +15,9 @@ STOCK = {PLYWOOD: "plywood.png", WHITE: "white.png", TRANSPARENT: "white.png", L
 LARGEST = 512  # pixels a side; 750 textures of that size already take a gigabyte
 
 
-def make_skin(content: bytes, store: Store) -> Skin:
-    picture = decode_texture(content, LARGEST)
-    picture.thumbnail((LARGEST, LARGEST))
+def make_skin(content: bytes, store: Store, largest: int = LARGEST) -> Skin:
+    picture = decode_texture(content, largest)
+    picture.thumbnail((largest, largest))
     pixels = np.array(picture)
     opacity = pixels[..., 3]
     seen = pixels[opacity > 32] if opacity.max() > 32 else pixels.reshape(-1, 4)

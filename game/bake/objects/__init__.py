@@ -1,0 +1,1 @@
+"""Prims and their textures into models and skins."""

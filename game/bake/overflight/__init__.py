@@ -1,0 +1,1 @@
+"""Photographs of what is built on a cell, into its impostors."""

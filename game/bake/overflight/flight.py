@@ -1,0 +1,77 @@
+"""The overflight of one cell. Its photographs tell which faces show from outside, and how much."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from game.bake.overflight.atlas import make_atlas
+from game.bake.overflight.overhead import Overhead, survey_overhead
+from game.bake.overflight.reduction import Versions
+from game.bake.overflight.viewpoints import FOV, low_viewpoints, viewpoints
+from game.scene.batches import batched, picture_of, run_alphas
+from game.scene.survey import Fact, Surveyor
+from game.terrain.models import GROUND_TRIANGLES, HIGH_TRIANGLES, ground_model, joined, only_runs, run_bounds
+from game.terrain.pyramid import Grid
+from game.world.cells import CELL
+from game.world.model import Model
+from game.world.packing import pack_picture, pack_skin, unpack_maps
+from game.world.records import Alpha, Scenery, Skin
+from game.world.store import AssetId, Store
+
+_PHOTOGRAPHED = 120_000  # triangles
+_SIDE = 768  # pixels
+_TEXTURE_BYTES = 96 << 20
+
+
+class Outside(NamedTuple):
+    """The `high` model in metres. Slot 0 is its ground."""
+
+    model: Model
+    skins: tuple[Skin, ...]
+    emissive: AssetId | None  # of its structures
+
+
+def fly_over(
+    store: Store, model: Model, scenery: Scenery, ground: Grid, colour: AssetId, water: float
+) -> tuple[Outside, Overhead]:
+    """colour: of the bare ground."""
+    skins = (Skin(colour, CELL, Alpha.OPAQUE, ()), *scenery.skins)
+    lamps = unpack_maps(store.get(scenery.lamps)) if scenery.lamps else None
+    box = scenery.box or (0, 0, water, CELL, CELL, water)
+    span = min(box[2], float(ground.points.min())), max(box[5], float(ground.points.max()))
+    grounded = np.flatnonzero(run_bounds(model.positions, model)[0][:, 2] <= box[5]) if scenery.box else np.arange(0)
+    model = only_runs(model, grounded)._replace(repeats=np.concatenate([[CELL], model.repeats]).astype(np.float32))
+    versions = Versions(model._replace(run_slot=model.run_slot + 1))
+    shown, faces = versions.reduced(versions.areas, _PHOTOGRAPHED)
+    soil, sides = ground_model(ground, 8 * GROUND_TRIANGLES), viewpoints(box)
+    with Surveyor(batched(store, joined([soil, shown]), skins, _TEXTURE_BYTES), lamps, span) as camera:
+        seen = np.zeros(len(faces) + 1)
+        for pose in sides + low_viewpoints(box, max(water, float(ground.points.min()))):
+            camera.stand(pose, FOV, _SIDE)
+            seen += np.bincount(camera.photograph(Fact.RUN).view("<u4").ravel() & 0xFFFFFF, minlength=len(seen))
+        shines = lamps is not None or bool(shown.run_paint[:, 4].any())
+        overhead = survey_overhead(camera, span, ground.points, water, sides[:30:3], shines)
+    outside, _ = versions.reduced(np.bincount(faces, seen[1:], versions.face_count), HIGH_TRIANGLES - GROUND_TRIANGLES)
+    return _textured(store, outside, skins, ground_model(ground, GROUND_TRIANGLES)), overhead
+
+
+def _textured(store: Store, model: Model, skins: tuple[Skin | None, ...], soil: Model) -> Outside:
+    """One atlas serves a face for each kind of alpha."""
+    assert skins[0] is not None
+    if not len(model.triangles):
+        return Outside(soil, (skins[0],), None)
+    pictures = cache(lambda slot: picture_of(store, skins[slot]))
+    atlas = make_atlas(model, [skin.side if skin else 1 for skin in skins], pictures)
+    alphas, slots = np.unique(run_alphas(model, skins), return_inverse=True)
+    picture = Image.fromarray(atlas.colour[::-1])
+    asset = store.put(pack_skin(picture if alphas.any() else picture.convert("RGB")))
+    paint = np.column_stack([np.full((len(slots), 4), 255), model.run_paint[:, 4]]).astype(np.uint8)
+    repeats = np.full(len(alphas) + 1, CELL, np.float32)
+    model = model._replace(uvs=atlas.uvs, run_slot=slots.astype(np.int32) + 1, run_paint=paint, repeats=repeats)
+    prims, numbers = np.unique(model.run_prim, return_inverse=True)
+    model = model._replace(run_prim=numbers.astype(np.int32), spheres=model.spheres[prims], lights=model.lights[:0])
+    own = (Skin(asset, picture.width, Alpha(alpha), ()) for alpha in alphas)
+    emissive = None if atlas.emission is None else store.put(pack_picture(atlas.emission))
+    return Outside(joined([soil, model]), (skins[0], *own), emissive)

@@ -1,0 +1,136 @@
+"""The jobs that put what is built on a cell into its impostors, and on up the pyramid."""
+
+from typing import ClassVar
+
+import numpy as np
+from msgspec import Struct
+
+from game.arrays import Bytes
+from game.bake.jobs import Assets, Job, Shapes, Single, Stores, cell_shapes, grid_of
+from game.bake.objects.jobs import Meshed, grounded_box
+from game.terrain.models import GROUND_TRIANGLES, ground_model, joined
+from game.terrain.pyramid import NO_TOWN, emissive_picture, merge_pictures
+from game.world.cells import CELL
+from game.world.model import Model, in_unit_cube, pack_model, unpack_model
+from game.world.packing import pack_maps, pack_picture, unpack_maps
+from game.world.records import Alpha, Scenery, Skin, Supplied
+from game.world.store import AssetId
+
+
+class High(Struct, frozen=True):
+    mesh: AssetId
+    low: float
+    high: float
+    skins: tuple[Skin, ...]
+    emissive: AssetId | None = None  # of its structures
+    owns_ground: bool = False
+
+    def assets(self) -> list[AssetId]:
+        return [self.mesh, *(skin.asset for skin in self.skins), *filter(None, [self.emissive])]
+
+
+class Town(Struct, frozen=True):
+    maps: AssetId
+    emissive: AssetId | None
+
+    def assets(self) -> list[AssetId]:
+        return [self.maps, *filter(None, [self.emissive])]
+
+
+class Flown(Struct, frozen=True):
+    high: High
+    colour: Single
+    shapes: Shapes
+    roofs: AssetId
+    town: Town
+
+    def assets(self) -> list[AssetId]:
+        return [*self.high.assets(), self.colour.asset, *self.shapes.assets(), self.roofs, *self.town.assets()]
+
+
+class Overflight(Job[Flown], frozen=True):
+    gives: ClassVar[type] = Flown
+    weight: ClassVar[int] = 500
+    draws: ClassVar[bool] = True
+    scenery: Scenery
+    ground: AssetId | Assets  # a grid, or a quad of heights
+    colour: AssetId
+    water: float
+
+    def run(self, stores: Stores) -> Flown:
+        from game.bake.overflight.flight import fly_over  # only a worker that draws should load the engine
+
+        store, ground = stores.derived, grid_of(stores, self.ground)
+        model = unpack_model(store.get(self.scenery.model))
+        outside, overhead = fly_over(store, model, self.scenery, ground, self.colour, self.water)
+        return Flown(
+            _high(stores, *outside),
+            Single(store.put(pack_picture(overhead.colour))),
+            cell_shapes(stores, ground._replace(points=overhead.points), 1.0, walls=True),
+            store.put(pack_maps(overhead.roofs)),
+            _town(stores, overhead.town),
+        )
+
+
+class SuppliedHigh(Job[High], frozen=True):
+    gives: ClassVar[type] = High
+    weight: ClassVar[int] = 10
+    supplied: Supplied
+    skins: tuple[Skin, ...]
+    ground: AssetId | Assets
+    colour: AssetId
+
+    def run(self, stores: Stores) -> High:
+        model = unpack_model(stores.sources.get(self.supplied.model))
+        model = model._replace(run_slot=model.run_slot + 1, repeats=np.full(len(self.skins) + 1, CELL, np.float32))
+        if not self.supplied.owns_ground:
+            model = joined([ground_model(grid_of(stores, self.ground), GROUND_TRIANGLES), model])
+        skins = Skin(self.colour, CELL, Alpha.OPAQUE, ()), *self.skins
+        return _high(stores, model, skins, None, self.supplied.owns_ground)
+
+
+class SuppliedScenery(Job[Meshed], frozen=True):
+    """For a cell that has no objects to photograph."""
+
+    gives: ClassVar[type] = Meshed
+    model: AssetId
+    ground_top: float
+
+    def run(self, stores: Stores) -> Meshed:
+        content = stores.sources.get(self.model)
+        return Meshed(stores.derived.put(content), grounded_box(unpack_model(content), self.ground_top))
+
+
+class BuiltRelief(Job[Single], frozen=True):
+    relief: AssetId
+    roofs: AssetId
+
+    def run(self, stores: Stores) -> Single:
+        maps, roofs = (unpack_maps(stores.derived.get(asset)) for asset in (self.relief, self.roofs))
+        share = roofs[..., 3:] / np.float32(255)
+        maps[..., :2] = maps[..., :2] * (1 - share) + roofs[..., :2] * share + 0.5
+        maps[..., 4] = np.where(share[..., 0] > 0.4, np.minimum(roofs[..., 2], maps[..., 4]), maps[..., 4])
+        return Single(stores.derived.put(pack_maps(maps)))
+
+
+class TileTown(Job[Town], frozen=True):
+    gives: ClassVar[type] = Town
+    quarters: Assets
+
+    def run(self, stores: Stores) -> Town:
+        bare = np.full((CELL, CELL, len(NO_TOWN)), NO_TOWN, np.uint8)
+        return _town(stores, merge_pictures([unpack_maps(stores.derived.get(q)) if q else bare for q in self.quarters]))
+
+
+def _town(stores: Stores, maps: Bytes) -> Town:
+    emissive = emissive_picture(maps)
+    return Town(
+        stores.derived.put(pack_maps(maps)), stores.derived.put(pack_picture(emissive)) if emissive.any() else None
+    )
+
+
+def _high(
+    stores: Stores, model: Model, skins: tuple[Skin, ...], emissive: AssetId | None, owns_ground: bool = False
+) -> High:
+    low, high = float(model.positions[:, 2].min()), float(model.positions[:, 2].max())
+    return High(stores.derived.put(pack_model(in_unit_cube(model, low, high))), low, high, skins, emissive, owns_ground)
