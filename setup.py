@@ -26,6 +26,7 @@ setup(
     packages=find_packages(include=["game", "game.*"]),
     install_requires=[
         "click>=8.2",
+        "fast-simplification>=0.1.7",
         "filelock>=3.13",
         "httpx>=0.27",
         "llsd>=1.2",
@@ -36,8 +37,10 @@ setup(
         "peewee>=4.0",
         "pillow>=11.0",
         "platformdirs>=4.0",
+        "pycollada>=0.8",
         "pydelatin>=0.3",
         "tqdm>=4.66",
+        "trimesh>=4.6",
         "zstandard>=0.23",
     ],
     entry_points={"console_scripts": ["farshore = game.cli.main:main"]},

@@ -1,11 +1,25 @@
 """Generated regions to measure on."""
 
+import time
+from contextlib import contextmanager
+
 import numpy as np
 import trimesh
 
+from benchmarks import terrains
+from game.bake.baker import bake
+from game.bake.importing.gathering import gathered
+from game.bake.importing.importer import import_sources
+from game.bake.importing.source import Contents, ImportOptions, Source, Tract
+from game.bake.importing.terrain import cutter
+from game.bake.towns.streets import Town, lay_out
+from game.world.cells import Block
+from game.world.schema import Job, Plot
+from game.world.world import World
 from tests import archives
 from tests.archives import linked, new_uuid, part, texture_entry
 
+SITE = (2, 2)  # the built-up cell, in the middle of 5 x 5
 # A real object's XML holds some 60 more fields, which a reader must still get through.
 _FILLER = "".join(f"<Field{number}><UUID>{new_uuid(number)}</UUID></Field{number}>" for number in range(50))
 
@@ -47,3 +61,42 @@ def mesh_region(triangles, pictures, seed=1):
         entry, place = texture_entry(new_uuid(number % pictures)), (*rng.uniform(0, 256, 2), 32)
         objects.append(linked(part(place, rng.uniform(1, 9, 3), entry=entry, sculpt=(new_uuid(10**6 + number), 5))))
     return archives.oar_files("Meshes", None, assets, objects=objects)
+
+
+def town_source():
+    """Houses on a gentle slope, beside a few towers."""
+    y, x = np.mgrid[:256, :256]
+    heights = (24 + 0.03 * x + 1.5 * np.sin(y / 40)).astype(np.float32)
+
+    def ground(x, y):
+        return 24 + 0.03 * x + 1.5 * np.sin(y / 40)
+
+    prims = lay_out(Town(90, 92, 100, 8), ground, 20, 1) + lay_out(Town(170, 178, 80, 8, storeys=120), ground, 20, 2)
+    prims = [prim for prim in prims if min(prim.position[:2]) > 4 and max(prim.position[:2]) < 252]
+
+    def contents(depot):
+        return [Contents(cutter(heights, 1, 1, wrap=False), objects={(0, 0): depot.put_objects(prims)})]
+
+    return Source("town", [Tract("Town", Block(0, 0, 1, 1))], contents)
+
+
+@contextmanager
+def sited(folder, archive=None):
+    """An archive or the town amid sea floor, the same with no objects, and the seconds that its overflight took."""
+    worlds, options = [], ImportOptions(cell=SITE, replace=True)
+    for name in ("built", "bare"):
+        terrains.imported_world(folder / name, np.zeros((1280, 1280), np.float32), water=20).index.close()
+        if archive:
+            with gathered([str(archive)], options) as (sources, _):
+                import_sources(folder / name, sources, options)
+        else:
+            import_sources(folder / name, [town_source()], options)
+        worlds.append(World(folder / name))
+    with worlds[0] as built, worlds[1] as bare:
+        bare.run(Plot.update(objects=None))
+        bake(bare), bake(built)
+        flights = [key for key, result in built.rows(Job.select(Job.key, Job.result)) if b"roofs" in result]
+        built.run(Job.delete().where(Job.key.in_(flights)))
+        start = time.perf_counter()
+        bake(built)
+        yield built, bare, time.perf_counter() - start

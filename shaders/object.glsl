@@ -5,6 +5,8 @@ in Object {
 #pragma include "object_varyings.glsl"
 } object;
 
+const float BLENDED = 2.0, SHINING = 3.0;   // Alpha, in game/world/records.py
+
 Surface object_surface() {
     vec4 colour = texture(skin_map, vec3(object.uv, object.extras.x)) * object.tint;
 #ifdef CUTOUT
@@ -20,7 +22,8 @@ Surface object_surface() {
     vec2 horizons = texture(relief_map, ground.uv).zw;
 #endif
     float depth = ground.owner.x - ground.ray.z;
-    vec3 emission = colour.rgb * object.extras.y;
-    return in_lamplight(Surface(albedo, normalize(object.normal), horizons, depth, emission, colour.a));
+    bool masked = object.extras.w == SHINING;
+    vec3 emission = colour.rgb * max(object.extras.y, masked ? colour.a : 0.0);
+    return in_lamplight(Surface(albedo, normalize(object.normal), horizons, depth, emission, masked ? 1.0 : colour.a));
 }
 #endif

@@ -8,7 +8,7 @@ in vec3 p3d_Vertex;
 in vec2 uv;
 in vec4 facing;   // bytes: the normal; the layer
 in vec4 tint;     // bytes
-in vec4 shine;    // bytes: how much it shines; the number of its run, and in the top bit whether it is glass
+in vec4 shine;    // bytes: how much it shines; the number of its run, and in the top two bits its Alpha
 
 out Ground {
 #pragma include "ground_varyings.glsl"
@@ -27,7 +27,7 @@ void main() {
     object.normal = facing.xyz - 128.0 + vec3(0.0, 0.0, 0.01);
     object.uv = uv;
     object.tint = tint / 255.0;
-    float run = dot(vec3(shine.yz, mod(shine.w, 128.0)), vec3(1.0, 256.0, 65536.0));
-    object.extras = vec4(facing.w, shine.x / 255.0, run, shine.w > 127.5);
+    float run = dot(vec3(shine.yz, mod(shine.w, 64.0)), vec3(1.0, 256.0, 65536.0));
+    object.extras = vec4(facing.w, shine.x / 255.0, run, floor(shine.w / 64.0));
     gl_Position = p3d_ViewProjectionMatrix * vec4(ground.ray, 1.0);
 }

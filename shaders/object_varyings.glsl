@@ -2,4 +2,4 @@
 vec3 normal;
 vec2 uv;
 flat vec4 tint;
-flat vec4 extras;   // its layer of skin_map; how much it shines; its run; 1 for glass
+flat vec4 extras;   // its layer of skin_map; how much it shines; its run; its kind of alpha

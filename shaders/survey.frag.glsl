@@ -10,7 +10,7 @@ void main() {
     Surface surface = object_surface();
     // Glass covers a share of the pixels, so that what is behind it is seen too.
     float threshold = fract(dither() + 0.618 * object.extras.z);
-    if (surface.opacity < (object.extras.w > 0.5 ? 0.02 + 0.96 * threshold : 0.35)) {
+    if (surface.opacity < (object.extras.w == BLENDED ? 0.02 + 0.96 * threshold : 0.35)) {
         discard;
     }
     vec2 facing = surface.normal.xy * 0.5 + 0.5;
@@ -21,6 +21,10 @@ void main() {
 #elif defined(FACT_EMISSION)
     colour = vec4(surface.emission, 1.0);
 #elif defined(FACT_SHAPE)
+    // A wall that is seen edge on may still cover a pixel, at any height at all.
+    if (abs(surface.normal.z) < 0.02) {
+        discard;
+    }
     int height = int(clamp((ground.ray.z - span.x) * span.y, 0.0, 1.0) * 65534.0) + 1;
     colour = vec4(facing, vec2(height >> 8, height & 255) / 255.0);
 #else

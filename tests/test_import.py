@@ -255,6 +255,10 @@ def test_hf2_agrees_with_gdal(tmp_path):
         "-ot Float32 -co BIGTIFF=YES",
         "-ot Float32 -co ENDIANNESS=BIG",
         "-ot Float32 -of COG",
+        "-ot Int16 -co ENDIANNESS=BIG -co COMPRESS=LZW",
+        "-ot Float32 -co ENDIANNESS=BIG -co COMPRESS=DEFLATE",
+        "-ot UInt16 -co ENDIANNESS=BIG -co COMPRESS=DEFLATE",
+        "-ot UInt16 -scale 0 1000 400 4400 -a_scale 0.25 -a_offset -100",
     ],
 )
 def test_geotiffs_that_gdal_writes(tmp_path, words):
@@ -350,3 +354,31 @@ def test_a_survey_lands_where_it_says(farshore, form):
 )
 def test_doubtful_heights_get_a_note(farshore, heights, said):
     assert said in farshore("import", write_r32("a.r32", heights), "-o", "w", "--no-bake").out
+
+
+@pytest.mark.skipif(not shutil.which("gdal_translate"), reason="GDAL is not installed")
+@pytest.mark.parametrize(
+    ("system", "across", "up"), [("2263", 0.3048, 0.3048), ("2263+6360", 0.3048, 0.3048), ("26918+6360", 1, 0.3048)]
+)
+def test_feet_become_metres(tmp_path, system, across, up):
+    source = write_png(tmp_path / "a.png", np.full((9, 9), 100), 65535, 16)
+    words = f"-q -a_srs EPSG:{system} -a_ullr 0 90 90 0".split()
+    subprocess.run(["gdal_translate", *words, source, tmp_path / "a.tif"], check=True)
+    read = read_heights(tmp_path / "a.tif", ReadOptions())
+    assert (read.heights[0, 0], *read.spacing) == pytest.approx((100 * up, 10 * across, 10 * across))
+
+
+def test_tiles_may_be_counted_in_metres_and_be_smaller_at_the_edge(farshore):
+    Path("set").mkdir()
+    for x, y in np.ndindex(2, 2):
+        files.write_geotiff(
+            f"set/dem_{500_000 + x * 75}_{900_000 + y * 75}.tif", slope(100, 120)[y * 75 :, x * 75 :][:75, :75]
+        )
+    farshore("import", "set", "-o", "w", "--no-bake")
+    assert ground(farshore, (74, 74), (99, 119)) == pytest.approx([33.88, 37.28], abs=1e-3)
+
+
+def test_a_smaller_version_replaces_in_place_and_says_what_it_left(farshore):
+    farshore("import", write_r32("isle.r32", slope(512, 512)), "-o", "w", "--no-bake")
+    said = farshore("import", write_r32("isle.r32", slope(256, 256) + 9), "-o", "w", "--no-bake", "--replace").out
+    assert (ground(farshore, (0, 0)), len(regions(farshore)), "left isle 1,0, isle 0,1" in said) == ([34], 4, True)

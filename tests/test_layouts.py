@@ -167,3 +167,32 @@ def test_real_layouts(farshore):
     assert regions(farshore) == {"Default Region": (1000, 1000)}
     assert "4 regions, 2 x 2 cells from 1000,1000" in farshore("import", SAMPLES / "regions/four.ini", "-o", "four").out
     assert "'X,Y'" in farshore("import", SAMPLES / "regions/placeholder.ini", "-o", "none").err
+
+
+def test_a_broken_newest_backup_does_not_roll_a_region_back(farshore):
+    write_oar("grid/a1.oar", "A", flat(31), saved=1), write_oar("grid/a2.oar", "A", flat(32), saved=2)
+    farshore("import", "grid", "-o", "w")
+    Path("grid/a2.oar").write_bytes(b"")
+    assert "was saved later, and stays" in farshore("import", "grid", "-o", "w", "--replace").out
+    assert ground(farshore, (9, 9)) == [32]
+    farshore("import", "grid/a1.oar", "-o", "w", "--replace")
+    assert ground(farshore, (9, 9)) == [31]
+
+
+def test_a_files_own_name_counts_for_more_than_its_folders(farshore):
+    (
+        write_oar("grid/Harbour/Harbour.oar", "Harbour", flat(31), saved=1),
+        write_oar("grid/Harbour/x.oar", "Castle", saved=2),
+    )
+    write_oar("grid/2024-01-12_1 Main.oar", "?", flat(32)), write_oar("grid/Hill/backup.oar", "?", flat(33))
+    write_png("grid/Hill/logo.png", flat(9), 128, 8)
+    Path("grid/r.csv").write_text("Harbour,0,0\n1 Main,1,0\nHill,2,0\nMain,3,0")
+    farshore("import", "grid", "-o", "w", "--no-bake")
+    assert ground(farshore, *[(x, 9) for x in (9, 300, 600, 900)]) == [31, 32, 33, None]
+
+
+def test_dates_are_no_tile_numbers_and_stock_names_no_versions(farshore):
+    write_oar("grid/sim1.oar", "Default Region"), write_oar("grid/sim2.oar", "Default Region")
+    write_r32("grid/a_2024_01_05.r32", flat(31)), write_r32("grid/a_2024_01_12.r32", flat(32))
+    farshore("import", "grid", "-o", "w", "--no-bake")
+    assert (len(regions(farshore)), ground(farshore, (9, 9))) == (3, [32])

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from game.bake import jobs
 from game.bake.cells import SURFACE_FIELDS, Baked, CellJobs
 from game.bake.jobs import BAKER_VERSION
-from game.bake.overflight.jobs import TileTown
+from game.bake.overflight.jobs import Miniature, TileTown
 from game.bake.runner import Runner
 from game.bake.varregions import RegionPicture, RegionShapes
 from game.world.cells import SIDES, Tile
@@ -17,6 +17,7 @@ from game.world.groups import SMALLEST_WITH_IMPOSTORS
 from game.world.ledger import Deed
 from game.world.records import Face, Hints, Level
 from game.world.schema import Impostor, Surface
+from game.world.store import AssetId
 from game.world.world import World
 
 
@@ -104,11 +105,28 @@ def _impostor_rows(tiles: Mapping[Tile, Baked], tops: set[Tile]) -> Iterator[tup
         yield *common, Level.TILE, shapes.tile, replace(hints, errors=tuple(max(e, misfit) for e in shapes.errors))
         if shapes.medium:
             yield *common, Level.MEDIUM, shapes.medium, hints
+        if baked.medium:
+            large, ground, relief = baked.medium
+            own = Hints(ground.medium_errors, coast, relief.asset, baked.built_on, structures=large.structures())
+            yield (
+                *place,
+                ground.low,
+                ground.high,
+                water,
+                tile in tops,
+                _faces(large, emissive),
+                Level.MEDIUM,
+                ground.medium,
+                own,
+            )
         if high:
-            ground, *structures = (skin.asset for skin in high.skins)
-            faces = Face(ground, emissive), *(Face(asset, high.emissive) for asset in structures)
-            hints = replace(hints, errors=(), skins=high.skins, owns_ground=high.owns_ground)
-            yield *place, high.low, high.high, water, tile in tops, faces, Level.HIGH, high.mesh, hints
+            own = replace(hints, errors=(), structures=high.structures())
+            yield *place, high.low, high.high, water, tile in tops, _faces(high, emissive), Level.HIGH, high.mesh, own
+
+
+def _faces(miniature: Miniature, ground_emissive: AssetId | None) -> tuple[Face, ...]:
+    ground, *structures = (skin.asset for skin in miniature.skins)
+    return Face(ground, ground_emissive), *(Face(asset, miniature.emissive) for asset in structures)
 
 
 def _varregion_rows(

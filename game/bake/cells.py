@@ -9,7 +9,7 @@ import numpy as np
 from game.bake import jobs
 from game.bake.built import Built
 from game.bake.jobs import Assets, Shapes, Single
-from game.bake.overflight.jobs import BuiltRelief, Flown, High, Overflight, SuppliedHigh, Town
+from game.bake.overflight.jobs import BuiltRelief, Flown, Miniature, Overflight, SuppliedHigh, Town
 from game.bake.runner import Runner
 from game.terrain import colour, layering
 from game.terrain.relief import HORIZON_REACH
@@ -35,7 +35,8 @@ class Baked(NamedTuple):
     built_on: bool = False
     afloat: bool = False  # whether any of it has no heights
     town: Town | None = None
-    high: High | None = None
+    high: Miniature | None = None
+    medium: tuple[Miniature, Shapes, Single] | None = None  # its structures, and the bare ground and relief below
 
 
 class CellJobs:
@@ -112,8 +113,15 @@ class CellJobs:
         reliefs = runner.run((BuiltRelief(tiles[cell].relief.asset, own.roofs) for cell, own in flown.items()), "Roofs")
         for (cell, own), relief in zip(flown.items(), reliefs, strict=True):
             assert own.shapes.grid is not None
+            medium = own.medium, tiles[cell].shapes, tiles[cell].relief
             tiles[cell] = tiles[cell]._replace(
-                colour=own.colour, relief=relief, shapes=own.shapes, grid=own.shapes.grid, town=own.town, high=own.high
+                medium=medium if tiles[cell].shapes.medium else None,
+                colour=own.colour,
+                relief=relief,
+                shapes=own.shapes,
+                grid=own.shapes.grid,
+                town=own.town,
+                high=own.high,
             )
         for cell, high in zip(models, runner.run(models.values(), "Fitting models"), strict=True):
             tiles[cell] = tiles[cell]._replace(high=high)

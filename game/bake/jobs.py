@@ -180,13 +180,10 @@ class TileShapes(Job[Shapes], frozen=True):
 
 def cell_shapes(stores: Stores, grid: Grid, spacing: float, walls: bool = False) -> Shapes:
     grades, errors = triangulate(*grid, [t * spacing for t in TOLERANCES], MOST_TRIANGLES, walls)
-    tile, medium = stores.derived.put(pack_grades(grades[1:])), stores.derived.put(pack_grades(grades))
-    low, high, kept = (
-        float(grid.points.min()),
-        float(grid.points.max()),
-        stores.derived.put(pack(grid)) if walls else None,
-    )
-    return Shapes(low, high, tile, tuple(errors[1:]), medium, tuple(errors), kept)
+    low, high, tile = float(grid.points.min()), float(grid.points.max()), stores.derived.put(pack_grades(grades[1:]))
+    if walls:
+        return Shapes(low, high, tile, tuple(errors[1:]), grid=stores.derived.put(pack(grid)))
+    return Shapes(low, high, tile, tuple(errors[1:]), stores.derived.put(pack_grades(grades)), tuple(errors))
 
 
 def _map_tile(stores: Stores, picture: AssetId | None) -> Bytes:

@@ -8,12 +8,23 @@ from collections.abc import Sequence
 
 import click
 
-from game.cli import building, info, viewing
+from game.cli import additions, building, info, viewing
 from game.cli.output import Notices, say
 from game.errors import FarshoreError
 
 
-@click.group(commands=[viewing.fly, viewing.shot, building.import_, building.bake, info.info])
+@click.group(
+    commands=[
+        viewing.fly,
+        viewing.shot,
+        building.import_,
+        building.bake,
+        info.info,
+        additions.landmark,
+        additions.model,
+        additions.photograph,
+    ]
+)
 @click.version_option(package_name="farshore")
 @click.option("--debug", is_flag=True, expose_value=False, help="Show the traceback of a failure.")
 def farshore() -> None:

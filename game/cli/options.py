@@ -15,11 +15,11 @@ FOLDER = click.Path(path_type=Path)
 
 
 class Numbers(click.ParamType[Any]):
-    """Finite numbers within bounds, written as the name shows them: X,Y or WxH. One alone gives a number."""
+    """Finite numbers within bounds, written as the name shows them: X,Y[,Z] or WxH. One alone gives a number."""
 
     def __init__(self, name: str, kind: type = float, least: float = -1e10, most: float = 1e10) -> None:
         self.name, self._kind, self._least, self._most = name, kind, least, most
-        self._count = len(re.split("[,x]", name))
+        self._counts = {len(re.split("[,x]", form)) for form in (name, name.partition("[")[0])}
 
     def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
         return self.name
@@ -29,11 +29,11 @@ class Numbers(click.ParamType[Any]):
             numbers = tuple(self._kind(part) for part in re.split("[,xX]", value))
         except ValueError:
             numbers = ()
-        if len(numbers) != self._count or any(isinstance(n, float) and math.isnan(n) for n in numbers):
+        if len(numbers) not in self._counts or any(isinstance(n, float) and math.isnan(n) for n in numbers):
             self.fail(f"expected {self.name} in {'whole ' * (self._kind is int)}numbers, got {value!r}.")
         if not all(self._least <= number <= self._most for number in numbers):
             self.fail(f"{value!r} is outside {self._least:,g} to {self._most:,g}.")
-        return numbers if self._count > 1 else numbers[0]
+        return numbers if len(numbers) > 1 else numbers[0]
 
 
 def _hour(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
@@ -68,6 +68,9 @@ def _group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 _METRES = Numbers("M", least=0.001, most=100_000)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+world_argument = click.argument("folder", metavar="WORLD", type=FOLDER)
+region_option = click.option("--region", metavar="NAME", help="Which region, if the world has several.")
 
 import_options = _group(
     click.option("--cell", type=Numbers("COL,ROW", int, 0), help="Where the first source's south-west cell goes."),

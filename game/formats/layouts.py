@@ -26,6 +26,10 @@ _COLUMNS = {
 }
 
 
+class NoColumnsError(FormatError):
+    """It may be some other table."""
+
+
 class Listed(NamedTuple):
     name: str
     col: int
@@ -94,7 +98,7 @@ def _columns(rows: list[list[str]]) -> tuple[list[str], dict[str, int], list[lis
             return header, places, rows[number + 1 :]
     if rows and len(rows[0]) >= 3 and rows[0][1][:1].isdecimal():
         return [], {key: index for index, key in enumerate(("name", *_NUMBERS))}, rows
-    raise FormatError("it needs the columns name, x and y, and may have sizeX and sizeY.")
+    raise NoColumnsError("it needs the columns name, x and y, and may have sizeX and sizeY.")
 
 
 def _without_grouping(number: str) -> str:

@@ -16,14 +16,14 @@ _KINDS = ("JPEG2000", "JPEG", "PNG", "TGA")
 
 
 @contextmanager
-def decoding(kind: str = "picture") -> Iterator[None]:
+def decoding(kind: str = "picture", remedy: str = "Export or copy it again.") -> Iterator[None]:
     """Pillow reports damage in many ways."""
     try:
         yield
     except UnidentifiedImageError:
-        raise FormatError(f"it is not a whole {kind}. Export or copy it again.") from None
+        raise FormatError(f"it is not a whole {kind}. {remedy}") from None
     except (OSError, SyntaxError, ValueError, TypeError, LookupError, EOFError, OverflowError, struct.error) as error:
-        raise FormatError(f"it is not a whole {kind} ({error}). Export or copy it again.") from error
+        raise FormatError(f"it is not a whole {kind} ({error}). {remedy}") from error
 
 
 def open_picture(content: bytes) -> Image.Image:

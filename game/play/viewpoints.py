@@ -8,8 +8,10 @@ from game.play.player import EYE_HEIGHT
 from game.world.cells import CELL
 from game.world.heights import Land
 from game.world.records import Pose
-from game.world.summary import main_extent
+from game.world.summary import built_up_box, main_extent
 from game.world.world import World
+
+_TAKEN_IN_AT_ONCE = 4  # cells; in a world this small, the buildings are the subject
 
 
 class Viewpoints:
@@ -22,13 +24,14 @@ class Viewpoints:
         self._summit = (extent.summit[0] + 0.5) * width, (extent.summit[1] + 0.5) * width
         self._diagonal = math.hypot(cols, rows) * width
         self._top = max(extent.high, extent.water)
+        self._built_up = built_up_box(world, extent.block) if cols * rows <= _TAKEN_IN_AT_ONCE else None
 
     def choose(self, at: tuple[float, float, float] | None, look: tuple[float, float] | None) -> Pose:
         pose = Pose(*at, heading=_bearing(at[:2], self._middle)) if at else self.opening()
         return replace(pose, heading=look[0], pitch=look[1]) if look else pose
 
     def opening(self) -> Pose:
-        start = self._start
+        start = self._start or (self._facing(self._built_up) if self._built_up else None)
         return replace(start, z=max(start.z, self._floor(start.x, start.y) + EYE_HEIGHT)) if start else self._overview()
 
     def gallery(self) -> dict[str, Pose]:
@@ -40,6 +43,12 @@ class Viewpoints:
         peak = Pose(*self._summit, self._top + self._diagonal * 0.01 + 10, _bearing(self._summit, (x, y)), -14.0)
         above = Pose(*self._middle, self._top + self._diagonal * 0.85, 0.0, -90.0)
         return {"opening": self.opening(), "low": low, "summit": peak, "above": above}
+
+    def _facing(self, box: tuple[float, ...]) -> Pose:
+        west, south, low, east, north, high = box
+        back = max(math.hypot(east - west, north - south), 2 * (high - low), 30.0) * 0.62
+        x, y, z = (west + east) / 2 - back * 0.8, (south + north) / 2 - back * 0.8, (low + high) / 2 + back * 0.5
+        return Pose(x, y, max(z, self._floor(x, y) + 8), 45.0, -25.0)
 
     def _overview(self) -> Pose:
         """From just beyond the corner that is farthest from the summit."""

@@ -114,7 +114,7 @@ def _batch(model: Model, runs: Ints, layers: Ints, stack: int, alpha: int) -> Ba
     part = only_runs(model, runs)
     own = np.zeros(len(runs), VERTEX)
     own["facing"][:, 3], own["tint"] = layers[runs], part.run_paint[:, :4]
-    own["shine"].view("<u4")[:, 0] = (runs | (alpha == Alpha.BLENDED) << 23) << 8 | part.run_paint[:, 4]
+    own["shine"].view("<u4")[:, 0] = (runs | alpha << 22) << 8 | part.run_paint[:, 4]
     vertices = np.repeat(own, part.run_vertices)
     vertices["vertex"], vertices["uv"], vertices["facing"][:, :3] = (
         part.positions,

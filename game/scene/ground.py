@@ -16,7 +16,7 @@ from game.scene.arc_node import ArcNode
 from game.scene.fades import SECONDS, WHOLE, Fades
 from game.scene.loading import LoadedTile, Pages, load_pages, load_tile
 from game.scene.objects import Objects
-from game.scene.settings import Quality, View
+from game.scene.settings import Quality, Settings, View
 from game.scene.shading import surface_shader
 from game.scene.streaming import Streamer, Task
 from game.scene.tile_node import TileNode
@@ -53,13 +53,13 @@ class Ground:
         parent: NodePath[Any],
         world: World,
         quality: Quality,
-        full_detail: bool,
+        settings: Settings,
         prepared: PreparedGraphicsObjects,
     ) -> None:
         self.land = Land(world)
         self.centre: Cell | None = None
         self.node = parent.attach_new_node("ground")
-        self._quality, self.full_detail, self._prepared = quality, full_detail, prepared
+        self._quality, self.full_detail, self._prepared = quality, settings.full_detail, prepared
         self._spacing, self._wrap = world.properties.spacing, world.properties.wrap
         arc = Arc.within(quality.triangles, endless=self._wrap is not None)
         self.arc_node = ArcNode(self.node, arc, self._spacing, quality.anisotropy)
@@ -69,7 +69,7 @@ class Ground:
         self._shaded: dict[frozenset[str], NodePath[Any]] = {}  # by their features
         self._fades = Fades()
         self._view, self._submerged = View.PLAIN, False
-        self._tops = _top_pieces(world, full_detail)
+        self._tops = _top_pieces(world, settings)
         self._nodes: dict[Tile, TileNode] = {}  # least recently needed first
         self._children: dict[Tile, list[Piece]] = {}
         self._eye: Eye | None = None
@@ -84,7 +84,7 @@ class Ground:
         self._paged: Block | None = None
         self.streamer = Streamer()
         self._pages_lane, self._tiles_lane = self.streamer.lane(1), self.streamer.lane()
-        self.objects = Objects(world, quality, full_detail, self.streamer, prepared)
+        self.objects = Objects(world, quality, self.full_detail, self.streamer, prepared)
 
     def set_view(self, view: View, submerged: bool) -> None:
         self._view, self._submerged = view, submerged
@@ -170,8 +170,9 @@ class Ground:
                 self._fades.leave(node)
                 self._fades.come(node)
             node.draw(how)
-            if not old:
+            if old != how:
                 node.node.reparent_to(self._parent_for(node))
+            if not old:
                 self._fades.come(node)
             if moved or not old:
                 node.place(centre)
@@ -180,7 +181,9 @@ class Ground:
         self._give_arc_its_cells()
 
     def _parent_for(self, node: TileNode) -> NodePath[Any]:
-        features = {*node.features, "detail"} if Level.FULL in node.piece.shapes else {*node.features} - {"lamps"}
+        # A tile has its lamplight in its town map, and only a tile has walls.
+        features = {*node.features} - {"lamps" if node.drawn.level is Level.TILE else "built"}
+        features |= {"detail"} if Level.FULL in node.piece.shapes else set()
         key = frozenset(features | {"water"} if node.wet else features)
         if key not in self._shaded:
             self._shaded[key] = self.tiles.attach_new_node(" ".join(key))
@@ -223,12 +226,12 @@ class Ground:
         self.set_view(self._view, self._submerged)
 
 
-def _top_pieces(world: World, full_detail: bool) -> list[Piece]:
+def _top_pieces(world: World, settings: Settings) -> list[Piece]:
     if world.properties.wrap:
         return []
-    if not full_detail:
+    if not settings.full_detail:
         return catalog.top_pieces(world)
-    cells = catalog.every_cell(world)
+    cells = catalog.every_cell(world, settings.focus)
     if len(cells) > MOST_CELLS_IN_FULL:
         raise FarshoreError(
             f"{world.folder}: --detail full draws at most {MOST_CELLS_IN_FULL} cells, and this world has "

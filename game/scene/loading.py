@@ -37,6 +37,7 @@ class LoadedTile(NamedTuple):
     low: float  # the meshes' origin, and the top of their bounds
     high: float
     grades: dict[Level, list[Skirted]]
+    own_maps: dict[Level, tuple[Mipmapped, ...]]  # the colour and relief of a level that has its own
     dressing: Dressing
 
 
@@ -57,32 +58,38 @@ class Pages(NamedTuple):
 def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
     texel = piece.tile.span * world.properties.spacing
     low, high, cell = piece.low, piece.high, (piece.tile.col, piece.tile.row)
-    meshes: dict[Level, list[Mesh]] = {}
+    shaped: dict[Level, tuple[list[Mesh], tuple[float, float]]] = {}
     for level, shape in piece.shapes.items():
         if shape.mesh:
-            meshes[level] = unpack_grades(world.derived.get(shape.mesh))
+            shaped[level] = unpack_grades(world.derived.get(shape.mesh)), shape.span
         else:
             points = _points(world, land, cell) if level is Level.FULL else Grid.level(low).points
             low, high = float(points.min()), float(points.max())
-            meshes[level], _ = triangulate(points, np.ones((CELL, CELL), bool), [_EXACT])
-    size = np.array([CELL * texel, CELL * texel, high - low])
-    floor = piece.water - SEA_FLOOR - low
+            shaped[level] = triangulate(points, np.ones((CELL, CELL), bool), [_EXACT])[0], (low, high)
+    floor = piece.water - SEA_FLOOR
     grades: dict[Level, list[Skirted]] = {}
-    for level, shape in piece.shapes.items():
-        meets_arc = level is not Level.TILE
+    for level, (meshes, (bottom, top)) in shaped.items():
+        size, errors = np.array([CELL * texel, CELL * texel, top - bottom]), piece.shapes[level].errors
         grades[level] = [
-            with_skirts(mesh, size, crack_depth(shape.errors, grade, texel), meets_arc, floor, piece.coast)
-            for grade, mesh in enumerate(meshes[level])
+            with_skirts(
+                mesh, size, crack_depth(errors, grade, texel), level is not Level.TILE, floor - bottom, piece.coast
+            ).raised(bottom - low)
+            for grade, mesh in enumerate(meshes)
         ]
+    own_maps = {
+        level: tuple(map(Mipmapped, _page(world, *shape.maps))) for level, shape in piece.shapes.items() if shape.maps
+    }
     colour, relief = map(Mipmapped, _page(world, piece.colour, piece.relief))
     real = Level.FULL in piece.shapes
     dressing = load_dressing(world, land, Block(*cell, 1, 1), real) if real or piece.built_on else {}
     if piece.town:
         layers = np.split(unpack_maps(world.derived.get(piece.town)), 3, axis=2)
         dressing["built"] = {"town_map": Stack(list(map(Mipmapped, layers)))}
-    if piece.high_model and piece.high_model.owns_ground:
-        grades[Level.HIGH] = [_underlay(_points(world, land, cell), low, floor)]
-    return LoadedTile(piece, catalog.children_of(world, piece.tile), colour, relief, low, high, grades, dressing)
+    if Level.HIGH in piece.structures and piece.structures[Level.HIGH].owns_ground:
+        grades[Level.HIGH] = [_underlay(_points(world, land, cell), floor).raised(-low)]
+    return LoadedTile(
+        piece, catalog.children_of(world, piece.tile), colour, relief, low, high, grades, own_maps, dressing
+    )
 
 
 def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None:
@@ -108,13 +115,11 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
     return Pages(block, waters, bool(wet), points, fit, bounds, colour, relief, load_dressing(world, land, block))
 
 
-def _underlay(points: Floats, origin: float, floor: float) -> Skirted:
+def _underlay(points: Floats, floor: float) -> Skirted:
     """Ground a little below a supplied model's own, which fills its holes and closes its borders."""
     (mesh,), _ = triangulate(points, np.ones((CELL, CELL), bool), [_SUNK / 3])
-    size, bottom = np.array([CELL, CELL, np.ptp(points)]), points.min() - origin - _SUNK
-    skirted = with_skirts(mesh, size, _SUNK, True, floor - bottom, (True,) * 4)
-    skirted.vertices[:, 2] += bottom
-    return skirted
+    size, bottom = np.array([CELL, CELL, np.ptp(points)]), float(points.min()) - _SUNK
+    return with_skirts(mesh, size, _SUNK, True, floor - bottom, (True,) * 4).raised(bottom)
 
 
 def _points(world: World, land: Land, cell: Cell) -> Floats:

@@ -1,4 +1,4 @@
-"""The real objects and `high` models of the cells around the camera, within the quality's budgets."""
+"""The real objects and the impostors' structures of the cells around the camera, within the quality's budgets."""
 
 from __future__ import annotations
 
@@ -23,8 +23,8 @@ from game.world.records import Level, Pose
 from game.world.world import World
 
 CELLS = 4  # whose real objects are shown at a time
-_HIGH_SHARE = 16  # a `high` may take the texture budget over this
-_SPARE = {Level.FULL: 2, Level.HIGH: 8}  # kept for a camera that turns back
+_SHARES = {Level.FULL: CELLS, Level.HIGH: 16, Level.MEDIUM: 64}  # a cell may take the texture budget over this
+_SPARE = {Level.FULL: 2, Level.HIGH: 8, Level.MEDIUM: 12}  # kept for a camera that turns back
 _RECHOOSE = 6.0  # metres of travel, after which the prims' grades are chosen again
 
 # Before the ground, much of which they hide.
@@ -56,17 +56,17 @@ class Objects:
     def want(self, wanted: Sequence[Showing]) -> None:
         """The nearest first."""
         real = [showing for showing in wanted if showing[1] is Level.FULL][: self._most_cells]
-        wanted = [showing for showing in wanted if showing[1] is Level.HIGH] + real
+        wanted = [showing for showing in wanted if showing[1] is not Level.FULL] + real
         self._resident |= {showing: self._resident.pop(showing) for showing in wanted if showing in self._resident}
         for level, spare in _SPARE.items():
             idle = [showing for showing in self._resident if showing[1] is level and showing not in wanted]
             for cell, _ in idle[:-spare]:
                 self._drop(cell, level)
-        # A `high` that only stands by for the real objects takes none of the budget.
+        # A level that only stands by takes none of the budget.
         self._shown = [
             (cell, level)
             for cell, level in wanted
-            if (cell, level) in self._resident and (level is Level.FULL or cell.drawn.level is Level.HIGH)
+            if (cell, level) in self._resident and (level is Level.FULL or cell.drawn.level is level)
         ]
         missing = (showing for showing in wanted if showing not in self._resident)
         self._loading.want(Task(s, partial(self._load, *s), partial(self._install, *s)) for s in missing)
@@ -88,14 +88,14 @@ class Objects:
             self._grading.want([Task(eye, choose, partial(self._draw, shown, nodes))])
 
     def _load(self, cell: TileNode, level: Level) -> Batched:
-        store, high, texture_bytes = self._world.derived, cell.piece.high_model, self._quality.texture_megabytes << 20
+        store, texture_bytes = self._world.derived, (self._quality.texture_megabytes << 20) / _SHARES[level]
         if level is Level.FULL:
             scenery = catalog.scenery_at(self._world, cell.piece.tile[2:])
-            return batched(store, unpack_model(store.get(scenery.model)), scenery.skins, texture_bytes / CELLS)
-        assert high is not None
-        model = in_metres(unpack_model(store.get(high.mesh)), high.low, high.high)
-        # The arc draws its ground.
-        return batched(store, only_runs(model, np.flatnonzero(model.run_slot)), high.skins, texture_bytes / _HIGH_SHARE)
+            return batched(store, unpack_model(store.get(scenery.model)), scenery.skins, texture_bytes)
+        own = cell.piece.structures[level]
+        model = in_metres(unpack_model(store.get(own.model)), own.low, own.high)
+        # Its ground is drawn with all the rest.
+        return batched(store, only_runs(model, np.flatnonzero(model.run_slot)), own.skins, texture_bytes)
 
     def _install(self, cell: TileNode, level: Level, loaded: Batched) -> Iterator[None]:
         objects = ObjectsNode(loaded, cell.piece.water, list(Level).index(level))
@@ -104,7 +104,7 @@ class Objects:
         if cell.is_resident:
             cell.hold(level, objects.node)
             self._resident[cell, level] = objects
-            if level is Level.HIGH:
+            if level is not Level.FULL:
                 objects.draw_all()
                 self.ready.add((cell.piece.tile, level))
 

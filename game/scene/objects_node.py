@@ -96,7 +96,7 @@ class ObjectsNode:
     def set_view(self, view: View, submerged: bool, lamps: bool) -> None:
         for (part, _, wet), batch in zip(self._parts, self.batched.batches, strict=True):
             glass = batch.alpha is Alpha.BLENDED and view is View.PLAIN
-            cutout = batch.alpha is not Alpha.OPAQUE and not glass
+            cutout = batch.alpha in (Alpha.CUTOUT, Alpha.BLENDED) and not glass
             features = {"cutout": cutout, "water": wet or submerged, "lamps": lamps}
             part.set_shader(surface_shader("object", view, object=True, fades=True, **features))
             part.set_transparency(TransparencyAttrib.M_alpha if glass else TransparencyAttrib.M_none)

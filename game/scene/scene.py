@@ -38,7 +38,7 @@ class Scene:
         quality = settings.quality_on(is_software(output))
         self.cameras = Cameras(self.root)
         self.regions = self.cameras.show_in(output)
-        self.ground = Ground(self.root, world, quality, settings.full_detail, output.get_gsg().prepared_objects)
+        self.ground = Ground(self.root, world, quality, settings, output.get_gsg().prepared_objects)
         self.sky, self._beacons = Sky(self.root), Beacons(self.root, world)
         self._uniforms = Uniforms(self.root)
         for name, file in (("ground_map", "ground.png"), ("cliff_map", "cliff.png"), ("wave_map", "waves.png")):

@@ -10,6 +10,7 @@ from panda3d.core import ConfigVariableDouble, ConfigVariableInt, ConfigVariable
 from game.errors import FarshoreError
 from game.resources import DATA
 from game.terrain.arc import LEAST_TRIANGLES, MOST_TRIANGLES
+from game.world.cells import Block
 
 
 class View(IntEnum):
@@ -59,6 +60,7 @@ class Settings:
     mouse_sensitivity: float
     haze_distance: float
     full_detail: bool = False
+    focus: Block | None = None  # with full_detail, the only cells to draw
     view: View = View.PLAIN
 
     @classmethod

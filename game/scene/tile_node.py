@@ -35,10 +35,12 @@ class TileNode:
             self._switch.add_switch(number + 1, number)
             shown_as = number + piece.tile.lod if level is Level.TILE else number
             self.node.attach_new_node(child).set_shader_input("tile", (1 / width, piece.water - loaded.low, shown_as))
-        for name, picture in (("colour_map", loaded.colour), ("relief_map", loaded.relief)):
-            texture = picture_texture(picture, anisotropy)
-            texture.prepare(prepared)
-            self.node.set_shader_input(name, texture)
+        owners = [(NodePath(self._children[level]), maps) for level, maps in loaded.own_maps.items()]
+        for owner, maps in [(self.node, (loaded.colour, loaded.relief)), *owners]:
+            for name, picture in zip(("colour_map", "relief_map"), maps, strict=True):
+                texture = picture_texture(picture, anisotropy)
+                texture.prepare(prepared)
+                owner.set_shader_input(name, texture)
         self.features = tuple(loaded.dressing)
         for name, make in texture_makers(loaded.dressing, anisotropy).items():
             self.node.set_shader_input(name, make())

@@ -119,10 +119,12 @@ def _draw(piece: Piece, ring: int, on_arc: bool, ready: Container[tuple[Tile, Le
         level = Level.FULL
     elif on_arc and (near := _near_level(piece, ring, ready)):
         level = near
-        if level is Level.HIGH and piece.high_model and piece.high_model.owns_ground:
+        if level in piece.structures and piece.structures[level].owns_ground:
             return Drawn(level, 0)
     else:
-        level, on_arc = Level.MEDIUM if ring < len(RING_LEVELS) and Level.MEDIUM in piece.shapes else Level.TILE, False
+        waits = Level.MEDIUM in piece.structures and (piece.tile, Level.MEDIUM) not in ready
+        medium = ring < len(RING_LEVELS) and Level.MEDIUM in piece.shapes and not waits
+        level, on_arc = Level.MEDIUM if medium else Level.TILE, False
     if on_arc:
         return Drawn(level, None)
     errors = piece.shapes[level].errors
@@ -136,12 +138,12 @@ def object_levels(piece: Piece, ring: int) -> list[Level]:
     """The levels whose objects a cell in this ring may show, the best first."""
     if Level.FULL in piece.shapes:
         return [Level.FULL] * piece.built_on
-    return [Level.FULL] * (piece.built_on and ring == 0) + [Level.HIGH] * bool(piece.high_model and ring < ARC_RINGS)
+    has = {*piece.structures, *[Level.FULL] * piece.built_on}
+    return [level for level in RING_LEVELS[ring:] if level in has]
 
 
 def _near_level(piece: Piece, ring: int, ready: Container[tuple[Tile, Level]]) -> Level | None:
     """None while its objects are loading, and `medium` must stand in."""
-    if not (levels := object_levels(piece, ring)):
-        return RING_LEVELS[ring]
-    fallback = None if piece.high_model else RING_LEVELS[ring]
+    levels = [level for level in object_levels(piece, ring) if level is not Level.MEDIUM]
+    fallback = None if Level.HIGH in levels else RING_LEVELS[ring]
     return next((level for level in levels if (piece.tile, level) in ready), fallback)

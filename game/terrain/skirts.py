@@ -16,6 +16,9 @@ class Skirted(NamedTuple):
     vertices: Floats  # (n, 5): position, then on a coast the outward direction times the drop below the border
     triangles: Ints
 
+    def raised(self, metres: float) -> "Skirted":
+        return self._replace(vertices=self.vertices + np.array([0, 0, metres, 0, 0], np.float32))
+
 
 def crack_depth(errors: Sequence[float], grade: int, texel: float) -> float:
     """Metres that cover this grade's error, and that of any neighbour chosen at about the same distance."""

@@ -1,5 +1,6 @@
 """What the viewer asks of the index. It reads tile by tile, so a huge world opens as fast as a small one."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from peewee import fn
@@ -8,7 +9,7 @@ from game.errors import FarshoreError
 from game.world.cells import CELL, SIDES, Block, Cell, Tile
 from game.world.groups import SMALLEST_WITH_IMPOSTORS
 from game.world.heights import AFLOAT
-from game.world.records import Hints, Landmark, Layering, Level, Scenery, Skin
+from game.world.records import Hints, Landmark, Layering, Level, Scenery, Structures
 from game.world.schema import Addition, Estate, Impostor, Plot, Region, Surface
 from game.world.store import AssetId
 from game.world.world import World
@@ -19,14 +20,8 @@ _LAMPS = fn.json_extract(Surface.scenery, "$.lamps").coerce(False)
 class Shape(NamedTuple):
     mesh: AssetId | None  # None: made when it is loaded, from the cell's heights if it has any
     errors: tuple[float, ...]  # metres, for each grade
-
-
-class HighModel(NamedTuple):
-    mesh: AssetId
-    low: float
-    high: float
-    skins: tuple[Skin | None, ...]
-    owns_ground: bool
+    span: tuple[float, float] = (0.0, 0.0)  # the mesh's lowest and highest metres
+    maps: tuple[AssetId, AssetId] | None = None  # its colour and relief, if they are not its piece's
 
 
 class Piece(NamedTuple):
@@ -42,7 +37,7 @@ class Piece(NamedTuple):
     shapes: dict[Level, Shape]
     built_on: bool = False
     town: AssetId | None = None
-    high_model: HighModel | None = None
+    structures: Mapping[Level, Structures] = {}
 
 
 class Maps(NamedTuple):
@@ -59,8 +54,8 @@ def top_pieces(world: World) -> list[Piece]:
     return tops + _real_cells(world, small)
 
 
-def every_cell(world: World) -> list[Piece]:
-    return _real_cells(world, Estate.cells > 0)
+def every_cell(world: World, within: Block | None) -> list[Piece]:
+    return [piece for piece in _real_cells(world, Estate.cells > 0) if not within or within.holds(piece.tile[2:])]
 
 
 def beacons(world: World) -> list[tuple[int, float, float, float]]:
@@ -107,19 +102,21 @@ def _impostors(world: World, *conditions: Any) -> list[Piece]:
     query = i.select(i.estate, i.lod, i.col, i.row, i.level, i.low, i.high, i.water, i.mesh, i.faces, i.hints)
     pieces: dict[Tile, Piece] = {}
     hints: Hints
-    models: dict[Tile, HighModel] = {}
-    # A varregion's own impostor is for export: it is shown cell by cell.
-    query = query.where(*conditions, (i.lod > 0) | (i.cols * i.rows == 1))
+    # A varregion's own impostor is for export: it is shown cell by cell. Descending, `tile` comes first.
+    query = query.where(*conditions, (i.lod > 0) | (i.cols * i.rows == 1)).order_by(i.level.desc())
     for *place, level, low, high, water, mesh, faces, hints in world.rows(query):
-        tile = Tile(*place)
-        if level == Level.HIGH:
-            models[tile] = HighModel(mesh, low, high, hints.skins, hints.owns_ground)
-            continue
-        piece = Piece(
-            tile, low, high, water, faces[0].colour, hints.relief, hints.coast, {}, hints.built_on, hints.town
-        )
-        pieces.setdefault(tile, piece).shapes[Level(level)] = Shape(mesh, hints.errors)
-    return [piece._replace(high_model=models[tile]) if tile in models else piece for tile, piece in pieces.items()]
+        tile, maps = Tile(*place), (faces[0].colour, hints.relief)
+        if tile not in pieces:
+            pieces[tile] = Piece(tile, low, high, water, *maps, hints.coast, {}, hints.built_on, hints.town, {})
+        piece = pieces[tile]
+        if hints.structures:
+            assert isinstance(piece.structures, dict)
+            piece.structures[Level(level)] = hints.structures
+        if level != Level.HIGH:
+            piece.shapes[Level(level)] = Shape(
+                mesh, hints.errors, (low, high), maps if piece.town != hints.town else None
+            )
+    return list(pieces.values())
 
 
 def _real_cells(world: World, condition: Any) -> list[Piece]:

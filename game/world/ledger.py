@@ -23,6 +23,7 @@ class Deed(NamedTuple):
     cover: Cover = Cover()
     estate: int | None = None
     fingerprint: str = ""
+    saved: float | None = None
 
 
 class Layers(NamedTuple):

@@ -46,7 +46,11 @@ def pack_picture(rgb: Bytes) -> bytes:
 
 def unpack_picture(content: bytes, side: int | None = None) -> Bytes:
     picture: Image.Image = Image.open(io.BytesIO(content), formats=["JPEG"])
-    return np.asarray(picture.resize((side, side), Image.Resampling.BOX) if side else picture)[::-1]
+    return np.asarray(
+        picture.resize((side, side), Image.Resampling.BILINEAR if side > picture.width else Image.Resampling.BOX)
+        if side
+        else picture
+    )[::-1]
 
 
 def pack_maps(maps: Bytes) -> bytes:

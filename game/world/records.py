@@ -89,6 +89,7 @@ class Alpha(IntEnum):
     OPAQUE = 0
     CUTOUT = 1
     BLENDED = 2
+    SHINING = 3  # opaque; alpha is how much of it shines
 
 
 class Skin(Struct, frozen=True):
@@ -125,6 +126,16 @@ class Face(Struct, frozen=True):
     emissive: AssetId | None = None
 
 
+class Structures(Struct, frozen=True):
+    """What stands on the ground of a `high` or a `medium`: a unit model, whose slot 0 is for that ground."""
+
+    model: AssetId
+    low: float
+    high: float
+    skins: tuple[Skin, ...]
+    owns_ground: bool = False  # whether it has ground of its own among them
+
+
 class Hints(Struct, frozen=True):
     """What only the viewer needs to know about an impostor."""
 
@@ -133,5 +144,4 @@ class Hints(Struct, frozen=True):
     relief: AssetId
     built_on: bool = False  # whether it is a cell with objects
     town: AssetId | None = None  # its walls and what shines, if it has buildings in its shape
-    skins: tuple[Skin | None, ...] = ()  # of a `high`, for each face. The first face is its ground
-    owns_ground: bool = False  # whether a `high` has ground among its structures
+    structures: Structures | None = None

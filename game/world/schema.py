@@ -58,6 +58,7 @@ class Region(Model):
     cover = Json(Cover)
     estate = ForeignKeyField(Estate, null=True)
     fingerprint = TextField(default="")  # of what its heights were imported from
+    saved = FloatField(null=True)  # when that was saved, if it was an archive
 
 
 class Plot(Model):

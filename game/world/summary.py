@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+import numpy as np
 from peewee import fn
 
 from game.errors import FarshoreError
 from game.world.cells import CELL, Block, Cell
 from game.world.heights import Land
 from game.world.records import Level
-from game.world.schema import Estate, Impostor, Plot, Region
+from game.world.schema import Estate, Impostor, Plot, Region, Surface
 from game.world.world import World
 
 
@@ -40,6 +41,34 @@ def main_extent(world: World) -> Extent:
     levels = Region.select(Region.water).where(inside).group_by(Region.water)
     ((water,),) = world.rows(levels.order_by(fn.COUNT(Region.id).desc(), Region.water).limit(1))
     return Extent(Block.around([(west, south), (east, north)]), low, high, (col, row), water)
+
+
+def land_box(world: World, block: Block) -> tuple[float, ...]:
+    """The two corners, in metres, of the ground and water of these cells."""
+    heights = (
+        fn.MIN(fn.MAX(fn.IFNULL(Plot.low, Region.water), Region.water)),
+        fn.MAX(fn.MAX(fn.IFNULL(Plot.high, Region.water), Region.water)),
+    )
+    ((low, high),) = world.rows(Plot.select(*heights).join(Region).where(_within(Plot, block)))
+    west, south, cols, rows = (count * CELL * world.properties.spacing for count in block)
+    return west, south, low, west + cols, south + rows, high
+
+
+def built_up_box(world: World, block: Block) -> tuple[float, ...] | None:
+    """The same of all that is built there, but for skyboxes."""
+    query = Surface.select(Surface.col, Surface.row, Surface.scenery).where(_within(Surface, block))
+    boxes = [
+        np.reshape(scenery.box, (2, 3)) + np.array([col * CELL, row * CELL, 0])
+        for col, row, scenery in world.rows(query)
+        if scenery and scenery.box
+    ]
+    return (*np.min(boxes, axis=(0, 1)).tolist(), *np.max(boxes, axis=(0, 1)).tolist()) if boxes else None
+
+
+def _within(table: Any, block: Block) -> Any:
+    return table.col.between(block.col, block.col + block.cols - 1) & table.row.between(
+        block.row, block.row + block.rows - 1
+    )
 
 
 def describe(world: World, places: Iterable[tuple[float, float]]) -> dict[str, Any]:

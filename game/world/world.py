@@ -22,6 +22,11 @@ def is_world(folder: Path) -> bool:
     return (folder / INDEX).is_file()
 
 
+def check_free(folder: Path) -> None:
+    if folder.exists() and (folder.is_file() or any(not _is_new_index(p) for p in folder.iterdir())):
+        raise FarshoreError(f"{folder}: exists and is not a world. Choose a new or empty folder.")
+
+
 def source_store(folder: Path) -> Store:
     return Store(folder / "assets" / "source", "Import its source again with --replace.")
 
@@ -50,8 +55,7 @@ class World:
     @classmethod
     def create(cls, folder: Path, properties: Properties) -> "World":
         """Make an empty world. Its index appears whole or not at all."""
-        if folder.exists() and (folder.is_file() or any(not _is_new_index(p) for p in folder.iterdir())):
-            raise FarshoreError(f"{folder}: exists and is not a world. Choose a new or empty folder.")
+        check_free(folder)
         folder.mkdir(parents=True, exist_ok=True)
         for leftover in filter(_is_new_index, folder.iterdir()):
             leftover.unlink()

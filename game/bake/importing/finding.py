@@ -80,7 +80,9 @@ def _walk(top: Path, folder: Path, depth: int) -> Iterator[Found]:
         if entry.name.startswith((".", "__MACOSX")):
             continue
         if entry.is_file():
-            yield Found(path, _kind(entry.name), False)
+            kind = _kind(entry.name)
+            is_preview = kind is Kind.TERRAIN and path.suffix.lower() in (".jpg", ".jpeg")
+            yield Found(path, Kind.OTHER if is_preview else kind, False)
         elif entry.is_dir() and not is_world(path) and not folder.resolve().is_relative_to(path.resolve()):
             yield from _walk(top, path, depth + 1)
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -12,7 +12,7 @@ from game.bake.importing import terrain
 from game.bake.importing.archives import archive_source
 from game.bake.importing.finding import Found, Kind, find, is_address
 from game.bake.importing.maps import server_source, tiles_source
-from game.bake.importing.matching import Offer, match, versions
+from game.bake.importing.matching import Offer, match, undated, versions
 from game.bake.importing.source import GRID, Contents, Gives, ImportOptions, Source, Tract
 from game.errors import FarshoreError
 from game.formats import layouts
@@ -97,11 +97,12 @@ class _Gathering:
 
     def _listing(self, file: Found) -> list[layouts.Listed]:
         if file.path.suffix.lower() == ".csv":
-            regions, notes = self._attempt(file, lambda: layouts.read_csv(read_text(file.path))) or ([], [])
-            self.notes += [f"{file.path}: {note}" for note in notes]
-            return regions
-        with reading(file.path):
-            if file.named or layouts.is_regions_ini(file.path):
+            with reading(file.path), suppress(*[layouts.NoColumnsError] * (not file.named)):
+                regions, notes = layouts.read_csv(read_text(file.path))
+                self.notes += [f"{file.path}: {note}" for note in notes]
+                return regions
+        elif file.named or layouts.is_regions_ini(file.path):
+            with reading(file.path):
                 return layouts.read_ini(read_text(file.path))
         self._files[Kind.OTHER].append(file)
         return []
@@ -160,7 +161,7 @@ class _Gathering:
     def _add_tile_sets(self) -> set[Path]:
         sets: dict[Hashable, dict[Path, TileName]] = defaultdict(dict)
         for path, _, _ in self._files[Kind.TERRAIN]:
-            if name := tile_name(path):
+            if (name := tile_name(path)) and undated(path.name) == path.name:
                 sets[path.parent, name.stem, name.stem == "SRTM" or split_name(path.name)[1]][path] = name
         several = [tiles for tiles in sets.values() if len(tiles) > 1]
         self._made += [(next(iter(tiles)), terrain.tile_set_source(tiles, self._options)) for tiles in several]
@@ -169,15 +170,17 @@ class _Gathering:
     def _add_archives(self, archived: list[tuple[list[Offer], Tract, Hashable]]) -> None:
         tracts: dict[tuple[Path, Hashable], dict[str, Tract]] = defaultdict(dict)
         older: dict[Path, dict[Path, None]] = defaultdict(dict)
+        saved: dict[Path, tuple[float | None, bool]] = {}
         for rivals, tract, frame in archived:
-            file, _, region = rivals[0]
-            assert region is not None
+            file, manifest, region = rivals[0]
+            assert manifest is not None and region is not None
+            saved[file.path] = manifest.saved, file.named
             tracts[file.path, frame][region.folder] = tract
             bare = len(list(takewhile(lambda rival: rival.manifest and not rival.manifest.has_assets, rivals)))
             older[file.path] |= {rival.file.path: None for rival in rivals[bare : bare + 1] if bare and rival.manifest}
         for (path, frame), own in track(tracts.items(), "Checking archives", len(tracts)):
             source = archive_source(path, own, list(older[path]), self._options)
-            source.frame = frame
+            source.frame, (source.saved, source.insists) = frame, saved[path]
             self._made.append((path, source))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from game.bake.importing.depot import Depot
-from game.bake.importing.placement import Change, place
+from game.bake.importing.placement import Change, left_behind, place
 from game.bake.importing.source import Contents, Gives, ImportOptions, Source
 from game.errors import FarshoreError
 from game.progress import track
@@ -20,7 +20,7 @@ from game.world.heights import store_heights
 from game.world.ledger import Deed, Layers, Ledger
 from game.world.records import Properties
 from game.world.schema import GridAsset
-from game.world.world import World, is_world
+from game.world.world import World, check_free, is_world
 
 _MAX_WRAP_CELLS = 32  # a side; the arc holds a wrapping world in one texture
 _NEARLY_ALL = 0.98
@@ -34,6 +34,7 @@ class Report(NamedTuple):
 def rehearse(folder: Path, sources: Sequence[Source], options: ImportOptions) -> Report:
     """Read everything and write nothing."""
     if not is_world(folder):
+        check_free(folder)
         return _apply(Ledger(), Properties(), Depot(None, {}), sources, options)
     with World(folder) as world:
         return _apply(Ledger.of(world), world.properties, Depot(None, _filed(world)), sources, options)
@@ -95,7 +96,7 @@ def _apply(ledger: Ledger, old: Properties, depot: Depot, sources: Sequence[Sour
             ledger.plots[cell] = ledger.plots[cell]._replace(**layers)
     finally:
         pool.shutdown(cancel_futures=True)
-    return Report(changes, depot.notes())
+    return Report(changes, depot.notes() + left_behind(changes, ledger))
 
 
 def _rearrange(ledger: Ledger, changes: Sequence[Change], options: ImportOptions) -> None:
@@ -136,6 +137,7 @@ def _stored(
                     water=next(level for level in levels if level is not None),
                     cover=content.cover or deed.cover,
                     fingerprint=source.fingerprint if change.whole else "",
+                    saved=source.saved,
                 )
             jobs += [partial(_store, depot, content, change.block, cell, deed.water) for cell in change.block.cells()]
         for cell, layers, under in pool.map(lambda job: job(), jobs):

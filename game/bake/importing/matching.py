@@ -1,6 +1,7 @@
 """Which file is which region. Of several for one region, the newest archive wins."""
 
 import re
+import time
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -10,9 +11,13 @@ from game.bake.importing.finding import Found, Kind
 from game.formats.heights.readers import EXTENSIONS, split_name
 from game.formats.oar import Archived, Manifest, as_in_paths
 
-_DATE = re.compile(
-    r"(?<!\d)(?:(?:19|20)\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d)(?:[-_. T]*\d)*"
-)
+_DAY = r"(?:19|20)\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d"
+_DATE = re.compile(rf"(?<!\d)(?:{_DAY})(?:[-_. T]*[0-2]\d(?:[-_.:h]?[0-5]\d){{1,2}})?(?!\d)")
+_STOCK_NAMES = ("defaultregion", "opensimtest", "opensim", "region", "newregion")
+
+
+def undated(name: str) -> str:
+    return _DATE.sub("", name)
 
 
 class Offer(NamedTuple):
@@ -32,13 +37,14 @@ class Offer(NamedTuple):
         dates = [re.sub(r"\D", "", date) for date in _DATE.findall(str(self.file.path)) if date[:4].isdecimal()]
         if self.manifest:
             return True, self.manifest.saved or modified, dates, modified
-        return False, dates, -EXTENSIONS.index(split_name(self.file.path.name)[1]), modified
+        dates = dates or [time.strftime("%Y%m%d", time.localtime(modified))]
+        return False, dates[-1], -EXTENSIONS.index(split_name(self.file.path.name)[1]), modified
 
     def hints(self) -> list[str]:
         """Names that it may go by, the likeliest first. A file is often renamed for the region that it is meant for."""
         if self.manifest and len(self.manifest.regions) > 1:
             return [self.name]
-        return [self.file.stem, _DATE.sub("", self.file.stem), self.name, self.file.path.absolute().parent.name]
+        return [self.file.stem, undated(self.file.stem), self.name]
 
 
 def plain(name: str) -> str:
@@ -58,7 +64,14 @@ def match(offers: Sequence[Offer], names: Collection[str]) -> tuple[dict[str, li
             matched[name].append(offer)
         else:
             rest.append(offer)
-    return {name: _best_first(rivals) for name, rivals in matched.items()}, rest
+    # A folder's name is a last resort, and says nothing of the pictures in it.
+    by_folder: dict[str, list[Offer]] = defaultdict(list)
+    unmatched: list[Offer] = []
+    for offer in rest:
+        name = _look_up(offer.file.path.absolute().parent.name, spellings)
+        is_picture = offer.file.path.suffix.lower() in (".png", ".bmp", ".gif", ".webp")
+        (by_folder[name] if name and name not in matched and not is_picture else unmatched).append(offer)
+    return {name: _best_first(rivals) for name, rivals in (matched | by_folder).items()}, unmatched
 
 
 def versions(offers: Iterable[Offer]) -> list[list[Offer]]:
@@ -67,10 +80,11 @@ def versions(offers: Iterable[Offer]) -> list[list[Offer]]:
     for offer in offers:
         file = offer.file
         if file.kind is Kind.ARCHIVE:
-            # Unrelated archives are often called "Default Region", so one that the user names stands by itself.
-            key: object = offer.name, file.named and re.sub(r"[\W\d_]", "", file.stem)
+            # The name inside is not enough if many share it, or if the user asked for each file.
+            apart = file.named or plain(offer.name) in _STOCK_NAMES
+            key: object = offer.name, apart and plain(undated(file.stem))
         else:
-            key = file.path if file.named else (file.path.parent, file.stem)
+            key = file.path if file.named else (file.path.parent, plain(undated(file.stem)))
         groups[key].append(offer)
     return list(map(_best_first, groups.values()))
 

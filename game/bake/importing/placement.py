@@ -1,6 +1,7 @@
 """Where the sources' regions go on the grid, and what they would overwrite. Nothing here writes."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from itertools import count
@@ -8,8 +9,11 @@ from typing import Literal, NamedTuple
 
 from game.bake.importing.source import GRID, MAX_CELLS, Gives, ImportOptions, Source, cell_name
 from game.errors import FarshoreError
+from game.wording import listed
 from game.world.cells import GRID_CELLS, Block, Cell
 from game.world.ledger import Ledger
+
+_CELL_SUFFIX = re.compile(r" \d+,\d+$")
 
 
 class Change(NamedTuple):
@@ -36,6 +40,14 @@ def place(sources: Sequence[Source], ledger: Ledger, options: ImportOptions) -> 
     owners = _owners_after(changes, ledger)
     pictures = [wish for wish in wishes if wish.source.gives is Gives.PICTURES]
     return changes + list(_draped(pictures, owners, ledger, options.replace))
+
+
+def left_behind(changes: Sequence[Change], ledger: Ledger) -> list[str]:
+    """Notes on the cells of a terrain file that a smaller version of it does not cover."""
+    names = {change.name for change in changes}
+    stems = {_CELL_SUFFIX.sub("", c.name) for c in changes if c.action == "updated" and c.source.gives is Gives.HEIGHTS}
+    stale = [name for name in ledger.regions if name not in names and _CELL_SUFFIX.sub("", name) in stems]
+    return [f"an earlier, larger version left {listed(stale)}; `farshore region remove` takes them away"] * bool(stale)
 
 
 def _wishes(sources: Sequence[Source], ledger: Ledger, options: ImportOptions) -> Iterator[Change]:
@@ -86,6 +98,9 @@ def _east_of(blocks: Collection[Block]) -> Cell:
 def _free_name(wish: Change, taken: set[str], copies: Collection[str], ledger: Ledger) -> str:
     if wish.source.gives is Gives.PICTURES:
         return wish.name
+    if not wish.source.named and wish.name not in ledger.regions:  # it may have had one cell before, or several
+        former = wish.name.removesuffix(" 0,0") if wish.name.endswith(" 0,0") else f"{wish.name} 0,0"
+        wish = wish._replace(name=former) if former in ledger.regions else wish
     names = (wish.name if number == 1 else f"{wish.name} ({number})" for number in count(1))
     name = next(name for name in names if name not in taken and not (name in copies and ledger.has_heights(name)))
     taken.add(name)
@@ -103,6 +118,9 @@ def _settled(wish: Change, ledger: Ledger, residents: dict[Cell, str], replace: 
             "Use --replace to update it, or --cell to add a copy elsewhere."
         )
     if old and in_place and source.fingerprint and old.fingerprint == source.fingerprint:
+        return wish._replace(action="unchanged")
+    if old and in_place and not source.insists and (old.saved or 0) > (source.saved or math.inf):
+        source.notes.append(f"the world's {wish.name!r} was saved later, and stays; name this file to go back to it")
         return wish._replace(action="unchanged")
     others = {residents[cell]: cell for cell in wish.block.cells() if cell in residents}
     for other, (col, row) in others.items():

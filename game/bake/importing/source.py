@@ -63,6 +63,8 @@ class Source:
     water: float = GRID_WATER  # for a new region, if its contents state none
     rules: Rules | None = None
     fingerprint: str = ""  # the same again means nothing has changed
+    saved: float | None = None  # Unix seconds, for an archive
+    insists: bool = True  # whether it may replace what was saved later
     notes: list[str] = field(default_factory=list)  # `open` may add more
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from game.arrays import Ints, Mask
 from game.bake.jobs import Job, Stores
 from game.bake.objects.meshing import build_model, extents
-from game.bake.objects.skins import make_skin
+from game.bake.objects.skins import LIT_FACADES, make_skin
 from game.formats.objects.prim import Prim
 from game.resources import DATA
 from game.terrain import lamps
@@ -57,7 +57,9 @@ class StockSkin(Job[Skin], frozen=True):
     name: str
 
     def run(self, stores: Stores) -> Skin:
-        return make_skin((DATA / "models" / self.name).read_bytes(), stores.derived)
+        return make_skin(
+            (DATA / "models" / f"{self.name}.png").read_bytes(), stores.derived, masked=self.name in LIT_FACADES
+        )
 
 
 class CellModel(Job[Meshed], frozen=True):

@@ -1,5 +1,7 @@
 """A grid's texture into one that is ready to be drawn."""
 
+import uuid
+
 import numpy as np
 from PIL import Image
 
@@ -10,19 +12,30 @@ from game.world.packing import pack_skin
 from game.world.records import Alpha, Skin
 from game.world.store import Store
 
-# Every grid has these, so archives leave them out. Ours are in models/.
-STOCK = {PLYWOOD: "plywood.png", WHITE: "white.png", TRANSPARENT: "white.png", LEAVES: "leaves.png"}
+
+def stock(name: str) -> str:
+    """The UUID of a texture of ours."""
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, f"farshore {name}"))
+
+
+LIT_FACADES = ("house", "office", "glass")  # their alpha marks the windows that shine
+_OURS = (*LIT_FACADES, "roof", "road", "cobbles", "runway", "planks")
+# By their names in models/. Every grid has the first three, so archives leave them out.
+STOCK = {PLYWOOD: "plywood", WHITE: "white", TRANSPARENT: "white", LEAVES: "leaves"} | {stock(n): n for n in _OURS}
 LARGEST = 512  # pixels a side; 750 textures of that size already take a gigabyte
 
 
-def make_skin(content: bytes, store: Store, largest: int = LARGEST) -> Skin:
+def make_skin(content: bytes, store: Store, largest: int = LARGEST, masked: bool = False) -> Skin:
+    """masked: whether its alpha says what shines."""
     picture = decode_texture(content, largest)
     picture.thumbnail((largest, largest))
     pixels = np.array(picture)
     opacity = pixels[..., 3]
     seen = pixels[opacity > 32] if opacity.max() > 32 else pixels.reshape(-1, 4)
     mean = seen[:, :3].mean(axis=0).round().astype(int)
-    if opacity.min() >= 240:
+    if masked:
+        alpha = Alpha.SHINING
+    elif opacity.min() >= 240:
         alpha, picture = Alpha.OPAQUE, picture.convert("RGB")
     else:
         # A cutout hides what is behind it, so it needs no sorting. Leaves qualify, and glass does not.

@@ -4,7 +4,7 @@ A face's colour depends only on its uv. So its chart is just its tinted texture,
 and all faces that are painted alike share one.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,8 +25,14 @@ class Atlas(NamedTuple):
     emission: Bytes | None  # (side, side, 3)
 
 
-def make_atlas(model: Model, sides: Sequence[int], picture_of: Callable[[int], Bytes]) -> Atlas:
-    """sides: the texels a side of each slot's picture."""
+def make_atlas(
+    model: Model,
+    sides: Sequence[int],
+    picture_of: Callable[[int], Bytes],
+    masked: Container[int] = (),
+    largest: int = LARGEST,
+) -> Atlas:
+    """sides: the texels a side of each slot's picture. masked: the slots whose alpha says what shines."""
     lows, highs = run_bounds(model.uvs, model)
     shifts, spans = np.floor(lows + 1e-3), _metres_a_repeat(model)
     kinds = np.column_stack([model.run_slot, model.run_paint, np.rint(np.log2(spans))])
@@ -36,14 +42,14 @@ def make_atlas(model: Model, sides: Sequence[int], picture_of: Callable[[int], B
     np.maximum.at(end, chart, highs - shifts)
     np.maximum.at(metres, chart, spans)
     native = np.array(sides)[model.run_slot[examples], None]
-    for texel in _FINEST * 1.12 ** np.arange(200):
+    for texel in _FINEST * LARGEST / largest * 1.12 ** np.arange(200):
         # Texels a repeat; 0 along an axis where one texel will do.
-        density = np.floor(np.minimum(np.minimum(metres / texel, native), (LARGEST - 16) / (end - start + 1e-9)))
+        density = np.floor(np.minimum(np.minimum(metres / texel, native), (largest - 16) / (end - start + 1e-9)))
         density *= (density >= 2) & (native > 4)
         padding = PADDING if texel < 2 else 0  # some models have more charts than padding leaves room for
         firsts = np.floor(start * density).astype(int) - padding
         sizes = np.ceil(end * density).astype(int) + padding + 1 - firsts
-        if packing := packed(sizes):
+        if packing := packed(sizes, largest):
             break
     assert packing
     side, corners = packing
@@ -53,7 +59,8 @@ def make_atlas(model: Model, sides: Sequence[int], picture_of: Callable[[int], B
         rows, cols = (first[1] + np.arange(height)) % tile.shape[0], (first[0] + np.arange(width)) % tile.shape[1]
         window = np.s_[y : y + height, x : x + width]
         colour[window] = (tile + 0.5).astype(np.uint8)[rows[:, None], cols]
-        if shine := model.run_paint[run, 4]:
+        shine = np.maximum(model.run_paint[run, 4], colour[window][..., 3:] if model.run_slot[run] in masked else 0)
+        if shine.any():
             emission[window] = colour[window][..., :3] * (shine / 255)
     own = np.repeat(chart, model.run_vertices)
     texels = (model.uvs - np.repeat(shifts, model.run_vertices, axis=0)) * density[own] + 0.5 * (density[own] == 0)
@@ -61,10 +68,10 @@ def make_atlas(model: Model, sides: Sequence[int], picture_of: Callable[[int], B
     return Atlas(uvs, colour, emission if emission.any() else None)
 
 
-def packed(sizes: Ints) -> tuple[int, Ints] | None:
+def packed(sizes: Ints, largest: int = LARGEST) -> tuple[int, Ints] | None:
     """The side of the smallest square that takes these (n, 2) rectangles on shelves, and their corners in it."""
     order = np.lexsort((-sizes[:, 0], -sizes[:, 1]))
-    for side in 2 ** np.arange(5, LARGEST.bit_length()):
+    for side in 2 ** np.arange(5, largest.bit_length()):
         if sizes.prod(axis=1).sum() > side * side or sizes.max() > side:
             continue
         corners, x, y, shelf = np.empty_like(sizes), 0, 0, 0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from game.bake.overflight.atlas import make_atlas
+from game.bake.overflight.atlas import LARGEST, make_atlas
 from game.bake.overflight.overhead import Overhead, survey_overhead
 from game.bake.overflight.reduction import Versions
 from game.bake.overflight.viewpoints import FOV, low_viewpoints, viewpoints
@@ -16,17 +16,18 @@ from game.terrain.models import GROUND_TRIANGLES, HIGH_TRIANGLES, ground_model, 
 from game.terrain.pyramid import Grid
 from game.world.cells import CELL
 from game.world.model import Model
-from game.world.packing import pack_picture, pack_skin, unpack_maps
+from game.world.packing import pack_picture, pack_skin, unpack_maps, unpack_picture
 from game.world.records import Alpha, Scenery, Skin
 from game.world.store import AssetId, Store
 
+_MEDIUM_TRIANGLES = 6_000
 _PHOTOGRAPHED = 120_000  # triangles
 _SIDE = 768  # pixels
 _TEXTURE_BYTES = 96 << 20
 
 
 class Outside(NamedTuple):
-    """The `high` model in metres. Slot 0 is its ground."""
+    """A model in metres. Slot 0 is for its ground."""
 
     model: Model
     skins: tuple[Skin, ...]
@@ -35,8 +36,8 @@ class Outside(NamedTuple):
 
 def fly_over(
     store: Store, model: Model, scenery: Scenery, ground: Grid, colour: AssetId, water: float
-) -> tuple[Outside, Overhead]:
-    """colour: of the bare ground."""
+) -> tuple[Outside, Outside, Overhead]:
+    """Its `high`, the structures of its `medium`, and its `tile`. colour: of the bare ground."""
     skins = (Skin(colour, CELL, Alpha.OPAQUE, ()), *scenery.skins)
     lamps = unpack_maps(store.get(scenery.lamps)) if scenery.lamps else None
     box = scenery.box or (0, 0, water, CELL, CELL, water)
@@ -45,25 +46,35 @@ def fly_over(
     model = only_runs(model, grounded)._replace(repeats=np.concatenate([[CELL], model.repeats]).astype(np.float32))
     versions = Versions(model._replace(run_slot=model.run_slot + 1))
     shown, faces = versions.reduced(versions.areas, _PHOTOGRAPHED)
-    soil, sides = ground_model(ground, 8 * GROUND_TRIANGLES), viewpoints(box)
+    soil, sides = ground_model(ground, 8 * GROUND_TRIANGLES), viewpoints(box) if len(faces) else []
     with Surveyor(batched(store, joined([soil, shown]), skins, _TEXTURE_BYTES), lamps, span) as camera:
         seen = np.zeros(len(faces) + 1)
-        for pose in sides + low_viewpoints(box, max(water, float(ground.points.min()))):
+        for pose in sides + low_viewpoints(box, max(water, float(ground.points.min()))) if sides else ():
             camera.stand(pose, FOV, _SIDE)
             seen += np.bincount(camera.photograph(Fact.RUN).view("<u4").ravel() & 0xFFFFFF, minlength=len(seen))
-        shines = lamps is not None or bool(shown.run_paint[:, 4].any())
+        shines = lamps is not None or bool(shown.run_paint[:, 4].any()) or Alpha.SHINING in run_alphas(shown, skins)
         overhead = survey_overhead(camera, span, ground.points, water, sides[:30:3], shines)
-    outside, _ = versions.reduced(np.bincount(faces, seen[1:], versions.face_count), HIGH_TRIANGLES - GROUND_TRIANGLES)
-    return _textured(store, outside, skins, ground_model(ground, GROUND_TRIANGLES)), overhead
+    worth = np.bincount(faces, seen[1:], versions.face_count)
+    outside, _ = versions.reduced(worth, HIGH_TRIANGLES - GROUND_TRIANGLES)
+    large, large_faces = versions.reduced(worth, _MEDIUM_TRIANGLES)
+    # What `medium` has in its shape must not lie on its ground as well.
+    standing = np.concatenate([[False], np.isin(faces, large_faces)])[overhead.runs[::2, ::2]]
+    bare = unpack_picture(store.get(colour), 2 * CELL)
+    under = store.put(pack_picture(np.where(standing[..., None], bare, overhead.colour)))
+    high = _textured(store, outside, skins, LARGEST)
+    high = high._replace(model=joined([ground_model(ground, GROUND_TRIANGLES), high.model]))
+    medium = _textured(store, large, (Skin(under, 2 * CELL, Alpha.OPAQUE, ()), *skins[1:]), LARGEST // 2)
+    return high, medium, overhead
 
 
-def _textured(store: Store, model: Model, skins: tuple[Skin | None, ...], soil: Model) -> Outside:
+def _textured(store: Store, model: Model, skins: tuple[Skin | None, ...], largest: int) -> Outside:
     """One atlas serves a face for each kind of alpha."""
     assert skins[0] is not None
     if not len(model.triangles):
-        return Outside(soil, (skins[0],), None)
+        return Outside(model, (skins[0],), None)
     pictures = cache(lambda slot: picture_of(store, skins[slot]))
-    atlas = make_atlas(model, [skin.side if skin else 1 for skin in skins], pictures)
+    masked = {slot for slot, skin in enumerate(skins) if skin and skin.alpha is Alpha.SHINING}
+    atlas = make_atlas(model, [skin.side if skin else 1 for skin in skins], pictures, masked, largest)
     alphas, slots = np.unique(run_alphas(model, skins), return_inverse=True)
     picture = Image.fromarray(atlas.colour[::-1])
     asset = store.put(pack_skin(picture if alphas.any() else picture.convert("RGB")))
@@ -74,4 +85,4 @@ def _textured(store: Store, model: Model, skins: tuple[Skin | None, ...], soil: 
     model = model._replace(run_prim=numbers.astype(np.int32), spheres=model.spheres[prims], lights=model.lights[:0])
     own = (Skin(asset, picture.width, Alpha(alpha), ()) for alpha in alphas)
     emissive = None if atlas.emission is None else store.put(pack_picture(atlas.emission))
-    return Outside(joined([soil, model]), (skins[0], *own), emissive)
+    return Outside(model, (skins[0], *own), emissive)

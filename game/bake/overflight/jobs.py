@@ -13,17 +13,20 @@ from game.terrain.pyramid import NO_TOWN, emissive_picture, merge_pictures
 from game.world.cells import CELL
 from game.world.model import Model, in_unit_cube, pack_model, unpack_model
 from game.world.packing import pack_maps, pack_picture, unpack_maps
-from game.world.records import Alpha, Scenery, Skin, Supplied
+from game.world.records import Alpha, Scenery, Skin, Structures, Supplied
 from game.world.store import AssetId
 
 
-class High(Struct, frozen=True):
+class Miniature(Struct, frozen=True):
     mesh: AssetId
     low: float
     high: float
     skins: tuple[Skin, ...]
     emissive: AssetId | None = None  # of its structures
     owns_ground: bool = False
+
+    def structures(self) -> Structures | None:
+        return Structures(self.mesh, self.low, self.high, self.skins, self.owns_ground) if len(self.skins) > 1 else None
 
     def assets(self) -> list[AssetId]:
         return [self.mesh, *(skin.asset for skin in self.skins), *filter(None, [self.emissive])]
@@ -38,14 +41,22 @@ class Town(Struct, frozen=True):
 
 
 class Flown(Struct, frozen=True):
-    high: High
+    high: Miniature
+    medium: Miniature  # its structures, and the picture on its ground
     colour: Single
     shapes: Shapes
     roofs: AssetId
     town: Town
 
     def assets(self) -> list[AssetId]:
-        return [*self.high.assets(), self.colour.asset, *self.shapes.assets(), self.roofs, *self.town.assets()]
+        return [
+            *self.high.assets(),
+            *self.medium.assets(),
+            self.colour.asset,
+            *self.shapes.assets(),
+            self.roofs,
+            *self.town.assets(),
+        ]
 
 
 class Overflight(Job[Flown], frozen=True):
@@ -62,9 +73,10 @@ class Overflight(Job[Flown], frozen=True):
 
         store, ground = stores.derived, grid_of(stores, self.ground)
         model = unpack_model(store.get(self.scenery.model))
-        outside, overhead = fly_over(store, model, self.scenery, ground, self.colour, self.water)
+        high, medium, overhead = fly_over(store, model, self.scenery, ground, self.colour, self.water)
         return Flown(
-            _high(stores, *outside),
+            _miniature(stores, *high),
+            _miniature(stores, *medium),
             Single(store.put(pack_picture(overhead.colour))),
             cell_shapes(stores, ground._replace(points=overhead.points), 1.0, walls=True),
             store.put(pack_maps(overhead.roofs)),
@@ -72,21 +84,21 @@ class Overflight(Job[Flown], frozen=True):
         )
 
 
-class SuppliedHigh(Job[High], frozen=True):
-    gives: ClassVar[type] = High
+class SuppliedHigh(Job[Miniature], frozen=True):
+    gives: ClassVar[type] = Miniature
     weight: ClassVar[int] = 10
     supplied: Supplied
     skins: tuple[Skin, ...]
     ground: AssetId | Assets
     colour: AssetId
 
-    def run(self, stores: Stores) -> High:
+    def run(self, stores: Stores) -> Miniature:
         model = unpack_model(stores.sources.get(self.supplied.model))
         model = model._replace(run_slot=model.run_slot + 1, repeats=np.full(len(self.skins) + 1, CELL, np.float32))
         if not self.supplied.owns_ground:
             model = joined([ground_model(grid_of(stores, self.ground), GROUND_TRIANGLES), model])
         skins = Skin(self.colour, CELL, Alpha.OPAQUE, ()), *self.skins
-        return _high(stores, model, skins, None, self.supplied.owns_ground)
+        return _miniature(stores, model, skins, None, self.supplied.owns_ground)
 
 
 class SuppliedScenery(Job[Meshed], frozen=True):
@@ -129,8 +141,10 @@ def _town(stores: Stores, maps: Bytes) -> Town:
     )
 
 
-def _high(
+def _miniature(
     stores: Stores, model: Model, skins: tuple[Skin, ...], emissive: AssetId | None, owns_ground: bool = False
-) -> High:
-    low, high = float(model.positions[:, 2].min()), float(model.positions[:, 2].max())
-    return High(stores.derived.put(pack_model(in_unit_cube(model, low, high))), low, high, skins, emissive, owns_ground)
+) -> Miniature:
+    low, high = (float(extreme(model.positions[:, 2])) if len(model.positions) else 0.0 for extreme in (np.min, np.max))
+    return Miniature(
+        stores.derived.put(pack_model(in_unit_cube(model, low, high))), low, high, skins, emissive, owns_ground
+    )

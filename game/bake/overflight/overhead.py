@@ -1,11 +1,11 @@
-"""A built-up cell as a height field and pictures, for its `medium` and `tile`."""
+"""A built-up cell as a height field and pictures, for its `tile`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from game.arrays import Bytes, Floats
+from game.arrays import Bytes, Floats, Ints
 from game.bake.overflight.viewpoints import FOV
 from game.scene.survey import Fact, Surveyor
 from game.terrain.filters import gaussian, highest_around
@@ -25,6 +25,7 @@ class Overhead(NamedTuple):
     points: Floats  # (CELL + 1, CELL + 1) metres
     roofs: Bytes  # (CELL, CELL, 4): normal x and y and depth of water as in a relief map; the share that is built on
     town: Bytes  # (CELL, CELL, 12)
+    runs: Ints  # (FINE * CELL, FINE * CELL): which is uppermost
 
 
 def survey_overhead(
@@ -32,7 +33,8 @@ def survey_overhead(
 ) -> Overhead:
     """camera: of a model whose run 0 is the ground. sides: where to look at the walls from."""
     camera.hover(CELL, CELL * FINE)
-    built = camera.photograph(Fact.RUN).view("<u4")[..., 0] & 0xFFFFFF > 0
+    runs = camera.photograph(Fact.RUN).view("<u4")[..., 0] & 0xFFFFFF
+    built = runs > 0
     high, north, east, low = camera.photograph(Fact.SHAPE).astype(np.float32).transpose(2, 0, 1)
     heights = span[0] + (high * 256 + low - 1) / 65534 * (span[1] - span[0])
     share = _mean(built, FINE)
@@ -44,7 +46,7 @@ def survey_overhead(
         town[..., :3] = _mean(camera.photograph(Fact.EMISSION)[..., 2::-1], FINE)
     points = _shape(np.where(built, heights, -np.inf), ground, water)
     _add_walls(town, camera, sides, shines)
-    return Overhead(_bytes(colour), points, _bytes(np.dstack([*roofs, share * 255])), _bytes(town))
+    return Overhead(_bytes(colour), points, _bytes(np.dstack([*roofs, share * 255])), _bytes(town), runs)
 
 
 def _bytes(values: Floats) -> Bytes:

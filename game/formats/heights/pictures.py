@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 from PIL import Image
+from PIL.TiffImagePlugin import TiffImageFile
 
 from game.formats.errors import FormatError
 from game.formats.heights import tiff
@@ -27,13 +28,21 @@ _PNG_DEPTH = 24  # where the header holds the bit depth, which Pillow does not p
 
 
 def read(file: File, options: ReadOptions) -> HeightMap:
-    deep = file.read(_PNG_DEPTH + 1)[_PNG_DEPTH:] == b"\x10"
-    with decoding(), warnings.catch_warnings(action="ignore"):  # of odd TIFF tags
+    start = file.read(_PNG_DEPTH + 1)
+    remedy = {"remedy": tiff.REMEDY} if start[:2] in (b"II", b"MM") else {}
+    with decoding(**remedy), warnings.catch_warnings(action="ignore"):  # of odd TIFF tags
         picture = Image.open(file, formats=_KINDS)
         check_size(*picture.size)
-        picture.load()
-        if picture.format == "TIFF" and (heightmap := tiff.read(picture, options)):
-            return heightmap
+        if not isinstance(picture, TiffImageFile):
+            return _from_picture(picture, start[_PNG_DEPTH:] == b"\x10", options)
+        tiff.prepare(picture)
+        heightmap = tiff.read(picture, options) or _from_picture(picture, False, options)
+        if tiff.is_placed(picture.tag_v2):
+            tiff.apply_scale(heightmap, picture.tag_v2)
+        return heightmap
+
+
+def _from_picture(picture: Image.Image, deep: bool, options: ReadOptions) -> HeightMap:
     if picture.mode.startswith("I;16"):
         return from_16_bits(np.asarray(picture), options)
     if deep and picture.format == "PNG":
@@ -51,7 +60,7 @@ def read(file: File, options: ReadOptions) -> HeightMap:
             "it is a colour picture, not a height map; OpenSimulator's .jpg is only a preview. "
             "Save the terrain as .r32 instead."
         )
-    return _from_colour(pixels, options)
+    return _from_colour(pixels)
 
 
 def _from_grey(values: np.ndarray, white: int, options: ReadOptions) -> HeightMap:
@@ -60,7 +69,7 @@ def _from_grey(values: np.ndarray, white: int, options: ReadOptions) -> HeightMa
     return HeightMap(heights, water=GRID_WATER, terraced=True, ranged=True, notes=notes)
 
 
-def _from_colour(pixels: np.ndarray, options: ReadOptions) -> HeightMap:
+def _from_colour(pixels: np.ndarray) -> HeightMap:
     """Encoded heights keep to the few reds that Earth needs, and change slowly; a photograph does neither."""
     values = (pixels.view(">u4")[::-1, :, 0] >> 8).astype(np.float32)
     values[pixels[::-1, :, 3] == 0] = np.nan
@@ -70,7 +79,6 @@ def _from_colour(pixels: np.ndarray, options: ReadOptions) -> HeightMap:
             values += np.float32(black / step)
             values *= np.float32(step)
             if np.nanmean(np.abs(np.diff(values[::8]))) < 150:
-                scale = "" if options.spacing else "; it holds no width, so a sample is 1 m unless you give --spacing"
-                return HeightMap(values, notes=[f"read as {name}{scale}"])
+                return HeightMap(values, notes=[f"read as {name}"])
             break
     raise FormatError("it is a colour picture, not a grey or Terrain-RGB height map. Export the heights as greyscale.")

@@ -10,7 +10,7 @@ import numpy as np
 
 from game.formats.errors import FormatError, reading
 from game.formats.heights import hf2, hgt, pictures, raw, terragen
-from game.formats.heights.heightmap import MAX_HEIGHT, File, HeightMap, ReadOptions, size_of
+from game.formats.heights.heightmap import GRID_WATER, MAX_HEIGHT, File, HeightMap, ReadOptions, size_of
 from game.voids import filled
 
 # The most exact first, for choosing among copies of one terrain.
@@ -58,8 +58,10 @@ def decode_heights(file: File, name: str, options: ReadOptions) -> HeightMap:
     _check_values(heightmap)
     if options.spacing:
         heightmap.spacing = options.spacing, options.spacing
-    if not all(1e-3 <= spacing <= 1e5 for spacing in heightmap.spacing):
-        raise FormatError(f"it says that its samples are {heightmap.spacing[0]:g} m apart. Give the true --spacing.")
+    elif heightmap.spacing == (1, 1) and heightmap.water != GRID_WATER:
+        heightmap.notes.append("its samples were taken to be 1 m apart; --spacing changes that")
+    elif not all(0.01 < spacing <= 1e5 for spacing in heightmap.spacing):
+        raise FormatError(f"its samples are {heightmap.spacing[0]:g} apart, which may be degrees. Give --spacing.")
     if options.flip:
         heightmap.heights = heightmap.heights[::-1]
     if options.range and not heightmap.ranged:

@@ -3,19 +3,21 @@
 import io
 import re
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from llsd.base import LLSDParseError
-from llsd.serde_binary import LLSDBinaryParser
+from llsd.serde_binary import LLSDBinaryParser, format_binary
 
-from game.arrays import Floats
+from game.arrays import Floats, unit
 from game.formats.errors import FormatError
 from game.formats.objects.sculpt import INVERT, MIRROR
 from game.formats.objects.surface import Solid, Surface, surface, vertex_normals
 
 LEVELS = ("high_lod", "medium_lod", "low_lod", "lowest_lod")
 MOST_FACES = 8
+MOST_TRIANGLES = 21_844  # of a face, whose vertices are numbered in 16 bits
 _MAX_BLOCK = 32 << 20  # bytes; eight full faces take 15 MB
 _MAX_HEADER = 1 << 16
 
@@ -67,3 +69,41 @@ def _decoded(data: bytes, domain: Any) -> Floats:
     low, high = (np.nan_to_num(np.array(domain[key], np.float32)).clip(-1e6, 1e6) for key in ("Min", "Max"))
     values: Floats = low + np.frombuffer(data, "<u2").reshape(-1, len(low)) * ((high - low) / 65535)
     return values
+
+
+def write_mesh(levels: Sequence[Solid]) -> bytes:
+    """levels: finest first, within the unit cube, with at most MOST_TRIANGLES in a face."""
+    blocks = {name: [_submesh(face) for face in solid] for name, solid in zip(LEVELS, levels, strict=False)}
+    corners = np.indices((2, 2, 2)).reshape(3, -1).T * 65535
+    hull = {"BoundingVerts": corners.astype("<u2").tobytes(), "Min": [-0.5] * 3, "Max": [0.5] * 3}
+    header: dict[str, Any] = {"version": 1}
+    body = b""
+    for name, block in {**blocks, "physics_convex": hull}.items():
+        packed = zlib.compress(_llsd(block))
+        header[name], body = {"offset": len(body), "size": len(packed)}, body + packed
+    return _llsd(header) + body
+
+
+def _llsd(value: Any) -> bytes:
+    content: bytes = format_binary(value)
+    return content.partition(b"\n")[2]  # without its first line, which names the format
+
+
+def _submesh(face: Surface | None) -> dict[str, Any]:
+    if face is None:
+        return {"NoGeometry": True}
+
+    def coded(values: Floats, low: Any, high: Any) -> bytes:
+        data: bytes = np.rint(((values - low) / (high - low + 1e-12)).clip(0, 1) * 65535).astype("<u2").tobytes()
+        return data
+
+    positions, normals, uvs = np.split(face.vertices, (3, 6), axis=1)
+    low, high = uvs.min(axis=0), uvs.max(axis=0)
+    return {
+        "Position": coded(positions, -0.5, 0.5),
+        "PositionDomain": {"Min": [-0.5] * 3, "Max": [0.5] * 3},
+        "Normal": coded(unit(normals), -1, 1),
+        "TexCoord0": coded(uvs, low, high),
+        "TexCoord0Domain": {"Min": low.tolist(), "Max": high.tolist()},
+        "TriangleList": face.triangles.astype("<u2").tobytes(),
+    }

@@ -25,7 +25,7 @@ def read_object(content: bytes) -> list[Prim]:
     prims = [_prim(parts[0], origin, turn)]
     for part in parts[1:]:
         x, y, z = _rotated(turn, _vector(part.get("offsetposition"), _FARTHEST))
-        prims.append(_prim(part, (origin[0] + x, origin[1] + y, origin[2] + z), _product(turn, _rotation(part))))
+        prims.append(_prim(part, (origin[0] + x, origin[1] + y, origin[2] + z), product(turn, _rotation(part))))
     return [prim for prim in prims if prim]
 
 
@@ -98,7 +98,7 @@ def _rotation(part: dict[str, Element]) -> Quaternion:
     return (x / length, y / length, z / length, w / length) if length > 1e-6 else (0.0, 0.0, 0.0, 1.0)
 
 
-def _product(outer: Quaternion, inner: Quaternion) -> Quaternion:
+def product(outer: Quaternion, inner: Quaternion) -> Quaternion:
     (a, b, c, d), (x, y, z, w) = outer, inner
     return (
         d * x + a * w + b * z - c * y,
@@ -110,4 +110,4 @@ def _product(outer: Quaternion, inner: Quaternion) -> Quaternion:
 
 def _rotated(turn: Quaternion, vector: Vector) -> Vector:
     x, y, z, w = turn
-    return _product(_product(turn, (*vector, 0.0)), (-x, -y, -z, w))[:3]
+    return product(product(turn, (*vector, 0.0)), (-x, -y, -z, w))[:3]

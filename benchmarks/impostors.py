@@ -1,0 +1,131 @@
+"""Each level's picture against `--detail full`, from viewpoints that the overflight did not use."""
+
+import math
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import click
+import numpy as np
+from skimage.metrics import structural_similarity
+
+from benchmarks import towns
+from game.scene.settings import Settings
+from game.scene.studio import Studio
+from game.terrain import levels
+from game.world.cells import Block
+from game.world.records import Level, Pose
+from game.world.summary import built_up_box
+
+SIZE, FOV = (1280, 720), 75.0
+HEADINGS, ELEVATIONS = (37, 203), (10, 35)
+DISTANCES = {Level.HIGH: (100, 250, 400), Level.MEDIUM: (400, 650, 900)}
+CELL = towns.SITE
+
+
+def studio_of(world, **settings):
+    return Studio(world, Settings.load(size=SIZE, fov=FOV, quality="high", haze_distance=math.inf, **settings))
+
+
+def forced(level):
+    """The built-up cell at this level from any distance. In the game, only its ring decides."""
+    ring = {Level.FULL: 0, Level.HIGH: 1, Level.MEDIUM: 2, Level.TILE: 3}[level]
+    true_ring = levels.ring_of
+
+    def ring_of(tile, centre):
+        return ring if tile[1:] == (0, *CELL) else 0 if tile.lod else true_ring(tile, centre)
+
+    patches = mock.patch.multiple("game.terrain.levels", ring_of=ring_of)
+    block = Block(CELL[0] - 1, CELL[1] - 1, 4, 4)
+    return patches, mock.patch.multiple("game.scene.ground", ring_of=ring_of, arc_block=lambda _: block)
+
+
+def pose_at(box, distance, heading, elevation):
+    """This far from the nearest edge of what is built, facing its middle."""
+    low, high = np.reshape(box, (2, 3))
+    bearing, rise = math.radians(heading), math.radians(elevation)
+    back = np.array([-math.sin(bearing) * math.cos(rise), -math.cos(bearing) * math.cos(rise), math.sin(rise)])
+    middle = np.array([*(low + high)[:2] / 2, low[2] + min((high - low)[2] / 2, 15)])
+    ranges = np.arange(distance, distance + 500.0)
+    eyes = middle + ranges[:, None] * back
+    clear = np.linalg.norm(eyes - eyes.clip(low, high), axis=1) >= distance
+    return Pose(*eyes[clear.argmax()].tolist(), heading, -elevation)
+
+
+def look(studio, pose, level=None):
+    """Its picture and distances."""
+    first, second = forced(level or Level.FULL)
+    with first, second:
+        studio.aim(pose)
+    return studio.picture(), studio.distances()
+
+
+def grey(picture):
+    return picture @ np.array([0.299, 0.587, 0.114])
+
+
+def window_of(mask):
+    rows, cols = (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
+    return np.s_[max(rows[0] - 4, 0) : rows[-1] + 5, max(cols[0] - 4, 0) : cols[-1] + 5]
+
+
+def standing(distances, bare):
+    return distances < bare * 0.998 - 0.3
+
+
+def scores(real, shown, draped, bare, pose, level):
+    """SSIM, IoU of the silhouettes, and the mean error of colour over that of the draped height map."""
+    (true, true_depth), (_, ground) = look(real, pose), look(bare, pose)
+    picture, depth = look(shown, pose, level)
+    structures, drawn = standing(true_depth, ground), standing(depth, ground)
+    crop = window_of(structures)
+    ssim = structural_similarity(grey(true[crop]), grey(picture[crop]), data_range=255)
+    errors = [np.abs(one[crop] - true[crop].astype(int)).mean() for one in (picture, look(draped, pose, Level.TILE)[0])]
+    return ssim, (structures & drawn).sum() / (structures | drawn).sum(), errors[0] / errors[1]
+
+
+def brightness_steps(world, bare, box):
+    """The largest change of the built-up part's mean brightness at each switch, where it happens."""
+    steps = []
+    for hour in (9.0, 23.0):
+        with studio_of(world, hour=hour) as studio:
+            for pair, distance in zip(zip(Level, list(Level)[1:], strict=False), (128, 384, 640), strict=True):
+                changes = []
+                for heading in HEADINGS:
+                    pose = pose_at(box, distance, heading, 20)
+                    (before, depth), (after, _) = (look(studio, pose, level) for level in pair)
+                    crop = window_of(standing(depth, look(bare, pose)[1]))
+                    changes.append(abs(grey(after[crop]).mean() / grey(before[crop]).mean() - 1))
+                steps.append(f"{max(changes):.1%}")
+    return steps
+
+
+def rows_of(world, empty, box):
+    with (
+        studio_of(world, full_detail=True) as real,
+        studio_of(empty, full_detail=True) as bare,
+        studio_of(world) as shown,
+        studio_of(world, height_error=1e-3) as draped,
+    ):
+        for level, distance in ((level, metres) for level, own in DISTANCES.items() for metres in own):
+            poses = [[pose_at(box, distance, heading, rise) for heading in HEADINGS] for rise in ELEVATIONS]
+            table = np.array([[scores(real, shown, draped, bare, pose, level) for pose in row] for row in poses])
+            ssim, overlap, ratio = (", ".join(f"{value:.2f}" for value in own) for own in table.mean(axis=1).T)
+            yield f"{level}, {distance}", ssim, overlap, ratio if level is Level.HIGH else ""
+        yield "brightness by day, then by night", *brightness_steps(world, bare, box)
+
+
+@click.command()
+@click.argument("archives", nargs=-1, type=click.Path(exists=True, path_type=Path))
+def main(archives):
+    """On a generated town, and on these region archives."""
+    for path in (None, *archives):
+        with tempfile.TemporaryDirectory() as folder, towns.sited(Path(folder), path) as (world, empty, seconds):
+            click.echo(f"\n{path.stem if path else 'town'}: the overflight took {seconds:.1f} s")
+            click.echo("| Level, metres | SSIM at 10°, 35° | IoU | Error over a height map's |\n|---|---|---|---|")
+            for row in rows_of(world, empty, built_up_box(world, Block(*CELL, 1, 1))):
+                click.echo(f"| {' | '.join(row)} |")
+
+
+if __name__ == "__main__":
+    main()

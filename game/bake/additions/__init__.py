@@ -1,0 +1,1 @@
+"""What a user adds to a region by hand."""

@@ -1,0 +1,103 @@
+"""Landmarks are prims that belong to a region by themselves. So every level shows them as it does any object."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from game.bake.additions.recording import additions, changing_additions, erase, record
+from game.bake.importing.depot import Depot
+from game.bake.towns.kit import placed
+from game.bake.towns.lighthouse import LAMP_HEIGHT, lighthouse
+from game.errors import FarshoreError
+from game.formats.errors import FormatError, reading
+from game.formats.models import Part, Up, bounds_of, read_model
+from game.formats.objects.faces import Paint, write_paints
+from game.formats.objects.llmesh import MOST_TRIANGLES, write_mesh
+from game.formats.objects.prim import MESH, Prim, Sculpt
+from game.formats.objects.surface import surface
+from game.wording import listed
+from game.world.cells import CELL
+from game.world.heights import Land
+from game.world.ledger import Ledger
+from game.world.records import Landmark, Pose
+from game.world.world import World
+
+LIGHTHOUSE = "lighthouse"
+MAX_TRIANGLES = 1_000_000
+MAX_SIZE = 2_000.0  # metres
+
+
+class Siting(NamedTuple):
+    at: Sequence[float]  # metres on the grid. With no height, it stands on the ground or the water
+    heading: float = 0.0
+    scale: float = 1.0
+    up: Up | None = None
+
+
+def add_landmark(world: World, what: str, name: str | None, siting: Siting) -> tuple[str, list[str]]:
+    """what: LIGHTHOUSE, or a model's path. Returns its name, and what was assumed."""
+    with changing_additions(world) as depot:
+        x, y, *height = siting.at
+        land = Land(world)
+        if (plot := land.plot(land.cell_at(x, y))) is None:
+            raise FarshoreError(
+                f"{x:.10g},{y:.10g} is in no region. --at takes metres on the grid, as `info` shows them."
+            )
+        ground, region = land.height_at(x, y), Ledger.of(world).regions[plot.region]
+        z = height[0] if height else plot.water if ground is None else max(ground, plot.water)
+        name = _free_name(world, name, Path(what).stem)
+        prims, notes = (lighthouse(), []) if what == LIGHTHOUSE else _model_prims(Path(what), siting, depot)
+        objects = depot.put_objects(placed(prims, (0, 0, 0), siting.heading, siting.scale))
+        landmark = Landmark(objects, LAMP_HEIGHT * siting.scale if what == LIGHTHOUSE else None)
+        record(world, region, name, landmark, Pose(x - region.block.col * CELL, y - region.block.row * CELL, z))
+    return name, notes
+
+
+def remove_landmark(world: World, name: str) -> None:
+    with changing_additions(world):
+        landmarks = additions(world, Landmark)
+        if not (named := [landmark for landmark in landmarks if landmark.name == name]):
+            known = listed([landmark.name for landmark in landmarks]) or "none"
+            raise FarshoreError(f"{world.folder}: it has no landmark named {name!r}. Its landmarks are: {known}.")
+        erase(world, named)
+
+
+def _free_name(world: World, wanted: str | None, stem: str) -> str:
+    taken = {landmark.name for landmark in additions(world, Landmark)}
+    if wanted in taken:
+        raise FarshoreError(f"{world.folder}: it already has a landmark named {wanted!r}. Remove it, or change --name.")
+    return wanted or next(name for number in count(1) if (name := stem + f" {number}" * (number > 1)) not in taken)
+
+
+def _model_prims(path: Path, siting: Siting, depot: Depot) -> tuple[list[Prim], list[str]]:
+    """With the middle of its base on the origin."""
+    with reading(path):
+        parts, notes = read_model(path, siting.up)
+        low, high = bounds_of(parts)
+        if sum(len(part.surface.triangles) for part in parts) > MAX_TRIANGLES:
+            raise FormatError(f"it has more than the limit of {MAX_TRIANGLES:,} triangles. Reduce it first.")
+        if (size := (high - low).max() * siting.scale) > MAX_SIZE:
+            raise FormatError(f"it would be {size:,.0f} m across, and the limit is {MAX_SIZE:,.0f} m. Give --scale.")
+    foot = np.array([*(low + high)[:2] / 2, low[2]])
+    notes.append("it is {:.3g} x {:.3g} x {:.3g} m; --scale changes that".format(*(high - low) * siting.scale))
+    return [prim for part in parts for prim in _mesh_prims(part.moved(np.eye(3), -foot), depot)], notes
+
+
+def _mesh_prims(part: Part, depot: Depot) -> Iterator[Prim]:
+    def filed(content: bytes) -> str:
+        asset = depot.put(content)
+        depot.filed[asset] = asset
+        return asset
+
+    faces = write_paints([Paint(filed(part.png()))])
+    vertices, all_triangles = part.surface
+    for triangles in np.array_split(all_triangles, math.ceil(len(all_triangles) / MOST_TRIANGLES)):
+        used, numbers = np.unique(triangles, return_inverse=True)
+        positions, normals, uvs = np.split(vertices[used], (3, 6), axis=1)
+        middle, size = (positions.min(axis=0) + positions.max(axis=0)) / 2, np.ptp(positions, axis=0).clip(1e-3)
+        mesh = write_mesh([[surface((positions - middle) / size, normals * size, uvs, numbers)]])
+        yield Prim(tuple(middle.tolist()), tuple(size.tolist()), faces=faces, sculpt=Sculpt(filed(mesh), MESH))

@@ -1,0 +1,69 @@
+"""Finding a region, and changing its additions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from game.bake.importing.depot import Depot
+from game.errors import FarshoreError
+from game.wording import listed
+from game.world.cells import CELL
+from game.world.ledger import Deed, Ledger
+from game.world.records import Landmark, Pose, Supplied
+from game.world.schema import Addition, GridAsset, Region
+from game.world.world import World
+
+
+class Added(NamedTuple):
+    id: int
+    name: str
+    region: str
+    content: Landmark | Supplied
+    at: tuple[float, float, float]  # metres on the grid
+
+
+def region_named(world: World, name: str | None) -> tuple[str, Deed]:
+    """With no name, the world's only region."""
+    regions = Ledger.of(world).regions
+    alike = [known for known in regions if name is None or known.casefold() == name.casefold()]
+    if name not in regions and len(alike) != 1:
+        problem = f"it has no region named {name!r}" if name else "say which region with --region"
+        raise FarshoreError(f"{world.folder}: {problem}. Its regions are {listed(regions)}.")
+    found = name if name in regions else alike[0]
+    return found, regions[found]
+
+
+def additions(world: World, kind: type[Landmark | Supplied]) -> list[Added]:
+    fields = Addition.id, Addition.name, Region.name, Addition.content, Region.col, Region.row, Addition.placement
+    return [
+        Added(number, name, region, content, (col * CELL + at.x, row * CELL + at.y, at.z))
+        for number, name, region, content, col, row, at in world.rows(Addition.select(*fields).join(Region))
+        if isinstance(content, kind)
+    ]
+
+
+@contextmanager
+def changing_additions(world: World) -> Iterator[Depot]:
+    """One transaction. Afterwards the world needs a bake."""
+    if world.properties.spacing != 1 or world.properties.wrap:
+        raise FarshoreError(f"{world.folder}: only a world of 1 m a sample that does not wrap can be built on.")
+    with world.writing():
+        depot, before = Depot(world.sources, {}), world.source_assets()
+        with world.index.atomic():
+            try:
+                yield depot
+            except BaseException:
+                depot.take_back()
+                raise
+            world.put_rows([GridAsset.uuid, GridAsset.asset], list(depot.filed.items()))
+            world.set_properties(baked=0)
+        world.sources.remove(before - world.source_assets())
+
+
+def record(world: World, region: Deed, name: str, content: Landmark | Supplied, at: Pose) -> None:
+    """at: from the region's corner."""
+    world.run(Addition.insert(region=region.id, name=name, content=content, placement=at))
+
+
+def erase(world: World, added: list[Added]) -> None:
+    world.run(Addition.delete().where(Addition.id.in_([one.id for one in added])))

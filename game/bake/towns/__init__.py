@@ -1,0 +1,1 @@
+"""Our own buildings, made of prims as a resident would make them."""

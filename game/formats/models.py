@@ -1,0 +1,108 @@
+"""A user's own model: OBJ, GLB or COLLADA, as textured triangles in metres with Z up."""
+
+import io
+import logging
+import re
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from game.arrays import Floats
+from game.formats.errors import FormatError
+from game.formats.objects.surface import Surface, surface, vertex_normals
+from game.formats.pictures import decoding
+
+Up = Literal["y", "z"]
+
+EXTENSIONS = (".obj", ".glb", ".gltf", ".dae")
+MAX_BYTES = 2 << 30
+_MAX_TEXTURE, _KEPT_TEXTURE = 16384, 4096  # pixels a side
+
+logging.getLogger("trimesh").addHandler(logging.NullHandler())
+
+
+class Part(NamedTuple):
+    surface: Surface
+    picture: Image.Image  # RGBA, with its material's colour
+
+    def moved(self, matrix: Floats, offset: Floats) -> "Part":
+        """matrix: a turn, times a positive scale."""
+        vertices = self.surface.vertices
+        positions, normals = vertices[:, :3] @ matrix.T + offset, vertices[:, 3:6] @ matrix.T
+        return self._replace(surface=surface(positions, normals, vertices[:, 6:], self.surface.triangles))
+
+    def png(self) -> bytes:
+        file = io.BytesIO()
+        self.picture.save(file, "PNG", compress_level=1)
+        return file.getvalue()
+
+
+def read_model(path: Path, up: Up | None, usual_up: Up | None = "y") -> tuple[list[Part], list[str]]:
+    """Its parts, and what was assumed. usual_up is for an OBJ, which cannot say; None takes its shorter axis."""
+    kind = path.suffix.lower()
+    if kind not in EXTENSIONS:
+        raise FormatError(f"it is not a kind of model that Farshore reads. It reads {', '.join(EXTENSIONS)}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise FormatError(f"it is larger than the limit of {MAX_BYTES >> 30} GB. Reduce it first.")
+    parts, notes = _parts(path), []
+    unit, stated = _collada_space(path) if kind == ".dae" else (1.0, None if kind == ".obj" else "y")
+    if not (up or stated):
+        _, depth, height = np.ptp(bounds_of(parts), axis=0)
+        stated = usual_up or ("y" if depth < height else "z")
+        notes.append(f"{stated.upper()} was taken to be up; --up changes that")
+    if bare := sum(part.picture.size == (1, 1) for part in parts):
+        notes.append(f"{bare} of its {len(parts)} parts have no texture, or one that was not found, and are plain")
+    matrix = np.eye(3) if (up or stated) == "z" else np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
+    return [part.moved(matrix * unit, np.zeros(3)) for part in parts], notes
+
+
+def bounds_of(parts: list[Part]) -> Floats:
+    """(2, 3)."""
+    points = np.concatenate([part.surface.vertices[:, :3] for part in parts])
+    return np.array([points.min(axis=0), points.max(axis=0)], float)
+
+
+def _parts(path: Path) -> list[Part]:
+    import trimesh  # half a second
+
+    try:
+        meshes = trimesh.load_scene(path, process=False).dump()
+    except Exception as error:  # its loaders raise whatever their parsers do
+        raise FormatError(f"it is not a whole model ({error}). Export it again.") from error
+    pictures: dict[object, Image.Image] = {}
+    parts = [_part(mesh, pictures) for mesh in meshes if isinstance(mesh, trimesh.Trimesh) and len(mesh.faces)]
+    if not parts or not 0 < np.ptp(bounds_of(parts), axis=0).max() < 1e7:
+        raise FormatError("it holds no usable triangles. If it is compressed with Draco, export it without.")
+    return parts
+
+
+def _part(mesh: Any, pictures: dict[object, Image.Image]) -> Part:
+    positions, triangles = np.asarray(mesh.vertices), np.asarray(mesh.faces, np.int32)
+    if triangles.min() < 0 or triangles.max() >= len(positions):
+        raise FormatError("its triangles name points that it lacks. Export it again.")
+    material, uvs = getattr(mesh.visual, "material", None), getattr(mesh.visual, "uv", None)
+    image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
+    if image is None or uvs is None or len(uvs) != len(positions) or max(image.size) <= 2:
+        colour = (material or mesh.visual).main_color
+        picture, uvs = Image.new("RGBA", (1, 1), tuple(int(part) for part in colour)), np.zeros(2)
+    else:  # an OBJ's colour is ignored beside a texture: OpenDroneMap writes black as often as white
+        picture = pictures.get(id(image)) or pictures.setdefault(id(image), _decoded(image))
+    return Part(surface(positions, vertex_normals(positions, triangles), np.nan_to_num(uvs), triangles), picture)
+
+
+def _decoded(image: Image.Image) -> Image.Image:
+    if max(image.size) > _MAX_TEXTURE:
+        raise FormatError(f"a texture is {max(image.size)} pixels a side, and the limit is {_MAX_TEXTURE}.")
+    with decoding("texture"):
+        picture = image.convert("RGBA")
+    picture.thumbnail((_KEPT_TEXTURE, _KEPT_TEXTURE))
+    return picture
+
+
+def _collada_space(path: Path) -> tuple[float, Up]:
+    with path.open("rb") as file:
+        start = file.read(1 << 16)
+    unit = re.search(rb"""<unit[^>]*\bmeter=["'](\d*\.?\d+(?:e-?\d+)?)["']""", start)
+    return float(unit[1]) if unit else 1.0, "z" if b"Z_UP" in start else "y"

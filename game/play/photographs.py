@@ -1,0 +1,36 @@
+"""The overflight's photographs, as a project for OpenDroneMap."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+from game.bake.overflight.viewpoints import FOV, viewpoints
+from game.errors import FarshoreError
+from game.formats import odm
+from game.progress import track
+from game.scene.settings import Settings
+from game.scene.studio import Studio
+from game.world.cells import CELL
+from game.world.ledger import Deed
+from game.world.summary import built_up_box, land_box
+from game.world.world import World
+
+_HOUR = 11.0  # short shadows, and no glitter in a picture from straight above
+
+
+def save_photographs(world: World, region: Deed, folder: Path, size: tuple[int, int]) -> int:
+    """Returns how many."""
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise FarshoreError(f"{folder}: exists and is not empty. Choose a new folder.")
+    west, south = (place * CELL * world.properties.spacing for place in region.block[:2])
+    box = built_up_box(world, region.block) or land_box(world, region.block)
+    poses = {f"photo{number:03}.jpg": pose for number, pose in enumerate(viewpoints(box))}
+    settings = Settings.load(size=size, fov=FOV, hour=_HOUR, haze_distance=math.inf, quality="high")
+    (folder / "images").mkdir(parents=True)
+    with Studio(world, replace(settings, full_detail=True, focus=region.block)) as studio:
+        for name, pose in track(poses.items(), "Photographing", len(poses)):
+            studio.aim(pose)
+            odm.save_photograph(folder / "images" / name, studio.picture())
+    cameras = {name: (p.x - west, p.y - south, p.z, p.heading, p.pitch) for name, p in poses.items()}
+    (folder / "geo.txt").write_text(odm.geo_text(cameras), "ascii")
+    return len(poses)
