@@ -43,6 +43,7 @@ setup(
         "trimesh>=4.6",
         "zstandard>=0.23",
     ],
+    extras_require={"cluster": ["distributed>=2024.1"]},
     entry_points={"console_scripts": ["farshore = game.cli.main:main"]},
     cmdclass={"build_py": BuildWithData},
 )

@@ -5,6 +5,7 @@ import math
 import resource
 import sys
 import time
+from pathlib import Path
 
 import click
 import numpy as np
@@ -18,14 +19,18 @@ from game.world.records import Pose
 
 
 def poses(scene, width, speed, height, frames):
-    """North-east from near the south-west corner, at 60 frames a second of game time."""
-    col, row, cols, rows = scene.extent.block
-    heading = math.atan2(cols, rows)
+    """Toward the summit and on over it, at 60 frames a second of game time."""
+    (col, row, cols, rows), summit = scene.extent.block, np.array(scene.extent.summit) + 0.5
+    way = np.array([col + cols / 2, row + rows / 2]) - summit + 0.1
+    way /= np.linalg.norm(way)
     for frame in range(frames):
-        x = (col + cols * 0.15) * width + math.sin(heading) * speed * frame / 60
-        y = (row + rows * 0.15) * width + math.cos(heading) * speed * frame / 60
+        x, y = (summit * width + way * speed * (frame - min(frames / 2, 300)) / 60).tolist()
         floor = max(scene.ground_at(x, y) or -math.inf, scene.water_at(x, y))
-        yield Pose(x, y, floor + height, math.degrees(heading), -8.0)
+        yield Pose(x, y, floor + height, math.degrees(math.atan2(*way)), -8.0)
+
+
+def resident_megabytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 2**20
 
 
 @click.command()
@@ -47,19 +52,21 @@ def main(name, quality, size, triangles, speed, height, frames):
             click.echo(f"{studio.renderer}; first complete frame after {time.perf_counter() - start:.2f} s")
             gc.freeze()
             sys.setswitchinterval(0.0005)
-            updates, wholes, calls = [], [], []
+            updates, wholes, calls, memory = [], [], [], []
             for pose in path:
                 start, busy = time.perf_counter(), time.thread_time()
-                studio.scene.look(pose)
+                studio.scene.look(pose, len(wholes) / 60)
                 updates.append(time.thread_time() - busy)
                 capture(studio.buffer)  # waits for the last pixel
                 wholes.append(time.perf_counter() - start)
                 calls.append(workload(studio.scene.regions).draw_calls)
+                memory.append(resident_megabytes())
     for label, seconds in (("Whole frame", wholes), ("Main-thread CPU outside drawing", updates)):
         median, high, worst = np.percentile(seconds, [50, 99, 100]) * 1000
         click.echo(f"{label}: median {median:.1f} ms, 99th percentile {high:.1f} ms, worst {worst:.1f} ms")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     click.echo(f"Most draw calls: {max(calls)}. Peak memory: {peak:.0f} MB")
+    click.echo("Memory in each fifth: " + ", ".join(f"{part.mean():.0f}" for part in np.array_split(memory, 5)) + " MB")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ import click
 from benchmarks import terrains
 from game.bake.cells import CellJobs
 from game.bake.jobs import CellRelief
-from game.bake.runner import Runner
+from game.bake.runner import Crew, Runner
 from game.terrain.relief import HORIZON_REACH
 
 
@@ -30,7 +30,7 @@ def farshore(folder, heights):
     """Normals, both horizons and the shore, as the bake makes them, with the start of its workers."""
     with terrains.imported_world(folder / "world", heights) as world:
         start = time.perf_counter()
-        with Runner(world, None) as runner:
+        with Runner(world, Crew()) as runner:
             cells = CellJobs(world)
             jobs = (job for cell in cells.order for job in cells.of(cell, set()) if isinstance(job, CellRelief))
             runner.run(jobs, "Relief")

@@ -12,3 +12,8 @@ def counted(count: int, noun: str) -> str:
 def listed(names: Collection[object]) -> str:
     more = f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else ""
     return ", ".join(map(str, list(names)[:_LISTED])) + more
+
+
+def plain_text(name: str) -> str:
+    """For drawing: the engine reads control characters as markup."""
+    return "".join(letter if letter.isprintable() else " " for letter in name)

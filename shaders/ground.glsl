@@ -19,6 +19,17 @@ struct Surface {
 // Emission from above; the colour of walls, and how much of the texel has one; their emission.
 // The first and last alphas hold the walls' normal. All that is a wall's is multiplied by that share.
 uniform sampler2DArray town_map;
+uniform vec3 pixel;
+
+// An even glow as scattered lit windows with the same mean. They are never smaller than a pixel.
+vec3 as_windows(vec3 glow) {
+    float size = 3.0 * exp2(ceil(log2(max(length(ground.ray) * pixel.z / 2.5, 1.0))));
+    vec3 window = floor((pattern.xyz + ground.ray) / size);
+    vec3 hashed = fract(mod(window, 768.0 / size) * vec3(0.1031, 0.1130, 0.0973) + 0.37);   // Hoskins, "Hash without Sine"
+    hashed += dot(hashed, hashed.zyx + 31.32);
+    float lit = clamp(max(glow.r, glow.g) / 0.7, 1e-3, 1.0);
+    return glow / lit * step(fract((hashed.x + hashed.y) * hashed.z), lit);
+}
 
 // A picture from above has no walls, so where the mesh is steep they take their look from the overflight.
 Surface with_walls(Surface surface) {
@@ -28,9 +39,10 @@ Surface with_walls(Surface surface) {
     vec3 facet = normalize(cross(dFdx(ground.ray), dFdy(ground.ray)));
     float share = max(wall.a, 0.004), steep = smoothstep(0.75, 0.5, facet.z) * min(share * 12.0, 1.0);
     vec2 facing = (vec2(above.a, glow.a) * 255.0 - 128.0) / (127.0 * share) + 0.35 * facet.xy;
-    vec3 colour = mix(surface.albedo, wall.rgb / share, steep);
+    vec3 emission = mix(above.rgb, glow.rgb / share, steep);
+    surface.emission = mix(emission, as_windows(emission), steep);
+    vec3 colour = max(mix(surface.albedo, wall.rgb / share, steep) - emission, 0.0) + surface.emission;
     surface.albedo = colour * colour;
-    surface.emission = mix(above.rgb, glow.rgb / share, steep);
     surface.normal = normalize(mix(surface.normal, normalize(vec3(facing, 0.05)), steep));
     surface.depth = mix(surface.depth, ground.owner.x - ground.ray.z, steep);
     return surface;

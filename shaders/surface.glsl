@@ -12,9 +12,9 @@ in Ground {
 #pragma include "ground_varyings.glsl"
 } ground;
 
-#pragma include "ground.glsl"
 #pragma include "light.glsl"
 #pragma include "water.glsl"
+#pragma include "ground.glsl"
 #pragma include "detail.glsl"
 
 #ifdef LAMPS

@@ -49,7 +49,9 @@ def write_hf2(path, heights, spacing=1.0, side=64, precision=0.005):
 def contents(folder):
     """Every file under a folder with its bytes, to show that nothing changed."""
     return {
-        p.relative_to(folder): p.read_bytes() for p in Path(folder).rglob("*") if p.is_file() and p.suffix != ".lock"
+        p.relative_to(folder): p.read_bytes()
+        for p in Path(folder).rglob("*")
+        if p.is_file() and p.suffix not in (".lock", ".verified")
     }
 
 

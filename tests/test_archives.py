@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from game.world.summary import main_extent
+from game.world.summary import extent_of
 from game.world.world import World
 from tests import archives
 from tests.archives import block, manifest, new_uuid, oar_files, region_files, write_oar, write_tar
@@ -170,6 +170,6 @@ def test_a_mutated_archive_gives_a_world_or_a_clear_error(farshore, changes):
 def test_real_archives(farshore, name, said, water, height):
     assert said in farshore("import", SAMPLES / f"oar/{name}.oar", "-o", "w", "--no-bake").out
     with World(Path("w")) as world:
-        extent = main_extent(world)
+        extent = extent_of(world, 1)
     assert extent.water == water
     assert height is None or (extent.low, extent.high) == pytest.approx(height, abs=0.01)

@@ -20,7 +20,7 @@ from tests.files import contents, slope, write_r32
 
 
 def all_pieces(world):
-    pieces = catalog.top_pieces(world)
+    pieces = catalog.top_pieces(world, None, ())
     for piece in pieces:
         pieces += catalog.children_of(world, piece.tile)
     return pieces
@@ -96,7 +96,7 @@ def test_a_mountain_shades_land_many_cells_away(tmp_path):
 
 def test_normals_match_a_known_slope(tmp_path):
     with terrains.baked_world(tmp_path, slope(256, 256), spacing=0.5) as world:
-        maps = unpack_maps(world.derived.get(catalog.top_pieces(world)[0].relief))
+        maps = unpack_maps(world.derived.get(catalog.top_pieces(world, None, ())[0].relief))
     expected = np.array([-0.2, -0.04, 1]) / np.linalg.norm([-0.2, -0.04, 1])
     np.testing.assert_allclose((maps[100, 100, :2] - 128.0) / 127, expected[:2], atol=0.005)
 
@@ -128,7 +128,7 @@ def test_a_lost_asset_is_named_and_a_bake_restores_it(farshore, tmp_path):
     farshore("import", write_r32("a.r32", slope(768, 768)), "-o", "w")
     before = contents("w/assets")
     with World(tmp_path / "w") as world:
-        lost = world.derived.path(catalog.top_pieces(world)[0].colour)
+        lost = world.derived.path(catalog.top_pieces(world, None, ())[0].colour)
         lost.unlink()
         outcome = farshore("shot", "w", "-o", "s.png")
         assert outcome.code == 1

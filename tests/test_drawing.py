@@ -256,7 +256,7 @@ def test_loading_never_runs_on_the_main_thread(hill_world, terrain, monkeypatch)
     with studio_of(hill_world) as studio:
         for _ in range(3000):
             studio.scene.look(over(terrain, 1530.0, 1530.0, 20))
-            if not studio.scene.ground.streamer.busy:
+            if not studio.scene.ground.busy:
                 break
             time.sleep(0.005)
         assert studio.scene.ground.level_counts()["high"] == 12

@@ -233,7 +233,7 @@ def test_a_bad_model_changes_nothing(farshore):
 
 
 def test_photographs_are_taken_where_geo_txt_says(farshore):
-    marker = archives.block((100, 120, 50), (5, 5, 5), RED, flags=0x20)
+    marker = archives.block((60, 60, 43), (5, 5, 5), RED, flags=0x20)
     farshore("import", write_oar("a.oar", objects=[marker, *ROOM]), "-o", "w", "--cell", "1000,1000")
     assert farshore("photograph", "w", "-o", "odm", "--size", "160x120").code == 0
     zone, *lines = Path("odm/geo.txt").read_text().splitlines()
@@ -245,6 +245,6 @@ def test_photographs_are_taken_where_geo_txt_says(farshore):
             pixels = np.asarray(photograph).astype(int)
         camera = Camera(Pose(east - 500_000, north - 1_000_000, up, yaw, pitch - 90), (160, 120), 53.13)
         rows, cols = np.nonzero(pixels[..., 0] > pixels[..., 1] + 120)
-        ray, toward = camera.rays(cols, rows).mean(axis=0), (100, 120, 50) - camera.eye
+        ray, toward = camera.rays(cols, rows).mean(axis=0), (60, 60, 43) - camera.eye
         assert np.linalg.norm(np.cross(ray, toward)) < 1
     assert "not empty" in farshore("photograph", "w", "-o", "odm").err

@@ -113,7 +113,7 @@ def test_the_weekly_import(farshore):
     assert ("older or less exact version: grid/z/first.oar" in first, "use 1 texture.\n" in first) == (True, True)
     assert ground(farshore, (1300, 1300), (1600, 1300)) == [32, 41]
     before = contents("w")
-    assert "Skipped 2 unchanged files" in farshore(*weekly).out
+    assert "Skipped 2 unchanged sources" in farshore(*weekly).out
     write_oar("grid/B_2026-01-11.oar", "B", flat(42), objects=wall, saved=1_700_000_000)
     rehearsal = farshore(*weekly, "--dry-run").out
     assert "Would import grid/B_2026-01-11.oar: updated region 'B'" in rehearsal

@@ -122,6 +122,8 @@ def test_a_tile_is_draped_on_heights_in_either_order(farshore):
             True,
             pytest.approx(away, rel=0.02),
         )
+    assert "unchanged" in farshore("import", "maps", "-o", "w").out
+    Path("maps/map-1-4-4-objects.jpg").write_bytes(map_tile((1, 2, 3)))
     assert "--replace" in farshore("import", "maps", "-o", "w").err
 
 

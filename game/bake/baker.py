@@ -1,5 +1,6 @@
 """A world's sources into its surfaces and impostors."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -8,9 +9,10 @@ from msgspec.structs import replace
 
 from game.bake import jobs
 from game.bake.cells import SURFACE_FIELDS, Baked, CellJobs
+from game.bake.checking import without_damage
 from game.bake.jobs import BAKER_VERSION
 from game.bake.overflight.jobs import Miniature, TileTown
-from game.bake.runner import Runner
+from game.bake.runner import Crew, Runner
 from game.bake.varregions import RegionPicture, RegionShapes
 from game.world.cells import SIDES, Tile
 from game.world.groups import SMALLEST_WITH_IMPOSTORS
@@ -18,7 +20,9 @@ from game.world.ledger import Deed
 from game.world.records import Face, Hints, Level
 from game.world.schema import Impostor, Surface
 from game.world.store import AssetId
-from game.world.world import World
+from game.world.world import UnwritableError, World
+
+log = logging.getLogger(__name__)
 
 
 class BakeReport(NamedTuple):
@@ -29,9 +33,9 @@ class BakeReport(NamedTuple):
     removed: int
 
 
-def bake(world: World, processes: int | None = None, small_groups: bool = False) -> BakeReport:
+def bake(world: World, crew: Crew = Crew(), small_groups: bool = False, verify: bool = False) -> BakeReport:  # noqa: B008
     """Bring everything derived up to date. Until the last step, readers see the previous bake whole."""
-    with world.writing(), Runner(world, processes) as runner:
+    with world.writing(), without_damage(world, verify), Runner(world, crew) as runner:
         cells = CellJobs(world)
         least = 1 if small_groups else SMALLEST_WITH_IMPOSTORS
         groups = set() if world.properties.wrap else {group for group, size in cells.sizes.items() if size >= least}
@@ -43,13 +47,25 @@ def bake(world: World, processes: int | None = None, small_groups: bool = False)
             world.run(Impostor.delete())
             world.put_rows(SURFACE_FIELDS, surfaces)
             world.put_rows(_IMPOSTOR_FIELDS, rows)
-            world.set_properties(baked=BAKER_VERSION)
+            changed = runner.built > 0 or world.properties.baked != BAKER_VERSION
+            world.set_properties(baked=BAKER_VERSION, bakes=world.properties.bakes + changed)
+        world.sweep()
         return BakeReport(runner.built, runner.reused, runner.forget_the_rest())
 
 
 def bake_if_stale(world: World) -> None:
     if world.properties.baked != BAKER_VERSION:
         bake(world)
+
+
+def bake_for_viewing(world: World) -> None:
+    """If that cannot be done now, the previous bake will do."""
+    try:
+        bake_if_stale(world)
+    except UnwritableError as error:
+        if not world.properties.bakes:
+            raise
+        log.warning("%s Showing it as it was last baked.", error)
 
 
 def _bake_pyramids(runner: Runner, tiles: dict[Tile, Baked], groups: set[int], spacing: float) -> set[Tile]:

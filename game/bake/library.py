@@ -15,7 +15,7 @@ from game.bake.importing.finding import Kind, find, is_address
 from game.bake.importing.gathering import gathered
 from game.bake.importing.importer import import_sources
 from game.bake.importing.source import ImportOptions
-from game.bake.importing.summary import summary
+from game.bake.importing.summary import groups_note, summary
 from game.errors import FarshoreError
 from game.resources import cache_folder
 from game.world.world import World, is_world
@@ -82,3 +82,6 @@ def _import(name: str, folder: Path, options: ImportOptions) -> None:
     with gathered([name], options) as (sources, notes):
         for line in summary(import_sources(folder, sources, options), notes):
             log.info("%s", line)
+    with World(folder) as world:
+        if note := groups_note(world):
+            log.info("%s", note)

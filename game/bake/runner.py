@@ -6,28 +6,38 @@ import os
 import signal
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from functools import partial
-from typing import Any
+from contextlib import ExitStack
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import msgspec
 
+from game.bake.cluster import cluster_executor
 from game.bake.jobs import BAKER_VERSION, Job, Stores
 from game.errors import FarshoreError
 from game.progress import track
 from game.world import schema
-from game.world.world import World
+from game.world.world import World, derived_store, source_store
 
 _BATCH = 48  # in the weights of jobs; neighbours in one batch share decoded heights
 _WORTH_A_POOL = 200  # less work ends before the workers have started
 
 
+class Crew(NamedTuple):
+    """Who does the jobs."""
+
+    processes: int | None = None  # None: one a core
+    scheduler: str | None = None  # a Dask cluster's address, in place of those
+
+
 class Runner:
-    def __init__(self, world: World, processes: int | None) -> None:
-        self._world = world
-        self._processes = processes or os.cpu_count() or 1
-        self._pool: ProcessPoolExecutor | None = None
+    def __init__(self, world: World, crew: Crew) -> None:
+        self._world, self._scheduler = world, crew.scheduler
+        self._processes = crew.processes or os.cpu_count() or 1
+        self._pool: Executor | None = None
+        self._closing = ExitStack()
         self._remembered: dict[bytes, bytes] = dict(world.rows(schema.Job.select(schema.Job.key, schema.Job.result)))
         self._stored = world.derived.names()
         self._results: dict[bytes, Any] = {}
@@ -41,8 +51,7 @@ class Runner:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+        self._closing.close()
 
     def run(self, jobs: Iterable[Job[Any]], label: str) -> list[Any]:
         """Each job's result, in order."""
@@ -82,11 +91,15 @@ class Runner:
         return key in self._results
 
     def _execute(self, batches: Sequence[list[Job[Any]]], weight: int) -> Iterator[list[Any]]:
-        work = partial(_run_batch, Stores(self._world.sources, self._world.derived))
+        folder = self._world.folder.absolute()
+        work = partial(_run_batch, BAKER_VERSION, Stores(source_store(folder), derived_store(folder)))
         # A context made here to draw in would be in the way of the game's window.
         draws = any(job.draws for batch in batches for job in batch)
-        if self._pool is None and (draws or (self._processes > 1 and weight >= _WORTH_A_POOL)):
+        if self._pool is None and self._scheduler and batches:
+            self._pool = self._closing.enter_context(cluster_executor(self._scheduler, folder))
+        elif self._pool is None and (draws or (self._processes > 1 and weight >= _WORTH_A_POOL)):
             self._pool = ProcessPoolExecutor(self._processes, multiprocessing.get_context("spawn"), _start_worker)
+            self._closing.callback(self._pool.shutdown, cancel_futures=True)
         try:
             yield from (self._pool.map if self._pool else map)(work, batches)
         except BrokenProcessPool as error:
@@ -96,8 +109,20 @@ class Runner:
             ) from error
 
 
-def _run_batch(stores: Stores, jobs: list[Job[Any]]) -> list[Any]:
-    return [job.run(stores) for job in jobs]
+def _run_batch(version: int, stores: Stores, jobs: list[Job[Any]]) -> list[Any]:
+    if version != BAKER_VERSION:
+        raise FarshoreError("A worker has another version of Farshore. Install the same one on every machine.")
+    elsewhere = threading.current_thread() is not threading.main_thread()
+    return [
+        _drawing_thread().submit(job.run, stores).result() if job.draws and elsewhere else job.run(stores)
+        for job in jobs
+    ]
+
+
+@cache
+def _drawing_thread() -> Executor:
+    """An OpenGL context belongs to one thread, and a cluster's worker has several."""
+    return ThreadPoolExecutor(1)
 
 
 def _start_worker() -> None:

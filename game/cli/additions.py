@@ -1,33 +1,19 @@
 """`landmark`, `model` and `photograph`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from game.cli.options import FOLDER, Numbers, json_option, region_option, world_argument
 from game.cli.output import say, say_json
+from game.cli.worlds import then_baked
 from game.wording import counted
-
-if TYPE_CHECKING:
-    from game.world.world import World
 
 _MODEL = click.Path(exists=True, dir_okay=False, path_type=Path)
 _up = click.option("--up", type=click.Choice(["y", "z"]), help="The model's axis that points up.")
 _scale = click.option("--scale", type=Numbers("FACTOR", least=1e-6, most=1e3), default="1", help="Multiplies its size.")
 _heading = click.option("--heading", type=Numbers("DEGREES"), default="0", help="Turns it clockwise.")
-
-
-@contextmanager
-def _then_baked(folder: Path) -> Iterator["World"]:
-    from game.bake.baker import bake_if_stale
-    from game.world.world import World
-
-    with World(folder) as world:
-        yield world
-        bake_if_stale(world)
 
 
 def _say_notes(notes: list[str]) -> None:
@@ -54,7 +40,7 @@ def add_landmark(folder: Path, what: str, name: str | None, **siting: Any) -> No
     """Add the built-in lighthouse, or an OBJ, GLB or DAE model."""
     from game.bake.additions import landmarks
 
-    with _then_baked(folder) as world:
+    with then_baked(folder) as world:
         name, notes = landmarks.add_landmark(world, what, name, landmarks.Siting(**siting))
     say(f"Added {name!r}.")
     _say_notes(notes)
@@ -86,7 +72,7 @@ def remove_landmark(folder: Path, name: str) -> None:
     """Remove a landmark."""
     from game.bake.additions import landmarks
 
-    with _then_baked(folder) as world:
+    with then_baked(folder) as world:
         landmarks.remove_landmark(world, name)
     say(f"Removed {name!r}.")
 
@@ -108,7 +94,7 @@ def install_model(folder: Path, path: Path, region: str | None, **alignment: Any
     """Align, crop and reduce OpenDroneMap's OBJ, or any OBJ, GLB or DAE model."""
     from game.bake.additions import supplied
 
-    with _then_baked(folder) as world:
+    with then_baked(folder) as world:
         name, notes = supplied.install_model(world, path, region, supplied.Alignment(**alignment))
     say(f"Installed {path} for {name!r}. It shows one to two cells away, in a group of five cells or more.")
     _say_notes(notes)
@@ -121,7 +107,7 @@ def remove_model(folder: Path, region: str | None) -> None:
     """Go back to the built-in overflight."""
     from game.bake.additions import supplied
 
-    with _then_baked(folder) as world:
+    with then_baked(folder) as world:
         name = supplied.remove_model(world, region)
     say(f"Removed the model of {name!r}.")
 

@@ -1,10 +1,11 @@
-"""`info`."""
+"""`info` and `map`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
-from game.cli.options import Numbers, json_option
+from game.cli.options import FILE, Numbers, check_output, json_option
 from game.cli.output import say, say_json
 from game.wording import counted
 
@@ -23,6 +24,28 @@ def info(name: str, places: tuple[tuple[float, float], ...], as_json: bool) -> N
     with open_world(name) as world:
         facts = describe(world, places)
     (say_json if as_json else _say_facts)(facts)
+
+
+@click.command("map")
+@click.argument("name", metavar="WORLD")
+@click.option("-o", "--output", "picture", metavar="FILE.png", required=True, type=FILE, help="The picture.")
+@click.option(
+    "--size", type=click.IntRange(16, 16384), default=2048, metavar="PIXELS", help="Of its longer side, at most."
+)
+@click.option("--groups", is_flag=True, help="Tint each group.")
+@click.option("--names", is_flag=True, help="Write the names of groups, and of regions where there is room.")
+@click.option("--around", metavar="REGION", help="Show only this region's group.")
+def map_(name: str, picture: Path, size: int, groups: bool, names: bool, around: str | None) -> None:
+    """Save a north-up picture of a world."""
+    from game.bake.baker import bake_for_viewing
+    from game.bake.library import open_world
+    from game.play.chart import save_chart
+
+    check_output(picture, name)
+    with open_world(name) as world:
+        bake_for_viewing(world)
+        col, row, cols, rows = save_chart(world, picture, size, groups, names, around)
+    say(f"Saved {picture}: {cols} x {rows} cells from {col},{row}.")
 
 
 def _say_facts(facts: dict[str, Any]) -> None:

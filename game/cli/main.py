@@ -8,23 +8,18 @@ from collections.abc import Sequence
 
 import click
 
-from game.cli import additions, building, info, viewing
+from game.cli import additions, arranging, building, info, viewing
 from game.cli.output import Notices, say
 from game.errors import FarshoreError
 
+_COMMANDS = [
+    *(viewing.fly, viewing.shot, info.info, info.map_),
+    *(building.import_, building.generate, building.bake, building.check),
+    *(arranging.group, arranging.region, additions.landmark, additions.model, additions.photograph),
+]
 
-@click.group(
-    commands=[
-        viewing.fly,
-        viewing.shot,
-        building.import_,
-        building.bake,
-        info.info,
-        additions.landmark,
-        additions.model,
-        additions.photograph,
-    ]
-)
+
+@click.group(commands=_COMMANDS)
 @click.version_option(package_name="farshore")
 @click.option("--debug", is_flag=True, expose_value=False, help="Show the traceback of a failure.")
 def farshore() -> None:

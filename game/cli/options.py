@@ -56,6 +56,14 @@ def _upright(_: click.Context, __: click.Parameter, look: tuple[float, float] | 
     return look
 
 
+def check_output(picture: Path, source: str, *others: Path | None) -> None:
+    if picture.suffix.lower() != ".png":
+        raise click.BadParameter(f"{picture} should end in .png.", param_hint="-o")
+    for output in filter(None, (picture, *others)):
+        if output.resolve() == Path(source).resolve():
+            raise click.UsageError(f"{output} is the terrain itself. Choose another name for the result.")
+
+
 def _group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
@@ -93,6 +101,7 @@ camera_options = _group(
     click.option("--time", "hour", metavar="HH:MM", callback=_hour, help="The time of day."),
     click.option("--quality", type=click.Choice(["low", "medium", "high", "ultra"]), help="How much detail to draw."),
     click.option("--detail", type=click.Choice(["impostors", "full"]), help="full draws every cell exactly."),
+    click.option("--all-groups", is_flag=True, help="Show every group, and not just your own."),
     click.option("--triangles", type=click.IntRange(2_000, 1_000_000), metavar="N", help="The arc's budget."),
     click.option(
         "--view",

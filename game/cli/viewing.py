@@ -3,12 +3,13 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from game.cli.options import FILE, camera_options, import_options, json_option
+from game.cli.options import FILE, camera_options, check_output, import_options, json_option
 from game.cli.output import say, say_json
 
 if TYPE_CHECKING:
@@ -45,11 +46,7 @@ def shot(name: str, picture: Path, depth: Path | None, as_json: bool, **given: A
     """Save a picture of a world. Needs no display."""
     from game.play.shots import save_shot
 
-    if picture.suffix.lower() != ".png":
-        raise click.BadParameter(f"{picture} should end in .png.", param_hint="-o")
-    for output in filter(None, (picture, depth)):
-        if output.resolve() == Path(name).resolve():
-            raise click.UsageError(f"{output} is the terrain itself. Choose another name for the result.")
+    check_output(picture, name, depth)
     with _staged(name, given) as (world, settings, pose):
         report = save_shot(world, settings, pose, picture, depth)
     if as_json:
@@ -60,18 +57,19 @@ def shot(name: str, picture: Path, depth: Path | None, as_json: bool, **given: A
 
 @contextmanager
 def _staged(name: str, given: dict[str, Any]) -> Iterator[tuple["World", "Settings", "Pose"]]:
-    from game.bake.baker import bake_if_stale
+    from game.bake.baker import bake_for_viewing
     from game.bake.importing.source import ImportOptions
     from game.bake.library import open_world
     from game.play.viewpoints import Viewpoints
     from game.scene.settings import Settings, View
 
     at, look, detail, view = (given.pop(key) for key in ("at", "look", "detail", "view"))
-    picture = {key: given.pop(key) for key in ("fov", "size", "hour", "quality", "triangles")}
+    picture = {key: given.pop(key) for key in ("fov", "size", "hour", "quality", "triangles", "all_groups")}
     settings = Settings.load(full_detail=detail == "full", view=View[(view or "plain").upper()], **picture)
     with open_world(name, ImportOptions(**given)) as world:
-        bake_if_stale(world)
-        yield world, settings, Viewpoints(world).choose(at, look)
+        bake_for_viewing(world)
+        viewpoints = Viewpoints(world)
+        yield world, replace(settings, group=None if at else viewpoints.group), viewpoints.choose(at, look)
 
 
 def _render_instead(world: "World", settings: "Settings", pose: "Pose") -> None:

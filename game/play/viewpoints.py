@@ -8,7 +8,7 @@ from game.play.player import EYE_HEIGHT
 from game.world.cells import CELL
 from game.world.heights import Land
 from game.world.records import Pose
-from game.world.summary import built_up_box, main_extent
+from game.world.summary import built_up_box, extent_of, main_group
 from game.world.world import World
 
 _TAKEN_IN_AT_ONCE = 4  # cells; in a world this small, the buildings are the subject
@@ -17,7 +17,9 @@ _TAKEN_IN_AT_ONCE = 4  # cells; in a world this small, the buildings are the sub
 class Viewpoints:
     def __init__(self, world: World) -> None:
         self._land, self._start = Land(world), world.properties.start
-        self._extent = extent = main_extent(world)
+        spot = self._start and self._land.plot(self._land.cell_at(self._start.x, self._start.y))
+        self.group = spot.group if spot else main_group(world)
+        self._extent = extent = extent_of(world, self.group)
         width, (col, row, cols, rows) = CELL * world.properties.spacing, extent.block
         self._corners = [(x * width, y * width) for y in (row, row + rows) for x in (col, col + cols)]
         self._middle = (col + cols / 2) * width, (row + rows / 2) * width

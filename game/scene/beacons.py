@@ -31,8 +31,9 @@ class Beacons:
         lights = np.array(catalog.beacons(world)).reshape(-1, 4)
         self.groups = {int(group): self._glows(lights[lights[:, 0] == group, 1:]) for group in np.unique(lights[:, 0])}
 
-    def follow(self, pose: Pose) -> None:
-        for node, (x, y, z) in self.groups.values():
+    def follow(self, pose: Pose, only_group: int | None) -> None:
+        for group, (node, (x, y, z)) in self.groups.items():
+            node.node().overall_hidden = only_group not in (None, group)
             node.set_pos(x - pose.x, y - pose.y, z - pose.z)
 
     def _glows(self, places: np.ndarray) -> tuple[NodePath[GeomNode], list[float]]:

@@ -15,6 +15,7 @@ from game.errors import FarshoreError
 from game.scene.arc_node import ArcNode
 from game.scene.fades import SECONDS, WHOLE, Fades
 from game.scene.loading import LoadedTile, Pages, load_pages, load_tile
+from game.scene.memory import TileMemory
 from game.scene.objects import Objects
 from game.scene.settings import Quality, Settings, View
 from game.scene.shading import surface_shader
@@ -33,6 +34,7 @@ from game.terrain.levels import (
     ring_of,
 )
 from game.terrain.occlusion import Skyline
+from game.terrain.tin import TOLERANCES
 from game.terrain.view import Boxes, Frustum
 from game.world import catalog
 from game.world.catalog import Piece
@@ -42,7 +44,8 @@ from game.world.records import Level, Pose
 from game.world.world import World
 
 MOST_CELLS_IN_FULL = 400
-_SPARE_TILES = 96  # kept after they are needed, for a camera that turns back
+_FRAMES_A_CHOICE = 2
+_LEAD = 2.0  # seconds of flight that are loaded ahead
 
 CullBinManager.get_global_ptr().add_bin("tiles", CullBinManager.BT_front_to_back, 15)
 
@@ -69,7 +72,10 @@ class Ground:
         self._shaded: dict[frozenset[str], NodePath[Any]] = {}  # by their features
         self._fades = Fades()
         self._view, self._submerged = View.PLAIN, False
-        self._tops = _top_pieces(world, settings)
+        self._tops_of, self._tops = partial(_top_pieces, world, settings), list[Piece]()
+        self.memory = TileMemory(math.inf if self.full_detail else settings.tile_memory * 2**20)
+        self._damaged: set[Tile] = set()
+        self._stale, self._frames_since_choice, self._eye_time = True, _FRAMES_A_CHOICE, 0.0
         self._nodes: dict[Tile, TileNode] = {}  # least recently needed first
         self._children: dict[Tile, list[Piece]] = {}
         self._eye: Eye | None = None
@@ -97,22 +103,27 @@ class Ground:
             node.set_shader(surface_shader("tile", view, fades=True, **features))
         self.objects.set_view(view, submerged)
 
+    def show_group(self, group: int | None) -> None:
+        """None: all of them."""
+        self._tops, self._stale = self._tops_of(group), True
+
     def follow(self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, settle: bool) -> None:
         """settle: choose for exactly this pose, and wait until everything is loaded. With no clock, nothing fades."""
         self._fades.now = None if settle else seconds
-        centre = ring_centre(pose.x / self._spacing, pose.y / self._spacing, self.centre)
-        angles = self._quality.height_error * pixel_angle, self._quality.texel * pixel_angle
-        eye, old = Eye(pose.x, pose.y, pose.z, centre, self._spacing, *angles), self._eye
-        # Choosing only after some travel also keeps a tile from flickering on the edge of a split.
-        if settle or old is None or old[3:] != eye[3:] or math.dist(old[:3], eye[:3]) > HYSTERESIS * self._spacing:
-            self._eye = eye
-            self._choose()
+        self._look_from(pose, pixel_angle, seconds, settle)
+        assert self._eye is not None
+        centre = self._eye.centre
         while True:
-            self.objects.follow(pose, settle)
-            if self.streamer.step(hurry=settle):
+            # Choosing is the dearest thing here, so it gets a frame of its own, and not every one.
+            if self._stale and (settle or centre != self.centre or self._frames_since_choice >= _FRAMES_A_CHOICE):
                 self._choose()
-                self.objects.follow(pose, settle)
-            if not (settle and self.streamer.busy):
+                self._stale, self._frames_since_choice = False, 0
+                if not settle:
+                    break
+            self._frames_since_choice += 1
+            self.objects.follow(pose, settle)
+            self._stale |= self.streamer.step(hurry=settle)
+            if not (settle and self.busy):
                 break
         if self._fades.advance():
             self._give_arc_its_cells()
@@ -120,6 +131,30 @@ class Ground:
         self.tiles.set_pos(centre[0] * width - pose.x, centre[1] * width - pose.y, -pose.z)
         skyline = self.arc_node.follow(pose, frustum, self.land.height_at(pose.x, pose.y), self.skips_hidden)
         self._hide_behind(skyline, pose)
+
+    def _look_from(self, pose: Pose, pixel_angle: float, seconds: float | None, exactly: bool) -> None:
+        centre, old = ring_centre(pose.x / self._spacing, pose.y / self._spacing, self.centre), self._eye
+        angle = pixel_angle * self.memory.coarseness
+        eye = Eye(
+            pose.x,
+            pose.y,
+            pose.z,
+            centre,
+            self._spacing,
+            self._quality.height_error * angle,
+            self._quality.texel * angle,
+        )
+        # Choosing only after some travel also keeps a tile from flickering on the edge of a split.
+        if exactly or old is None or old[3:7] != eye[3:7] or math.dist(old[:3], eye[:3]) > HYSTERESIS * self._spacing:
+            passed = (seconds or 0) - self._eye_time
+            rate = _LEAD / passed if passed > 0 and not exactly else 0.0
+            lead = ((eye.x - old.x) * rate, (eye.y - old.y) * rate) if old else (0.0, 0.0)
+            facing = math.sin(math.radians(pose.heading)), math.cos(math.radians(pose.heading))
+            self._eye, self._eye_time, self._stale = eye._replace(facing=facing, lead=lead), seconds or 0, True
+
+    @property
+    def busy(self) -> bool:
+        return self._stale or self.streamer.busy
 
     def level_counts(self) -> dict[str, int]:
         counts = Counter(drawn.level for drawn in self._choice.drawn.values())
@@ -147,7 +182,10 @@ class Ground:
             self._want_pages(self._wrap)
             return
         before, paged = self._choice, pages.waters if pages else ()
-        self._choice, self._boxes = choose_levels(self._tops, self._children, paged, eye, self.objects.ready), None
+        self._choice, self._boxes = (
+            choose_levels(self._tops, self._children, paged, eye, self.objects.ready, self._damaged),
+            None,
+        )
         self._show(before.drawn, moved, eye.centre)
         if not self.full_detail:
             self._want_pages(arc_block(eye.centre))
@@ -201,8 +239,7 @@ class Ground:
     def _evict(self, needed_before: set[Tile]) -> None:
         for tile in (needed_before - self._choice.needed) & self._nodes.keys():
             self._nodes[tile] = self._nodes.pop(tile)
-        spare = [tile for tile in self._nodes if tile not in self._choice.needed]
-        for tile in spare[:-_SPARE_TILES]:
+        for tile in self.memory.excess(self._nodes, self._choice.needed, complete=not self._choice.missing):
             self._nodes[tile].is_resident = False
             self.objects.forget(self._nodes.pop(tile))
             del self._children[tile]
@@ -210,6 +247,9 @@ class Ground:
     def _install_tile(self, loaded: LoadedTile) -> None:
         self._nodes[loaded.piece.tile] = TileNode(loaded, self._spacing, self._quality.anisotropy, self._prepared)
         self._children[loaded.piece.tile] = loaded.children
+        self.streamer.report(loaded.faults)
+        if loaded.faults:
+            self._damaged.add(loaded.piece.tile)
 
     def _fading_off_the_arc(self) -> Iterator[None]:
         """New pages lack the cells that the arc has left, so those must have faded."""
@@ -221,17 +261,18 @@ class Ground:
 
     def _install_pages(self, block: Block, pages: Pages | None) -> Iterator[None]:
         if pages:
+            self.streamer.report(pages.faults)
             yield from self.arc_node.install(pages, self._prepared, self._fading_off_the_arc())
         self._paged = block
         self.set_view(self._view, self._submerged)
 
 
-def _top_pieces(world: World, settings: Settings) -> list[Piece]:
+def _top_pieces(world: World, settings: Settings, group: int | None) -> list[Piece]:
     if world.properties.wrap:
         return []
     if not settings.full_detail:
-        return catalog.top_pieces(world)
-    cells = catalog.every_cell(world, settings.focus)
+        return catalog.top_pieces(world, group, tuple(tolerance * world.properties.spacing for tolerance in TOLERANCES))
+    cells = catalog.every_cell(world, group, settings.focus)
     if len(cells) > MOST_CELLS_IN_FULL:
         raise FarshoreError(
             f"{world.folder}: --detail full draws at most {MOST_CELLS_IN_FULL} cells, and this world has "

@@ -1,5 +1,7 @@
 """Assets into arrays that are ready for the engine. This runs on workers, and touches no node."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from game.terrain.arc import Arc
 from game.terrain.arc_fit import Fit, fit_arc
 from game.terrain.bounds import HeightBounds
 from game.terrain.pyramid import Grid, join_pages
+from game.terrain.relief import level_maps
 from game.terrain.skirts import SEA_FLOOR, Skirted, crack_depth, with_skirts
 from game.terrain.tin import triangulate
 from game.world import catalog
@@ -27,6 +30,7 @@ from game.world.world import World
 
 _EXACT = 0.005  # metres
 _SUNK = 1.5
+_PLAIN_COLOUR, _PLAIN_RELIEF = np.full((CELL, CELL, 3), (112, 122, 84), np.uint8), level_maps(np.array(-9.0))
 
 
 class LoadedTile(NamedTuple):
@@ -39,6 +43,7 @@ class LoadedTile(NamedTuple):
     grades: dict[Level, list[Skirted]]
     own_maps: dict[Level, tuple[Mipmapped, ...]]  # the colour and relief of a level that has its own
     dressing: Dressing
+    faults: list[FarshoreError]
 
 
 class Pages(NamedTuple):
@@ -53,19 +58,22 @@ class Pages(NamedTuple):
     colour: Mipmapped
     relief: Mipmapped
     dressing: Dressing
+    faults: list[FarshoreError]
 
 
 def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
-    texel = piece.tile.span * world.properties.spacing
-    low, high, cell = piece.low, piece.high, (piece.tile.col, piece.tile.row)
+    texel, cell, faults = piece.tile.span * world.properties.spacing, piece.tile[2:], list[FarshoreError]()
     shaped: dict[Level, tuple[list[Mesh], tuple[float, float]]] = {}
     for level, shape in piece.shapes.items():
-        if shape.mesh:
-            shaped[level] = unpack_grades(world.derived.get(shape.mesh)), shape.span
-        else:
-            points = _points(world, land, cell) if level is Level.FULL else Grid.level(low).points
-            low, high = float(points.min()), float(points.max())
-            shaped[level] = triangulate(points, np.ones((CELL, CELL), bool), [_EXACT])[0], (low, high)
+        with _noting(faults):
+            if shape.mesh:
+                shaped[level] = unpack_grades(world.derived.get(shape.mesh)), shape.span
+        if level not in shaped:
+            points = land.points(cell) if piece.tile.lod == 0 else None
+            points = Grid.level(piece.low).points if points is None else points
+            meshes, _ = triangulate(points, np.ones((CELL, CELL), bool), [max(error, _EXACT) for error in shape.errors])
+            shaped[level] = meshes, (float(points.min()), float(points.max()))
+    low, high = min(span[0] for _, span in shaped.values()), max(span[1] for _, span in shaped.values())
     floor = piece.water - SEA_FLOOR
     grades: dict[Level, list[Skirted]] = {}
     for level, (meshes, (bottom, top)) in shaped.items():
@@ -77,19 +85,22 @@ def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
             for grade, mesh in enumerate(meshes)
         ]
     own_maps = {
-        level: tuple(map(Mipmapped, _page(world, *shape.maps))) for level, shape in piece.shapes.items() if shape.maps
+        level: tuple(map(Mipmapped, _page(world, *shape.maps, faults)))
+        for level, shape in piece.shapes.items()
+        if shape.maps
     }
-    colour, relief = map(Mipmapped, _page(world, piece.colour, piece.relief))
+    colour, relief = map(Mipmapped, _page(world, piece.colour, piece.relief, faults))
     real = Level.FULL in piece.shapes
-    dressing = load_dressing(world, land, Block(*cell, 1, 1), real) if real or piece.built_on else {}
-    if piece.town:
-        layers = np.split(unpack_maps(world.derived.get(piece.town)), 3, axis=2)
-        dressing["built"] = {"town_map": Stack(list(map(Mipmapped, layers)))}
+    dressing: Dressing = {}
+    with _noting(faults):
+        dressing = load_dressing(world, land, Block(*cell, 1, 1), real) if real or piece.built_on else {}
+        if piece.town:
+            layers = np.split(unpack_maps(world.derived.get(piece.town)), 3, axis=2)
+            dressing["built"] = {"town_map": Stack(list(map(Mipmapped, layers)))}
     if Level.HIGH in piece.structures and piece.structures[Level.HIGH].owns_ground:
         grades[Level.HIGH] = [_underlay(_points(world, land, cell), floor).raised(-low)]
-    return LoadedTile(
-        piece, catalog.children_of(world, piece.tile), colour, relief, low, high, grades, own_maps, dressing
-    )
+    children = catalog.children_of(world, piece.tile)
+    return LoadedTile(piece, children, colour, relief, low, high, grades, own_maps, dressing, faults)
 
 
 def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None:
@@ -109,10 +120,14 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
     fit = Fit.none() if arc.endless else fit_arc(arc, points, block.col * CELL, block.row * CELL)
     points = points[:-1, :-1] if arc.endless else _with_margin(points)
     bounds = HeightBounds(points, arc.endless)
-    pages = {cell: _page(world, *surfaces[cell][:2]) for cell in waters}
+    faults: list[FarshoreError] = []
+    dressing: Dressing = {}
+    with _noting(faults):
+        dressing = load_dressing(world, land, block)
+    pages = {cell: _page(world, *surfaces[cell][:2], faults) for cell in waters}
     rows = [[pages.get((block.col + i, block.row + j)) for i in range(block.cols)] for j in range(block.rows)]
     colour, relief = (Mipmapped(join_pages([[page and page[k] for page in row] for row in rows])) for k in (0, 1))
-    return Pages(block, waters, bool(wet), points, fit, bounds, colour, relief, load_dressing(world, land, block))
+    return Pages(block, waters, bool(wet), points, fit, bounds, colour, relief, dressing, faults)
 
 
 def _underlay(points: Floats, floor: float) -> Skirted:
@@ -139,9 +154,21 @@ def _with_margin(points: Floats) -> Floats:
     return points
 
 
-def _page(world: World, colour: AssetId, relief: AssetId) -> tuple[Bytes, Bytes]:
+def _page(world: World, colour: AssetId, relief: AssetId, faults: list[FarshoreError]) -> tuple[Bytes, Bytes]:
     """The two RGBA pictures of ground.glsl."""
-    maps = unpack_maps(world.derived.get(relief))
-    picture = unpack_picture(world.derived.get(colour))
+    picture, maps = _PLAIN_COLOUR, _PLAIN_RELIEF
+    with _noting(faults):
+        picture = unpack_picture(world.derived.get(colour))
+    with _noting(faults):
+        maps = unpack_maps(world.derived.get(relief))
     shore = Image.fromarray(maps[..., 4]).resize(picture.shape[:2], Image.Resampling.BILINEAR)
     return np.dstack([picture, np.asarray(shore)]), maps[..., :4]
+
+
+@contextmanager
+def _noting(faults: list[FarshoreError]) -> Iterator[None]:
+    """A damaged asset leaves a plain stand-in, so that the land around it still shows."""
+    try:
+        yield
+    except FarshoreError as error:
+        faults.append(error)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache, partial
 from typing import Any
 
 from panda3d.core import GraphicsOutput, NodePath
@@ -20,7 +21,7 @@ from game.terrain.levels import ARC_RINGS, HYSTERESIS
 from game.terrain.view import Frustum
 from game.world.cells import CELL
 from game.world.records import Pose
-from game.world.summary import main_extent
+from game.world.summary import Extent, extent_of, main_group, nearest_group
 from game.world.world import World
 
 _PATTERN_REPEAT = 768.0  # metres; every texture's repeat divides it
@@ -29,7 +30,11 @@ _WAVE_REPEAT = 1000.0  # seconds in which the waves come back to where they were
 
 class Scene:
     def __init__(self, world: World, settings: Settings, output: GraphicsOutput) -> None:
-        self.extent = main_extent(world)
+        self.world, self.group, self.all_groups = world, settings.group or main_group(world), settings.all_groups
+        self._extent_of = lru_cache(64)(partial(extent_of, world))
+        self._group_is_chosen = settings.group is not None
+        self._shown: tuple[int, bool] | None = None
+        self._group_below: int | None = None
         self.fov = settings.fov
         self.root: NodePath[Any] = NodePath("scene")
         self._output, self._spacing = output, world.properties.spacing
@@ -57,6 +62,10 @@ class Scene:
         for region in self.regions:
             self._output.remove_display_region(region)
 
+    @property
+    def extent(self) -> Extent:
+        return self._extent_of(self.group)
+
     def set_view(self, view: View) -> None:
         self.view = view
         self.root.set_shader_input("view", int(view))
@@ -72,9 +81,10 @@ class Scene:
         width, height = self._output.get_size()
         frustum = Frustum(pose, self.fov, width / height)
         self.cameras.aim(pose, frustum.half_width, frustum.half_height)
+        self._follow_group(pose)
         self.ground.follow(pose, frustum, 2 * frustum.half_width / width, seconds, settle)
         self.sky.follow(frustum)
-        self._beacons.follow(pose)
+        self._beacons.follow(pose, None if self.all_groups else self.group)
         low, high, sea = self.extent.low, self.extent.high, self.extent.water
         repeat, reach = _PATTERN_REPEAT * self._detail_scale, self.ground.arc_node.reach
         water = self.water_at(pose.x, pose.y)
@@ -107,6 +117,20 @@ class Scene:
             return exact if height is None else height
 
         return self.ground.arc_node.arc.height_underfoot(x / spacing, y / spacing, height_at)
+
+    def _follow_group(self, pose: Pose) -> None:
+        """Entering a region makes its group one's own. Over the open sea the last one stays."""
+        land = self.ground.land
+        spot = land.plot(cell := land.cell_at(pose.x, pose.y))
+        below = spot.group if spot else None
+        if self._shown is None:
+            self.group = self.group if self._group_is_chosen else below or nearest_group(self.world, cell)
+        elif below and below != self._group_below:
+            self.group = below
+        self._group_below = below
+        if self._shown != (self.group, self.all_groups):
+            self._shown = self.group, self.all_groups
+            self.ground.show_group(None if self.all_groups else self.group)
 
     def _ring_zero(self, pose: Pose) -> tuple[float, ...]:
         assert self.ground.centre is not None

@@ -59,8 +59,11 @@ class Settings:
     hour: float
     mouse_sensitivity: float
     haze_distance: float
+    tile_memory: float
     full_detail: bool = False
     focus: Block | None = None  # with full_detail, the only cells to draw
+    group: int | None = None  # the one to show first; None is the nearest
+    all_groups: bool = False
     view: View = View.PLAIN
 
     @classmethod
@@ -73,7 +76,7 @@ class Settings:
             "quality": ConfigVariableString("farshore-quality", "").value,
             "triangles": ConfigVariableInt("farshore-triangles", 0).value,
         }
-        for name in ("height_error", "fov", "hour", "mouse_sensitivity", "haze_distance"):
+        for name in ("height_error", "fov", "hour", "mouse_sensitivity", "haze_distance", "tile_memory"):
             values[name] = ConfigVariableDouble(f"farshore-{name.replace('_', '-')}", 0.0).value
         return cls(**values | {name: value for name, value in overrides.items() if value is not None})
 
@@ -85,6 +88,7 @@ class Settings:
             ),
             "height-error must be 0 or more": self.height_error >= 0,
             "fov must be 1 to 150": 1 <= self.fov <= 150,
+            "tile-memory must be at least 32": self.tile_memory >= 32,
             "haze-distance must be above 0": self.haze_distance > 0,
         }
         for rule, holds in rules.items():

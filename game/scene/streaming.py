@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from game.errors import FarshoreError
 
 _IN_FLIGHT = 6  # few, so that what has become stale is never started
+_MOST_REPORTS = 5
 _FRAME_BUDGET = 0.0015  # seconds
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ class Lane:
         self.waiting: list[Task] = []  # the most urgent last
         self.loading: dict[Hashable, tuple[Task, Future[Any]]] = {}
         self.installing: dict[Hashable, Iterator[None]] = {}
-        self.failures: dict[Hashable, FarshoreError] = {}
+        self.failures: set[Hashable] = set()
 
     @property
     def busy(self) -> bool:
@@ -37,7 +38,7 @@ class Lane:
 
     def want(self, tasks: Iterable[Task]) -> None:
         """Replace what is waiting. The most urgent comes first."""
-        known = self.loading.keys() | self.installing.keys() | self.failures.keys()
+        known = self.loading.keys() | self.installing.keys() | self.failures
         self.waiting = [task for task in tasks if task.key not in known][::-1]
 
 
@@ -45,6 +46,7 @@ class Streamer:
     def __init__(self) -> None:
         self._pool = ThreadPoolExecutor(2, "loader")
         self._lanes: list[Lane] = []
+        self._reported: set[str] = set()
 
     def lane(self, width: int = _IN_FLIGHT) -> Lane:
         """Lanes that were made earlier go first."""
@@ -55,9 +57,11 @@ class Streamer:
     def busy(self) -> bool:
         return any(lane.busy for lane in self._lanes)
 
-    @property
-    def failures(self) -> list[FarshoreError]:
-        return [error for lane in self._lanes for error in lane.failures.values()]
+    def report(self, faults: Iterable[FarshoreError]) -> None:
+        for text in {str(fault) for fault in faults} - self._reported:
+            if len(self._reported) < _MOST_REPORTS:
+                log.warning("%s", text)
+            self._reported.add(text)
 
     def step(self, hurry: bool) -> bool:
         """Do one frame's work, or in a hurry wait for some. Returns whether any task has ended."""
@@ -91,13 +95,12 @@ class Streamer:
         return False
 
     def _install(self, lane: Lane, task: Task, future: Future[Any]) -> bool:
-        """A bad asset is reported once, and what stands in for it goes on being drawn."""
+        """After a failure, what stands in for it goes on being drawn."""
         try:
             loaded = future.result()
         except FarshoreError as error:
-            if str(error) not in map(str, self.failures):
-                log.warning("%s", error)
-            lane.failures[task.key] = error
+            self.report([error])
+            lane.failures.add(task.key)
             return True
         if steps := task.install(loaded):
             lane.installing[task.key] = steps

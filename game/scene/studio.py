@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from panda3d.core import DisplayRegion, GraphicsEngine, GraphicsOutput, NodePath, ShaderAttrib, Texture
 
 from game.arrays import Bytes, Floats
-from game.errors import FarshoreError
 from game.scene.display import make_buffer
 from game.scene.scene import Scene
 from game.scene.settings import Settings, View
@@ -44,8 +43,6 @@ class Studio:
     def aim(self, pose: Pose) -> None:
         """Move the camera, and wait until all that it needs is loaded."""
         self.scene.look(pose, settle=True)
-        if failures := self.scene.ground.streamer.failures:
-            raise FarshoreError(failures[0])
 
     def picture(self) -> Bytes:
         """(h, w, 3) RGB, top row first."""

@@ -53,6 +53,7 @@ def _filled(texture: Texture, levels: Sequence[bytes], anisotropy: int) -> Textu
         texture.set_ram_mipmap_image(number, _shared(level), len(level) // texture.get_z_size())
     texture.minfilter = SamplerState.FT_linear_mipmap_linear
     texture.anisotropic_degree = anisotropy
+    texture.keep_ram_image = False  # the driver has its own copy
     return texture
 
 
@@ -79,7 +80,9 @@ def table_texture(levels: list[Floats]) -> Texture:
 def pattern_texture(name: str, anisotropy: int) -> Texture:
     """One of the seamless textures in models/."""
     with Image.open(DATA / "models" / name) as picture:
-        return picture_texture(Mipmapped(np.asarray(picture.convert("RGBA"))[::-1]), anisotropy, repeat=True)
+        texture = picture_texture(Mipmapped(np.asarray(picture.convert("RGBA"))[::-1]), anisotropy, repeat=True)
+    texture.keep_ram_image = True  # it serves every context
+    return texture
 
 
 def _shared(data: bytes) -> CPTA_uchar:

@@ -59,6 +59,11 @@ class TileNode:
         self.box = (*(low + extent for low, extent in zip(corner, half, strict=True)), *half)  # middle and half size
         self.drawn = Drawn(Level.TILE, -1)  # which is none that it can be told
         self.is_resident = True
+        pictures = 2 + 2 * len(loaded.own_maps) + 3 * bool(piece.town)
+        meshes_bytes = sum(
+            mesh.vertices.nbytes + 6 * len(mesh.triangles) for own in loaded.grades.values() for mesh in own
+        )
+        self.bytes = len(loaded.relief.levels[0]) * pictures * 4 // 3 + 2 * meshes_bytes  # the driver copies a mesh
 
     def place(self, origin: Cell) -> None:
         """Relative to a cell near the camera, so that float32 holds it anywhere on the grid."""

@@ -13,7 +13,8 @@ RING_LEVELS = (Level.FULL, Level.HIGH, Level.MEDIUM)
 ARC_RINGS = 2
 HYSTERESIS = 16  # samples past a boundary before the rings move
 ARC_REACH = (ARC_RINGS + 0.5) * CELL + HYSTERESIS  # the farthest that the arc's cells extend along an axis
-_PREFETCH = 1.25  # children are loaded this many times farther away than they are first drawn
+_UNSEEN = 4  # what is behind the camera waits as if it were this many times farther away
+_PREFETCH = 1.1  # children are loaded this many times farther away than they are first drawn
 
 
 def ring_centre(x: float, y: float, current: Cell | None = None) -> Cell:
@@ -47,13 +48,20 @@ class Eye(NamedTuple):
     spacing: float
     error_angle: float  # radians that a height error may span
     texel_angle: float  # radians that a texel may span
+    facing: tuple[float, float] = (0.0, 0.0)  # a level unit vector
+    lead: tuple[float, float] = (0.0, 0.0)  # metres that it is about to travel
 
-    def distance_to(self, piece: Piece) -> float:
+    def distance_to(self, piece: Piece, soon: bool = False) -> float:
         width = CELL * self.spacing
         _, lod, col, row = piece.tile
-        west, south, side = col * width - self.x, row * width - self.y, width * (1 << lod)
-        below = max(piece.low - self.z, self.z - max(piece.high, piece.water), 0.0)
+        west, south = col * width - self.x - self.lead[0] * soon, row * width - self.y - self.lead[1] * soon
+        side, below = width * (1 << lod), max(piece.low - self.z, self.z - max(piece.high, piece.water), 0.0)
         return math.hypot(max(west, -west - side, 0.0), max(south, -south - side, 0.0), below)
+
+    def has_behind(self, tile: Tile) -> bool:
+        width, (east, north) = CELL * self.spacing, self.facing
+        x, y = (tile.col + tile.span * (east > 0)) * width, (tile.row + tile.span * (north > 0)) * width
+        return (x - self.x) * east + (y - self.y) * north < 0
 
 
 class Drawn(NamedTuple):
@@ -74,11 +82,12 @@ def choose_levels(
     paged: Container[Cell],
     eye: Eye,
     ready: Container[tuple[Tile, Level]] = (),
+    damaged: Container[Tile] = (),
 ) -> Choice:
     """Give every piece of ground one owner.
 
     resident: the loaded tiles, each with its children. paged: the cells that the arc can draw.
-    ready: the objects that are loaded.
+    ready: the objects that are loaded. damaged: tiles that their children should stand in for.
     A tile gives way only when all its children are resident, so there is never a hole or an overlap.
     """
     choice = Choice()
@@ -97,9 +106,13 @@ def choose_levels(
         ring, distance = ring_of(tile, eye.centre), eye.distance_to(piece)
         if children := resident[tile]:
             split_within = _split_distance(piece, eye)
-            splits = ring < len(RING_LEVELS) or distance < split_within
-            if splits or ring == len(RING_LEVELS) or distance < split_within * _PREFETCH:
-                rank = distance / tile.span + (0 if splits else 1e9)
+            splits = ring < len(RING_LEVELS) or distance < split_within or tile in damaged
+            if (
+                splits
+                or ring == len(RING_LEVELS)
+                or min(distance, eye.distance_to(piece, soon=True)) < split_within * _PREFETCH
+            ):
+                rank = distance / tile.span * (_UNSEEN if eye.has_behind(tile) else 1) + (0 if splits else 1e9)
                 if all([require(child, rank) for child in children]) and splits:  # noqa: C419
                     pending += children
                     continue

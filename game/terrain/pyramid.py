@@ -79,6 +79,10 @@ def merge_relief(quarters: Sequence[Bytes | None]) -> Bytes:
     driest = np.minimum(np.minimum(fine[::2, ::2], fine[1::2, ::2]), np.minimum(fine[::2, 1::2], fine[1::2, 1::2]))
     alone = (driest <= DRY) & (-highest_around(-merged[..., 4].astype(np.float32)) > DRY)
     merged[..., 4][alone] = np.minimum(driest[alone], DRY // 2)
+    # Land that was mirrored into a missing quarter would show as a sliver beside the next tile's sea.
+    present = np.array([quarter is not None for quarter in quarters], np.float32).reshape(2, 2)
+    near = present.repeat(CELL // 8, axis=0).repeat(CELL // 8, axis=1)
+    merged[..., 4][highest_around(near).repeat(4, axis=0).repeat(4, axis=1) == 0] = 255
     return merged
 
 

@@ -47,15 +47,19 @@ class Maps(NamedTuple):
     lamps: AssetId | None
 
 
-def top_pieces(world: World) -> list[Piece]:
-    """The top of each group's pyramid, and every cell of the groups too small to need one."""
-    small = Estate.cells < SMALLEST_WITH_IMPOSTORS
-    tops = _impostors(world, Impostor.top == 1, Impostor.estate.not_in(Estate.select(Estate.id).where(small)))
-    return tops + _real_cells(world, small)
+def top_pieces(world: World, group: int | None, coarse_errors: tuple[float, ...]) -> list[Piece]:
+    """The top of a group's pyramid, or every cell of one that is too small to need it. None: of all groups."""
+    shown = Estate.select(Estate.id).where(Estate.cells > 0 if group is None else Estate.id == group)
+    large = shown.where(Estate.cells >= SMALLEST_WITH_IMPOSTORS)
+    tops = _impostors(world, Impostor.top == 1, (Impostor.estate + 0).in_(large))  # + 0: by the index of tops
+    return tops + _real_cells(world, shown.where(Estate.cells < SMALLEST_WITH_IMPOSTORS), coarse_errors)
 
 
-def every_cell(world: World, within: Block | None) -> list[Piece]:
-    return [piece for piece in _real_cells(world, Estate.cells > 0) if not within or within.holds(piece.tile[2:])]
+def every_cell(world: World, group: int | None, within: Block | None) -> list[Piece]:
+    pieces = _real_cells(
+        world, Estate.select(Estate.id).where(Estate.cells > 0 if group is None else Estate.id == group), (0.0,)
+    )
+    return [piece for piece in pieces if not within or within.holds(piece.tile[2:])]
 
 
 def beacons(world: World) -> list[tuple[int, float, float, float]]:
@@ -119,18 +123,18 @@ def _impostors(world: World, *conditions: Any) -> list[Piece]:
     return list(pieces.values())
 
 
-def _real_cells(world: World, condition: Any) -> list[Piece]:
+def _real_cells(world: World, groups: Any, errors: tuple[float, ...]) -> list[Piece]:
     fields = (Estate.id, Plot.col, Plot.row, Plot.low, Plot.high, Region.water, Surface.colour, Surface.relief)
     query = (
         Plot.select(*fields, Surface.scenery.is_null(False))
         .join(Region)
         .join(Estate)
         .join_from(Plot, Surface, on=(Surface.col == Plot.col) & (Surface.row == Plot.row))
-        .where(Region.estate.in_(Estate.select(Estate.id).where(condition)))
+        .where(Region.estate.in_(groups))
     )
     pieces = []
     for group, col, row, low, high, water, colour, relief, built_on in world.rows(query):
         level, span = (Level.TILE, (water + AFLOAT,) * 2) if low is None else (Level.FULL, (low, high))
-        coast, shapes = (True,) * len(SIDES), {level: Shape(None, (0.0,))}
+        coast, shapes = (True,) * len(SIDES), {level: Shape(None, errors)}
         pieces.append(Piece(Tile(group, 0, col, row), *span, water, colour, relief, coast, shapes, bool(built_on)))
     return pieces

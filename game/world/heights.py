@@ -74,6 +74,7 @@ class Spot(NamedTuple):
     region: str
     water: float
     heights: AssetId | None
+    group: int
 
 
 class Land:
@@ -104,7 +105,7 @@ class Land:
     def _plot(self, cell: Cell) -> Spot | None:
         wrap = self._world.properties.wrap
         col, row = wrap.wrapped(cell) if wrap else cell
-        query = Plot.select(Region.name, Region.water, Plot.heights).join(Region)
+        query = Plot.select(Region.name, Region.water, Plot.heights, Region.estate).join(Region)
         found = self._world.rows(query.where(Plot.col == col, Plot.row == row))
         return Spot(*found[0]) if found else None
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from peewee import chunked
 
+from game.errors import FarshoreError
+from game.wording import listed
 from game.world.cells import CELL, Block, Cell
 from game.world.groups import regroup
 from game.world.records import Cover, Objects
@@ -22,6 +24,8 @@ class Deed(NamedTuple):
     water: float
     cover: Cover = Cover()
     estate: int | None = None
+    bond: int | None = None
+    fence: int = 0
     fingerprint: str = ""
     saved: float | None = None
 
@@ -61,13 +65,19 @@ class Ledger:
     def has_heights(self, name: str) -> bool:
         return name in self.regions and any(self.plots[cell].heights for cell in self.regions[name].block.cells())
 
-    def assets(self) -> set[AssetId]:
-        named = ((p.heights, p.outline, p.picture, p.objects and p.objects.asset) for p in self.plots.values())
-        return {asset for assets in named for asset in assets if asset}
+    def find(self, name: str | None) -> str:
+        """The region that a user means. With no name, the only one."""
+        if name in self.regions:
+            return name
+        alike = [known for known in self.regions if name is None or known.casefold() == name.casefold()]
+        if len(alike) != 1:
+            problem = f"The world has no region named {name!r}" if name else "Say which region, with --region"
+            raise FarshoreError(f"{problem}. Its regions are {listed(self.regions)}.")
+        return alike[0]
 
     def save(self, world: World, before: "Ledger") -> None:
         """Write what differs from `before`. Call it within a transaction."""
-        world.index.execute_sql("PRAGMA defer_foreign_keys = 1")  # type: ignore[no-untyped-call]
+        world.sql("PRAGMA defer_foreign_keys = 1")
         kept = {deed.id for deed in self.regions.values()}
         gone = [deed for deed in before.regions.values() if deed.id not in kept]
         for batch in chunked(gone, 500):
@@ -80,6 +90,7 @@ class Ledger:
         world.put_rows(_PLOT_FIELDS, plots)
         self._bequeath(world, {deed.id: deed.block for deed in gone})
         regroup(world)
+        world.set_properties(baked=0)
 
     def _bequeath(self, world: World, gone: dict[int, Block]) -> None:
         """A region's additions pass to whichever region took its place."""

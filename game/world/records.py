@@ -38,6 +38,7 @@ class Properties(Struct, frozen=True):
     wrap: Block | None = None  # the cells that repeat without end
     start: Pose | None = None
     baked: int = 0  # the version of the baker that is up to date with the sources, or 0
+    bakes: int = 0  # how many have changed it, so that a viewer can tell
 
 
 class GroundTextures(Struct, frozen=True):

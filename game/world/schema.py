@@ -57,6 +57,8 @@ class Region(Model):
     water = FloatField()
     cover = Json(Cover)
     estate = ForeignKeyField(Estate, null=True)
+    bond = IntegerField(null=True)  # regions with the same one are a group, wherever they lie
+    fence = IntegerField(default=0)  # regions that touch are a group only if they have the same one
     fingerprint = TextField(default="")  # of what its heights were imported from
     saved = FloatField(null=True)  # when that was saved, if it was an archive
 

@@ -33,8 +33,14 @@ class Store:
         if not (path.exists() and path.read_bytes() == content):
             path.parent.mkdir(parents=True, exist_ok=True)
             partial = path.with_suffix(f".{uuid.uuid4().hex}.part")
-            partial.write_bytes(content)
-            partial.replace(path)
+            try:
+                partial.write_bytes(content)
+                partial.replace(path)
+            except OSError as error:
+                error.filename = str(self.folder)
+                raise
+            finally:
+                partial.unlink(missing_ok=True)
         return asset
 
     def get(self, asset: AssetId) -> bytes:
@@ -50,6 +56,17 @@ class Store:
     def names(self) -> set[str]:
         """Every file's name, leftovers of interrupted writes included."""
         return {name for _, _, names in os.walk(self.folder) for name in names}
+
+    def is_whole(self, name: str) -> bool:
+        try:
+            return asset_id((self.folder / name[:2] / name).read_bytes()) == name
+        except FileNotFoundError:
+            return False
+
+    def changed_since(self, nanoseconds: int) -> list[str]:
+        folders = (folder for folder in self.folder.glob("??") if folder.is_dir())
+        stats = ((entry.name, entry.stat()) for folder in folders for entry in list(os.scandir(folder)))
+        return [name for name, stat in stats if max(stat.st_mtime_ns, stat.st_ctime_ns) >= nanoseconds]
 
     def remove(self, names: Iterable[str]) -> None:
         for name in names:

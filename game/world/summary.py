@@ -22,12 +22,42 @@ class Extent(NamedTuple):
     water: float  # the commonest level, which the open sea takes too
 
 
-def main_extent(world: World) -> Extent:
-    """The bounds of the largest group."""
-    largest = world.rows(Estate.select(Estate.id).order_by(Estate.cells.desc(), Estate.id).limit(1))
+class Group(NamedTuple):
+    id: int
+    name: str | None
+    regions: int
+    cells: int
+    example: str  # one of its regions
+
+
+def groups_of(world: World) -> list[Group]:
+    """The largest first."""
+    query = (
+        Estate.select(Estate.id, Estate.name, fn.COUNT(Region.id), Estate.cells, fn.MIN(Region.name))
+        .join(Region)
+        .group_by(Estate.id)
+    )
+    return [Group(*row) for row in world.rows(query.order_by(Estate.cells.desc(), Estate.id))]
+
+
+def main_group(world: World) -> int:
+    largest = world.rows(
+        Estate.select(Estate.id).where(Estate.cells > 0).order_by(Estate.cells.desc(), Estate.id).limit(1)
+    )
     if not largest:
         raise FarshoreError(f"{world.folder}: this world is empty. Add land with `farshore import`.")
-    inside = Region.estate == largest[0][0]
+    return int(largest[0][0])
+
+
+def nearest_group(world: World, cell: Cell) -> int:
+    east, north = Plot.col - cell[0], Plot.row - cell[1]
+    nearest = Plot.select(Plot.region).order_by(east * east + north * north).limit(1)
+    found = world.rows(Region.select(Region.estate).where(Region.id == nearest))
+    return int(found[0][0]) if found else main_group(world)
+
+
+def extent_of(world: World, group: int) -> Extent:
+    inside = Region.estate == group
     plots = Plot.select().join(Region).where(inside)
     bounds = (
         fn.MIN(Plot.col),
@@ -93,6 +123,7 @@ def describe(world: World, places: Iterable[tuple[float, float]]) -> dict[str, A
             }
             for name, col, row, cols, rows, water, group in regions
         ],
+        "groups": [group._asdict() for group in groups_of(world)],
         "impostors": {level.value: counts.get(level, 0) for level in Level if level is not Level.FULL},
         "points": [_point(land, x, y) for x, y in places],
     }

@@ -18,6 +18,10 @@ INDEX = "index.sqlite"
 _NEW_INDEX = "index.new"
 
 
+class UnwritableError(FarshoreError):
+    """It can still be read."""
+
+
 def is_world(folder: Path) -> bool:
     return (folder / INDEX).is_file()
 
@@ -32,7 +36,7 @@ def source_store(folder: Path) -> Store:
 
 
 def derived_store(folder: Path) -> Store:
-    return Store(folder / "assets" / "derived", "Delete it if it is there, then run `farshore bake`.")
+    return Store(folder / "assets" / "derived", "Run `farshore bake --verify`.")
 
 
 class World:
@@ -48,7 +52,7 @@ class World:
         self._lock = filelock.FileLock(folder / "writer.lock", timeout=0)
         try:
             self._check_format()
-            self.properties: Properties = self.rows(Header.select(Header.properties))[0][0]
+            self.properties = self.stored_properties()
         except peewee.DatabaseError as error:
             raise FarshoreError(f"{folder / INDEX}: unreadable ({error}). Restore it from a backup.") from error
 
@@ -80,6 +84,10 @@ class World:
     def run(self, statement: Any) -> Any:
         return statement.execute(self.index)
 
+    def sql(self, text: str) -> Iterator[tuple[Any, ...]]:
+        cursor: Iterator[tuple[Any, ...]] = self.index.execute_sql(text)  # type: ignore[no-untyped-call]
+        return cursor
+
     def put_rows(self, fields: Sequence[Any], rows: Sequence[Sequence[Any]]) -> None:
         """Insert or replace many rows of one table. peewee's insert_many is ten times slower."""
         table = fields[0].model._meta.table_name
@@ -98,6 +106,15 @@ class World:
         )
         return assets | {objects.asset for (objects,) in self.rows(Plot.select(Plot.objects)) if objects}
 
+    def sweep(self) -> None:
+        """Remove the sources that nothing names any more, and what interrupted writes left."""
+        self.sources.keep_only(self.source_assets())
+
+    def stored_properties(self) -> Properties:
+        """Another program may have changed them."""
+        properties: Properties = self.rows(Header.select(Header.properties))[0][0]
+        return properties
+
     def set_properties(self, **changes: Any) -> None:
         self.properties = msgspec.structs.replace(self.properties, **changes)
         self.run(Header.update(properties=self.properties))
@@ -108,10 +125,13 @@ class World:
         try:
             self._lock.acquire()
         except filelock.Timeout:
-            raise FarshoreError(
+            raise UnwritableError(
                 f"{self.folder}: another import or bake is writing to it. Try again when that has ended."
             ) from None
+        except OSError as error:
+            raise UnwritableError(f"{self.folder}: it cannot be written ({error.strerror}). Work on a copy.") from error
         try:
+            self.properties = self.stored_properties()
             yield
         finally:
             self._lock.release()

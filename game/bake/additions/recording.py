@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from game.bake.importing.depot import Depot
 from game.errors import FarshoreError
-from game.wording import listed
 from game.world.cells import CELL
 from game.world.ledger import Deed, Ledger
 from game.world.records import Landmark, Pose, Supplied
@@ -24,13 +23,8 @@ class Added(NamedTuple):
 
 def region_named(world: World, name: str | None) -> tuple[str, Deed]:
     """With no name, the world's only region."""
-    regions = Ledger.of(world).regions
-    alike = [known for known in regions if name is None or known.casefold() == name.casefold()]
-    if name not in regions and len(alike) != 1:
-        problem = f"it has no region named {name!r}" if name else "say which region with --region"
-        raise FarshoreError(f"{world.folder}: {problem}. Its regions are {listed(regions)}.")
-    found = name if name in regions else alike[0]
-    return found, regions[found]
+    ledger = Ledger.of(world)
+    return ledger.find(name), ledger.regions[ledger.find(name)]
 
 
 def additions(world: World, kind: type[Landmark | Supplied]) -> list[Added]:
@@ -48,7 +42,7 @@ def changing_additions(world: World) -> Iterator[Depot]:
     if world.properties.spacing != 1 or world.properties.wrap:
         raise FarshoreError(f"{world.folder}: only a world of 1 m a sample that does not wrap can be built on.")
     with world.writing():
-        depot, before = Depot(world.sources, {}), world.source_assets()
+        depot = Depot(world.sources, {})
         with world.index.atomic():
             try:
                 yield depot
@@ -57,7 +51,7 @@ def changing_additions(world: World) -> Iterator[Depot]:
                 raise
             world.put_rows([GridAsset.uuid, GridAsset.asset], list(depot.filed.items()))
             world.set_properties(baked=0)
-        world.sources.remove(before - world.source_assets())
+        world.sweep()
 
 
 def record(world: World, region: Deed, name: str, content: Landmark | Supplied, at: Pose) -> None:

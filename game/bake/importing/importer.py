@@ -10,6 +10,7 @@ from itertools import count, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from game.bake.checking import damaged_sources
 from game.bake.importing.depot import Depot
 from game.bake.importing.placement import Change, left_behind, place
 from game.bake.importing.source import Contents, Gives, ImportOptions, Source
@@ -57,24 +58,34 @@ def _import(world: World, sources: Sequence[Source], options: ImportOptions) -> 
     with world, world.writing():
         before, depot = Ledger.of(world), Depot(world.sources, _filed(world))
         ledger = before.copy()
+        if options.replace:
+            _distrust_damaged(world, ledger)
         try:
             report = _apply(ledger, world.properties, depot, sources, options)
             stated = {source.rules for source in sources} - {None}
             rules = options.rules or (stated.pop() if stated and not before.regions else world.properties.rules)
             if ledger == before and rules == world.properties.rules and depot.filed.items() <= depot.earlier.items():
+                world.sweep()
                 return report
             wrap = Block.around(ledger.plots) if options.wrap or world.properties.wrap else None
             with world.index.atomic():
                 spacing = world.properties.spacing if before.regions else sources[0].spacing
-                world.set_properties(spacing=spacing, rules=rules, wrap=wrap, baked=0)
+                world.set_properties(spacing=spacing, rules=rules, wrap=wrap)
                 world.put_rows([GridAsset.uuid, GridAsset.asset], list(depot.filed.items()))
                 ledger.save(world, before)
         except BaseException:
             if Ledger.of(world) == before:  # Ctrl-C may come just after the commit
                 depot.take_back()
             raise
-        world.sources.remove((before.assets() | set(depot.earlier.values())) - world.source_assets())
+        world.sweep()
     return report
+
+
+def _distrust_damaged(world: World, ledger: Ledger) -> None:
+    """So that a source whose assets are damaged is not skipped as unchanged."""
+    damaged = damaged_sources(world)
+    for name, deed in ledger.regions.items() if damaged else ():
+        ledger.regions[name] = deed._replace(fingerprint="")
 
 
 def _filed(world: World) -> dict[str, str]:

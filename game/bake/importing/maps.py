@@ -15,13 +15,14 @@ from game.progress import track
 from game.resources import cache_folder
 from game.wording import counted, listed
 from game.world.cells import Block, Cell
+from game.world.store import asset_id
 
 _RESUMES_WITHIN = 24 * 3600  # seconds
 
 
 def tiles_source(origin: str, paths: Sequence[Path], options: ImportOptions) -> Source:
     area = _area(options)
-    tiles: dict[Cell, Path] = {}
+    tiles: dict[Cell, tuple[Path, str]] = {}
     coarse, plain, broken = 0, 0, []
     # Of several copies of a tile, the newest is taken.
     for path in track(sorted(paths, key=lambda path: path.stat().st_mtime), "Reading map tiles", len(paths)):
@@ -31,13 +32,13 @@ def tiles_source(origin: str, paths: Sequence[Path], options: ImportOptions) -> 
         elif area is None or area.holds((col, row)):
             try:
                 with path.open("rb") as file:
-                    is_plain = maptiles.is_no_region(maptiles.decode_tile(file.read(maptiles.MAX_BYTES)))
+                    is_plain = maptiles.is_no_region(maptiles.decode_tile(content := file.read(maptiles.MAX_BYTES)))
             except FormatError:
                 broken.append(path.name)
                 continue
             plain += is_plain
             if not is_plain:
-                tiles[col, row] = path
+                tiles[col, row] = path, asset_id(content)
     skipped = {
         "of coarser zooms": coarse,
         "of plain water": plain,
@@ -50,8 +51,8 @@ def tiles_source(origin: str, paths: Sequence[Path], options: ImportOptions) -> 
             "Check the address and --area. Tiles are named like map-1-1000-1000-objects.jpg."
         )
     cells = sorted(tiles)
-    contents = [Contents(picture=tiles[cell].read_bytes) for cell in cells]
-    tracts = [Tract(cell_name(cell), Block(*cell, 1, 1)) for cell in cells]
+    contents = [Contents(picture=tiles[cell][0].read_bytes) for cell in cells]
+    tracts = [Tract(cell_name(cell), Block(*cell, 1, 1), tiles[cell][1]) for cell in cells]
     return Source(origin, tracts, lambda _: contents, GRID, Gives.PICTURES, named=False, notes=notes)
 
 

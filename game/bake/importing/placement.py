@@ -54,8 +54,9 @@ def _wishes(sources: Sequence[Source], ledger: Ledger, options: ImportOptions) -
     """Sources with no place of their own go side by side, eastward."""
     frames: dict[Hashable, list[Change]] = defaultdict(list, {GRID: []})
     for source in sources:
-        frames[source.frame] += (Change(source, number, *tract) for number, tract in enumerate(source.tracts))
+        frames[source.frame] += (Change(source, number, *tract[:2]) for number, tract in enumerate(source.tracts))
     blocks = [deed.block for deed in ledger.regions.values()]
+    imported = {(deed.block, deed.fingerprint): name for name, deed in ledger.regions.items() if deed.fingerprint}
     corner, taken = options.cell, set[str]()
     # Given a place, the same file again is a second copy; without one it is a repeated import.
     copies = ledger.regions if options.cell and not options.replace else {}
@@ -83,6 +84,9 @@ def _wishes(sources: Sequence[Source], ledger: Ledger, options: ImportOptions) -
                     f"{wish.source.origin}: it would leave the grid, cells 0 to {GRID_CELLS - 1}. Change its place."
                 )
             blocks.append(block)
+            wish = wish._replace(
+                name=imported.get((block, wish.source.fingerprint), wish.name) if copies else wish.name
+            )
             yield wish._replace(block=block)
 
 
@@ -110,15 +114,13 @@ def _free_name(wish: Change, taken: set[str], copies: Collection[str], ledger: L
 def _settled(wish: Change, ledger: Ledger, residents: dict[Cell, str], replace: bool) -> Change:
     source, old = wish.source, ledger.regions.get(wish.name)
     in_place = old is not None and old.block == wish.block
-    if source.gives is Gives.PLACES and in_place:
+    if old and in_place and (source.gives is Gives.PLACES or old.fingerprint == source.fingerprint != ""):
         return wish._replace(action="unchanged")
     if ledger.has_heights(wish.name) and not replace:
         raise FarshoreError(
             f"{source.origin}: the world already has a region named {wish.name!r}. "
             "Use --replace to update it, or --cell to add a copy elsewhere."
         )
-    if old and in_place and source.fingerprint and old.fingerprint == source.fingerprint:
-        return wish._replace(action="unchanged")
     if old and in_place and not source.insists and (old.saved or 0) > (source.saved or math.inf):
         source.notes.append(f"the world's {wish.name!r} was saved later, and stays; name this file to go back to it")
         return wish._replace(action="unchanged")
@@ -157,11 +159,13 @@ def _draped(wishes: Sequence[Change], owners: dict[Cell, str], ledger: Ledger, r
     names = set(owners.values())
     for cell, wish in {(wish.block.col, wish.block.row): wish for wish in wishes}.items():
         pictured = cell in ledger.plots and ledger.plots[cell].picture
-        if pictured and not replace:
+        if not replace and cell in owners and pictured == wish.source.tracts[wish.tract].picture:
+            yield wish._replace(name=owners[cell], action="unchanged", whole=False)
+        elif pictured and not replace:
             raise FarshoreError(
                 f"{wish.source.origin}: cell {cell_name(cell)} already has a map tile. Use --replace to overwrite it."
             )
-        if cell in owners:
+        elif cell in owners:
             yield wish._replace(name=owners[cell], action="updated", whole=False)
         else:
             free = (

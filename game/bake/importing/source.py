@@ -39,6 +39,7 @@ class Tract(NamedTuple):
 
     name: str
     block: Block  # within the source's frame
+    picture: str = ""  # the asset of its map tile
 
 
 class Contents(NamedTuple):

@@ -8,6 +8,8 @@ from game.bake.importing.placement import Change
 from game.bake.importing.source import Gives
 from game.wording import counted, listed
 from game.world.cells import Block
+from game.world.summary import groups_of
+from game.world.world import World
 
 _DESCRIBED = 30  # sources; any more are only counted
 
@@ -29,11 +31,21 @@ def summary(report: Report, notes: Sequence[str], dry_run: bool = False) -> Iter
         for note in own[0].source.notes:
             origins[note].append(own[0].source.origin)
     yield from (f"{listed(sources)}: {note}." for note, sources in origins.items() if not note.startswith("it has"))
-    if skipped := [own[0].source.origin for own in idle if own[0].source.gives is Gives.HEIGHTS]:
-        yield f"Skipped {counted(len(skipped), 'unchanged file')}: {listed(skipped)}."
+    if skipped := [own[0].source.origin for own in idle if own[0].source.gives is not Gives.PLACES]:
+        yield f"Skipped {counted(len(skipped), 'unchanged source')}: {listed(skipped)}."
     if lost := [name for change in report.changes for name in change.displaced]:
         yield f"{counted(len(lost), 'region')} {'would give' if dry_run else 'gave'} way: {listed(lost)}."
     yield from map(_sentence, (*report.notes, *notes))
+
+
+def groups_note(world: World) -> str | None:
+    if not (others := groups_of(world)[1:]):
+        return None
+    return (
+        f"One sees only one's own group, so from the largest, {counted(sum(g.regions for g in others), 'region')} in "
+        f"{counted(len(others), 'other group')} cannot be seen. G or --all-groups shows them, and "
+        "`farshore group join` joins them."
+    )
 
 
 def _what(changes: Sequence[Change]) -> str:

@@ -1,0 +1,82 @@
+"""Finding damage in a world."""
+
+import re
+import time
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+from peewee import chunked
+
+from game.progress import track
+from game.wording import counted, listed
+from game.world.ledger import Ledger
+from game.world.store import Store
+from game.world.world import World
+
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_CLOCK_TICK = 50_000_000  # nanoseconds by which a file's time may lag
+
+
+def faults_of(world: World) -> Iterator[str]:
+    """Each with its remedy. This reads every asset, and writes nothing."""
+    complaints = [row[0] for row in world.sql("PRAGMA integrity_check") if row != ("ok",)]
+    complaints += [f"{row[0]} names a lost {row[2]}" for row in world.sql("PRAGMA foreign_key_check")]
+    if complaints:
+        yield f"The index is damaged ({listed(complaints)}). Restore it from a backup, or import into a new world."
+        return
+    if lost := _damaged(world.sources, world.source_assets()):
+        ledger = Ledger.of(world)
+        plots = ledger.plots.values()
+        owned = ((p.region, p.heights, p.outline, p.picture, p.objects and p.objects.asset) for p in plots)
+        hurt = {region for region, *assets in owned if not lost.isdisjoint(assets)}
+        names = [name for name, deed in ledger.regions.items() if deed.id in hurt]
+        yield (
+            f"{counted(len(lost), 'source asset')} missing or damaged: {listed(sorted(lost))}. "
+            f"Import {listed(names) or 'the archive or model that held them'} again with --replace."
+        )
+    rows = (row for table in ("surface", "impostor") for row in world.sql(f"SELECT * FROM {table}"))
+    if lost := _damaged(world.derived, {asset for row in rows for asset in _UUID.findall(str(row))}):
+        yield f"{counted(len(lost), 'derived asset')} lost or damaged: {listed(sorted(lost))}. {world.derived.remedy}"
+
+
+def damaged_sources(world: World) -> set[str]:
+    wanted, recent = world.source_assets(), world.sources.changed_since(_verified_at(world.sources))
+    damaged = (wanted - world.sources.names()) | _damaged(world.sources, wanted.intersection(recent))
+    if not damaged:
+        _mark_verified(world.sources)
+    return damaged
+
+
+@contextmanager
+def without_damage(world: World, thorough: bool) -> Iterator[None]:
+    """Around a bake. Only files that have changed since the last one are read, unless it is to be thorough."""
+    store = world.derived
+    store.remove(_damaged(store, store.changed_since(0 if thorough else _verified_at(store))))
+    yield
+    _mark_verified(store)
+
+
+def _damaged(store: Store, names: Collection[str]) -> set[str]:
+    def among(some: list[str]) -> list[str]:
+        return [name for name in some if not store.is_whole(name)]
+
+    batches, pool = list(chunked(sorted(names), 200)), ThreadPoolExecutor(2)
+    try:
+        return {name for found in track(pool.map(among, batches), "Verifying", len(batches)) for name in found}
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _stamp(store: Store) -> Path:
+    return store.folder.parent.with_name(f"{store.folder.name}.verified")
+
+
+def _verified_at(store: Store) -> int:
+    text = _stamp(store).read_bytes() if _stamp(store).exists() else b""
+    return int(text) if text.isdigit() else 0
+
+
+def _mark_verified(store: Store) -> None:
+    _stamp(store).write_text(str(time.time_ns() - _CLOCK_TICK))

@@ -1,0 +1,74 @@
+"""Changing a world's regions and groups by hand."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from game.errors import FarshoreError
+from game.world.ledger import Ledger
+from game.world.schema import Estate
+from game.world.world import World
+
+
+@contextmanager
+def _editing(world: World) -> Iterator[Ledger]:
+    with world.writing():
+        before = Ledger.of(world)
+        yield (ledger := before.copy())
+        with world.index.atomic():
+            ledger.save(world, before)
+        world.sweep()
+
+
+def remove_regions(world: World, names: Sequence[str]) -> list[str]:
+    """With their landmarks and models. Returns their names."""
+    if world.properties.wrap:
+        raise FarshoreError(f"{world.folder}: a wrapping world must stay a full rectangle. Import a new one instead.")
+    with _editing(world) as ledger:
+        found = list(dict.fromkeys(map(ledger.find, names)))
+        for name in found:
+            for cell in ledger.regions.pop(name).block.cells():
+                del ledger.plots[cell]
+    return found
+
+
+def rename_region(world: World, old: str, new: str) -> None:
+    with _editing(world) as ledger:
+        if new in ledger.regions or not new.strip():
+            raise FarshoreError(
+                f"{world.folder}: the name {new!r} is {'taken' if new.strip() else 'empty'}. Choose another."
+            )
+        ledger.regions[new] = ledger.regions.pop(ledger.find(old))
+
+
+def join_groups(world: World, names: Sequence[str]) -> None:
+    """These regions' groups become one, wherever they lie."""
+    with _editing(world) as ledger:
+        found = set(map(ledger.find, names))
+        bonds = {ledger.regions[name].bond for name in found} - {None}
+        bond = max(deed.bond or 0 for deed in ledger.regions.values()) + 1
+        for name, deed in ledger.regions.items():
+            if name in found or deed.bond in bonds:
+                ledger.regions[name] = deed._replace(bond=bond)
+
+
+def separate_regions(world: World, names: Sequence[str]) -> None:
+    """These regions become a group of their own, whatever they touch."""
+    with _editing(world) as ledger:
+        fence = max(max(deed.bond or 0, deed.fence) for deed in ledger.regions.values()) + 1
+        for name in map(ledger.find, names):
+            ledger.regions[name] = ledger.regions[name]._replace(bond=fence, fence=fence)
+
+
+def release_regions(world: World, names: Sequence[str]) -> None:
+    """Undo what was done by hand to these regions' groups."""
+    with _editing(world) as ledger:
+        groups = {ledger.regions[ledger.find(name)].estate for name in names}
+        for name, deed in ledger.regions.items():
+            if deed.estate in groups:
+                ledger.regions[name] = deed._replace(bond=None, fence=0)
+
+
+def name_group(world: World, region: str, name: str) -> None:
+    with world.writing():
+        ledger = Ledger.of(world)
+        world.run(Estate.update(name=name or None).where(Estate.id == ledger.regions[ledger.find(region)].estate))
