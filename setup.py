@@ -1,7 +1,10 @@
+import platform
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
-from setuptools import find_packages, setup
+from setuptools import Command, find_packages, setup
 from setuptools.command.build_py import build_py
 
 
@@ -15,6 +18,27 @@ class BuildWithData(build_py):
             shutil.copy("config.prc", package)
             for folder in ("shaders", "models"):
                 shutil.copytree(folder, package / folder, dirs_exist_ok=True)
+
+
+class BuildApps(Command):
+    """Panda3D's own freezer cannot take today's numpy and Pillow unpatched, so PyInstaller stands behind its name."""
+
+    description = "build the standalone program, as an archive in dist/"
+    user_options = ()
+
+    def initialize_options(self) -> None:
+        pass
+
+    def finalize_options(self) -> None:
+        pass
+
+    def run(self) -> None:
+        options = "--noconfirm", "--log-level=WARN", "--distpath=build/app", "--workpath=build/freezing"
+        subprocess.run([sys.executable, "-m", "PyInstaller", *options, "scripts/farshore.spec"], check=True)
+        name = f"farshore-{self.distribution.get_version()}-{platform.system()}-{platform.machine()}".lower()
+        print(
+            shutil.make_archive(f"dist/{name}", "zip" if sys.platform == "win32" else "gztar", "build/app", "farshore")
+        )
 
 
 setup(
@@ -37,6 +61,7 @@ setup(
         "peewee>=4.0",
         "pillow>=11.0",
         "platformdirs>=4.0",
+        "psutil>=5.9",
         "pycollada>=0.8",
         "pydelatin>=0.3",
         "tqdm>=4.66",
@@ -45,5 +70,5 @@ setup(
     ],
     extras_require={"cluster": ["distributed>=2024.1"]},
     entry_points={"console_scripts": ["farshore = game.cli.main:main"]},
-    cmdclass={"build_py": BuildWithData},
+    cmdclass={"build_py": BuildWithData, "build_apps": BuildApps},
 )

@@ -12,3 +12,16 @@ DATA = _PACKAGE if (_PACKAGE / "config.prc").exists() else _PACKAGE.parent
 
 def cache_folder() -> Path:
     return platformdirs.user_cache_path("farshore", appauthor=False, ensure_exists=True)
+
+
+def user_folder() -> Path:
+    """For preferences."""
+    return platformdirs.user_config_path("farshore", appauthor=False, ensure_exists=True)
+
+
+def pictures_folder() -> Path:
+    return platformdirs.user_pictures_path() / "Farshore"
+
+
+def log_folder() -> Path:
+    return platformdirs.user_log_path("farshore", appauthor=False, ensure_exists=True)

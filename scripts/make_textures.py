@@ -71,6 +71,8 @@ if __name__ == "__main__":
     save("cliff.png", [*slopes(rock()), rock()])
     swell = noise(17, SIZE, 70, 7, 2.1, stretch=0.55)
     save("waves.png", [*slopes(swell), swell])
+    clouds = noise(22, SIZE, 110, 3, 1.75)
+    save("clouds.png", [clouds, np.roll(clouds, -2, 1) - np.roll(clouds, 2, 1), noise(23, SIZE, 70, 3, 1.5, stretch=5)])
     save_picture("plywood.png", (206, 174, 128), plywood())
     save_picture("leaves.png", (255, 255, 255), leaves())
     save_picture("white.png", (255, 255, 255), np.ones((4, 4)))

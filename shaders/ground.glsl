@@ -19,16 +19,13 @@ struct Surface {
 // Emission from above; the colour of walls, and how much of the texel has one; their emission.
 // The first and last alphas hold the walls' normal. All that is a wall's is multiplied by that share.
 uniform sampler2DArray town_map;
-uniform vec3 pixel;
 
 // An even glow as scattered lit windows with the same mean. They are never smaller than a pixel.
 vec3 as_windows(vec3 glow) {
     float size = 3.0 * exp2(ceil(log2(max(length(ground.ray) * pixel.z / 2.5, 1.0))));
     vec3 window = floor((pattern.xyz + ground.ray) / size);
-    vec3 hashed = fract(mod(window, 768.0 / size) * vec3(0.1031, 0.1130, 0.0973) + 0.37);   // Hoskins, "Hash without Sine"
-    hashed += dot(hashed, hashed.zyx + 31.32);
     float lit = clamp(max(glow.r, glow.g) / 0.7, 1e-3, 1.0);
-    return glow / lit * step(fract((hashed.x + hashed.y) * hashed.z), lit);
+    return glow / lit * step(hash(mod(window, 768.0 / size)).x, lit);
 }
 
 // A picture from above has no walls, so where the mesh is steep they take their look from the overflight.
@@ -59,7 +56,9 @@ Surface baked_surface() {
 
     // A far mesh is too coarse to say where the shore is, so there the map decides.
     float shore = (colour.a * 255.0 - 127.5) / 128.0;
-    float depth = owner.y > 0.0 ? SHORE_SCALE * shore / (1.0 - abs(shore)) : owner.x - ray.z;
+    float mapped = SHORE_SCALE * shore / (1.0 - abs(shore)), actual = owner.x - ray.z;
+    // The map also deepens the water toward the open sea, so that a region shows no square.
+    float depth = owner.y > 0.0 ? mapped : max(actual, min(mapped, actual * 40.0));
 
     // The top few pixels of a skirt only fill a crack, and keep the look of the ground above.
     // So does all of one under deep water, such as the sea in a flat map tile.

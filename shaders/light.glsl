@@ -3,9 +3,9 @@
 uniform vec3 sun_direction;
 uniform vec3 light_direction;
 uniform vec3 light_colour;
-uniform vec3 zenith_colour;
-uniform vec3 horizon_colour;
-uniform vec3 glow_colour;
+uniform vec3 ambient_colour;
+uniform sampler2D sky_map;
+uniform vec3 pixel;   // its width and height in clip space; the angle that it spans
 uniform vec3 haze;   // density a metre at sea level; the eye's height above the sea; 1 / where ground must be gone
 
 const float HAZE_HEIGHT = 2200.0;
@@ -32,21 +32,29 @@ float unshadowed(vec2 horizons) {
     return smoothstep(-0.025, 0.025, light_clearance(horizons));
 }
 
+// Hoskins, "Hash without Sine" (2014).
+vec3 hash(vec3 point) {
+    vec3 mixed = fract(point * vec3(0.1031, 0.1030, 0.0973));
+    mixed += dot(mixed, mixed.yxz + 33.33);
+    return fract((mixed.xxy + mixed.yxx) * mixed.zyx);
+}
+
 vec3 sky_colour(vec3 direction) {
-    float low = 1.0 - max(direction.z, 0.0);
-    low *= low;
-    low *= low;
-    float toward = max(dot(direction, light_direction), 0.0);
-    float glow = toward * toward * toward * toward * (0.15 + 0.85 * low) + 0.5 * lobe(toward, 48.0);
-    return mix(zenith_colour, horizon_colour, low * (0.45 + 0.55 * low)) + glow_colour * glow;
+    vec2 size = vec2(textureSize(sky_map, 0));
+    vec2 place = vec2(direction.x * inversesqrt(dot(direction.xy, direction.xy) + 1e-8) * 0.5 + 0.5, sqrt(max(direction.z, 0.0)));
+    return textureLod(sky_map, (place * (size - 1.0) + 0.5) / size, 0.0).rgb;
+}
+
+// clear: the share of the light that no object blocks.
+vec3 lit(vec3 albedo, vec3 normal, vec2 horizons, float clear) {
+    vec3 direct = light_colour * max(dot(normal, light_direction), 0.0) * unshadowed(horizons) * clear;
+    float openness = 1.0 - 0.25 * (horizons.x + horizons.y);
+    vec3 bounce = light_colour * light_direction.z * 0.16 * (1.0 - normal.z);
+    return albedo * (direct + ambient_colour * (0.65 + 0.35 * normal.z) * openness + bounce);
 }
 
 vec3 lit(vec3 albedo, vec3 normal, vec2 horizons) {
-    vec3 direct = light_colour * max(dot(normal, light_direction), 0.0) * unshadowed(horizons);
-    float openness = 1.0 - 0.25 * (horizons.x + horizons.y);
-    vec3 sky = (0.45 * zenith_colour + 0.42 * horizon_colour + 0.12 * glow_colour) * (0.65 + 0.35 * normal.z);
-    vec3 bounce = light_colour * light_direction.z * 0.16 * (1.0 - normal.z);
-    return albedo * (direct + sky * openness + bounce);
+    return lit(albedo, normal, horizons, 1.0);
 }
 
 float daytime() {

@@ -3,6 +3,7 @@
 //   LAYERS  and has a grid's own textures
 //   BUILT   the ground has buildings in its shape
 //   LAMPS   lamps shine on it
+//   SHADOWS objects shade it
 //   FADES   it may be fading in or out
 //   WATER   water may lie over it
 //   OBJECT  it is no ground

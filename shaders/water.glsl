@@ -28,6 +28,9 @@ vec3 water_colour(vec3 bed, float depth, vec3 direction, float range, float sunl
     // Refraction bends a grazing ray down, so its path grows less than a straight one's would.
     float path = depth * (1.0 + 1.0 / (0.22 - min(direction.z, 0.0)));
     vec3 body = mix(deep_colour(), bed, fade(path * ABSORPTION));
+    // Surf, which comes and goes. It fades before it is small enough to flicker.
+    float surf = smoothstep(0.22, 0.0, abs(depth - 0.16 - 0.1 * sin(pattern.w * 1.2566) + normal.x * 1.5)) * min(depth * 25.0, 1.0);
+    body = mix(body, (ambient_colour + light_colour * light_direction.z) * 0.75, surf * 0.45 * smoothstep(500.0, 30.0, range));
 
     vec3 mirrored = reflect(direction, normal);
     // Far waves are smaller than a pixel. Their faces that we see lean toward us, and mirror higher sky.
@@ -36,6 +39,12 @@ vec3 water_colour(vec3 bed, float depth, vec3 direction, float range, float sunl
     float fresnel = 0.02 + 0.62 * grazing * grazing * grazing * grazing * grazing;
     float glint = lobe(dot(mirrored, light_direction), 220.0) * 14.0 * sunlit;
     return mix(body, sky_colour(mirrored) + light_colour * glint, fresnel * min(depth * 8.0, 1.0));
+}
+
+// From below, the sky shows only through a rippling circle overhead: Snell's window.
+float through_surface(vec3 direction) {
+    float range = sea.x / max(direction.z, 0.01);
+    return 0.12 + 1.3 * smoothstep(0.55, 0.75, dot(direction, wave_normal(direction.xy * range * 3.0, 0.0)));
 }
 
 vec3 from_under_water(vec3 colour, vec3 direction, float range) {

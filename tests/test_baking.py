@@ -131,7 +131,7 @@ def test_a_lost_asset_is_named_and_a_bake_restores_it(farshore, tmp_path):
         lost = world.derived.path(catalog.top_pieces(world, None, ())[0].colour)
         lost.unlink()
         outcome = farshore("shot", "w", "-o", "s.png")
-        assert outcome.code == 1
+        assert outcome.code == 0
         assert lost.name in outcome.err
         assert "farshore bake" in outcome.err
         assert bake(world).built == 1

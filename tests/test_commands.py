@@ -123,3 +123,11 @@ def test_a_real_process_prints_only_its_result(hill_world, tmp_path):
     assert (done.stdout.count("\n"), done.stderr) == (1, "")
     failed = subprocess.run([*words[:3], "info", "nowhere", "--debug"], capture_output=True, text=True, check=False)
     assert "Traceback" in failed.stderr
+
+
+def test_a_fault_in_farshore_leaves_a_log_and_says_where(farshore, monkeypatch, tmp_path):
+    monkeypatch.setattr("platformdirs.user_log_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr("game.bake.library.open_world", lambda *_: 1 / 0)
+    said = farshore("info", "w").err
+    (log,) = tmp_path.glob("*.log")
+    assert (str(log) in said, "Traceback" in said, "ZeroDivisionError" in log.read_text()) == (True, False, True)

@@ -1,10 +1,13 @@
 import math
 
+import numpy as np
 import pytest
+import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
 
 from game.play.player import EYE_HEIGHT, Intent, Player
+from game.terrain.obstacles import Obstacles
 from game.world.records import Pose
 
 
@@ -71,3 +74,33 @@ def test_water_is_a_floor_unless_one_dives():
     assert path(player, Intent(forward=1), 3)[-1].z == pytest.approx(20 + EYE_HEIGHT)
     assert path(player, Intent(up=-1), 9)[-1].z == pytest.approx(25 - player.y + EYE_HEIGHT)
     assert path(player, Intent(up=1), 4)[-1].z > 20 + EYE_HEIGHT
+
+
+def box(middle, size):
+    return trimesh.creation.box(size).triangles + middle
+
+
+def walked(obstacles, seconds, heading=0.0, start=(0.0, 0.0, 1.7), **intent):
+    player = Player(Pose(*start, heading), lambda x, y: 0.0, lambda x, y: -10.0)
+    player.obstacles = Obstacles(np.concatenate(obstacles))
+    for _ in range(round(seconds * 30)):
+        player.advance(Intent(**intent or {"forward": 1}), 1 / 30)
+    return player.pose
+
+
+def test_a_wall_stops_a_runner_who_then_slides_along_it():
+    wall = [box((0, 6, 2), (200, 0.05, 4))]
+    assert walked(wall, 2, forward=1, run=True).y == pytest.approx(5.6, abs=0.2)
+    aslant = walked(wall, 4, heading=45)
+    assert (aslant.y < 6, aslant.x) == (True, pytest.approx(20 * 0.707, abs=0.3))
+
+
+def test_steps_lead_up_to_a_pier_and_one_falls_off_its_end():
+    pier = [box((0, 12 + step / 2, 0.2 + 0.4 * step), (4, 20 - step, 0.4)) for step in range(5)]
+    assert (walked(pier, 3).z, walked(pier, 6).z) == pytest.approx((3.7, 1.7))
+
+
+def test_one_lands_on_a_roof_and_walks_under_a_bridge():
+    roof = [box((0, 0, 12), (30, 30, 1))]
+    assert walked(roof, 5, start=(0.0, 0.0, 60.0), up=-1).z == pytest.approx(14.2)
+    assert walked(roof, 1).z == pytest.approx(1.7)

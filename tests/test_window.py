@@ -111,7 +111,7 @@ def test_escape_frees_the_mouse_and_shows_the_menu(window, shift):
         window.do("mousemove", 20, 100, "mousemove_relative", 30, 10, "key", "w")
         assert before.paused
         assert window.settled() == before
-        assert window.picture()[100:130, 200:280].mean() < 0.7 * playing[100:130, 200:280].mean()
+        assert window.picture()[180:210, 200:280].mean() < 0.7 * playing[180:210, 200:280].mean()
         window.do("mousedown", 1)
         window.settled()
         window.do("mousemove_relative", 25, 0)
@@ -124,7 +124,7 @@ def test_the_menu_quits(plain, tmp_path):
     with x_server() as display, flying(display, tmp_path, plain, "--triangles", "2000") as window:
         window.do("key", "Escape")
         window.settled()
-        window.do("mousemove", SIZE[0] // 2 + round(0.23 * SIZE[1] / 2), round(SIZE[1] / 2 * 1.39))
+        window.do("mousemove", SIZE[0] // 2, round(SIZE[1] / 2 * 0.875))
         window.settled()
         window.do("click", 1)
         assert window.process.wait(60) == 0

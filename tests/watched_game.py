@@ -14,7 +14,21 @@ run = Game.run
 
 def watched_run(game):
     def write(task):
-        state = msgspec.structs.asdict(game.player.pose) | {"view": game.scene.view.name, "paused": game.paused}
+        if not (flight := game.flight):
+            return task.cont
+        state = msgspec.structs.asdict(flight.pose) | {"view": flight.scene.view.name, "paused": game.paused}
+        state["more"] = {
+            "world": flight.folder.name,
+            "map": game.map and list(game.map.window),
+            "tour": bool(flight.tour),
+            "help": not game.hud.help.is_hidden(),
+            "status": game.menu.status.text,
+            "hour": flight.scene.hour,
+            "fov": flight.scene.fov,
+            "miniature": flight.scene.miniature,
+            "levels": flight.scene.ground.level_counts(),
+            "scale": game.screen.scale,
+        }
         state["time"] = game.base.clock.frame_time
         with Path(sys.argv[1]).open("a") as file:
             print(json.dumps(state), file=file)

@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 from PIL import ImageGrab
@@ -24,6 +25,7 @@ class Frame:
     view: str
     paused: bool
     time: float = field(compare=False)
+    more: dict = field(compare=False)
 
 
 class Window:
@@ -82,13 +84,18 @@ def flying(display, folder, *words, size=SIZE):
     report = folder / "frames.jsonl"
     report.write_text("")
     command = [sys.executable, "-m", "tests.watched_game", report, *words, "--size", "{}x{}".format(*size)]
-    environment = {**os.environ, "DISPLAY": display, "WAYLAND_DISPLAY": ""}
-    with subprocess.Popen(command, env=environment) as process, report.open() as file:
+    environment = {**os.environ, "DISPLAY": display, "WAYLAND_DISPLAY": "", "HOME": str(folder)}
+    environment["PYTHONPATH"] = str(Path(__file__).parents[1])
+    environment |= {name: str(folder / name) for name in ("XDG_CONFIG_HOME", "XDG_CACHE_HOME")}
+    with subprocess.Popen(command, env=environment, cwd=folder) as process, report.open() as file:
         try:
             window = Window(display, process, file)
             window.settled()
             window.do("search", "--name", "Farshore", "windowmove", 0, 0, "windowfocus", "--sync")
             window.settled()
+            if window.settled().more["help"]:
+                window.do("key", "F1")
+                window.settled()
             yield window
         finally:
             process.kill()

@@ -33,13 +33,19 @@ class BakeReport(NamedTuple):
     removed: int
 
 
-def bake(world: World, crew: Crew = Crew(), small_groups: bool = False, verify: bool = False) -> BakeReport:  # noqa: B008
-    """Bring everything derived up to date. Until the last step, readers see the previous bake whole."""
-    with world.writing(), without_damage(world, verify), Runner(world, crew) as runner:
+def bake(
+    world: World, crew: Crew | None = None, small_groups: bool = False, verify: bool = False, hurry: bool = False
+) -> BakeReport:
+    """Bring everything derived up to date. Until the last step, readers see the previous bake whole.
+
+    hurry: fly over only the buildings at the opening view, and leave the world in need of another bake.
+    """
+    with world.writing(), without_damage(world, verify), Runner(world, crew or Crew()) as runner:
         cells = CellJobs(world)
+        small_groups |= world.properties.bakes_small
         least = 1 if small_groups else SMALLEST_WITH_IMPOSTORS
         groups = set() if world.properties.wrap else {group for group, size in cells.sizes.items() if size >= least}
-        surfaces, tiles = cells.bake(runner, groups)
+        surfaces, tiles = cells.bake(runner, groups, hurry)
         tops = _bake_pyramids(runner, tiles, groups, world.properties.spacing)
         rows = [*_impostor_rows(tiles, tops), *_varregion_rows(runner, cells.regions, tiles, groups)]
         with world.index.atomic():
@@ -48,9 +54,13 @@ def bake(world: World, crew: Crew = Crew(), small_groups: bool = False, verify: 
             world.put_rows(SURFACE_FIELDS, surfaces)
             world.put_rows(_IMPOSTOR_FIELDS, rows)
             changed = runner.built > 0 or world.properties.baked != BAKER_VERSION
-            world.set_properties(baked=BAKER_VERSION, bakes=world.properties.bakes + changed)
+            world.set_properties(
+                bakes_small=small_groups,
+                baked=0 if cells.postponed else BAKER_VERSION,
+                bakes=world.properties.bakes + changed,
+            )
         world.sweep()
-        return BakeReport(runner.built, runner.reused, runner.forget_the_rest())
+        return BakeReport(runner.built, runner.reused, 0 if cells.postponed else runner.forget_the_rest())
 
 
 def bake_if_stale(world: World) -> None:

@@ -1,5 +1,6 @@
 """The jobs of single cells."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from game.bake.overflight.jobs import BuiltRelief, Flown, Miniature, Overflight,
 from game.bake.runner import Runner
 from game.terrain import colour, layering
 from game.terrain.relief import HORIZON_REACH
-from game.world.cells import AROUND, Cell, Tile
+from game.world.cells import AROUND, CELL, Cell, Tile
 from game.world.heights import AFLOAT, quad_of
 from game.world.ledger import Deed, Ledger
 from game.world.records import Layering, Scenery
@@ -21,6 +22,7 @@ from game.world.schema import Surface
 from game.world.store import AssetId
 from game.world.world import World
 
+_IN_A_HURRY = 4  # overflights
 SURFACE_FIELDS = [Surface.col, Surface.row, Surface.colour, Surface.relief, Surface.layering, Surface.scenery]
 
 
@@ -51,9 +53,11 @@ class CellJobs:
         self.order = sorted(self._plots, key=lambda cell: (cell[1] // 4, cell[0] // 4, cell[1], cell[0]))
         self._heights = {cell: plot.heights for cell, plot in self._plots.items()}
         self._outlines = {cell: plot.outline for cell, plot in self._plots.items()}
+        start, self.postponed = world.properties.start, False
+        self._opening = (start.x / CELL - 0.5, start.y / CELL - 0.5) if start else (0, 0)
         self._built = Built(world, ledger, self._deeds)
 
-    def bake(self, runner: Runner, groups: set[int]) -> tuple[list[tuple[Any, ...]], dict[Tile, Baked]]:
+    def bake(self, runner: Runner, groups: set[int], hurry: bool) -> tuple[list[tuple[Any, ...]], dict[Tile, Baked]]:
         """Every cell's row of the surface table, and the tiles of the cells in `groups` or with no heights."""
         self._built.bake_skins(runner)
         sceneries = self._built.bake_sceneries(runner)
@@ -67,7 +71,7 @@ class CellJobs:
                 grid = shapes.grid or self._assets(self._heights, quad_of(cell))
                 marks = cell in sceneries, not self._heights[cell]
                 tiles[cell] = Baked(picture, relief, shapes, grid, Counter([deed.water]), *marks)
-        self._bake_impostors_of_buildings(runner, tiles, sceneries)
+        self._bake_impostors_of_buildings(runner, tiles, sceneries, hurry)
         return surfaces, {Tile(self._deeds[cell].estate or 0, 0, *cell): baked for cell, baked in tiles.items()}
 
     def of(self, cell: Cell, groups: set[int]) -> Iterator[jobs.Job[Any]]:
@@ -93,7 +97,9 @@ class CellJobs:
         if deed.estate in groups:
             yield jobs.CellShapes(quad, self._spacing)
 
-    def _bake_impostors_of_buildings(self, runner: Runner, tiles: dict[Cell, Baked], real: dict[Cell, Scenery]) -> None:
+    def _bake_impostors_of_buildings(
+        self, runner: Runner, tiles: dict[Cell, Baked], real: dict[Cell, Scenery], hurry: bool
+    ) -> None:
         supplied = {cell: model for cell, model in self._built.supplied.items() if cell in tiles}
         subjects = real | self._built.bake_stand_ins(runner, sorted(supplied.keys() - real.keys()))
         flights = {
@@ -101,6 +107,9 @@ class CellJobs:
             for cell, scenery in subjects.items()
             if cell in tiles and (scenery.box or scenery.lamps)
         }
+        if hurry and len(flights) > _IN_A_HURRY:
+            first = sorted(flights, key=lambda cell: math.dist(cell, self._opening))[:_IN_A_HURRY]
+            flights, self.postponed = {cell: flights[cell] for cell in first}, True
         models = {
             cell: SuppliedHigh(
                 own, tuple(self._built.skins[t] for t in own.textures), tiles[cell].grid, tiles[cell].colour.asset

@@ -11,7 +11,7 @@ from game.terrain import colour, layering, relief
 from game.terrain.pyramid import Grid, merge_grids, merge_pictures, merge_relief
 from game.terrain.surroundings import join_around, join_outlines
 from game.terrain.tin import TOLERANCES, triangulate
-from game.world.cells import CELL, Cell
+from game.world.cells import AROUND, CELL, Cell
 from game.world.heights import OUTLINE_STRIDE, load_heights, load_outline, with_shared_edges
 from game.world.mesh import pack_grades
 from game.world.packing import pack, pack_maps, pack_picture, unpack, unpack_maps, unpack_picture
@@ -114,7 +114,8 @@ class CellRelief(Job[Single], frozen=True):
     def run(self, stores: Stores) -> Single:
         near = join_around(_heights(stores, self.around), relief.MARGIN_X, relief.MARGIN_Y)
         rows = [[load_outline(stores.sources, a) if a else None for a in row] for row in self.outlines]
-        maps = relief.relief_maps(near, join_outlines(rows, CELL // OUTLINE_STRIDE), self.spacing, self.water)
+        open_sea = [step for step, asset in zip(AROUND, self.around, strict=True) if not asset]
+        maps = relief.relief_maps(near, join_outlines(rows, CELL // OUTLINE_STRIDE), self.spacing, self.water, open_sea)
         return Single(stores.derived.put(pack_maps(maps)))
 
 

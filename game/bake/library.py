@@ -9,8 +9,7 @@ from pathlib import Path
 
 import filelock
 
-from game.bake.baker import bake_if_stale
-from game.bake.demos import DEMO_VERSION, make_demo
+from game.bake.demo.making import DEMO_VERSION, make_demo
 from game.bake.importing.finding import Kind, find, is_address
 from game.bake.importing.gathering import gathered
 from game.bake.importing.importer import import_sources
@@ -42,6 +41,17 @@ def _find_world(name: str, options: ImportOptions) -> Path:
     return _cached(subject, _digest(*_state(name)), lambda folder: _import(name, folder, options))
 
 
+def is_at_hand(name: str) -> bool:
+    """Whether it is anything but a demo that has yet to be made and baked."""
+    folder = cache_folder() / f"{name}-{DEMO_VERSION}"
+    if name not in DEMOS or Path(name).is_file() or is_world(Path(name)):
+        return True
+    if not (folder / "complete").exists():
+        return False
+    with World(folder) as world:
+        return world.properties.bakes > 0
+
+
 def _state(name: str) -> list[object]:
     """What changes when any file that would be read does."""
     if is_address(name):
@@ -67,8 +77,6 @@ def _cached(subject: str, state: str, make: Callable[[Path], None]) -> Path:
                 shutil.rmtree(stale, ignore_errors=True)
             make(folder)
             (folder / "complete").touch()
-        with World(folder) as world:
-            bake_if_stale(world)
     return folder
 
 

@@ -98,7 +98,7 @@ class Runner:
         if self._pool is None and self._scheduler and batches:
             self._pool = self._closing.enter_context(cluster_executor(self._scheduler, folder))
         elif self._pool is None and (draws or (self._processes > 1 and weight >= _WORTH_A_POOL)):
-            self._pool = ProcessPoolExecutor(self._processes, multiprocessing.get_context("spawn"), _start_worker)
+            self._pool = ProcessPoolExecutor(self._processes, multiprocessing.get_context("spawn"), start_worker)
             self._closing.callback(self._pool.shutdown, cancel_futures=True)
         try:
             yield from (self._pool.map if self._pool else map)(work, batches)
@@ -125,7 +125,7 @@ def _drawing_thread() -> Executor:
     return ThreadPoolExecutor(1)
 
 
-def _start_worker() -> None:
+def start_worker() -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

@@ -2,20 +2,21 @@
 
 import logging
 import multiprocessing
-import sqlite3
 import sys
 from collections.abc import Sequence
 
 import click
 
-from game.cli import additions, arranging, building, info, viewing
+from game.cli import additions, arranging, building, exporting, info, viewing
+from game.cli.crashes import log_crash
 from game.cli.output import Notices, say
-from game.errors import FarshoreError
+from game.errors import explain, is_expected
 
 _COMMANDS = [
     *(viewing.fly, viewing.shot, info.info, info.map_),
     *(building.import_, building.generate, building.bake, building.check),
     *(arranging.group, arranging.region, additions.landmark, additions.model, additions.photograph),
+    *(exporting.export, exporting.uploads),
 ]
 
 
@@ -40,17 +41,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except Exception as error:
         if debug:
             raise
-        say(f"Error: {_explain(error)}", err=True)
+        say(f"Error: {explain(error)}", err=True)
+        if not is_expected(error) and (path := log_crash(error)):
+            say(f"The details are in {path}", err=True)
+        if getattr(sys, "frozen", False) and sys.platform == "win32" and len(words) <= 2 and words[0] == "fly":
+            click.pause()  # or the console of a double click would vanish unread
         sys.exit(1)
-
-
-def _explain(error: Exception) -> str:
-    if isinstance(error, FarshoreError):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"{error.filename or 'A file'}: {error.strerror or error}. Check its path, permissions and disk space."
-    if isinstance(error, MemoryError):
-        return "Out of memory. Try a smaller source, or a lower --quality."
-    if isinstance(getattr(error, "orig", error), sqlite3.Error):
-        return f"The world's index.sqlite failed: {error}. Check its permissions and disk space, or restore it."
-    return f"{type(error).__name__}: {error}. This is a fault in Farshore; --debug shows where."

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from game.cli.crashes import watching_the_driver
 from game.cli.options import FILE, camera_options, check_output, import_options, json_option
 from game.cli.output import say, say_json
 
@@ -20,19 +21,23 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("name", metavar="[WORLD]", default="archipelago")
+@click.option("--tour", is_flag=True, help="Start with a guided fly-through.")
 @camera_options
 @import_options
-def fly(name: str, **given: Any) -> None:
+def fly(name: str, tour: bool, **given: Any) -> None:
     """Fly a world, anything that can be imported, or a demo: archipelago or circuit."""
     from game.scene.display import has_screen
 
-    with _staged(name, given) as (world, settings, pose):
-        if has_screen():
-            from game.play.app import Game
-
-            Game(world, settings, pose).run()
-        else:
+    if not has_screen():
+        with _staged(name, given) as (world, settings, pose):
             _render_instead(world, settings, pose)
+        return
+    from game.bake.importing.source import ImportOptions
+    from game.play.app import Game, Outing
+
+    at, look, picture = _camera(given)
+    with watching_the_driver():
+        Game(Outing(name, ImportOptions(**given), at, look, tour), picture).run()
 
 
 @click.command()
@@ -61,15 +66,23 @@ def _staged(name: str, given: dict[str, Any]) -> Iterator[tuple["World", "Settin
     from game.bake.importing.source import ImportOptions
     from game.bake.library import open_world
     from game.play.viewpoints import Viewpoints
-    from game.scene.settings import Settings, View
+    from game.scene.settings import Settings
 
-    at, look, detail, view = (given.pop(key) for key in ("at", "look", "detail", "view"))
-    picture = {key: given.pop(key) for key in ("fov", "size", "hour", "quality", "triangles", "all_groups")}
-    settings = Settings.load(full_detail=detail == "full", view=View[(view or "plain").upper()], **picture)
+    at, look, picture = _camera(given)
+    settings = Settings.load(**picture)
     with open_world(name, ImportOptions(**given)) as world:
         bake_for_viewing(world)
         viewpoints = Viewpoints(world)
         yield world, replace(settings, group=None if at else viewpoints.group), viewpoints.choose(at, look)
+
+
+def _camera(given: dict[str, Any]) -> tuple[Any, Any, dict[str, Any]]:
+    """Takes out --at, --look, and the overrides of the settings."""
+    from game.scene.settings import View
+
+    at, look, detail, view = (given.pop(key) for key in ("at", "look", "detail", "view"))
+    picture = {key: given.pop(key) for key in ("fov", "size", "hour", "quality", "triangles", "all_groups")}
+    return at, look, picture | {"full_detail": detail == "full", "view": View[(view or "plain").upper()]}
 
 
 def _render_instead(world: "World", settings: "Settings", pose: "Pose") -> None:

@@ -1,105 +1,256 @@
-"""The game: it wires a window, the controls and the player to a scene."""
+"""The game: it wires a window, the controls and the menus to a flight."""
 
+import dataclasses
 import gc
 import sys
-from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from direct.showbase.ShowBase import ShowBase
 from direct.task.Task import Task
-from panda3d.core import GraphicsWindow, ModifierButtons, WindowProperties
+from panda3d.core import ClockObject
 
+from game.bake.importing.finding import is_address
+from game.bake.importing.source import ImportOptions
+from game.bake.jobs import BAKER_VERSION
+from game.bake.library import DEMOS, is_at_hand
 from game.errors import FarshoreError
+from game.play.bindings import bind
+from game.play.flight import Flight
 from game.play.hud import Hud
 from game.play.keys import Keys
+from game.play.map_view import MapView
+from game.play.menu import Menu
 from game.play.mouse import Mouse
-from game.play.player import Player
-from game.scene.display import NO_OPENGL
-from game.scene.scene import Scene
-from game.scene.settings import Settings, View
-from game.terrain.skirts import SEA_FLOOR
+from game.play.opener import Opener, ready_to_fly
+from game.play.player import Intent
+from game.play.preferences import Preferences
+from game.play.screen import Screen
+from game.play.viewpoints import Viewpoints
+from game.play.window import open_window
+from game.scene.display import is_software
+from game.scene.settings import Settings
 from game.world.records import Pose
 from game.world.world import World
 
 _LONGEST_FRAME = 0.5  # seconds; a longer stall does not fling the player
-_HINT_SECONDS = 12.0
+_IDLE_RATE = 4  # frames a second without the focus
+_WATCH = 2.0  # seconds between looks at whether the world was baked anew
+_NUDGE = 12  # pixels of the mouse that end a tour
+
+
+class Outing(NamedTuple):
+    """What to fly, and where to start."""
+
+    name: str
+    options: ImportOptions = ImportOptions()
+    at: tuple[float, float, float] | None = None
+    look: tuple[float, float] | None = None
+    tour: bool = False
+
+    @property
+    def key(self) -> str:
+        """The same from any folder."""
+        return self.name if self.name in DEMOS or is_address(self.name) else str(Path(self.name).absolute())
 
 
 class Game:
-    def __init__(self, world: World, settings: Settings, start: Pose) -> None:
-        self.base = base = _open_window(settings.size)
-        self._sensitivity = settings.mouse_sensitivity
-        assert isinstance(base.win, GraphicsWindow)
-        self._window = base.win
-        self.scene = Scene(world, settings, base.win)
-        self.player = Player(start, self._ground_at, self.scene.water_at)
-        self.scene.look(self.player.pose, settle=True)
-        self.keys, self.mouse = Keys(), Mouse(base.win)
-        self.hud = Hud(base, resume=partial(self.pause, False), leave=base.taskMgr.stop)
-        self.paused = self._focused = False
-        self._bind()
-        self.pause(False)
+    def __init__(self, outing: Outing, overrides: dict[str, Any]) -> None:
+        self.preferences = Preferences.load()
+        self.settings = Settings.load(
+            **self.preferences.overrides() | {k: v for k, v in overrides.items() if v is not None}
+        )
+        # What the command line names is opened before the window, so that its errors reach the terminal.
+        folder = ready_to_fly(outing.name, outing.options) if is_at_hand(outing.name) else None
+        self.base, self.window = open_window(self.settings.size)
+        self.screen, self.keys, self.mouse = Screen(self.base), Keys(), Mouse(self.window)
+        self.hud, self.menu = Hud(self.base), Menu(self)
+        self.flight: Flight | None = None
+        self.map: MapView | None = None
+        self.paused = self._focused = self.tour_just_ended = False
+        self._outing = self._coming = outing
+        self._opener: Opener | None = None
+        self._arrived, self._watched = True, 0.0
+        bind(self)
+        if folder:
+            self._arrive(folder)
+        else:
+            self._set_out(outing)
+        self.base.taskMgr.add(self._frame, "frame")
 
     def run(self) -> None:
-        # Keeps the collector's pauses, and the loaders' hold on the interpreter, well under a frame.
-        gc.freeze()
+        # Keeps the loaders' hold on the interpreter well under a frame.
         sys.setswitchinterval(0.0005)
-        with self.scene:
+        try:
             self.base.run()
+        finally:
+            if self._opener:
+                self._opener.stop()
+            self._leave()
 
-    def pause(self, paused: bool) -> None:
-        self.paused = paused
-        self.mouse.capture(not paused)
-        (self.hud.menu.show if paused else self.hud.menu.hide)()
+    def resume(self) -> None:
+        self._pause(self.flight is None)
 
-    def toggle_view(self, view: View) -> None:
-        self.scene.set_view(View.PLAIN if view is self.scene.view else view)
-        self.hud.show_view(self.scene.view)
+    def quit(self) -> None:
+        self.base.taskMgr.stop()
 
-    def _bind(self) -> None:
-        base = self.base
-        self.keys.on_press("escape", lambda: self.pause(not self.paused))
-        for view in list(View)[: View.DISTANCE]:
-            self.keys.on_press(str(view.value), partial(self.toggle_view, view))
-        base.accept("mouse1", setattr, [self.mouse, "dragging", True])
-        base.accept("mouse1-up", setattr, [self.mouse, "dragging", False])
-        base.taskMgr.add(self._frame, "frame")
-        base.taskMgr.do_method_later(_HINT_SECONDS, lambda _: self.hud.show_view(self.scene.view), "hint")
+    def open(self, name: str) -> None:
+        self._set_out(Outing(name))
+
+    def change(self, setting: str, value: Any) -> None:
+        self.settings = dataclasses.replace(self.settings, **{setting: value})
+        setattr(self.preferences, setting, value)
+        self.preferences.save()
+        if self.flight and setting == "quality":
+            self.screen.scale = 1.0
+            self._reload(self.flight)
+        elif self.flight:
+            self.flight.fov = self.settings.fov
+
+    def escape(self) -> None:
+        if self.map:
+            self._close_map()
+        elif not self.hud.help.is_hidden() and not self.paused:
+            self.hud.help.hide()
+        else:
+            self._pause(not self.paused or self.flight is None)
+
+    def toggle_help(self) -> None:
+        shown = not self.hud.help.is_hidden()
+        self.resume()
+        (self.hud.help.hide if shown or self.paused else self.hud.help.show)()
+
+    def toggle_map(self) -> None:
+        if self.map is None and self.flight:
+            self.resume()
+            self.hud.help.hide()
+            self.mouse.capture(False)
+            self.map = MapView(self.base, self.flight, self._teleport)
+        elif self.map and not self.map.typing:
+            self._close_map()
+
+    def any_button(self, _: str = "") -> None:
+        if self.flight and self.flight.tour and self._touring:
+            self.flight.place(self.flight.pose)
+            self.tour_just_ended = True
 
     def _frame(self, task: Task) -> int:
         self._watch_focus()
-        right, down = self.mouse.take_motion()
-        self.player.turn(right * self._sensitivity, -down * self._sensitivity)
-        intent = self.keys.take_intent()
-        if not self.paused:
-            self.player.advance(intent, min(self.base.clock.dt, _LONGEST_FRAME))
-        pose, land = self.player.pose, self.scene.ground.land
-        self.scene.look(pose, task.time)
-        plot = land.plot(land.cell_at(pose.x, pose.y))
-        floor = max(self._ground_at(pose.x, pose.y), self.scene.water_at(pose.x, pose.y))
-        self.hud.show_place(plot.region if plot else "Open sea", pose, pose.z - floor)
+        self._hear_news()
+        (right, down), intent, self.tour_just_ended = self.mouse.take_motion(), self.keys.take_intent(), False
+        if flight := self.flight:
+            if abs(right) + abs(down) > _NUDGE:
+                self.any_button()
+            if intent != Intent() and not self.map:
+                self.hud.help.hide()
+            sensitivity = self.settings.mouse_sensitivity
+            flight.turn(right * sensitivity, down * sensitivity * (1 if self.settings.invert_mouse else -1))
+            if not (self.paused or self.map):
+                flight.advance(intent, min(self.base.clock.dt, _LONGEST_FRAME))
+            self._touring = flight.tour is not None
+            adapts = self.settings.quality == "auto" and not (self.paused or self.map)
+            self.screen.show(
+                flight.scene, self._multisamples, self.base.clock.dt if adapts else None, covered=bool(self.map)
+            )
+            flight.draw(task.time)
+            self.hud.update(flight)
+            if self.map:
+                self.map.update()
+            self._watch_world(flight, task.time)
         return Task.cont
 
+    def _pause(self, paused: bool) -> None:
+        self._close_map()
+        self.paused = paused
+        self.mouse.capture(not paused)
+        (self.menu.show if paused else self.menu.frame.hide)()
+        if paused:
+            self.hud.help.hide()
+
+    def _close_map(self) -> None:
+        if self.map:
+            self.map.close()
+            self.map = None
+            self.mouse.capture(not self.paused)
+
+    def _teleport(self, x: float, y: float) -> None:
+        assert self.flight is not None
+        self.flight.teleport(x, y)
+        self._close_map()
+
     def _watch_focus(self) -> None:
-        was_focused, self._focused = self._focused, bool(self._window.get_properties().foreground)
+        was_focused, self._focused = self._focused, bool(self.window.get_properties().foreground)
+        if was_focused != self._focused:
+            self.base.clock.mode = ClockObject.M_normal if self._focused else ClockObject.M_limited
+            self.base.clock.set_frame_rate(_IDLE_RATE) if was_focused else None
         if was_focused and not self._focused:
             self.keys.release_all()
-            self.pause(True)
+            self._pause(True)
 
-    def _ground_at(self, x: float, y: float) -> float:
-        ground = self.scene.ground_at(x, y)
-        return self.scene.water_at(x, y) - SEA_FLOOR / 2 if ground is None else ground
+    def _set_out(self, outing: Outing) -> None:
+        if self._opener:
+            self._opener.stop()
+        self._coming, self._opener, self._arrived = outing, Opener(outing.name, outing.options), False
+        self._pause(True)
+        self.menu.say(
+            f"Opening {Path(outing.name).name}..." + " A demo is made once, in under a minute." * (outing.name in DEMOS)
+        )
 
+    def _hear_news(self) -> None:
+        for kind, text in self._opener.news() if self._opener else ():
+            if kind != "ready":
+                (self.menu.say if self.paused or not self._arrived else self.hud.say)(text)
+            elif not self._arrived:
+                try:
+                    self._arrive(Path(text))
+                except FarshoreError as error:
+                    self.menu.say(str(error))
 
-def _open_window(size: tuple[int, int]) -> ShowBase:
-    base = ShowBase(windowType="none")
-    base.windowType = "onscreen"
-    base.make_default_pipe(printPipeTypes=False)
-    base.open_main_window(props=WindowProperties(title="Farshore", size=size), requireWindow=False)
-    if not base.win or base.win.get_gsg().get_driver_shader_version_major() < 3:
-        raise FarshoreError(NO_OPENGL)
-    base.disable_mouse()
-    base.camNode.active = False  # the scene brings its own cameras
-    base.win.set_clear_color_active(False)
-    for thrower in base.buttonThrowers or ():
-        thrower.node().modifier_buttons = ModifierButtons()  # type: ignore[attr-defined]  # the stubs forget the NodePath
-    return base
+    def _arrive(self, folder: Path) -> None:
+        world, outing = World(folder), self._coming
+        viewpoints = Viewpoints(world)
+        left = None if outing.at or outing.look else self.preferences.places.get(outing.key)
+        left = left if left and viewpoints.is_near(left) else None
+        group = None if outing.at or left else viewpoints.group
+        flight = self._start(
+            world, dataclasses.replace(self.settings, group=group), left or viewpoints.choose(outing.at, outing.look)
+        )
+        self._outing, self._arrived = outing, True
+        if world.properties.baked != BAKER_VERSION and not self._opener:
+            self._opener = Opener(str(folder), ImportOptions())
+        self.menu.say("")
+        self.resume()
+        if outing.tour:
+            flight.start_tour()
+        elif not self.preferences.has_seen_help:
+            self.preferences.has_seen_help = True
+            self.hud.help.show()
+
+    def _start(self, world: World, settings: Settings, pose: Pose) -> Flight:
+        self._leave()
+        self._multisamples = settings.quality_on(is_software(self.window)).multisamples
+        self.flight, self._touring = Flight(world, settings, self.screen.buffer(self._multisamples), pose), False
+        # Keeps the collector's pauses well under a frame.
+        gc.unfreeze()
+        gc.collect()
+        gc.freeze()
+        return self.flight
+
+    def _leave(self) -> None:
+        self._close_map()
+        if flight := self.flight:
+            self.flight = None
+            if not is_address(self._outing.name):  # which may hold a password
+                self.preferences.remember(self._outing.key, flight.lasting_pose)
+            self.preferences.save()
+            flight.close()
+
+    def _watch_world(self, flight: Flight, now: float) -> None:
+        if now > self._watched + _WATCH and not (self.map or flight.tour):
+            self._watched = now
+            if flight.world.stored_properties().bakes != flight.world.properties.bakes:
+                self._reload(flight)
+
+    def _reload(self, flight: Flight) -> None:
+        scene = flight.scene
+        kept: dict[str, Any] = {"hour": scene.hour, "view": scene.view, "all_groups": scene.all_groups}
+        self._start(World(flight.folder), dataclasses.replace(self.settings, **kept), flight.lasting_pose)

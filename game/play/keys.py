@@ -15,6 +15,9 @@ _HELD = {
     "down": ("f",),
     "run": ("lshift", "rshift"),
     "jump": ("space",),
+    "zoom": ("z",),
+    "earlier": (",",),
+    "later": (".",),
 }
 
 
@@ -28,7 +31,7 @@ class Keys(DirectObject):
         for key in (key for keys in _HELD.values() for key in keys):
             self._watch(key, lambda: None)
 
-    def on_press(self, key: str, action: Callable[[], None]) -> None:
+    def on_press(self, key: str, action: Callable[[], object]) -> None:
         self._watch(key, action)
 
     def release_all(self) -> None:
@@ -43,9 +46,11 @@ class Keys(DirectObject):
             up=held["up"] - held["down"],
             run=held["run"],
             jump=held["jump"],
+            zoom=held["zoom"],
+            wind=held["later"] - held["earlier"],
         )
 
-    def _watch(self, key: str, action: Callable[[], None]) -> None:
+    def _watch(self, key: str, action: Callable[[], object]) -> None:
         def press() -> None:
             if key not in self._down:  # not the keyboard's own repeat
                 self._down.add(key)

@@ -4,6 +4,9 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
+from game.terrain.obstacles import Obstacles
 from game.world.records import Pose
 
 EYE_HEIGHT = 1.7
@@ -19,6 +22,8 @@ _CLIMB_RATE = 1.3  # e-foldings of height a second
 _DIVE_SPEED = 3.0
 _CRUISE_CLEARANCE = 12.0
 _STEEPEST_DESCENT = 1.2  # off anything steeper, a walker falls
+_FLYING = 3.0  # metres up; from there, walls let one through
+_STEP_UP, _GIRTH = 0.6, 0.35
 _TICK = 1 / 120
 
 Level = Callable[[float, float], float]
@@ -31,11 +36,16 @@ class Intent:
     up: float = 0.0
     run: bool = False
     jump: bool = False
+    zoom: bool = False
+    wind: float = 0.0  # the clock
 
 
 class Player:
     def __init__(self, start: Pose, ground_at: Level, water_at: Level) -> None:
         self._ground_at, self._water_at = ground_at, water_at
+        self.obstacles = Obstacles(np.empty((0, 3, 3)))
+        self.speed = 1.0  # a factor
+        self._near = self.obstacles
         self.x, self.y, self.heading, self.pitch = start.x, start.y, start.heading % 360, start.pitch
         ground, water = self._levels()
         # How far the floor is under the water's surface.
@@ -62,6 +72,7 @@ class Player:
     def advance(self, intent: Intent, seconds: float) -> None:
         """In fixed ticks, so that the path does not depend on the frame rate."""
         self._spare += seconds
+        self._near = self.obstacles.near(self.x, self.y, 2 + WALK_SPEED * RUN_FACTOR * self.speed * seconds)
         while self._spare >= _TICK:
             self._spare -= _TICK
             self._before = self.x, self.y, self.z
@@ -80,8 +91,8 @@ class Player:
     def _climb(self, rate: float) -> None:
         if not rate:
             return
-        if self.height >= CRUISE_HEIGHT:
-            self.height = self.z - self._floor
+        if self.height >= CRUISE_HEIGHT or (rate > 0 and not self._airborne):
+            self.height = max(self.z - self._floor, EYE_HEIGHT)
         if self.height <= EYE_HEIGHT and (rate < 0 or self._dive > 0):
             self._dive = max(self._dive - rate * _DIVE_SPEED * _TICK, 0.0)
             floor = self._floor_here()
@@ -89,16 +100,25 @@ class Player:
         else:
             height = min(max(self.height * math.exp(rate * _CLIMB_RATE * _TICK), EYE_HEIGHT), MOST_HEIGHT)
             self.z, self.height = self.z + height - self.height, height
+            if rate < 0 and self.z < (solid := self._solid_below(self._before[2])):
+                self.z, self.height = solid, EYE_HEIGHT  # landed on a roof
+
+    def _solid_below(self, eye: float) -> float:
+        """Where the eye is when standing on the highest object under it."""
+        return self._near.floor_under(self.x, self.y, eye - EYE_HEIGHT + _STEP_UP) + EYE_HEIGHT
 
     def _travel(self, intent: Intent, pace: float) -> float:
         """Returns the metres moved."""
         push = math.hypot(intent.forward, intent.right)
         if not push:
             return 0.0
-        stride = (WALK_SPEED + (self.height - EYE_HEIGHT) * _SPEED_PER_HEIGHT) * pace * _TICK
+        stride = (WALK_SPEED + (self.height - EYE_HEIGHT) * _SPEED_PER_HEIGHT) * pace * self.speed * _TICK
         bearing = math.radians(self.heading) + math.atan2(intent.right, intent.forward)
-        self.x += math.sin(bearing) * stride
-        self.y += math.cos(bearing) * stride
+        east, north = math.sin(bearing) * stride, math.cos(bearing) * stride
+        if self.height < _FLYING:
+            for height in (self.z - EYE_HEIGHT + _STEP_UP, self.z):
+                east, north = self._near.slide((self.x, self.y, height), east, north, _GIRTH)
+        self.x, self.y = self.x + east, self.y + north
         self._floor = self._floor_here()
         return stride
 
@@ -106,7 +126,7 @@ class Player:
         if self.height >= CRUISE_HEIGHT:
             self.z, self._airborne = max(self.z, self._floor + _CRUISE_CLEARANCE), False
             return
-        rest = self._floor + self.height
+        rest = max(self._floor + self.height, self._solid_below(max(self.z, self._before[2])))
         if not self._airborne and (jump or self.z - rest > stride * _STEEPEST_DESCENT + 1e-6):
             self._airborne, self._rise = True, JUMP_SPEED if jump else 0.0
             self.z = max(self.z, rest) if jump else self.z

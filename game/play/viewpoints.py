@@ -32,6 +32,11 @@ class Viewpoints:
         pose = Pose(*at, heading=_bearing(at[:2], self._middle)) if at else self.opening()
         return replace(pose, heading=look[0], pitch=look[1]) if look else pose
 
+    def is_near(self, pose: Pose) -> bool:
+        """Whether a remembered place still has to do with this world."""
+        spot = self._land.plot(self._land.cell_at(pose.x, pose.y))
+        return spot is not None or math.dist((pose.x, pose.y), self._middle) < 1.5 * self._diagonal
+
     def opening(self) -> Pose:
         start = self._start or (self._facing(self._built_up) if self._built_up else None)
         return replace(start, z=max(start.z, self._floor(start.x, start.y) + EYE_HEIGHT)) if start else self._overview()

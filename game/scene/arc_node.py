@@ -8,12 +8,12 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import numpy as np
-from panda3d.core import BitMask32, GeomNode, NodePath, OmniBoundingVolume, PreparedGraphicsObjects, Texture
+from panda3d.core import NodePath, PreparedGraphicsObjects, Texture
 
 from game.arrays import Floats
 from game.scene.cameras import FAR_PASS, NEAR_PASS, OVERLAP, SPLIT
 from game.scene.dressing import texture_makers
-from game.scene.geoms import float_columns, make_geom, raw, vertex_format
+from game.scene.geoms import Copies, float_columns, make_geom, vertex_format
 from game.scene.loading import Pages
 from game.scene.shading import Uniforms
 from game.scene.textures import height_texture, picture_texture, table_texture
@@ -38,9 +38,15 @@ class ArcNode:
         self.reach = 0.0  # metres to which an endless arc surely extends
         self._spacing, self._anisotropy = spacing, anisotropy
         self._uniforms = Uniforms(self.node)
-        self._near, self._far = (_Patches(self.node, arc, mask) for mask in (NEAR_PASS, FAR_PASS))
+        points, triangles = arc.patch_mesh()
+        self._near, self._far = (
+            Copies(self.node, make_geom(_LAYOUT, points.astype(np.float32), triangles)) for _ in range(2)
+        )
+        self._near.node.hide(FAR_PASS)
+        self._far.node.hide(NEAR_PASS)
         self._fields: list[Field] = []
         self._owned: object = None
+        self._seen: Floats = np.empty((0, 10))
         self._laid: tuple[object, Layout] | None = None
 
     def install(self, pages: Pages, prepared: PreparedGraphicsObjects, pause: Iterator[None]) -> Iterator[None]:
@@ -99,9 +105,15 @@ class ArcNode:
             skyline = Skyline(self.pages.points, paged, spacing, frustum, arc, steps[0])
             seen = seen[~skyline.hides(boxes.only(seen))]
         nearest, farthest = frustum.depths(boxes.only(seen))
+        self._seen = instances[seen]
         self._near.draw(instances[seen[nearest < SPLIT * OVERLAP]])
         self._far.draw(instances[seen[farthest > SPLIT]])
         return skyline
+
+    def freeze(self) -> None:
+        """For a camera that moves away, any patch may be near or far."""
+        self._near.draw(self._seen)
+        self._far.draw(self._seen)
 
     def _layout(self, pages: Pages, steps: range, stand: tuple[int, int]) -> Layout:
         """Kept until the arc snaps, gains or loses a step, or owns other cells."""
@@ -119,23 +131,3 @@ class ArcNode:
                 arc_texel=(1 / pages.points.shape[1], 1 / pages.points.shape[0]),
             )
         return self._laid[1]
-
-
-class _Patches:
-    """The patches of one pass, in one draw call."""
-
-    def __init__(self, parent: NodePath[Any], arc: Arc, shown_in: BitMask32) -> None:
-        points, triangles = arc.patch_mesh()
-        self._geoms = GeomNode("patches")
-        self._geoms.add_geom(make_geom(_LAYOUT, points.astype(np.float32), triangles))
-        self._geoms.set_bounds(OmniBoundingVolume())
-        self._geoms.final = True
-        self._node = parent.attach_new_node(self._geoms)
-        self._node.hide((NEAR_PASS | FAR_PASS) & ~shown_in)
-
-    def draw(self, instances: Floats) -> None:
-        self._geoms.overall_hidden = not len(instances)  # a count of 0 would draw one copy
-        if len(instances):
-            data = self._geoms.modify_geom(0).modify_vertex_data()
-            data.modify_array_handle(1).copy_data_from(raw(instances, np.float32))
-            self._node.set_instance_count(len(instances))

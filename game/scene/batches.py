@@ -30,6 +30,7 @@ class Batch(NamedTuple):
     stack: int
     alpha: Alpha
     vertices: NDArray[Any]  # of VERTEX
+    positions: Floats  # kept after the vertices have gone to the engine
     bounds: Floats  # (2, 3)
     triangles: Ints  # of every grade
     run_starts: Ints  # among those
@@ -91,6 +92,14 @@ def choose_triangles(cells: Sequence[tuple[Batched, Floats]], budget: float) -> 
     ]
 
 
+def solid_triangles(cell: Batched, eye: Floats, reach: float) -> Floats:
+    """(n, 3, 3) in metres from the eye: those that a walker may meet, at a middling grade."""
+    near = (np.linalg.norm(cell.spheres[:, :3] - eye, axis=1) < cell.spheres[:, 3] + reach) & (cell.spheres[:, 4] > 0)
+    bits = np.where(near, grade_bits(np.array(1)), 0)
+    corners = [batch.positions[_triangles(batch, bits, cell.spheres[:, 3])] for batch in cell.batches]
+    return np.concatenate([np.empty((0, 3, 3)), *corners]) - eye
+
+
 def _triangles(batch: Batch, bits: Ints, distances: Floats) -> Ints:
     """Near ones first, so that they hide the rest before it is shaded; but glass from the back."""
     runs = np.flatnonzero(batch.run_grades & bits[batch.run_prim])
@@ -124,4 +133,4 @@ def _batch(model: Model, runs: Ints, layers: Ints, stack: int, alpha: int) -> Ba
     bounds = np.array([(axis.min(), axis.max()) for axis in part.positions.T]).T
     triangles: Ints = part.triangles.astype(np.uint16 if len(vertices) < 0xFFFF else np.uint32)
     runs_of = starts_of(part.run_triangles), part.run_triangles, part.run_prim, part.run_grades
-    return Batch(int(stack), Alpha(alpha), vertices, bounds, triangles, *runs_of)
+    return Batch(int(stack), Alpha(alpha), vertices, part.positions, bounds, triangles, *runs_of)

@@ -24,7 +24,7 @@ from game.world.records import Pose
 
 NEAR, SPLIT, FAR = 0.1, 64.0, 1e7
 OVERLAP = 1.002  # so that rounding opens no seam between the passes
-NEAR_PASS, FAR_PASS, NEAR_GLASS_PASS = map(BitMask32.bit, range(3))
+NEAR_PASS, FAR_PASS, NEAR_GLASS_PASS, SHADOW_PASS = map(BitMask32.bit, range(4))
 _NEAR_SHARE = 1 / 8
 
 
@@ -36,7 +36,7 @@ class Cameras:
             self._camera(FAR_PASS, SPLIT, FAR, _NEAR_SHARE, 1.0),
             self._camera(NEAR_GLASS_PASS, NEAR, SPLIT * OVERLAP, 0.0, _NEAR_SHARE),
         ]
-        root.hide(NEAR_GLASS_PASS)
+        root.hide(NEAR_GLASS_PASS | SHADOW_PASS)
 
     def show_in(self, output: GraphicsOutput) -> list[DisplayRegion]:
         regions = []
@@ -46,8 +46,9 @@ class Cameras:
             regions.append(region)
         return regions
 
-    def aim(self, pose: Pose, half_width: float, half_height: float) -> None:
-        """The halves are the tangents of the half angles of view."""
+    def aim(self, pose: Pose, half_width: float, half_height: float, origin: Pose) -> None:
+        """The halves are the tangents of the half angles of view. origin: the scene's, which is normally the pose."""
+        self._head.set_pos(pose.x - origin.x, pose.y - origin.y, pose.z - origin.z)
         self._head.set_hpr(-pose.heading, pose.pitch, 0)
         for camera in self._cameras:
             lens = camera.node().get_lens()

@@ -32,16 +32,18 @@ def is_software(output: GraphicsOutput) -> bool:
     return any(name in output.get_gsg().driver_renderer.lower() for name in _SOFTWARE_RENDERERS)
 
 
-def make_buffer(size: tuple[int, int], floats: bool = False) -> GraphicsOutput:
-    """An offscreen picture with depth: 8-bit colour, or one channel of float32."""
-    host = _host()
+def make_buffer(
+    size: tuple[int, int], floats: bool = False, multisamples: int = 0, host: GraphicsOutput | None = None
+) -> GraphicsOutput:
+    """An offscreen picture with depth: 8-bit colour, or one channel of float32. host: whose context to share."""
+    host = host or shared_host()
     limit = host.get_gsg().max_texture_dimension
     if max(size) > limit:
         raise FarshoreError(f"This renderer draws at most {limit} pixels a side. Choose a smaller --size.")
     wanted = FrameBufferProperties()
     wanted.set_rgba_bits(*((32, 0, 0, 0) if floats else (8, 8, 8, 8)))
     wanted.float_color = floats
-    wanted.depth_bits = 24
+    wanted.depth_bits, wanted.multisamples = 24, multisamples
     buffer = _output(host.get_pipe(), wanted, size, host)
     if buffer is None:
         raise FarshoreError(NO_OPENGL)
@@ -50,8 +52,8 @@ def make_buffer(size: tuple[int, int], floats: bool = False) -> GraphicsOutput:
 
 
 @cache
-def _host() -> GraphicsOutput:
-    """The context that all buffers share."""
+def shared_host() -> GraphicsOutput:
+    """The context that buffers share when there is no window."""
     for module in ("p3headlessgl", "pandagl") if sys.platform == "linux" else ("pandagl",):
         pipe = _pipe(module)
         if pipe and (host := _output(pipe, FrameBufferProperties.get_default(), (16, 16), None)):

@@ -4,7 +4,16 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
-from panda3d.core import Geom, GeomTriangles, GeomVertexArrayFormat, GeomVertexData, GeomVertexFormat
+from panda3d.core import (
+    Geom,
+    GeomNode,
+    GeomTriangles,
+    GeomVertexArrayFormat,
+    GeomVertexData,
+    GeomVertexFormat,
+    NodePath,
+    OmniBoundingVolume,
+)
 
 from game.arrays import Floats, Ints
 
@@ -46,3 +55,21 @@ def primitive(triangles: Ints, vertex_count: int) -> GeomTriangles:
 
 def raw(array: NDArray[Any], dtype: DTypeLike) -> memoryview:
     return np.ascontiguousarray(array, dtype).reshape(-1).view(np.uint8).data
+
+
+class Copies:
+    """Copies of one mesh, which its shader places, in one draw call. Its second array describes each."""
+
+    def __init__(self, parent: "NodePath[Any]", geom: Geom) -> None:
+        self._geoms = GeomNode("copies")
+        self._geoms.add_geom(geom)
+        self._geoms.set_bounds(OmniBoundingVolume())
+        self._geoms.final = self._geoms.overall_hidden = True
+        self.node = parent.attach_new_node(self._geoms)
+
+    def draw(self, instances: Floats) -> None:
+        self._geoms.overall_hidden = not len(instances)  # a count of 0 would draw one copy
+        if len(instances):
+            data = self._geoms.modify_geom(0).modify_vertex_data()
+            data.modify_array_handle(1).copy_data_from(raw(instances, np.float32))
+            self.node.set_instance_count(len(instances))

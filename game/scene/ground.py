@@ -21,6 +21,7 @@ from game.scene.settings import Quality, Settings, View
 from game.scene.shading import surface_shader
 from game.scene.streaming import Streamer, Task
 from game.scene.tile_node import TileNode
+from game.scene.woods import Woods
 from game.terrain.arc import Arc
 from game.terrain.levels import (
     HYSTERESIS,
@@ -66,6 +67,7 @@ class Ground:
         self._spacing, self._wrap = world.properties.spacing, world.properties.wrap
         arc = Arc.within(quality.triangles, endless=self._wrap is not None)
         self.arc_node = ArcNode(self.node, arc, self._spacing, quality.anisotropy)
+        self.woods, self.has_shadows = Woods(self.arc_node.node, quality), False
         self.tiles = self.node.attach_new_node("tiles")
         self.tiles.set_bin("tiles", 0)
         self.tiles.set_shader_input("fading", WHOLE)
@@ -97,10 +99,15 @@ class Ground:
         pages = self.arc_node.pages
         features = dict.fromkeys(pages.dressing if pages else (), True)
         wet = submerged or pages is None or pages.wet
-        self.arc_node.node.set_shader(surface_shader("arc", view, detail=True, water=wet, **features))
+        self.arc_node.node.set_shader(
+            surface_shader("arc", view, detail=True, water=wet, shadows=self.has_shadows, **features)
+        )
+        self.woods.set_view(view, submerged)
         for own, node in self._shaded.items():
             features = dict.fromkeys(sorted(own | {"water"} if submerged else own), True)
-            node.set_shader(surface_shader("tile", view, fades=True, **features))
+            node.set_shader(
+                surface_shader("tile", view, fades=True, shadows=self.has_shadows and "detail" in own, **features)
+            )
         self.objects.set_view(view, submerged)
 
     def show_group(self, group: int | None) -> None:
@@ -131,6 +138,10 @@ class Ground:
         self.tiles.set_pos(centre[0] * width - pose.x, centre[1] * width - pose.y, -pose.z)
         skyline = self.arc_node.follow(pose, frustum, self.land.height_at(pose.x, pose.y), self.skips_hidden)
         self._hide_behind(skyline, pose)
+        self.woods.follow(pose, self.arc_node.pages, settle)
+        if self.has_shadows != (self.objects.in_view or self.woods.in_view):
+            self.has_shadows = not self.has_shadows
+            self.set_view(self._view, self._submerged)
 
     def _look_from(self, pose: Pose, pixel_angle: float, seconds: float | None, exactly: bool) -> None:
         centre, old = ring_centre(pose.x / self._spacing, pose.y / self._spacing, self.centre), self._eye

@@ -18,6 +18,7 @@ from game.terrain.pyramid import Grid, join_pages
 from game.terrain.relief import level_maps
 from game.terrain.skirts import SEA_FLOOR, Skirted, crack_depth, with_skirts
 from game.terrain.tin import triangulate
+from game.terrain.woods import tree_stands
 from game.world import catalog
 from game.world.catalog import Piece
 from game.world.cells import CELL, Block, Cell
@@ -57,6 +58,7 @@ class Pages(NamedTuple):
     bounds: HeightBounds
     colour: Mipmapped
     relief: Mipmapped
+    trees: Floats  # (n, 4): each one's foot from the block's corner, and its height
     dressing: Dressing
     faults: list[FarshoreError]
 
@@ -125,9 +127,16 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
     with _noting(faults):
         dressing = load_dressing(world, land, block)
     pages = {cell: _page(world, *surfaces[cell][:2], faults) for cell in waters}
+    stands = [
+        tree_stands(cell, pages[cell][0], _points(world, land, cell), box)
+        + np.array([*np.subtract(cell, block[:2]) * CELL, 0, 0])
+        for cell, box in catalog.wooded_in(world, block).items()
+        if cell in pages
+    ]
+    trees = np.concatenate([np.empty((0, 4)), *stands], dtype=np.float32)
     rows = [[pages.get((block.col + i, block.row + j)) for i in range(block.cols)] for j in range(block.rows)]
     colour, relief = (Mipmapped(join_pages([[page and page[k] for page in row] for row in rows])) for k in (0, 1))
-    return Pages(block, waters, bool(wet), points, fit, bounds, colour, relief, dressing, faults)
+    return Pages(block, waters, bool(wet), points, fit, bounds, colour, relief, trees, dressing, faults)
 
 
 def _underlay(points: Floats, floor: float) -> Skirted:

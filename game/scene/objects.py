@@ -9,13 +9,14 @@ from functools import partial
 import numpy as np
 from panda3d.core import CullBinManager, PreparedGraphicsObjects
 
-from game.arrays import Ints
-from game.scene.batches import Batched, batched, choose_triangles
+from game.arrays import Floats, Ints
+from game.scene.batches import Batched, batched, choose_triangles, solid_triangles
 from game.scene.objects_node import ObjectsNode
 from game.scene.settings import Quality, View
 from game.scene.streaming import Streamer, Task
 from game.scene.tile_node import TileNode
 from game.terrain.models import only_runs
+from game.terrain.obstacles import Obstacles
 from game.world import catalog
 from game.world.cells import CELL, Tile
 from game.world.model import in_metres, unpack_model
@@ -25,12 +26,14 @@ from game.world.world import World
 CELLS = 4  # whose real objects are shown at a time
 _SHARES = {Level.FULL: CELLS, Level.HIGH: 16, Level.MEDIUM: 64}  # a cell may take the texture budget over this
 _SPARE = {Level.FULL: 2, Level.HIGH: 8, Level.MEDIUM: 12}  # kept for a camera that turns back
+_SOLID_WITHIN = 24.0  # metres
 _RECHOOSE = 6.0  # metres of travel, after which the prims' grades are chosen again
 
 # Before the ground, much of which they hide.
 CullBinManager.get_global_ptr().add_bin("objects", CullBinManager.BT_state_sorted, 5)
 
 
+Chosen = tuple[list[list[Ints]], Obstacles]
 Showing = tuple[TileNode, Level]
 
 
@@ -46,6 +49,8 @@ class Objects:
         self._shown: list[Showing] = []
         self._graded: tuple[tuple[float, float, float], list[Showing]] | None = None
         self._look = View.PLAIN, False
+        self.obstacles = Obstacles(np.empty((0, 3, 3)))
+        self.changes = 0  # how often the triangles have changed
         self.ready: set[tuple[Tile, Level]] = set()
 
     def set_view(self, view: View, submerged: bool) -> None:
@@ -68,8 +73,14 @@ class Objects:
             for cell, level in wanted
             if (cell, level) in self._resident and (level is Level.FULL or cell.drawn.level is level)
         ]
+        if not self._shown:
+            self.obstacles, self._graded = Obstacles(np.empty((0, 3, 3))), None
         missing = (showing for showing in wanted if showing not in self._resident)
         self._loading.want(Task(s, partial(self._load, *s), partial(self._install, *s)) for s in missing)
+
+    @property
+    def in_view(self) -> bool:
+        return any(level is not Level.MEDIUM for _, level in self._shown)
 
     def forget(self, cell: TileNode) -> None:
         for level in _SPARE:
@@ -84,8 +95,12 @@ class Objects:
             self._graded = eye, shown
             nodes = [self._resident[showing] for showing in shown]
             eyes = [np.subtract(eye, (cell.piece.tile.col * CELL, cell.piece.tile.row * CELL, 0)) for cell, _ in shown]
-            choose = partial(choose_triangles, list(zip((n.batched for n in nodes), eyes, strict=True)), self._budget)
+            choose = partial(self._choose, list(zip((n.batched for n in nodes), eyes, strict=True)), eye)
             self._grading.want([Task(eye, choose, partial(self._draw, shown, nodes))])
+
+    def _choose(self, cells: list[tuple[Batched, Floats]], eye: tuple[float, float, float]) -> Chosen:
+        solid = [solid_triangles(cell, place, _SOLID_WITHIN) + eye for cell, place in cells]
+        return choose_triangles(cells, self._budget), Obstacles(np.concatenate(solid))
 
     def _load(self, cell: TileNode, level: Level) -> Batched:
         store, texture_bytes = self._world.derived, (self._quality.texture_megabytes << 20) / _SHARES[level]
@@ -108,13 +123,13 @@ class Objects:
                 objects.draw_all()
                 self.ready.add((cell.piece.tile, level))
 
-    def _draw(
-        self, shown: Sequence[Showing], nodes: Sequence[ObjectsNode], triangles: Sequence[list[Ints]]
-    ) -> Iterator[None]:
+    def _draw(self, shown: Sequence[Showing], nodes: Sequence[ObjectsNode], chosen: Chosen) -> Iterator[None]:
+        triangles, self.obstacles = chosen
         for (cell, level), node, own in zip(shown, nodes, triangles, strict=True):
             yield from node.draw(own)
             if self._resident.get((cell, level)) is node:
                 self.ready.add((cell.piece.tile, level))
+        self.changes += 1
 
     def _drop(self, cell: TileNode, level: Level) -> None:
         self._resident.pop((cell, level)).node.remove_node()

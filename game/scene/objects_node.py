@@ -18,7 +18,7 @@ from panda3d.core import (
 
 from game.arrays import Ints
 from game.scene.batches import VERTEX, Batched
-from game.scene.cameras import NEAR_GLASS_PASS, NEAR_PASS
+from game.scene.cameras import NEAR_GLASS_PASS, NEAR_PASS, SHADOW_PASS
 from game.scene.geoms import primitive, vertex_data, vertex_format
 from game.scene.settings import View
 from game.scene.shading import surface_shader
@@ -97,7 +97,7 @@ class ObjectsNode:
         for (part, _, wet), batch in zip(self._parts, self.batched.batches, strict=True):
             glass = batch.alpha is Alpha.BLENDED and view is View.PLAIN
             cutout = batch.alpha in (Alpha.CUTOUT, Alpha.BLENDED) and not glass
-            features = {"cutout": cutout, "water": wet or submerged, "lamps": lamps}
+            features = {"cutout": cutout, "water": wet or submerged, "lamps": lamps, "shadows": True}
             part.set_shader(surface_shader("object", view, object=True, fades=True, **features))
             part.set_transparency(TransparencyAttrib.M_alpha if glass else TransparencyAttrib.M_none)
             part.set_depth_write(not glass)
@@ -106,3 +106,5 @@ class ObjectsNode:
             if glass:
                 part.hide(NEAR_PASS)
                 part.show_through(NEAR_GLASS_PASS)
+            elif batch.alpha is not Alpha.BLENDED:
+                part.show_through(SHADOW_PASS)

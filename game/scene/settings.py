@@ -33,14 +33,17 @@ class Quality(NamedTuple):
     anisotropy: int
     object_triangles: int
     texture_megabytes: int  # for the objects of the four nearest cells
+    shadow_texels: int  # a side of the map of objects' shadows
+    woods: float  # metres to which single trees stand
+    multisamples: int
     skips_hidden: bool = False  # whether to work out what hills hide
 
 
 QUALITIES = {
-    "low": Quality(48_000, 7.5, 4.0, 2, 120_000, 64),
-    "medium": Quality(65_000, 2.5, 3.0, 4, 500_000, 192),
-    "high": Quality(150_000, 1.2, 2.0, 8, 1_500_000, 512),
-    "ultra": Quality(660_000, 0.6, 1.5, 16, 4_000_000, 1024),
+    "low": Quality(48_000, 7.5, 4.0, 2, 120_000, 64, 1024, 170, 0),
+    "medium": Quality(65_000, 2.5, 3.0, 4, 500_000, 192, 2048, 300, 0),
+    "high": Quality(150_000, 1.2, 2.0, 8, 1_500_000, 512, 4096, 480, 4),
+    "ultra": Quality(660_000, 0.6, 1.5, 16, 4_000_000, 1024, 4096, 480, 4),
 }
 
 
@@ -65,6 +68,7 @@ class Settings:
     group: int | None = None  # the one to show first; None is the nearest
     all_groups: bool = False
     view: View = View.PLAIN
+    invert_mouse: bool = False
 
     @classmethod
     def load(cls, **overrides: Any) -> "Settings":

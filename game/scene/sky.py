@@ -12,6 +12,10 @@ from game.scene.geoms import float_columns, make_geom, vertex_format
 from game.scene.settings import View
 from game.scene.shading import Uniforms, shader
 from game.terrain.view import Frustum
+from game.world.records import Pose
+
+_CLOUD_REPEAT = 36_000.0  # metres, as in sky.frag.glsl
+_WIND = 14.0  # metres a second
 
 
 class Sky:
@@ -26,12 +30,18 @@ class Sky:
         self.node.set_depth_write(False)
         self._uniforms = Uniforms(self.node)
 
-    def set_view(self, view: View) -> None:
+    def set_view(self, view: View, night: bool, miniature: bool) -> None:
         for name, half in self._halves.items():
-            half.set_shader(shader("sky", name if view is View.PLAIN else "sky_debug"))
+            fragment = "sky_debug" if view is not View.PLAIN else "table" if miniature and name == "sea" else name
+            half.set_shader(shader("sky", fragment, features=("night",) if night and fragment == "sky" else ()))
 
-    def follow(self, frustum: Frustum) -> None:
+    def follow(self, pose: Pose, frustum: Frustum, cloud_base: float, seconds: float) -> None:
         self._uniforms.set(
+            cloud_place=(
+                (pose.x - _WIND * seconds) / _CLOUD_REPEAT % 1,
+                pose.y / _CLOUD_REPEAT % 1,
+                cloud_base - pose.z,
+            ),
             to_middle=frustum.forward.tolist(),
             to_right=(frustum.right * frustum.half_width).tolist(),
             to_top=(frustum.up * frustum.half_height).tolist(),

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from panda3d.core import DisplayRegion, GraphicsEngine, GraphicsOutput, NodePath, ShaderAttrib, Texture
 
 from game.arrays import Bytes, Floats
-from game.scene.display import make_buffer
+from game.scene.display import is_software, make_buffer, shared_host
 from game.scene.scene import Scene
 from game.scene.settings import Settings, View
 from game.world.records import Pose
@@ -23,7 +23,9 @@ class Workload(NamedTuple):
 class Studio:
     def __init__(self, world: World, settings: Settings) -> None:
         self._size = settings.size
-        self.buffer = make_buffer(settings.size)
+        self.buffer = make_buffer(
+            settings.size, multisamples=settings.quality_on(is_software(shared_host())).multisamples
+        )
         self.buffer.active = False
         self._floats: GraphicsOutput | None = None
         self.scene = Scene(world, settings, self.buffer)

@@ -65,6 +65,14 @@ def height_texture(points: Floats, repeat: bool) -> Texture:
     return _with_wrap(texture, repeat)
 
 
+def fill_with_colours(texture: Texture, colours: Floats) -> None:
+    """(h, w, 3) linear floats."""
+    texture.setup_2d_texture(colours.shape[1], colours.shape[0], Texture.T_float, Texture.F_rgb32)
+    texture.set_ram_image(np.ascontiguousarray(colours[..., ::-1], np.float32).data)
+    texture.minfilter = SamplerState.FT_linear
+    _with_wrap(texture, repeat=False)
+
+
 def table_texture(levels: list[Floats]) -> Texture:
     """Unfiltered floats, with one table in each mipmap."""
     texture = height_texture(levels[0], repeat=False)

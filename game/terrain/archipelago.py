@@ -1,18 +1,20 @@
 """The islands of the `archipelago` demo."""
 
+import math
+
 import numpy as np
 
 from game.arrays import Floats
 from game.terrain.erosion import erode
 from game.terrain.filters import ramp, resample, smoothed
 from game.terrain.noise import noise
-from game.world.cells import CELL
-from game.world.records import Cover, Pose
+from game.world.cells import CELL, Block
+from game.world.records import Cover
 
-CELLS = 48
+CELLS = 40
 WATER = 20.0
-COVER = Cover(tree_line=520.0, snow_line=700.0)
-START = Pose(3300.0, 2500.0, 190.0, heading=32.0, pitch=1.0)
+COVER = Cover(tree_line=450.0, snow_line=610.0, woods=True)
+AIRFIELD = Block(11, 4, 5, 2)
 
 _STRIDE = 16  # samples between the points of the eroded grid
 _SIZE = CELLS * CELL // _STRIDE
@@ -33,6 +35,9 @@ _ISLANDS = (
 )
 
 
+Place = tuple[float, float]
+
+
 class Archipelago:
     def __init__(self, seed: int = 7) -> None:
         inland, uplift = _islands(seed)
@@ -42,6 +47,39 @@ class Archipelago:
         self._crags = 1 - np.abs(noise(seed + 3, 4 * CELL, longest=170, shortest=5, falloff=2.15))
         slope = np.hypot(*np.gradient(land, _STRIDE))
         self._roughness = (0.15 + 4.0 * ramp(slope, 0.3, 1.0)) * ramp(self._heights, -20.0, 4.0)
+        self._y, self._x = np.mgrid[:_SIZE, :_SIZE].astype(np.float32) * _STRIDE
+        col, row, cols, rows = AIRFIELD
+        beyond = np.abs(self._x - (col + cols / 2) * CELL) - 520, np.abs(self._y - (row + rows / 2) * CELL) - 90
+        self._level(ramp(np.hypot(*(past.clip(0) for past in beyond)), 170, 25), np.array(4.0))
+
+    def make_room(self, x: float, y: float, radius: float, heading: float, slope: float) -> None:
+        """Even out the land there for a town, rising gently along the heading."""
+        east, north = self._x - x, self._y - y
+        along = east * math.sin(math.radians(heading)) + north * math.cos(math.radians(heading))
+        plane = 2.6 + slope * (along + radius * 0.8).clip(0)
+        self._level(ramp(np.hypot(east, north), radius * 2.1, radius * 1.05) * ramp(self._heights, -2.5, 1.0), plane)
+
+    def height_at(self, x: float, y: float) -> float:
+        """Without the crags, of which a town has none."""
+        return WATER + float(resample(self._heights, np.array([x / _STRIDE]), np.array([y / _STRIDE]))[0, 0])
+
+    def shore(self, sea: Place, inland: Place, height: float = 0.0) -> tuple[float, float, float]:
+        """Where the land first has that height between two shares of the world, and the heading there."""
+        heading = math.degrees(math.atan2(inland[0] - sea[0], inland[1] - sea[1]))
+        return self.shore_from(sea[0] * CELLS * CELL, sea[1] * CELLS * CELL, heading, height)
+
+    def shore_from(self, x: float, y: float, heading: float, height: float = 0.0) -> tuple[float, float, float]:
+        east, north = 4 * math.sin(math.radians(heading)), 4 * math.cos(math.radians(heading))
+        while self.height_at(x, y) > WATER + height:
+            x, y = x - east, y - north
+        steps = next(
+            n for n in range(_SIZE * _STRIDE // 4) if self.height_at(x + n * east, y + n * north) > WATER + height
+        )
+        return x + steps * east, y + steps * north, heading
+
+    def _level(self, share: Floats, heights: Floats) -> None:
+        self._heights = (self._heights + (heights - self._heights) * share).astype(np.float32)
+        self._roughness = (self._roughness * (1 - share)).astype(np.float32)
 
     def samples(self, col: int, row: int) -> Floats:
         xs, ys = ((place * CELL + np.arange(CELL)) / _STRIDE for place in (col, row))

@@ -30,7 +30,7 @@ def model_of(positions: Floats, facings: Floats, uvs: Floats, triangles: Ints, s
             ),
             *runs,
             np.array([[255, 255, 255, 255, 0]], np.uint8),
-            np.array([[*(low + high) / 2, np.linalg.norm(high - low) / 2]], np.float32),
+            np.array([[*(low + high) / 2, np.linalg.norm(high - low) / 2, 0]], np.float32),
             np.full(slot + 1, CELL, np.float32),
             np.empty((0, 7), np.float32),
         )

@@ -3,11 +3,13 @@
 Texels lie at the centres of the cell's CELL x CELL squares, so cells tile and halve exactly.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from game.arrays import Bytes, Floats
-from game.terrain.filters import centres, doubled, gaussian
-from game.world.cells import CELL
+from game.terrain.filters import centres, doubled, gaussian, ramp
+from game.world.cells import CELL, Cell
 from game.world.heights import OUTLINE_STRIDE
 
 HORIZON_REACH = 32  # cells to the east and to the west
@@ -19,13 +21,15 @@ SHORE_SCALE = 4.0  # metres of depth at half the channel's range; also in ground
 # softer shadows, so they need fewer points.
 _BANDS = ((4, range(7, 57)), (2, range(4, 14)), (1, range(1, 8)))
 _FIRST_FAR_STEP = 15
+_SHELF = 70  # samples
 
 
-def relief_maps(near: Floats, far: Floats, spacing: float, water: float) -> Bytes:
+def relief_maps(near: Floats, far: Floats, spacing: float, water: float, open_sea: Sequence[Cell] = ()) -> Bytes:
     """(CELL, CELL, 5): normal x and y, sine of the east and west horizon, depth of water.
 
     near: the cell with MARGIN_X and MARGIN_Y samples around it.
     far: outlines of three rows of cells, HORIZON_REACH cells to each side.
+    open_sea: the steps to the neighbours that are missing.
     """
     points = _window(near, 1, 0)
     maps = np.empty((5, CELL, CELL), np.float32)
@@ -33,8 +37,18 @@ def relief_maps(near: Floats, far: Floats, spacing: float, water: float) -> Byte
     # Under water, the shadow that shows is the one on the surface.
     rise = gaussian(centres(_horizons(np.maximum(near, np.float32(water)), far))) * np.float32(1 / spacing)
     maps[2:4] = rise / np.sqrt(1 + rise * rise) * 255
-    maps[4] = coded_depth(water - centres(points[1:-1, 1:-1]))
+    maps[4] = coded_depth(_shelving(water - centres(points[1:-1, 1:-1]), open_sea))
     return (maps + 0.5).astype(np.uint8).transpose(1, 2, 0)
+
+
+def _shelving(depth: Floats, open_sea: Sequence[Cell]) -> Floats:
+    """Water looks ever deeper toward the open sea, which has no floor."""
+    nearest, middles = np.full((1, 1), np.inf, np.float32), np.arange(CELL, dtype=np.float32) + 0.5
+    for dx, dy in open_sea:
+        across, along = ((CELL - middles if step > 0 else middles) * abs(step) for step in (dx, dy))
+        nearest = np.minimum(nearest, np.hypot(across, along[:, None]))
+    deeper: Floats = depth + 45 * ramp(nearest, _SHELF, 0) ** 3 * ramp(depth, 0.1, 2.0)
+    return deeper
 
 
 def level_maps(depth: Floats) -> Bytes:

@@ -55,11 +55,11 @@ def top_pieces(world: World, group: int | None, coarse_errors: tuple[float, ...]
     return tops + _real_cells(world, shown.where(Estate.cells < SMALLEST_WITH_IMPOSTORS), coarse_errors)
 
 
-def every_cell(world: World, group: int | None, within: Block | None) -> list[Piece]:
+def every_cell(world: World, group: int | None, focus: Block | None) -> list[Piece]:
     pieces = _real_cells(
         world, Estate.select(Estate.id).where(Estate.cells > 0 if group is None else Estate.id == group), (0.0,)
     )
-    return [piece for piece in pieces if not within or within.holds(piece.tile[2:])]
+    return [piece for piece in pieces if not focus or focus.holds(piece.tile[2:])]
 
 
 def beacons(world: World) -> list[tuple[int, float, float, float]]:
@@ -87,10 +87,23 @@ def children_of(world: World, tile: Tile) -> list[Piece]:
 
 def surfaces_in(world: World, block: Block) -> dict[Cell, Maps]:
     query = Surface.select(Surface.col, Surface.row, Surface.colour, Surface.relief, Surface.layering, _LAMPS).where(
-        Surface.col.between(block.col, block.col + block.cols - 1),
-        Surface.row.between(block.row, block.row + block.rows - 1),
+        within(Surface, block)
     )
     return {(col, row): Maps(*maps) for col, row, *maps in world.rows(query)}
+
+
+def wooded_in(world: World, block: Block) -> dict[Cell, tuple[float, ...] | None]:
+    """The cells that have woods, each with the box of what is built there."""
+    query = Plot.select(Plot.col, Plot.row, Region.cover, Surface.scenery).join(Region)
+    query = query.join_from(Plot, Surface, on=(Surface.col == Plot.col) & (Surface.row == Plot.row)).where(
+        within(Plot, block)
+    )
+    return {(col, row): scenery and scenery.box for col, row, cover, scenery in world.rows(query) if cover.woods}
+
+
+def within(table: Any, block: Block) -> Any:
+    col, row, cols, rows = block
+    return table.col.in_(list(range(col, col + cols))) & table.row.between(row, row + rows - 1)
 
 
 def scenery_at(world: World, cell: Cell) -> Scenery:

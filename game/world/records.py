@@ -38,6 +38,7 @@ class Properties(Struct, frozen=True):
     wrap: Block | None = None  # the cells that repeat without end
     start: Pose | None = None
     baked: int = 0  # the version of the baker that is up to date with the sources, or 0
+    bakes_small: bool = False  # whether groups of under five cells get impostors too
     bakes: int = 0  # how many have changed it, so that a viewer can tell
 
 
@@ -55,6 +56,7 @@ class Cover(Struct, frozen=True):
     climate: Literal["temperate", "desert"] = "temperate"
     tree_line: float = 1400.0
     snow_line: float = 2050.0
+    woods: bool = False  # whether single trees stand where its colour is forest
     textures: GroundTextures | None = None  # which replace all that
 
 

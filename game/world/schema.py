@@ -101,7 +101,7 @@ class Upload(Model):
     """Source: the UUID that a grid gave to one of our assets."""
 
     grid = TextField()
-    asset = TextField()
+    asset = TextField()  # the lasting fields of its name
     grid_uuid = TextField()
 
     class Meta:

@@ -37,8 +37,10 @@ class Store:
                 partial.write_bytes(content)
                 partial.replace(path)
             except OSError as error:
-                error.filename = str(self.folder)
-                raise
+                # Windows will not rename over a file that is open, as it may be if another worker wrote it first.
+                if not self.is_whole(asset):
+                    error.filename = str(self.folder)
+                    raise
             finally:
                 partial.unlink(missing_ok=True)
         return asset

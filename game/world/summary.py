@@ -7,6 +7,7 @@ import numpy as np
 from peewee import fn
 
 from game.errors import FarshoreError
+from game.world.catalog import within
 from game.world.cells import CELL, Block, Cell
 from game.world.heights import Land
 from game.world.records import Level
@@ -79,26 +80,27 @@ def land_box(world: World, block: Block) -> tuple[float, ...]:
         fn.MIN(fn.MAX(fn.IFNULL(Plot.low, Region.water), Region.water)),
         fn.MAX(fn.MAX(fn.IFNULL(Plot.high, Region.water), Region.water)),
     )
-    ((low, high),) = world.rows(Plot.select(*heights).join(Region).where(_within(Plot, block)))
+    ((low, high),) = world.rows(Plot.select(*heights).join(Region).where(within(Plot, block)))
     west, south, cols, rows = (count * CELL * world.properties.spacing for count in block)
     return west, south, low, west + cols, south + rows, high
 
 
 def built_up_box(world: World, block: Block) -> tuple[float, ...] | None:
     """The same of all that is built there, but for skyboxes."""
-    query = Surface.select(Surface.col, Surface.row, Surface.scenery).where(_within(Surface, block))
-    boxes = [
-        np.reshape(scenery.box, (2, 3)) + np.array([col * CELL, row * CELL, 0])
-        for col, row, scenery in world.rows(query)
-        if scenery and scenery.box
-    ]
+    boxes = built_cells(world, block)
     return (*np.min(boxes, axis=(0, 1)).tolist(), *np.max(boxes, axis=(0, 1)).tolist()) if boxes else None
 
 
-def _within(table: Any, block: Block) -> Any:
-    return table.col.between(block.col, block.col + block.cols - 1) & table.row.between(
-        block.row, block.row + block.rows - 1
+def built_cells(world: World, block: Block) -> list[np.ndarray]:
+    """The two corners of what is built on each."""
+    query = Surface.select(Surface.col, Surface.row, Surface.scenery).where(
+        within(Surface, block), Surface.scenery.is_null(False)
     )
+    return [
+        np.reshape(own.box, (2, 3)) + np.array([col * CELL, row * CELL, 0])
+        for col, row, own in world.rows(query)
+        if own.box
+    ]
 
 
 def describe(world: World, places: Iterable[tuple[float, float]]) -> dict[str, Any]:

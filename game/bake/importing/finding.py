@@ -59,12 +59,12 @@ def find(path: Path) -> list[Found]:
         return found
     if path.name.lower() == MANIFEST:
         return [Found(path.parent, Kind.ARCHIVE, True)]
-    if not path.is_file() or _kind(path.name) is Kind.OTHER:
+    if not path.is_file() or kind_of(path.name) is Kind.OTHER:
         raise FarshoreError(
             f"{path}: not a kind of file that Farshore reads. It reads {' '.join(EXTENSIONS)} .json .oar .ini .csv, "
             "map tiles, and folders of these."
         )
-    return [Found(path, _kind(path.name), True)]
+    return [Found(path, kind_of(path.name), True)]
 
 
 def _walk(top: Path, folder: Path, depth: int) -> Iterator[Found]:
@@ -80,7 +80,7 @@ def _walk(top: Path, folder: Path, depth: int) -> Iterator[Found]:
         if entry.name.startswith((".", "__MACOSX")):
             continue
         if entry.is_file():
-            kind = _kind(entry.name)
+            kind = kind_of(entry.name)
             is_preview = kind is Kind.TERRAIN and path.suffix.lower() in (".jpg", ".jpeg")
             yield Found(path, Kind.OTHER if is_preview else kind, False)
         elif entry.is_dir() and not is_world(path) and not folder.resolve().is_relative_to(path.resolve()):
@@ -91,7 +91,7 @@ def natural_order(name: str) -> list[str]:
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())]
 
 
-def _kind(name: str) -> Kind:
+def kind_of(name: str) -> Kind:
     endings = {
         Kind.LAYOUT: (".ini", ".csv"),
         Kind.ARCHIVE: _ARCHIVES,

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from game.arrays import Floats, Ints, cross, ranges, starts_of, unit
-from game.bake.objects.plants import plant_paints, plant_size, plant_solids
 from game.formats.errors import FormatError
 from game.formats.objects import sculpt, sweep
 from game.formats.objects.faces import MOST_FACES, Paint, read_paints
@@ -16,6 +15,7 @@ from game.formats.objects.prim import CIRCLE, HALF_ROUND, Prim, Sculpt, Shape
 from game.formats.objects.surface import Solid, Surface, triangle_count
 from game.formats.objects.textures import decode_texture
 from game.terrain.grades import choose_grades
+from game.terrain.plants import plant_paints, plant_size, plant_solids
 from game.world.model import GRADES, Model
 
 MOST_TRIANGLES = 2_000_000  # of a cell, with each prim at its finest grade
@@ -150,11 +150,12 @@ def _placed(
     slots = np.array([slot_of[p.texture] for p in paints], np.int32)[paint]
     colours = np.array([(*p.tint, 255 * min(p.fullbright + 3 * p.glow, 1)) for p in paints], np.uint8).reshape(-1, 5)
     lights = [(*p.position, *p.light.colour, p.light.radius) for p in prims if p.light]
+    solid = [p.plant is None and not p.phantom for p in prims]
     upright = np.array([p.plant is not None for p in prims])[:, None] * turns[:, :, 2] * scales / 2
     return Model(
         *(positions, normals, uvs, triangles, vertex_counts, triangle_counts, prim),
         *(face, grades, slots, colours[paint]),
-        spheres=np.column_stack([origins + upright, np.linalg.norm(scales, axis=1) / 2]).astype(np.float32),
+        spheres=np.column_stack([origins + upright, np.linalg.norm(scales, axis=1) / 2, solid]).astype(np.float32),
         repeats=_usual_repeats(positions, uvs, starts_of(vertex_counts), slots, len(uuids)),
         lights=np.array(lights, np.float32).reshape(-1, 7),
     )

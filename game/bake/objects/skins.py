@@ -5,9 +5,9 @@ import uuid
 import numpy as np
 from PIL import Image
 
-from game.bake.objects.plants import LEAVES
 from game.formats.objects.faces import PLYWOOD, TRANSPARENT, WHITE
 from game.formats.objects.textures import decode_texture
+from game.terrain.plants import LEAVES
 from game.world.packing import pack_skin
 from game.world.records import Alpha, Skin
 from game.world.store import Store

@@ -42,7 +42,8 @@ class _Record(msgspec.Struct):
 
 
 def read_surveys(text: str) -> list[Survey]:
-    """One object, a list of them, or one on each line."""
+    """One object, a list of them, one on each line, or the chat of scripts/survey.lsl."""
+    text = "".join(re.findall(r"farshore\|(.*)", text)) or text
     try:
         found = [record for value in _values(text) for record in (value if isinstance(value, list) else [value])]
         surveys = [_survey(msgspec.convert(record, _Record, strict=False)) for record in found]

@@ -84,6 +84,11 @@ def write_mesh(levels: Sequence[Solid]) -> bytes:
     return _llsd(header) + body
 
 
+def packed_size(solid: Solid) -> int:
+    """Bytes of it as one level, from which a grid reckons its cost."""
+    return len(zlib.compress(_llsd([_submesh(face) for face in solid])))
+
+
 def _llsd(value: Any) -> bytes:
     content: bytes = format_binary(value)
     return content.partition(b"\n")[2]  # without its first line, which names the format

@@ -60,6 +60,7 @@ class Prim(Struct, frozen=True, array_like=True, gc=False):
     sculpt: Sculpt | None = None  # which replaces the shape
     plant: int | None = None  # a species, which replaces both
     light: Light | None = None
+    phantom: bool = False  # whether one walks through it
     pbr: bool = False  # whether materials that we do not read lie over its faces
 
 

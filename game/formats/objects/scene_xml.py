@@ -11,6 +11,7 @@ from game.formats.xml import Element, children, number_in, parse_xml, text_in
 
 _PRIM, _GRASS, _TREES = 9, 95, (111, 255)
 _LIGHT, _SCULPTS, _PBR = 0x20, (0x30, 0x60), 0x80
+_PHANTOM = 0x400
 _SHAPE_TAGS = [(name.replace("_", ""), default) for name, default in Shape._field_defaults.items()]
 _FARTHEST = 1e5  # metres
 _LARGEST = 1e4
@@ -42,9 +43,12 @@ def _prim(part: dict[str, Element], position: Vector, rotation: Quaternion) -> P
         return None
     extras = dict(_extra_params(_binary(fields.get("extraparams"))))
     shape = Shape(*(int(number_in(fields.get(tag), default)) & 0xFFFF for tag, default in _SHAPE_TAGS))
-    sculpt = _sculpt(extras, fields)
+    sculpt, flags = _sculpt(extras, fields), text_in(part.get("flags"))
+    phantom = "Phantom" in flags or (flags.isdecimal() and bool(int(flags[:18]) & _PHANTOM))
     faces, pbr = _binary(fields.get("textureentry")), len(extras.get(_PBR, b"")) > 1
-    return Prim(position, scale, rotation, faces, Shape() if sculpt else shape, sculpt, None, _light(extras), pbr)
+    return Prim(
+        position, scale, rotation, faces, Shape() if sculpt else shape, sculpt, None, _light(extras), phantom, pbr
+    )
 
 
 def _extra_params(data: bytes) -> Iterator[tuple[int, bytes]]:

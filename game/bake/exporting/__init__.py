@@ -1,0 +1,1 @@
+"""Impostors into uploads."""

@@ -1,0 +1,81 @@
+"""An export's folder. Its manifest lists what we wrote there, and nothing else in it is ever touched."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, Literal
+
+import msgspec
+
+from game.errors import FarshoreError
+
+MANIFEST = "manifest.json"
+
+
+class _Manifest(msgspec.Struct):
+    written_by: Literal["Farshore"]
+    files: dict[str, str]  # each one's SHA-256
+    objects: list[dict[str, Any]]
+
+
+class Outbox:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._files: dict[str, str] = {}
+        self.objects: list[dict[str, Any]] = []
+        try:
+            self._earlier = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Manifest).files
+        except FileNotFoundError:
+            self._earlier = {}
+        except msgspec.DecodeError:
+            raise _in_the_way(folder / MANIFEST) from None
+
+    def __enter__(self) -> "Outbox":
+        self._folder.mkdir(parents=True, exist_ok=True)
+        return self
+
+    def __exit__(self, failure: type | None, *_: object) -> None:
+        """What an earlier export wrote and this one did not is out of date, and would be uploaded by mistake."""
+        for name in () if failure else self._earlier.keys() - self._files.keys():
+            path = self._folder / name
+            if path.resolve().is_relative_to(self._folder.resolve()) and _digest(path) == self._earlier[name]:
+                path.unlink()
+                with suppress(OSError):
+                    path.parent.rmdir() if path.parent != self._folder else None
+        files = self._earlier | self._files if failure else self._files
+        manifest = msgspec.json.encode(_Manifest("Farshore", files, self.objects))
+        (self._folder / MANIFEST).write_bytes(msgspec.json.format(manifest, indent=1))
+
+    def put(self, name: str, content: bytes) -> None:
+        with self.writing(name) as file:
+            file.write(content)
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[IO[bytes]]:
+        path = self._folder / name
+        path.parent.mkdir(exist_ok=True)
+        partial = path.with_name(f".{path.name}.farshore-part")
+        try:
+            with partial.open("wb") as file:
+                yield file
+            digest = _digest(partial)
+            if path.is_symlink() or (path.exists() and _digest(path) not in (digest, self._earlier.get(name))):
+                raise _in_the_way(path)
+            partial.replace(path)
+            self._files[name] = digest
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def _digest(path: Path) -> str:
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _in_the_way(path: Path) -> FarshoreError:
+    return FarshoreError(
+        f"{path}: Farshore did not write this, or it has been changed. Move it, or choose another folder."
+    )

@@ -1,0 +1,141 @@
+"""An item's geometry for the uploader's four slots, within a budget of land impact."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from game.arrays import Floats
+from game.bake.exporting.items import Item, Row, structure_paints
+from game.bake.overflight.reduction import Versions
+from game.formats.objects.llmesh import packed_size
+from game.formats.objects.surface import Solid, Surface, joined, surface, triangle_count, vertex_normals
+from game.terrain.models import cut_by_cell, only_runs
+from game.world.cells import CELL
+from game.world.mesh import Mesh, unpack_grades
+from game.world.model import in_metres, unpack_model
+from game.world.records import Level
+from game.world.store import Store
+
+MOST_SIZE = 63.9  # metres of a prim in Second Life
+_MEDIUM_GROUND, _LOW = 2_000, 500  # triangles
+_SPECK = 0.002  # of the unit cube
+
+
+def prim_size(item: Item, size: float) -> tuple[float, float, float]:
+    """size: of its longer side."""
+    (width, depth), scale = item.size, size / max(item.size)
+    east, north, up = (min(max(side * scale, 0.01), MOST_SIZE) for side in (width, depth, item.span[1]))
+    return east, north, up
+
+
+def land_impact(slots: Sequence[Solid], size: Sequence[float]) -> float:
+    """Its download weight, as the viewer reckons it. That is the largest of the three weights."""
+    return _impact([packed_size(solid) for solid in slots], size)
+
+
+def slots_of(store: Store, item: Item, size: float, budget: float | None) -> tuple[list[Solid], float]:
+    """High, Medium, Low and Lowest, in the unit cube, each with every face and the same bounds; and their impact."""
+    ladder = _ladder(store, item)
+    counts = list(map(triangle_count, ladder))
+    built = Level.MEDIUM in item.rows and item.rows[Level.MEDIUM].hints.structures is not None
+
+    def first_within(triangles: int) -> int:
+        return next((step for step, count in enumerate(counts) if count <= triangles), len(ladder) - 1)
+
+    steps = (
+        [0, 1, 2, len(ladder) - 1] if built else [0, first_within(_MEDIUM_GROUND), first_within(_LOW), len(ladder) - 1]
+    )
+    pinned, prim = cache(lambda step: _pinned(ladder[step])), prim_size(item, size)
+    weighed = cache(lambda step: packed_size(pinned(step)))
+
+    def impact(choice: Sequence[int]) -> float:
+        return _impact(list(map(weighed, choice)), prim)
+
+    while budget and impact(steps) > budget and steps[0] < len(ladder) - 1:
+        # One slot steps down, and takes along any below it that would be left finer.
+        trials = [[max(own, steps[slot] + 1) if n >= slot else own for n, own in enumerate(steps)] for slot in range(3)]
+        steps = min((trial for trial in trials if trial[-1] < len(ladder)), key=impact)
+    return list(map(pinned, steps)), impact(steps)
+
+
+def finest(store: Store, item: Item) -> Solid:
+    return _ladder(store, item)[0]
+
+
+def _impact(packed: Sequence[int], size: Sequence[float]) -> float:
+    radius, whole = math.hypot(*size) / 2, 102_944.0
+    discs = [min(math.pi * min(radius / ratio, 512) ** 2, whole) for ratio in (0.24, 0.06, 0.03)]
+    weights = np.maximum(np.diff([0, *discs, whole]), 1)
+    return max(0.06 * float(weights @ np.maximum(np.subtract(packed, 384), 16) / 16 / weights.sum()), 0.5)
+
+
+def _ladder(store: Store, item: Item) -> list[Solid]:
+    """Versions of it, finest first."""
+    tile, medium, high = (item.rows.get(level) for level in (Level.TILE, Level.MEDIUM, Level.HIGH))
+    assert tile is not None
+    own_ground = medium if medium and not medium.hints.structures else tile
+    from_above = [_with_ground(item, own_ground, mesh, 0) for mesh in unpack_grades(store.get(own_ground.mesh))]
+    if not (medium and medium.hints.structures):
+        return from_above
+    grades, face = unpack_grades(store.get(medium.mesh)), item.paints.index(item.ground)
+
+    def standing(row: Row, ground_triangles: int, triangles: int | None = None) -> Solid:
+        mesh = next((mesh for mesh in grades if len(mesh.triangles) <= ground_triangles), grades[-1])
+        return _with_structures(store, item, row, _with_ground(item, medium, mesh, face), triangles)
+
+    ladder = [
+        standing(high or medium, _MEDIUM_GROUND),
+        standing(medium, _MEDIUM_GROUND),
+        standing(medium, _LOW // 2, _LOW),
+    ]
+    return ladder + (
+        [solid for solid in from_above if triangle_count(solid) < triangle_count(ladder[-1])] or from_above[-1:]
+    )
+
+
+def _in_cube(item: Item, shares: Floats, heights: Floats) -> Floats:
+    base, height = item.span
+    positions: Floats = np.column_stack([shares, (heights - base) / height]).clip(0, 1) - 0.5
+    return positions
+
+
+def _with_ground(item: Item, row: Row, mesh: Mesh, face: int) -> Solid:
+    shares = mesh.vertices + 0.5
+    positions = _in_cube(item, shares[:, :2], row.low + shares[:, 2] * (row.high - row.low))
+    solid: Solid = [None] * len(item.paints)
+    triangles = mesh.triangles.astype(np.int32)
+    solid[face] = surface(positions, vertex_normals(positions, triangles), shares[:, :2], triangles)
+    return solid
+
+
+def _with_structures(store: Store, item: Item, row: Row, ground: Solid, triangles: int | None) -> Solid:
+    if (own := row.hints.structures) is None:
+        return ground
+    model = in_metres(unpack_model(store.get(own.model)), own.low, own.high)
+    model = cut_by_cell(
+        only_runs(model, np.flatnonzero(model.run_slot)), lambda _, cells: np.count_nonzero(cells, axis=1) == 0
+    )
+    if triangles and len(model.triangles) > triangles:
+        versions = Versions(model)
+        model, _ = versions.reduced(versions.areas, triangles)
+    solid: Solid = [None] * len(ground) if own.owns_ground else list(ground)
+    for slot, paint in enumerate(structure_paints(row), 1):
+        part, face = only_runs(model, np.flatnonzero(model.run_slot == slot)), item.paints.index(paint)
+        if len(part.triangles):
+            positions = _in_cube(item, part.positions[:, :2] / CELL, part.positions[:, 2])
+            new = surface(positions, part.normals * np.array([CELL, CELL, item.span[1]]), part.uvs, part.triangles)
+            solid[face] = joined([old, new]) if (old := solid[face]) else new
+    return solid
+
+
+def _pinned(solid: Solid) -> Solid:
+    """The uploader stretches each slot to the same box, and refuses an empty face. So specks sit in the corners."""
+    first = joined([face for face in (solid[0], _speck(-1), _speck(1)) if face])
+    return [first, *(face or _speck(-1) for face in solid[1:])]
+
+
+def _speck(side: int) -> Surface:
+    positions = side * (0.5 - _SPECK * np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]]))
+    return surface(positions, np.array([0.0, 0, 1]), np.full(2, 0.5 + side / 2), np.array([[0, 1, 2]]))

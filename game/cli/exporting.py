@@ -1,0 +1,156 @@
+"""`export` and `uploads`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from game.cli.options import FILE, FOLDER, Numbers, json_option
+from game.cli.output import say, say_json
+from game.errors import FarshoreError
+from game.wording import counted, listed
+
+if TYPE_CHECKING:
+    from game.bake.exporting.items import Item
+    from game.world.world import World
+
+_world = click.argument("name", metavar="WORLD")
+_grid = click.option("--grid", metavar="NAME", help="The grid, such as agni. Needed once there are uploads to several.")
+
+
+def _items(world: "World", region: str | None = None) -> list["Item"]:
+    from game.bake.baker import bake, bake_if_stale
+    from game.bake.exporting.items import items_of
+    from game.world.groups import SMALLEST_WITH_IMPOSTORS
+    from game.world.summary import groups_of, main_group
+
+    if world.properties.wrap:
+        raise FarshoreError(f"{world.folder}: a wrapping world has no impostors. Import it again without --wrap.")
+    main_group(world)  # which refuses an empty world
+    if not world.properties.bakes_small and groups_of(world)[-1].cells < SMALLEST_WITH_IMPOSTORS:
+        bake(world, small_groups=True)
+    bake_if_stale(world)
+    return items_of(world, region)
+
+
+@click.command()
+@_world
+@click.option("-o", "--output", "folder", metavar="FOLDER", required=True, type=FOLDER, help="Where the files go.")
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(["dae", "glb", "oar", "scene"]),
+    default="dae",
+    help="dae or glb for the uploader, oar for OpenSimulator, or scene for one GLB of a whole group.",
+)
+@click.option("--region", metavar="NAME", help="Only this region; for a scene, its group.")
+@click.option("--size", type=Numbers("M", least=0.1, most=63.9), default="16", help="A miniature's longer side.")
+@click.option(
+    "--land-impact", type=Numbers("N", least=0.5), help="Reduce each object until its estimate is at most this."
+)
+@click.option("--batch", type=click.IntRange(1), default=50, metavar="N", help="Objects in a folder.")
+@click.option("--everything", is_flag=True, help="Also what has been uploaded already.")
+@_grid
+def export(
+    name: str, folder: Path, kind: str, region: str | None, everything: bool, grid: str | None, **given: Any
+) -> None:
+    """Write miniatures of regions and pyramid tiles, ready to upload."""
+    from game.bake.exporting import exporter
+    from game.bake.exporting.outbox import MANIFEST, Outbox
+    from game.bake.exporting.uploads import uploaded
+    from game.bake.library import open_world
+    from game.world.summary import main_group
+
+    wishes = exporter.Wishes(**given)
+    with open_world(name) as world:
+        items = _items(world, region)
+        group = items[0].group if region else main_group(world)
+        with Outbox(folder) as outbox:
+            if kind == "scene":
+                exporter.export_scene(world.derived, [item for item in _items(world) if item.group == group], outbox)
+            elif kind == "oar":
+                items.sort(key=lambda item: item.group != group)
+                exporter.export_archive(world.derived, items, (grid or "opensim").lower(), wishes, outbox)
+            else:
+                uuids = {} if everything else uploaded(world, grid)[1]
+                exporter.export_batches(world.derived, items, uuids, kind, wishes, outbox)
+    if not outbox.objects:
+        say("Nothing has changed since the last recorded upload. --everything exports it all.")
+        return
+    say(f"Exported {counted(len(outbox.objects), 'object')} to {folder}; {MANIFEST} lists them.")
+    if impacts := [one["land_impact"] for one in outbox.objects if "land_impact" in one]:
+        say(f"Estimated land impact: {min(impacts):g} to {max(impacts):g} each, {sum(impacts):,.0f} in all.")
+        if over := sum(impact > (wishes.land_impact or impact) for impact in impacts):
+            say(f"Over the budget even at their coarsest: {counted(over, 'object')}. A smaller --size helps.")
+    if kind == "oar":
+        say("In OpenSimulator's console, run the line below. Without --merge, it would wipe the region.")
+        say(f'  load oar --merge "{(folder / exporter.ARCHIVE).absolute()}"')
+
+
+@click.group()
+def uploads() -> None:
+    """Record what a grid has been given, and write Sharpview's index."""
+
+
+@uploads.command()
+@_world
+@click.argument(
+    "paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+def record(name: str, paths: tuple[Path, ...]) -> None:
+    """Record the UUIDs in the JSON, or the chat, of scripts/report_uploads.lsl."""
+    from game.bake.exporting import uploads
+    from game.bake.library import open_world
+
+    with open_world(name) as world:
+        grids, count, skipped = uploads.record_uploads(world, paths)
+        say(f"Recorded {counted(count, 'upload')}.")
+        if skipped:
+            say(f"Skipped {len(skipped):,} with a name that is not ours, or no UUID: {listed(skipped)}.")
+        for grid in grids:
+            absent = uploads.missing(_items(world), uploads.uploaded(world, grid)[1])
+            say(f"Still missing on {grid}: {listed(absent) or 'nothing'}.")
+
+
+@uploads.command()
+@_world
+@_grid
+@json_option
+def missing(name: str, grid: str | None, as_json: bool) -> None:
+    """List the assets that have no recorded upload."""
+    from game.bake.exporting import uploads
+    from game.bake.library import open_world
+
+    with open_world(name) as world:
+        absent = uploads.missing(_items(world), uploads.uploaded(world, grid)[1])
+    if as_json:
+        say_json({"missing": absent})
+        return
+    for line in absent or ["Nothing is missing."]:
+        say(line)
+
+
+@uploads.command()
+@_world
+@_grid
+@click.option("--group", type=int, metavar="ID", help="Only this group.")
+@click.option("--at", type=Numbers("X,Y", int), help="Only what has its south-west corner here, in metres.")
+@click.option("-o", "--output", "path", metavar="FILE.json", type=FILE, help="Replace this file, in place of printing.")
+def index(name: str, grid: str | None, group: int | None, at: tuple[int, int] | None, path: Path | None) -> None:
+    """Write the index as Sharpview's reply JSON. A half-uploaded set is refused."""
+    from game.bake.exporting import uploads
+    from game.bake.library import open_world
+
+    with open_world(name) as world:
+        items = [i for i in _items(world) if (i.group == group if group is not None else at in (None, i.corner))]
+        reply = uploads.index_reply(items, *uploads.uploaded(world, grid))
+    if path is None:
+        say_json(reply)
+        return
+    if path.exists() and b'"impostors"' not in path.read_bytes()[:64]:
+        raise FarshoreError(f"{path}: exists and is no index. Choose another name.")
+    partial = path.with_name(f".{path.name}.farshore-part")
+    partial.write_text(json.dumps(reply), "ascii")
+    partial.replace(path)
+    say(f"Saved {counted(len(items), 'impostor')} in {path}.")

@@ -1,0 +1,69 @@
+"""Makes a world ready in another process, so that the window stays alive, and then goes on with its bake."""
+
+import logging
+import multiprocessing
+import os
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Literal
+
+from game import progress
+from game.bake.baker import bake
+from game.bake.importing.source import ImportOptions
+from game.bake.jobs import BAKER_VERSION
+from game.bake.library import open_world
+from game.bake.runner import Crew, start_worker
+from game.errors import explain
+from game.world.world import UnwritableError
+
+News = tuple[Literal["progress", "ready", "failed"], str]
+
+
+class Opener:
+    def __init__(self, name: str, options: ImportOptions) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._news, sender = context.Pipe(duplex=False)
+        self._process = context.Process(target=_work, args=(name, options, sender))
+        self._process.start()
+        sender.close()
+        self.ended = False
+
+    def news(self) -> list[News]:
+        items: list[News] = []
+        try:
+            while not self.ended and self._news.poll():
+                items.append(self._news.recv())
+        except (EOFError, OSError):
+            self.ended = True
+            self._process.join()
+            items += [("failed", "The work was killed, perhaps for memory.")] if self._process.exitcode else []
+        return items
+
+    def stop(self) -> None:
+        """What it has baked is kept for the next time."""
+        self._process.kill()
+        self._process.join()
+        self._news.close()
+
+
+def ready_to_fly(name: str, options: ImportOptions) -> Path:
+    with open_world(name, options) as world:
+        if not world.properties.bakes:
+            bake(world, hurry=True)
+        return world.folder
+
+
+def _work(name: str, options: ImportOptions, sender: Connection) -> None:
+    start_worker()
+    logging.getLogger("game").addHandler(logging.NullHandler())
+    progress.listener = lambda label, share: sender.send(("progress", f"{label}: {share:.0%}"))
+    try:
+        folder = ready_to_fly(name, options)
+        sender.send(("ready", str(folder)))
+        with open_world(str(folder)) as world:
+            if world.properties.baked != BAKER_VERSION:
+                bake(world, Crew(max((os.cpu_count() or 1) // 2, 1)))
+    except UnwritableError as error:
+        sender.send(("progress", str(error)))
+    except Exception as error:
+        sender.send(("failed", explain(error)))

@@ -1,0 +1,13 @@
+uniform sampler2D picture;
+uniform vec2 drawn;   // the pixels of it that hold the scene
+
+in vec4 p3d_Vertex;
+
+out vec2 uv;
+
+void main() {
+    // Half a pixel is left out on each side, so that filtering reads nothing stale. At full size, none is.
+    vec2 size = vec2(textureSize(picture, 0)), margin = vec2(lessThan(drawn, size)) * 0.5;
+    uv = mix(margin, drawn - margin, p3d_Vertex.xz * 0.5 + 0.5) / size;
+    gl_Position = vec4(p3d_Vertex.xz, 0.0, 1.0);
+}

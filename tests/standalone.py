@@ -1,0 +1,107 @@
+"""The archive that `scripts/package` leaves in dist/. Run these by naming this file."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+
+from benchmarks import terrains
+from tests import archives, files
+from tests.window import Window, x_server
+
+draws = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can draw without a graphics card")
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    archive = max(Path(__file__).parents[1].glob("dist/farshore-*"), key=lambda path: path.stat().st_mtime)
+    assert archive.stat().st_size < 100e6
+    folder = tmp_path_factory.mktemp("standalone") / "déjà vu"
+    shutil.unpack_archive(archive, folder, **{} if archive.suffix == ".zip" else {"filter": "data"})
+    for path in folder.rglob("*"):
+        path.chmod(0o555)
+    yield next(path for path in (folder / "farshore").glob("farshore*") if path.is_file())
+    for path in folder.rglob("*"):
+        path.chmod(0o755)
+
+
+@pytest.fixture
+def bare(tmp_path, monkeypatch):
+    """An environment in which there is no Python to be found."""
+    monkeypatch.chdir(tmp_path)
+    return os.environ | {"PATH": ""} if sys.platform == "win32" else {"PATH": "", "HOME": str(tmp_path)}
+
+
+@pytest.fixture
+def run(program, bare):
+    def farshore(*words):
+        done = subprocess.run([program, *map(str, words)], env=bare, capture_output=True, encoding="utf-8", timeout=200)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return farshore
+
+
+def test_it_holds_its_licences_and_no_development_package(program):
+    inside = {path.name.lower() for path in program.parent.rglob("*")}
+    assert inside.isdisjoint({"pytest", "_pytest", "hypothesis", "mypy", "ruff", "scipy"})
+    assert {"panda3d", "numpy", "pillow", "python"} <= {
+        path.name.lower() for path in program.parent.glob("*/licences/*")
+    }
+
+
+def test_a_parallel_bake_and_every_command_that_does_not_draw(run):
+    run("import", files.write_r32("côte.r32", terrains.rough(2304)), "-o", "w")
+    assert json.loads(run("info", "w", "--json"))["impostors"]["medium"] == 81
+    run("region", "remove", "w", "côte 8,8")
+    run("map", "w", "-o", "map.png", "--names")
+    for kind in ("dae", "glb", "oar"):
+        assert "Exported 1 object" in run("export", "w", "-o", "out", "--format", kind, "--region", "côte 1,1")
+    assert "whole" in run("check", "w")
+    assert run("--version").split()[-1][0].isdecimal()
+
+
+@draws
+def test_an_archive_is_imported_flown_over_and_drawn(run):
+    texture = {archives.new_uuid(1): archives.jpeg2000(np.full((16, 16, 3), (255, 0, 0)))}
+    archives.write_oar(
+        "a.oar", objects=[archives.block((99, 99, 40), (30, 30, 20), texture=archives.new_uuid(1))], assets=texture
+    )
+    run("import", "a.oar", "-o", "w")
+    trimesh.creation.icosphere(6, 20).export("ball.dae")
+    run("landmark", "add", "w", "ball.dae", "--at", "200,200")
+    run("bake", "w", "--all")
+    run("model", "install", "w", "ball.dae")
+    assert json.loads(run("info", "w", "--json"))["impostors"]["high"] == 1
+    run("shot", "w", "-o", "s.png", "--at", "99,50,40", "--look", "0,0", "--size", "64x64")
+    with Image.open("s.png") as shot:
+        red, green, _ = shot.getpixel((32, 32))
+    assert red > 3 * green
+
+
+@draws
+def test_a_dropped_file_opens_in_a_window_that_answers_the_keys(program, bare):
+    def wait_for(condition):
+        deadline = time.monotonic() + 90
+        while not condition(window.picture()[270:, 100:380].mean(axis=(0, 1))):
+            assert time.monotonic() < deadline and game.poll() is None
+            time.sleep(0.2)
+
+    files.write_r32("plain.r32", np.full((256, 256), 30))
+    words = [program, Path("plain.r32").absolute(), "--size", "480x300", "--at", "128,128,40", "--look", "0,-40"]
+    with x_server() as display, subprocess.Popen(words, env=bare | {"DISPLAY": display}) as game:
+        try:
+            window = Window(display, game, None)
+            wait_for(lambda colour: colour[1] > colour[2] + 20)  # grass
+            window.do("search", "--name", "Farshore", "windowmove", 0, 0, "windowfocus", "--sync", "key", "1")
+            wait_for(lambda colour: colour[2] > 230)  # its normal
+        finally:
+            game.kill()

@@ -1,0 +1,44 @@
+"""Every variant of every shader, through Khronos's own compiler, which is stricter than Mesa's."""
+
+import re
+import shutil
+import subprocess
+from itertools import combinations
+
+import pytest
+
+from game.resources import DATA
+
+FOLDER = DATA / "shaders"
+SURFACES = [
+    ("detail", "layers", "lamps", "water", "shadows"),
+    ("built", "water", "fades"),
+    ("object", "cutout", "lamps", "water", "shadows", "fades"),
+]
+FEATURES = {
+    "shaded.frag": [
+        own[:1] + some for own in SURFACES for count in (0, len(own) - 1) for some in combinations(own[1:], count)
+    ],
+    "debug.frag": SURFACES,
+    "caster.frag": [("object", "cutout", "unlit")],
+    "survey.frag": [
+        ("object", "lamps", "unlit", f"fact_{fact}") for fact in ("run", "colour", "emission", "shape", "wall")
+    ],
+    "sky.frag": [(), ("night",)],
+}
+STAGES = sorted(path.stem for path in FOLDER.glob("*.*.glsl"))
+
+
+def expanded(name):
+    return re.sub(r'#pragma include "(.*)"', lambda match: expanded(match[1]), (FOLDER / name).read_text("utf-8"))
+
+
+@pytest.mark.skipif(not shutil.which("glslangValidator"), reason="glslang is not installed")
+@pytest.mark.parametrize("stage", STAGES)
+def test_it_is_valid_glsl_330(stage):
+    for features in FEATURES.get(stage, [()]):
+        text = "#version 330\n" + "".join(f"#define {name.upper()}\n" for name in features) + expanded(f"{stage}.glsl")
+        done = subprocess.run(
+            ["glslangValidator", "--stdin", "-S", stage[-4:]], input=text.encode(), capture_output=True
+        )
+        assert done.returncode == 0, done.stdout.decode()
