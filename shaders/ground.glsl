@@ -37,7 +37,7 @@ Surface with_walls(Surface surface) {
     float share = max(wall.a, 0.004), steep = smoothstep(0.75, 0.5, facet.z) * min(share * 12.0, 1.0);
     vec2 facing = (vec2(above.a, glow.a) * 255.0 - 128.0) / (127.0 * share) + 0.35 * facet.xy;
     vec3 emission = mix(above.rgb, glow.rgb / share, steep);
-    surface.emission = mix(emission, as_windows(emission), steep);
+    surface.emission = mix(emission, as_windows(emission), steep * smoothstep(0.5, 0.0, sun_direction.z));
     vec3 colour = max(mix(surface.albedo, wall.rgb / share, steep) - emission, 0.0) + surface.emission;
     surface.albedo = colour * colour;
     surface.normal = normalize(mix(surface.normal, normalize(vec3(facing, 0.05)), steep));

@@ -107,7 +107,9 @@ def test_the_clock_binoculars_help_and_frozen_levels(window):
 
 def test_the_miniature_view_stands_one_at_the_table_and_brings_one_back(window):
     before, beside = window.settled(), press(window, "v")
-    assert (beside.y < 0, beside.z) == (True, pytest.approx(20 + (1.7 - 0.9) * 16))
+    with window.holding("f"):
+        window.until(lambda now: now.z == pytest.approx(20 + (1.7 - 0.9) * 16), "the floor beside the table")
+    assert beside.y < 0
     back = press(window, "v")
     assert (back.x, back.y, back.z) == pytest.approx((before.x, before.y, before.z))
 

@@ -11,7 +11,7 @@ from game.bake import jobs
 from game.bake.cells import SURFACE_FIELDS, Baked, CellJobs
 from game.bake.checking import without_damage
 from game.bake.jobs import BAKER_VERSION
-from game.bake.overflight.jobs import Miniature, TileTown
+from game.bake.overflight.jobs import Miniature, TileFrames, TileTown
 from game.bake.runner import Crew, Runner
 from game.bake.varregions import RegionPicture, RegionShapes
 from game.world.cells import SIDES, Tile
@@ -38,7 +38,7 @@ def bake(
 ) -> BakeReport:
     """Bring everything derived up to date. Until the last step, readers see the previous bake whole.
 
-    hurry: fly over only the buildings at the opening view, and leave the world in need of another bake.
+    hurry: fly over only what looms largest in the opening view, and leave the world in need of another bake.
     """
     with world.writing(), without_damage(world, verify), Runner(world, crew or Crew()) as runner:
         cells = CellJobs(world)
@@ -97,7 +97,8 @@ def _bake_pyramids(runner: Runner, tiles: dict[Tile, Baked], groups: set[int], s
             waters = sum((child.waters for child in family if child), Counter[float]())
             afloat = any(child.afloat for child in family if child)
             town = next(results) if any(child and child.town for child in family) else None
-            tiles[tile] = Baked(colour, relief, shapes, shapes.grid, waters, afloat=afloat, town=town)
+            frames = next(results).structures() if any(child and child.frames for child in family) else None
+            tiles[tile] = Baked(colour, relief, shapes, shapes.grid, waters, afloat=afloat, town=town, frames=frames)
 
 
 def _parent_jobs(family: list[Baked | None], texel: float) -> Iterator[jobs.Job[Any]]:
@@ -108,6 +109,8 @@ def _parent_jobs(family: list[Baked | None], texel: float) -> Iterator[jobs.Job[
     yield jobs.TileShapes(tuple(child.grid if child else None for child in family), inherited, texel, any(towns))
     if any(towns):
         yield TileTown(towns)
+    if any(frames := tuple(child.frames if child else None for child in family)):
+        yield TileFrames(frames)
 
 
 _IMPOSTOR_FIELDS = [
@@ -128,7 +131,12 @@ def _impostor_rows(tiles: Mapping[Tile, Baked], tops: set[Tile]) -> Iterator[tup
         hints = Hints(shapes.medium_errors, coast, baked.relief.asset, baked.built_on, town.maps if town else None)
         place, picture = (*tile, tile.span, tile.span), (Face(baked.colour.asset, emissive),)
         common = (*place, shapes.low, shapes.high, water, tile in tops, picture)
-        yield *common, Level.TILE, shapes.tile, replace(hints, errors=tuple(max(e, misfit) for e in shapes.errors))
+        yield (
+            *common,
+            Level.TILE,
+            shapes.tile,
+            replace(hints, errors=tuple(max(e, misfit) for e in shapes.errors), structures=baked.frames),
+        )
         if shapes.medium:
             yield *common, Level.MEDIUM, shapes.medium, hints
         if baked.medium:

@@ -17,12 +17,12 @@ from game.terrain.relief import HORIZON_REACH
 from game.world.cells import AROUND, CELL, Cell, Tile
 from game.world.heights import AFLOAT, quad_of
 from game.world.ledger import Deed, Ledger
-from game.world.records import Layering, Scenery
+from game.world.records import Layering, Scenery, Structures
 from game.world.schema import Surface
 from game.world.store import AssetId
 from game.world.world import World
 
-_IN_A_HURRY = 4  # overflights
+_IN_A_HURRY = 8  # overflights
 SURFACE_FIELDS = [Surface.col, Surface.row, Surface.colour, Surface.relief, Surface.layering, Surface.scenery]
 
 
@@ -37,6 +37,7 @@ class Baked(NamedTuple):
     built_on: bool = False
     afloat: bool = False  # whether any of it has no heights
     town: Town | None = None
+    frames: Structures | None = None
     high: Miniature | None = None
     medium: tuple[Miniature, Shapes, Single] | None = None  # its structures, and the bare ground and relief below
 
@@ -108,7 +109,7 @@ class CellJobs:
             if cell in tiles and (scenery.box or scenery.lamps)
         }
         if hurry and len(flights) > _IN_A_HURRY:
-            first = sorted(flights, key=lambda cell: math.dist(cell, self._opening))[:_IN_A_HURRY]
+            first = sorted(flights, key=lambda cell: self._smallness(cell, subjects[cell]))[:_IN_A_HURRY]
             flights, self.postponed = {cell: flights[cell] for cell in first}, True
         models = {
             cell: SuppliedHigh(
@@ -130,10 +131,15 @@ class CellJobs:
                 shapes=own.shapes,
                 grid=own.shapes.grid,
                 town=own.town,
+                frames=own.frames.structures(),
                 high=own.high,
             )
         for cell, high in zip(models, runner.run(models.values(), "Fitting models"), strict=True):
             tiles[cell] = tiles[cell]._replace(high=high)
+
+    def _smallness(self, cell: Cell, scenery: Scenery) -> float:
+        """In the opening view."""
+        return math.dist(cell, self._opening) / (scenery.box[5] - scenery.box[2] + 20) if scenery.box else math.inf
 
     def _layering(self, cell: Cell) -> Layering | None:
         deed = self._deeds[cell]

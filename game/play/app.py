@@ -33,7 +33,7 @@ from game.world.records import Pose
 from game.world.world import World
 
 _LONGEST_FRAME = 0.5  # seconds; a longer stall does not fling the player
-_IDLE_RATE = 4  # frames a second without the focus
+_IDLE_RATE = 5  # frames a second
 _WATCH = 2.0  # seconds between looks at whether the world was baked anew
 _NUDGE = 12  # pixels of the mouse that end a tour
 
@@ -70,6 +70,8 @@ class Game:
         self._outing = self._coming = outing
         self._opener: Opener | None = None
         self._arrived, self._watched = True, 0.0
+        self.base.clock.mode = ClockObject.M_limited
+        self.base.clock.set_frame_rate(_IDLE_RATE)
         bind(self)
         if folder:
             self._arrive(folder)
@@ -179,12 +181,12 @@ class Game:
 
     def _watch_focus(self) -> None:
         was_focused, self._focused = self._focused, bool(self.window.get_properties().foreground)
-        if was_focused != self._focused:
-            self.base.clock.mode = ClockObject.M_normal if self._focused else ClockObject.M_limited
-            self.base.clock.set_frame_rate(_IDLE_RATE) if was_focused else None
         if was_focused and not self._focused:
             self.keys.release_all()
             self._pause(True)
+        # Drawing would also take the cores from a world that is being made.
+        idle = self.paused and not (self._focused and self._arrived)
+        self.base.clock.mode = ClockObject.M_limited if idle else ClockObject.M_normal
 
     def _set_out(self, outing: Outing) -> None:
         if self._opener:
@@ -199,6 +201,7 @@ class Game:
         for kind, text in self._opener.news() if self._opener else ():
             if kind != "ready":
                 (self.menu.say if self.paused or not self._arrived else self.hud.say)(text)
+                self._arrived |= kind == "failed"
             elif not self._arrived:
                 try:
                     self._arrive(Path(text))

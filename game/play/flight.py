@@ -96,7 +96,7 @@ class Flight:
         self.scene.frozen = None if self.scene.frozen else self.pose
 
     def toggle_miniature(self) -> None:
-        """The player becomes a giant at the table's south side."""
+        """The player becomes a giant, above the table's south side to take it all in."""
         scene = self.scene
         if self.world.properties.wrap:
             return
@@ -104,12 +104,9 @@ class Flight:
         scene.miniature = not scene.miniature
         scene.set_view(scene.view)
         self._scale = MINIATURE * self.world.properties.spacing if scene.miniature else 1.0
-        west, south, east, _ = scene.table
-        self.place(
-            Pose(min(max(self.pose.x, west), east), south - 2 * self._scale, -1e9, 0.0, -4.0)
-            if scene.miniature
-            else back
-        )
+        west, south, east, north = scene.table
+        across, top = max(east - west, north - south), scene.extent.water
+        self.place(Pose((west + east) / 2, south - 0.42 * across, top + 0.4 * across, 0.0, -28.0) if scene.miniature else back)
 
     def floor_at(self, x: float, y: float) -> float:
         return max(self._ground_at(x, y), self._water_at(x, y))

@@ -18,9 +18,9 @@ _CONTROLS = (
         ("R, F", "up, down"),
         ("Shift", "run"),
         ("Space", "jump"),
-        ("Wheel, - =", "speed"),
+        ("Mouse wheel", "speed"),
         ("Z", "binoculars"),
-        (", .", "move the clock"),
+        ("Comma, stop", "move the clock"),
         ("C", "run the clock"),
         ("Esc", "menu"),
     ),
@@ -45,6 +45,7 @@ _LEGENDS = {
     View.LEVELS: "Levels: full is red, high orange, medium green, and tiles cyan to purple as they grow",
     View.WIREFRAME: "Wireframe: full is red, high orange, medium green, and tiles cyan to purple as they grow",
 }
+_SHADE = (0.03, 0.06, 0.1, 0.45)
 _POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _REFRESH, _MESSAGE_LASTS = 0.2, 5.0  # seconds
 
@@ -56,9 +57,9 @@ class Hud:
         self._place = Label(base.a2dBottomLeft, 0.05, 0.05, scale=0.036)
         self._hour = Label(base.a2dBottomRight, -0.05, 0.105, align="right", scale=0.052)
         self._hidden = Label(base.a2dBottomRight, -0.05, 0.05, align="right", scale=0.036)
-        self._legend = Label(base.a2dTopLeft, 0.05, -0.08)
-        self._statistics = Label(base.a2dTopRight, -0.05, -0.08, align="right", scale=0.038)
-        self._message = Label(base.a2dBottomCenter, 0, 0.24, align="centre", wordwrap=50)
+        self._legend = Label(base.a2dTopLeft, 0.05, -0.08, bg=_SHADE)
+        self._statistics = Label(base.a2dTopRight, -0.05, -0.08, align="right", scale=0.038, bg=_SHADE)
+        self._message = Label(base.a2dBottomCenter, 0, 0.24, align="centre", wordwrap=50, bg=_SHADE)
         self.help = panel(0.92, 0.47)
         Label(self.help, 0, 0.33, "Farshore", "centre", scale=0.085)
         for x, controls in zip((-0.8, 0.12), _CONTROLS, strict=True):

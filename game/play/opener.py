@@ -7,6 +7,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Literal
 
+import psutil
+
 from game import progress
 from game.bake.baker import bake
 from game.bake.importing.source import ImportOptions
@@ -21,6 +23,8 @@ News = tuple[Literal["progress", "ready", "failed"], str]
 
 class Opener:
     def __init__(self, name: str, options: ImportOptions) -> None:
+        # Stopping it midway is normal, and needs no warning from the process that tidies up after it.
+        os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
         context = multiprocessing.get_context("spawn")
         self._news, sender = context.Pipe(duplex=False)
         self._process = context.Process(target=_work, args=(name, options, sender))
@@ -62,6 +66,7 @@ def _work(name: str, options: ImportOptions, sender: Connection) -> None:
         sender.send(("ready", str(folder)))
         with open_world(str(folder)) as world:
             if world.properties.baked != BAKER_VERSION:
+                psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))  # the game comes first
                 bake(world, Crew(max((os.cpu_count() or 1) // 2, 1)))
     except UnwritableError as error:
         sender.send(("progress", str(error)))

@@ -22,7 +22,7 @@ class Label:
     def __init__(
         self, parent: NodePath[Any], x: float, y: float, text: str = "", align: str = "left", **style: Any
     ) -> None:
-        style = {"scale": 0.042, "fg": WHITE, "shadow": (0, 0, 0, 0.6), "align": _ALIGNMENTS[align], **style}
+        style = {"scale": 0.042, "fg": WHITE, "shadow": (0, 0, 0, 0.85), "align": _ALIGNMENTS[align], **style}
         self.node, self.text = OnscreenText(parent=parent, pos=(x, y), mayChange=True, **style), ""
         self.set(text)
 

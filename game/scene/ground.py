@@ -202,7 +202,11 @@ class Ground:
             self._want_pages(arc_block(eye.centre))
         missing = self._choice.missing
         self._tiles_lane.want(Task(p.tile, partial(self._load_tile, p), self._install_tile) for p in missing)
-        cells = [self._nodes[tile] for tile in self._choice.drawn if tile.lod == 0]
+        cells = [
+            self._nodes[tile]
+            for tile in self._choice.drawn
+            if self._nodes[tile].piece.built_on or self._nodes[tile].piece.structures
+        ]
         wanted = [(c, level) for c in cells for level in object_levels(c.piece, ring_of(c.piece.tile, eye.centre))]
         self.objects.want(sorted(wanted, key=lambda showing: eye.distance_to(showing[0].piece)))
         self._evict(before.needed)

@@ -24,8 +24,13 @@ from game.world.records import Level, Pose
 from game.world.world import World
 
 CELLS = 4  # whose real objects are shown at a time
-_SHARES = {Level.FULL: CELLS, Level.HIGH: 16, Level.MEDIUM: 64}  # a cell may take the texture budget over this
-_SPARE = {Level.FULL: 2, Level.HIGH: 8, Level.MEDIUM: 12}  # kept for a camera that turns back
+_SHARES = {
+    Level.FULL: CELLS,
+    Level.HIGH: 16,
+    Level.MEDIUM: 64,
+    Level.TILE: 64,
+}  # a cell may take the texture budget over this
+_SPARE = {Level.FULL: 2, Level.HIGH: 8, Level.MEDIUM: 12, Level.TILE: 12}  # kept for a camera that turns back
 _SOLID_WITHIN = 24.0  # metres
 _RECHOOSE = 6.0  # metres of travel, after which the prims' grades are chosen again
 
@@ -80,7 +85,7 @@ class Objects:
 
     @property
     def in_view(self) -> bool:
-        return any(level is not Level.MEDIUM for _, level in self._shown)
+        return any(level in (Level.FULL, Level.HIGH) for _, level in self._shown)
 
     def forget(self, cell: TileNode) -> None:
         for level in _SPARE:
@@ -108,12 +113,14 @@ class Objects:
             scenery = catalog.scenery_at(self._world, cell.piece.tile[2:])
             return batched(store, unpack_model(store.get(scenery.model)), scenery.skins, texture_bytes)
         own = cell.piece.structures[level]
-        model = in_metres(unpack_model(store.get(own.model)), own.low, own.high)
+        model = in_metres(unpack_model(store.get(own.model)), own.low, own.high, cell.piece.tile.span)
         # Its ground is drawn with all the rest.
         return batched(store, only_runs(model, np.flatnonzero(model.run_slot)), own.skins, texture_bytes)
 
     def _install(self, cell: TileNode, level: Level, loaded: Batched) -> Iterator[None]:
-        objects = ObjectsNode(loaded, cell.piece.water, list(Level).index(level))
+        objects = ObjectsNode(
+            loaded, cell.piece.water, list(Level).index(level) + cell.piece.tile.lod, cell.piece.tile.span
+        )
         yield from objects.upload(self._quality.anisotropy, self._prepared)
         objects.set_view(*self._look, "lamps" in cell.features)
         if cell.is_resident:

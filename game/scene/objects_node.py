@@ -41,10 +41,10 @@ _LAYOUT = vertex_format(_layout())
 
 
 class ObjectsNode:
-    def __init__(self, loaded: Batched, water: float, level: int = 0) -> None:
+    def __init__(self, loaded: Batched, water: float, level: int = 0, cells: int = 1) -> None:
         self.batched = loaded
         self.node: NodePath[Any] = NodePath("objects")
-        self.node.set_shader_input("site", (1 / CELL, water, level))
+        self.node.set_shader_input("site", (1 / (CELL * cells), water, level))
         self._water = water
         self._parts: list[tuple[NodePath[GeomNode], Geom, bool]] = []
 

@@ -120,7 +120,7 @@ class Scene:
         self._follow_group(pose)
         self.ground.follow(pose, frustum, 2 * frustum.half_width / width, seconds, settle)
         self._beacons.follow(pose, None if self.all_groups else self.group)
-        if self.ground.has_shadows or self.ground.objects.ready:
+        if self.ground.has_shadows:
             self._shadows.follow(
                 pose, self._light.light_direction, (self.ground.objects.changes, self.ground.woods.changes)
             )

@@ -21,6 +21,7 @@ _STEPS = 14
 
 _SUN, _SKY = 1.75, 19.0  # the sky is far brighter beside the sun than is true, as it looks to the eye
 _MOON = np.array([0.085, 0.125, 0.23], np.float32)  # as a share of the sun, to an eye that is used to the dark
+_TWILIGHT = np.array([0.012, 0.045, 0.17], np.float32)  # the blue of light that was scattered many times
 _STARLIGHT = np.array([0.004, 0.007, 0.017], np.float32)
 
 
@@ -46,16 +47,17 @@ def daylight(hour: float) -> tuple[Daylight, Floats]:
     moonlight = _MOON * np.interp(-z, (0.03, 0.25), (0, 1))
     sky: Floats = np.full((*SKY_MAP, 3), _STARLIGHT)
     if z > -0.2:  # the eye opens as the sun sinks
-        sky += _scattered(x, z) * np.interp(z, (-0.2, -0.1, 0.0, 0.12, 0.4), (0, 9, 2.6, 1.55, 1))
+        sky += _scattered(x, z) * np.interp(z, (-0.2, -0.1, 0.0, 0.12, 0.4), (0, 6, 2.2, 1.45, 1))
     if z < 0:
-        sky += _scattered(-x, -z) * moonlight * 0.55
+        sky += _scattered(-x, -z) * moonlight * 0.2
+    sky += _TWILIGHT * np.interp(z, (-0.22, -0.1, 0.0, 0.15), (0, 0.25, 1, 0))
     sky = sky / (1 + 0.62 * sky.max(axis=2, keepdims=True)) * 1.12
     light = (
-        _SUN * _transmitted(_EYE, abs(z)) ** 0.62 * (np.interp(z, (0, 0.02, 0.3, 1), (0, 1.35, 1.25, 0.95)) + moonlight)
+        _SUN * _transmitted(_EYE, abs(z)) ** 0.8 * (np.interp(z, (0, 0.02, 0.3, 1), (0, 2.4, 1.45, 1.0)) + moonlight)
     )
     mean = sky[SKY_MAP[0] // 4 :].mean(axis=(0, 1))
-    ambient = 0.72 * mean + 0.36 * mean.mean() + 0.06 * moonlight
-    clouds = _SUN * _transmitted(5.0, z) ** 0.8 + 0.5 * moonlight
+    ambient = 0.72 * mean + 0.36 * mean.mean() + 0.14 * moonlight
+    clouds = _SUN * _transmitted(5.0, max(z, z * 0.12)) ** 0.8 * np.interp(z, (-0.13, 0), (0, 1)) ** 2 + 0.3 * moonlight
     colours = (tuple(colour.tolist()) for colour in (light, ambient, clouds))
     return Daylight((x, 0.0, z) if z >= 0 else (-x, 0.0, -z), *colours), sky.astype(np.float32)
 

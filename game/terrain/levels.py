@@ -152,11 +152,11 @@ def object_levels(piece: Piece, ring: int) -> list[Level]:
     if Level.FULL in piece.shapes:
         return [Level.FULL] * piece.built_on
     has = {*piece.structures, *[Level.FULL] * piece.built_on}
-    return [level for level in RING_LEVELS[ring:] if level in has]
+    return [level for level in (*RING_LEVELS[ring:], Level.TILE) if level in has]
 
 
 def _near_level(piece: Piece, ring: int, ready: Container[tuple[Tile, Level]]) -> Level | None:
     """None while its objects are loading, and `medium` must stand in."""
-    levels = [level for level in object_levels(piece, ring) if level is not Level.MEDIUM]
+    levels = [level for level in object_levels(piece, ring) if level in RING_LEVELS[:ARC_RINGS]]
     fallback = None if Level.HIGH in levels else RING_LEVELS[ring]
     return next((level for level in levels if (piece.tile, level) in ready), fallback)

@@ -41,8 +41,10 @@ def in_unit_cube(model: Model, low: float, high: float) -> Model:
     )
 
 
-def in_metres(model: Model, low: float, high: float) -> Model:
-    return model._replace(positions=((model.positions + 0.5) * (CELL, CELL, high - low) + (0, 0, low)).astype("f4"))
+def in_metres(model: Model, low: float, high: float, cells: int = 1) -> Model:
+    """cells: along its side."""
+    size = CELL * cells, CELL * cells, high - low
+    return model._replace(positions=((model.positions + 0.5) * size + (0, 0, low)).astype("f4"))
 
 
 def pack_model(model: Model) -> bytes:

@@ -48,9 +48,7 @@ class Settled:
             self.towns.append(Town(x + east, y + north, radius, heading, storeys))
             self.land.make_room(x + east, y + north, radius, heading, 0.012 if storeys else 0.075)
         self.lights = [self.land.shore(*light, height=5) for light in _LIGHTS]
-        x, y, heading = self._shores[0]
-        east, north = _step(heading + 24, -250)
-        self.start = Pose(x + east, y + north, WATER + 46, heading + 14, 0.5)
+        self.start = Pose(self.towns[0].x + 95, self.towns[0].y - 440, WATER + 112, 1.0, -5.0)
 
     def sources(self) -> list[Source]:
         blocks = [

@@ -60,7 +60,11 @@ class Item(NamedTuple):
     def span(self) -> tuple[float, float]:
         """Its base and its height, as its name can state them."""
         spans = [(row.low, row.high) for row in self.rows.values()]
-        spans += [(own.low, own.high) for row in self.rows.values() if (own := row.hints.structures)]
+        spans += [
+            (own.low, own.high)
+            for level, row in self.rows.items()
+            if level is not Level.TILE and (own := row.hints.structures)
+        ]
         base = math.floor(min(low for low, _ in spans) * 100) / 100
         return base, math.ceil(max(max(high for _, high in spans) - base, max(self.size) * _THINNEST) * 100) / 100
 

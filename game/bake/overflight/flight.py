@@ -6,13 +6,22 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from game.bake.overflight import frames
 from game.bake.overflight.atlas import LARGEST, make_atlas
 from game.bake.overflight.overhead import Overhead, survey_overhead
 from game.bake.overflight.reduction import Versions
 from game.bake.overflight.viewpoints import FOV, low_viewpoints, viewpoints
 from game.scene.batches import batched, picture_of, run_alphas
 from game.scene.survey import Fact, Surveyor
-from game.terrain.models import GROUND_TRIANGLES, HIGH_TRIANGLES, ground_model, joined, only_runs, run_bounds
+from game.terrain.models import (
+    GROUND_TRIANGLES,
+    HIGH_TRIANGLES,
+    ground_model,
+    joined,
+    only_runs,
+    run_bounds,
+    without_spares,
+)
 from game.terrain.pyramid import Grid
 from game.world.cells import CELL
 from game.world.model import Model
@@ -36,8 +45,8 @@ class Outside(NamedTuple):
 
 def fly_over(
     store: Store, model: Model, scenery: Scenery, ground: Grid, colour: AssetId, water: float
-) -> tuple[Outside, Outside, Overhead]:
-    """Its `high`, the structures of its `medium`, and its `tile`. colour: of the bare ground."""
+) -> tuple[Outside, Outside, Outside, Overhead]:
+    """Its `high`, the structures of its `medium` and its `tile`, and the rest of that. colour: of the bare ground."""
     skins = (Skin(colour, CELL, Alpha.OPAQUE, ()), *scenery.skins)
     lamps = unpack_maps(store.get(scenery.lamps)) if scenery.lamps else None
     box = scenery.box or (0, 0, water, CELL, CELL, water)
@@ -46,16 +55,16 @@ def fly_over(
     model = only_runs(model, grounded)._replace(repeats=np.concatenate([[CELL], model.repeats]).astype(np.float32))
     versions = Versions(model._replace(run_slot=model.run_slot + 1))
     shown, faces = versions.reduced(versions.areas, _PHOTOGRAPHED)
-    soil, sides = ground_model(ground, 8 * GROUND_TRIANGLES), viewpoints(box) if len(faces) else []
+    soil, sides = ground_model(ground, 2 * GROUND_TRIANGLES), viewpoints(box) if len(faces) else []
     with Surveyor(batched(store, joined([soil, shown]), skins, _TEXTURE_BYTES), lamps, span) as camera:
         seen = np.zeros(len(faces) + 1)
         for pose in sides + low_viewpoints(box, max(water, float(ground.points.min()))) if sides else ():
             camera.stand(pose, FOV, _SIDE)
             seen += np.bincount(camera.photograph(Fact.RUN).view("<u4").ravel() & 0xFFFFFF, minlength=len(seen))
         shines = lamps is not None or bool(shown.run_paint[:, 4].any()) or Alpha.SHINING in run_alphas(shown, skins)
-        overhead = survey_overhead(camera, span, ground.points, water, sides[:30:3], shines)
+        overhead = survey_overhead(camera, span, ground.points, water, sides[:30:3], shines, shown)
     worth = np.bincount(faces, seen[1:], versions.face_count)
-    outside, _ = versions.reduced(worth, HIGH_TRIANGLES - GROUND_TRIANGLES)
+    outside, outside_faces = versions.reduced(worth, HIGH_TRIANGLES - GROUND_TRIANGLES)
     large, large_faces = versions.reduced(worth, _MEDIUM_TRIANGLES)
     # What `medium` has in its shape must not lie on its ground as well.
     standing = np.concatenate([[False], np.isin(faces, large_faces)])[overhead.runs[::2, ::2]]
@@ -64,7 +73,14 @@ def fly_over(
     high = _textured(store, outside, skins, LARGEST)
     high = high._replace(model=joined([ground_model(ground, GROUND_TRIANGLES), high.model]))
     medium = _textured(store, large, (Skin(under, 2 * CELL, Alpha.OPAQUE, ()), *skins[1:]), LARGEST // 2)
-    return high, medium, overhead
+    spare, _ = versions.reduced(
+        worth
+        * frames.faces_in_the_air(
+            outside, outside_faces, overhead.raised, np.maximum(ground.points, water), len(worth)
+        ),
+        frames.MOST_TRIANGLES,
+    )
+    return high, medium, Outside(*frames.untextured(store, spare, skins), None), overhead
 
 
 def _textured(store: Store, model: Model, skins: tuple[Skin | None, ...], largest: int) -> Outside:
@@ -81,8 +97,6 @@ def _textured(store: Store, model: Model, skins: tuple[Skin | None, ...], larges
     paint = np.column_stack([np.full((len(slots), 4), 255), model.run_paint[:, 4]]).astype(np.uint8)
     repeats = np.full(len(alphas) + 1, CELL, np.float32)
     model = model._replace(uvs=atlas.uvs, run_slot=slots.astype(np.int32) + 1, run_paint=paint, repeats=repeats)
-    prims, numbers = np.unique(model.run_prim, return_inverse=True)
-    model = model._replace(run_prim=numbers.astype(np.int32), spheres=model.spheres[prims], lights=model.lights[:0])
     own = (Skin(asset, picture.width, Alpha(alpha), ()) for alpha in alphas)
     emissive = None if atlas.emission is None else store.put(pack_picture(atlas.emission))
-    return Outside(model, (skins[0], *own), emissive)
+    return Outside(without_spares(model), (skins[0], *own), emissive)

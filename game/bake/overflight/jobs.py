@@ -8,10 +8,11 @@ from msgspec import Struct
 from game.arrays import Bytes
 from game.bake.jobs import Assets, Job, Shapes, Single, Stores, cell_shapes, grid_of
 from game.bake.objects.jobs import Meshed, grounded_box
+from game.bake.overflight.frames import merged_frames
 from game.terrain.models import GROUND_TRIANGLES, ground_model, joined
 from game.terrain.pyramid import NO_TOWN, emissive_picture, merge_pictures
 from game.world.cells import CELL
-from game.world.model import Model, in_unit_cube, pack_model, unpack_model
+from game.world.model import Model, in_metres, in_unit_cube, pack_model, unpack_model
 from game.world.packing import pack_maps, pack_picture, unpack_maps
 from game.world.records import Alpha, Scenery, Skin, Structures, Supplied
 from game.world.store import AssetId
@@ -43,6 +44,7 @@ class Town(Struct, frozen=True):
 class Flown(Struct, frozen=True):
     high: Miniature
     medium: Miniature  # its structures, and the picture on its ground
+    frames: Miniature  # what a height field cannot hold
     colour: Single
     shapes: Shapes
     roofs: AssetId
@@ -52,6 +54,7 @@ class Flown(Struct, frozen=True):
         return [
             *self.high.assets(),
             *self.medium.assets(),
+            *self.frames.assets(),
             self.colour.asset,
             *self.shapes.assets(),
             self.roofs,
@@ -73,10 +76,11 @@ class Overflight(Job[Flown], frozen=True):
 
         store, ground = stores.derived, grid_of(stores, self.ground)
         model = unpack_model(store.get(self.scenery.model))
-        high, medium, overhead = fly_over(store, model, self.scenery, ground, self.colour, self.water)
+        high, medium, frames, overhead = fly_over(store, model, self.scenery, ground, self.colour, self.water)
         return Flown(
             _miniature(stores, *high),
             _miniature(stores, *medium),
+            _miniature(stores, *frames),
             Single(store.put(pack_picture(overhead.colour))),
             cell_shapes(stores, ground._replace(points=overhead.points), 1.0, walls=True),
             store.put(pack_maps(overhead.roofs)),
@@ -132,6 +136,18 @@ class TileTown(Job[Town], frozen=True):
     def run(self, stores: Stores) -> Town:
         bare = np.full((CELL, CELL, len(NO_TOWN)), NO_TOWN, np.uint8)
         return _town(stores, merge_pictures([unpack_maps(stores.derived.get(q)) if q else bare for q in self.quarters]))
+
+
+class TileFrames(Job[Miniature], frozen=True):
+    gives: ClassVar[type] = Miniature
+    quarters: tuple[Structures | None, ...]
+
+    def run(self, stores: Stores) -> Miniature:
+        parts = [(place, own) for place, own in enumerate(self.quarters) if own]
+        models = {
+            place: in_metres(unpack_model(stores.derived.get(own.model)), own.low, own.high) for place, own in parts
+        }
+        return _miniature(stores, merged_frames(models), parts[0][1].skins, None)
 
 
 def _town(stores: Stores, maps: Bytes) -> Town:

@@ -5,17 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from game.arrays import Bytes, Floats, Ints
+from game.arrays import Bytes, Floats, Ints, Mask
+from game.bake.overflight.frames import wall_areas
 from game.bake.overflight.viewpoints import FOV
 from game.scene.survey import Fact, Surveyor
-from game.terrain.filters import gaussian, highest_around
+from game.terrain.filters import gaussian, highest_around, smoothed
 from game.terrain.pyramid import NO_TOWN
 from game.terrain.relief import coded_depth
 from game.world.cells import CELL
+from game.world.model import Model
 from game.world.records import Pose
 
 FINE = 4  # photograph's pixels a metre
 _SIDE = 512  # pixels of a photograph of walls
+_WALLED = 0.13  # square metres of wall, on a square metre, for each metre of height
+_WIDEST_DECK = 24  # metres from its edge to its middle
 _LOW = 1.5  # metres; anything lower is only in the picture
 _TALL = 12.0  # metres; anything taller is in the shape, however thin
 
@@ -26,10 +30,17 @@ class Overhead(NamedTuple):
     roofs: Bytes  # (CELL, CELL, 4): normal x and y and depth of water as in a relief map; the share that is built on
     town: Bytes  # (CELL, CELL, 12)
     runs: Ints  # (FINE * CELL, FINE * CELL): which is uppermost
+    raised: Mask  # like points: where something built is in their shape
 
 
 def survey_overhead(
-    camera: Surveyor, span: tuple[float, float], ground: Floats, water: float, sides: Sequence[Pose], shines: bool
+    camera: Surveyor,
+    span: tuple[float, float],
+    ground: Floats,
+    water: float,
+    sides: Sequence[Pose],
+    shines: bool,
+    model: Model,
 ) -> Overhead:
     """camera: of a model whose run 0 is the ground. sides: where to look at the walls from."""
     camera.hover(CELL, CELL * FINE)
@@ -45,8 +56,14 @@ def survey_overhead(
     if shines:
         town[..., :3] = _mean(camera.photograph(Fact.EMISSION)[..., 2::-1], FINE)
     points = _shape(np.where(built, heights, -np.inf), ground, water)
+    rise = points - np.maximum(ground, water)
+    airy = _airy(rise, wall_areas(model, highest_around(points - 0.45 * rise)))
+    points = np.where(airy, ground, points)
+    share *= ~(airy[1:, 1:] | airy[:-1, :-1])
     _add_walls(town, camera, sides, shines)
-    return Overhead(_bytes(colour), points, _bytes(np.dstack([*roofs, share * 255])), _bytes(town), runs)
+    return Overhead(
+        _bytes(colour), points, _bytes(np.dstack([*roofs, share * 255])), _bytes(town), runs, (points != ground) & ~airy
+    )
 
 
 def _bytes(values: Floats) -> Bytes:
@@ -74,6 +91,16 @@ def _shape(tops: Floats, ground: Floats, water: float) -> Floats:
     )
     points: Floats = np.where(surface > floor + _LOW, surface, ground).astype(np.float32)
     return points
+
+
+def _airy(rise: Floats, low_walls: Floats) -> Mask:
+    """What is raised but open underneath, as a bridge is: air gets in from around it wherever there is no wall."""
+    walled = highest_around(smoothed(low_walls)) > _WALLED * rise
+    air, is_open = (rise <= 0).astype(np.float32), (rise <= 0) | ~walled
+    for _ in range(_WIDEST_DECK):
+        air = highest_around(air) * is_open
+    airy: Mask = (air > 0) & (rise > 0)
+    return airy
 
 
 def _add_walls(town: Floats, camera: Surveyor, sides: Sequence[Pose], shines: bool) -> None:

@@ -52,6 +52,16 @@ def lay_out(town: Town, ground: Ground, water: float, seed: int) -> list[Prim]:
     prims = [prim for street in streets for prim in _street(town, point, *street)]
     for number, (i, j) in enumerate(sorted(blocks, key=lambda block: math.hypot(block[0] + 0.5, block[1] + 0.5))):
         prims += _block(town, rng, lambda a, b, i=i, j=j: point(i + a, j + b), math.hypot(i + 0.5, j + 0.5), number)  # type: ignore[misc]
+    for across, along in rng.uniform(-1.5 * reach, 1.5 * reach, (160, 2)).tolist():
+        near_street = any(
+            (math.floor(across + a), math.floor(along + b)) in blocks for a, b in product((-0.15, 0.15), repeat=2)
+        )
+        if (
+            not near_street
+            and math.hypot(across, along) < 1.3 * reach
+            and (foot := point(across, along))[2] > water + 2.5
+        ):
+            prims.append(tree(foot, _SHADE_TREES[rng.integers(len(_SHADE_TREES))], rng.uniform(0.7, 1.0)))
     return prims
 
 
