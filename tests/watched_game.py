@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from pathlib import Path
 
 import msgspec
@@ -28,6 +29,7 @@ def watched_run(game):
             "miniature": flight.scene.miniature,
             "levels": flight.scene.ground.level_counts(),
             "scale": game.screen.scale,
+            "clock": time.time(),
         }
         state["time"] = game.base.clock.frame_time
         with Path(sys.argv[1]).open("a") as file:

@@ -63,6 +63,7 @@ class Game:
         folder = ready_to_fly(outing.name, outing.options) if is_at_hand(outing.name) else None
         self.base, self.window = open_window(self.settings.size)
         self.screen, self.keys, self.mouse = Screen(self.base), Keys(), Mouse(self.window)
+        self.screen.reset(self.settings)
         self.hud, self.menu = Hud(self.base), Menu(self)
         self.flight: Flight | None = None
         self.map: MapView | None = None
@@ -103,7 +104,7 @@ class Game:
         setattr(self.preferences, setting, value)
         self.preferences.save()
         if self.flight and setting == "quality":
-            self.screen.scale = 1.0
+            self.screen.reset(self.settings)
             self._reload(self.flight)
         elif self.flight:
             self.flight.fov = self.settings.fov
@@ -231,7 +232,10 @@ class Game:
     def _start(self, world: World, settings: Settings, pose: Pose) -> Flight:
         self._leave()
         self._multisamples = settings.quality_on(is_software(self.window)).multisamples
-        self.flight, self._touring = Flight(world, settings, self.screen.buffer(self._multisamples), pose), False
+        self.flight, self._touring = (
+            Flight(world, settings, self.screen.buffer(self._multisamples), self.screen.scale, pose),
+            False,
+        )
         # Keeps the collector's pauses well under a frame.
         gc.unfreeze()
         gc.collect()

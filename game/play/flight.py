@@ -1,6 +1,7 @@
 """One world in play: its scene, the player, and the ways of looking at it."""
 
 import math
+import time
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,19 +18,26 @@ from game.world.world import World
 
 _ZOOM, _ZOOM_RATE = 6.0, 10.0  # times; e-foldings a second
 _CLOCK_RATE, _WINDING_RATE = 0.1, 2.0  # hours a second
+_HEAD_START = 0.5  # seconds of loading before the first frame
 _SPEEDS = 1 / 8, 16.0
 
 
 class Flight:
-    def __init__(self, world: World, settings: Settings, output: GraphicsOutput, start: Pose) -> None:
+    def __init__(self, world: World, settings: Settings, output: GraphicsOutput, scale: float, start: Pose) -> None:
         self.world, self.scene, self.fov = world, Scene(world, settings, output), settings.fov
+        self.scene.show_in(output, scale)
         self.groups = {group.id: group for group in groups_of(world)}
         self.tour: Tour | None = None
         self.clock_runs, self.zoom, self.speed = False, 1.0, 1.0
         self._scale = 1.0  # the world's metres to one of the player's
         self._before_miniature = start
         self.place(start)
-        self.scene.look(self.pose, settle=True)
+        # The rest sharpens in the first frames.
+        deadline = time.monotonic() + _HEAD_START
+        self.scene.look(self.pose)
+        while self.scene.ground.busy and time.monotonic() < deadline:
+            time.sleep(0.001)
+            self.scene.look(self.pose)
 
     def close(self) -> None:
         self.scene.__exit__()
@@ -106,7 +114,9 @@ class Flight:
         self._scale = MINIATURE * self.world.properties.spacing if scene.miniature else 1.0
         west, south, east, north = scene.table
         across, top = max(east - west, north - south), scene.extent.water
-        self.place(Pose((west + east) / 2, south - 0.42 * across, top + 0.4 * across, 0.0, -28.0) if scene.miniature else back)
+        self.place(
+            Pose((west + east) / 2, south - 0.42 * across, top + 0.4 * across, 0.0, -28.0) if scene.miniature else back
+        )
 
     def floor_at(self, x: float, y: float) -> float:
         return max(self._ground_at(x, y), self._water_at(x, y))

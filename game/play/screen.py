@@ -7,11 +7,13 @@ import statistics
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import CardMaker, GraphicsOutput, SamplerState, Texture
 
-from game.scene.display import make_buffer
+from game.scene.display import is_software, make_buffer
 from game.scene.scene import Scene
+from game.scene.settings import Settings
 from game.scene.shading import shader
 
-_SLOWEST_FRAME = 1 / 18  # seconds
+_SLOWEST_FRAME = 1 / 16.5  # seconds
+_SOFTWARE_WIDTH = 640  # pixels to start with
 _LEAST_SCALE = 0.35
 _FRAMES = 12  # that are timed before each change
 
@@ -29,6 +31,11 @@ class Screen:
         self._made: tuple[GraphicsOutput, tuple[int, int], int] | None = None
         self._times: list[float] = []
         self.scale = 1.0
+
+    def reset(self, settings: Settings) -> None:
+        assert self._base.win is not None
+        slow = settings.quality == "auto" and is_software(self._base.win)
+        self.scale = min(_SOFTWARE_WIDTH / self._base.win.get_x_size(), 1.0) if slow else 1.0
 
     def buffer(self, multisamples: int) -> GraphicsOutput:
         """Of the window's size."""
@@ -48,8 +55,8 @@ class Screen:
         self._times += [frame_time] if frame_time else []
         if len(self._times) >= _FRAMES:
             pace, self._times = _SLOWEST_FRAME / statistics.median(self._times), []
-            if not 0.97 < pace < 1.3:
-                self.scale = min(max(round(self.scale * min(pace * 0.93, 1.25) ** 0.6, 2), _LEAST_SCALE), 1.0)
+            if not 0.99 < pace < 1.18:
+                self.scale = min(max(round(self.scale * min(pace * 0.95, 1.25) ** 0.6, 2), _LEAST_SCALE), 1.0)
         buffer = self.buffer(multisamples)
         buffer.active = not covered
         scene.show_in(buffer, self.scale)

@@ -51,7 +51,10 @@ def _filled(texture: Texture, levels: Sequence[bytes], anisotropy: int) -> Textu
     texture.set_ram_image(levels[0])
     for number, level in enumerate(levels[1:], 1):
         texture.set_ram_mipmap_image(number, _shared(level), len(level) // texture.get_z_size())
-    texture.minfilter = SamplerState.FT_linear_mipmap_linear
+    # Only a software renderer goes without anisotropy, and blending two mipmaps would double its work.
+    texture.minfilter = (
+        SamplerState.FT_linear_mipmap_linear if anisotropy > 1 else SamplerState.FT_linear_mipmap_nearest
+    )
     texture.anisotropic_degree = anisotropy
     texture.keep_ram_image = False  # the driver has its own copy
     return texture
