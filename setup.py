@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import ClassVar
 
 from setuptools import Command, find_packages, setup
 from setuptools.command.build_py import build_py
@@ -24,7 +25,7 @@ class BuildApps(Command):
     """Panda3D's own freezer cannot take today's numpy and Pillow unpatched, so PyInstaller stands behind its name."""
 
     description = "build the standalone program, as an archive in dist/"
-    user_options = ()
+    user_options: ClassVar = []
 
     def initialize_options(self) -> None:
         pass

@@ -20,6 +20,7 @@ from tests.files import contents, picture, slope, write_r32
 
 ODD_NAME = 'Q "<&>" 北/..'
 TOWER = block((200, 60, 70), (20, 20, 50), (255, 0, 0, 255), flags=0x20)
+SHEDS = [block((200 + x, 60 + y, 60), (4, 4, 8)) for x in (-16, 0, 16) for y in (-16, 16)]
 
 
 def heights(x, y):
@@ -34,7 +35,7 @@ def prepared(tmp_path_factory):
     y, x = np.mgrid[:512, :768]
     land = heights(x, y)
     write_oar(folder / "grid/Long.oar", "Long", land[:256])
-    write_oar(folder / "grid/Q.oar", "Q", land[256:, :256], objects=[TOWER])
+    write_oar(folder / "grid/Q.oar", "Q", land[256:, :256], objects=[TOWER, *SHEDS])
     for col in (1, 2):
         write_r32(folder / f"grid/B{col}.r32", land[256:, col * 256 :][:, :256])
     (folder / "grid/r.csv").write_text("Long,1000,1000,768,256\nQ,1000,1001\nB1,1001,1001\nB2,1002,1001")
@@ -101,7 +102,7 @@ def test_meshes_placed_by_the_index_alone_match_the_ground(farshore, kind):
         assert np.percentile(np.abs(z - heights(x, y))[clear], 95) < 1
         if not clear.all():
             assert z[~clear].max() == pytest.approx(95, abs=0.5)
-        assert (trimesh.triangles.cross(placed)[:, 2] > -1e-3).mean() > 0.95  # not mirrored
+        assert np.average(trimesh.triangles.cross(placed)[:, 2] > -1e-3, weights=areas) > 0.99  # not mirrored
 
 
 @pytest.mark.parametrize("kind", ["dae", "glb"])
@@ -156,10 +157,10 @@ def test_only_what_changed_is_exported_again_and_no_half_set_is_published(farsho
 def test_a_budget_lowers_the_land_impact(farshore):
     assert _impact([60_000, 8_000, 2_000, 400], (16, 16, 4)) == pytest.approx(42.2, abs=0.1)  # a worked example
     impacts = []
-    for words in ([], ["--land-impact", 5]):
+    for words in ([], ["--land-impact", 3]):
         farshore("export", "w", "-o", "out", *words)
         impacts.append(max(one["land_impact"] for one in manifest()))
-    assert impacts[1] <= 5 < impacts[0]
+    assert impacts[1] <= 3 < impacts[0]
 
 
 def test_a_file_that_is_not_ours_is_never_overwritten_or_removed(farshore):

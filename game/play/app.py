@@ -163,11 +163,13 @@ class Game:
 
     def _pause(self, paused: bool) -> None:
         self._close_map()
+        if paused and not self.paused:  # a menu that is open keeps its page
+            self.menu.show()
+            self.hud.help.hide()
+        elif not paused:
+            self.menu.frame.hide()
         self.paused = paused
         self.mouse.capture(not paused)
-        (self.menu.show if paused else self.menu.frame.hide)()
-        if paused:
-            self.hud.help.hide()
 
     def _close_map(self) -> None:
         if self.map:

@@ -45,7 +45,7 @@ class ArcNode:
         self._near.node.hide(FAR_PASS)
         self._far.node.hide(NEAR_PASS)
         self._fields: list[Field] = []
-        self._owned: object = None
+        self._owned: set[Cell] | None = None
         self._seen: Floats = np.empty((0, 10))
         self._laid: tuple[object, Layout] | None = None
 
@@ -66,16 +66,16 @@ class ArcNode:
             yield
         yield from pause
         self.node.set_shader_inputs(**textures)
-        self.pages, self._owned = pages, None
-        self.own(pages.waters if wraps else ())
+        self.pages, owned, self._owned = pages, self._owned or (), None
+        self.own(pages.waters if wraps else owned)
 
     def own(self, cells: Collection[Cell]) -> None:
-        """Draw exactly these cells, which must be in the pages."""
-        if self.pages is None or self._owned == set(cells):
+        """Draw those of these cells that are in the pages."""
+        if self.pages is None or self._owned == (owned := self.pages.waters.keys() & cells):
             return
-        self._fields, self._laid, self._owned = [], None, set(cells)
+        self._fields, self._laid, self._owned = [], None, owned
         by_water = defaultdict(set)
-        for col, row in cells:
+        for col, row in owned:
             by_water[self.pages.waters[col, row]].add((col - self.pages.block.col, row - self.pages.block.row))
         for water, group in by_water.items():
             for col, row, cols, rows in blocks_of(group):

@@ -279,6 +279,8 @@ class Ground:
             self.streamer.report(pages.faults)
             yield from self.arc_node.install(pages, self._prepared, self._fading_off_the_arc())
         self._paged = block
+        if self.centre and not self._wrap and block != arc_block(self.centre):
+            self._choose()  # the camera has moved on, and tiles must take over at once what these pages lack
         self.set_view(self._view, self._submerged)
 
 

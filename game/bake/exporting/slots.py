@@ -90,9 +90,7 @@ def _ladder(store: Store, item: Item) -> list[Solid]:
         standing(medium, _MEDIUM_GROUND),
         standing(medium, _LOW // 2, _LOW),
     ]
-    return ladder + (
-        [solid for solid in from_above if triangle_count(solid) < triangle_count(ladder[-1])] or from_above[-1:]
-    )
+    return ladder + [solid for solid in from_above if triangle_count(solid) < triangle_count(ladder[-1])]
 
 
 def _in_cube(item: Item, shares: Floats, heights: Floats) -> Floats:
