@@ -18,8 +18,8 @@ farshore-hour 9.0
 farshore-mouse-sensitivity 0.12
 # Metres in which haze at sea level hides two thirds of what is behind it.
 farshore-haze-distance 36000
-# Megabytes for the pyramid's tiles. Far land gets coarser if they would need more.
-farshore-tile-memory 400
+# Megabytes for the pyramid's tiles. Far land gets coarser if they would need more. 0 takes the quality's own.
+farshore-tile-memory 0
 
 # The shaders need OpenGL 3.3 core.
 gl-version 3 3

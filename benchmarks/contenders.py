@@ -80,7 +80,7 @@ class Farshore(Contender):
         self.scene.cameras.show_in(self.floats)
         self.regions = self.scene.regions
         self.scene.sky.node.hide()
-        for vertex, node in (("arc", self.scene.ground.arc_node.node), ("tile", self.scene.ground.tiles)):
+        for vertex, node in (("arc", self.scene.ground.arc_node.node), ("tile", self.scene.ground.tiles.node)):
             # Above the node, and with priority, so that the game's own choice of shader gives way.
             parent = node.get_parent().attach_new_node("plain")
             parent.set_shader(plain_shader(DATA / "shaders" / f"{vertex}.vert.glsl"), 1)

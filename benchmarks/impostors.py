@@ -73,11 +73,11 @@ def standing(distances, bare):
     return distances < bare * 0.998 - 0.3
 
 
-def scores(real, shown, draped, bare, pose, level):
+def scores(real, shown, draped, bare, shown_bare, pose, level):
     """SSIM, IoU of the silhouettes, and the mean error of colour over that of the draped height map."""
-    (true, true_depth), (_, ground) = look(real, pose), look(bare, pose)
-    picture, depth = look(shown, pose, level)
-    structures, drawn = standing(true_depth, ground), standing(depth, ground)
+    (true, true_depth), (picture, depth) = look(real, pose), look(shown, pose, level)
+    # Each against its own ground, or a hill that is drawn a little differently would count as a structure.
+    structures, drawn = standing(true_depth, look(bare, pose)[1]), standing(depth, look(shown_bare, pose, level)[1])
     crop = window_of(structures)
     ssim = structural_similarity(grey(true[crop]), grey(picture[crop]), data_range=255)
     errors = [np.abs(one[crop] - true[crop].astype(int)).mean() for one in (picture, look(draped, pose, Level.TILE)[0])]
@@ -105,11 +105,14 @@ def rows_of(world, empty, box):
         studio_of(world, full_detail=True) as real,
         studio_of(empty, full_detail=True) as bare,
         studio_of(world) as shown,
+        studio_of(empty) as shown_bare,
         studio_of(world, height_error=1e-3) as draped,
     ):
         for level, distance in ((level, metres) for level, own in DISTANCES.items() for metres in own):
             poses = [[pose_at(box, distance, heading, rise) for heading in HEADINGS] for rise in ELEVATIONS]
-            table = np.array([[scores(real, shown, draped, bare, pose, level) for pose in row] for row in poses])
+            table = np.array(
+                [[scores(real, shown, draped, bare, shown_bare, pose, level) for pose in row] for row in poses]
+            )
             ssim, overlap, ratio = (", ".join(f"{value:.2f}" for value in own) for own in table.mean(axis=1).T)
             yield f"{level}, {distance}", ssim, overlap, ratio if level is Level.HIGH else ""
         yield "brightness by day, then by night", *brightness_steps(world, bare, box)

@@ -54,5 +54,8 @@ void main() {
     vec3 sky = air + cloud_light * (14.0 * smoothstep(0.99990, 0.99994, toward) + 0.5 * lobe(toward, 900.0));
 #endif
     sky = with_clouds(sky, air, direction);
-    colour = to_screen(sea.y > 0.0 ? from_under_water(sky * through_surface(direction), direction, sea.x / max(direction.z, 1e-6)) : sky);
+#ifdef SUBMERGED
+    sky = through_surface(sky, direction);
+#endif
+    colour = to_screen(sky);
 }

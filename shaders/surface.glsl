@@ -6,6 +6,7 @@
 //   SHADOWS objects shade it
 //   FADES   it may be fading in or out
 //   WATER   water may lie over it
+//   SUBMERGED  and over the eye
 //   OBJECT  it is no ground
 //   CUTOUT  and has holes
 

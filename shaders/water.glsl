@@ -41,21 +41,40 @@ vec3 water_colour(vec3 bed, float depth, vec3 direction, float range, float sunl
     return mix(body, sky_colour(mirrored) + light_colour * glint, fresnel * min(depth * 8.0, 1.0));
 }
 
-// From below, the sky shows only through a rippling circle overhead: Snell's window.
-float through_surface(vec3 direction) {
-    float range = sea.x / max(direction.z, 0.01);
-    return 0.12 + 1.3 * smoothstep(0.55, 0.75, dot(direction, wave_normal(direction.xy * range * 3.0, 0.0)));
+#ifdef SUBMERGED
+vec3 from_under_water(vec3 colour, vec3 direction, float range) {
+    // Shafts of light fan out from overhead, and sway.
+    float shafts = texture(wave_map, normalize(direction.xy + 1e-6) * 0.11 + pattern.w * 0.004).x;
+    vec3 murk = deep_colour() * vec3(1.0, 1.25, 1.1) * (2.0 + direction.z * (1.7 + max(direction.z, 0.0) * shafts * 3.0));
+    return mix(murk, colour, fade((range + 2.0) * ABSORPTION * 0.5));
 }
 
-vec3 from_under_water(vec3 colour, vec3 direction, float range) {
-    vec3 murk = deep_colour() * (2.2 + 1.8 * direction.z);
-    return mix(murk, colour, fade((range + 2.0) * ABSORPTION * 0.6));
+// From below, the world above shows only through a rippling circle overhead: Snell's window. The rest mirrors the deep.
+vec3 through_surface(vec3 above, vec3 direction) {
+    float range = sea.x / max(direction.z, 1e-4);
+    vec3 normal = wave_normal(direction.xy * range * 2.0, 0.0);
+    float facing = dot(direction, normalize(normal * vec3(2.5, 2.5, 1.0)));
+    vec3 mirror = deep_colour() * (2.4 + 14.0 * smoothstep(0.0, 0.7, facing) * facing);
+    return from_under_water(mix(mirror, above * 1.5, smoothstep(0.58, 0.72, facing)), direction, range);
 }
+
+// The net of light that waves throw on the bed.
+float caustics(vec2 offset) {
+    vec2 position = pattern.xy + offset;
+    float one = texture(wave_map, position / 48.0 + pattern.w * vec2(0.005, 0.002)).x;
+    float other = texture(wave_map, position.yx / 64.0 - pattern.w * vec2(0.003, 0.004)).y;
+    return 0.75 + 0.9 * smoothstep(0.07, 0.0, abs(one - other));
+}
+#endif
 
 // What reaches the eye from a lit point under `depth` metres of water whose surface is `level` above the eye.
 vec3 through_water(vec3 colour, vec3 direction, float range, float level, float depth, float sunlit) {
+#ifdef SUBMERGED
+    vec3 bed = colour * mix(1.0, caustics(direction.xy * range), sunlit) * fade(depth * ABSORPTION * 0.3);
+    return direction.z * range > level ? through_surface(colour, direction) : from_under_water(bed, direction, range);
+#else
     float to_water = range_to_water(direction, range, level);
     vec3 water = water_colour(colour, max(depth, 0.0), direction, to_water, sunlit);
-    vec3 above = through_haze(depth > 0.0 ? water : colour, direction, depth > 0.0 ? to_water : range);
-    return sea.y > 0.0 ? from_under_water(colour, direction, to_water) : above;
+    return through_haze(depth > 0.0 ? water : colour, direction, depth > 0.0 ? to_water : range);
+#endif
 }

@@ -13,6 +13,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--renew", action="store_true", help="write the reference pictures anew")
+
+
 class Outcome(NamedTuple):
     code: int
     out: str

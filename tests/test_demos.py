@@ -1,8 +1,12 @@
+from collections import Counter
+
 import numpy as np
 from PIL import Image
 
+from game.bake.demo.making import make_demo
 from game.terrain import archipelago, circuit
 from game.world.heights import Land
+from game.world.schema import Plot
 from game.world.world import World
 
 
@@ -35,3 +39,18 @@ def test_archipelago_is_mountainous_islands_in_deep_sea():
     assert 0.2 < (tops > archipelago.WATER).mean() < 0.6
     assert tops.max() > archipelago.WATER + archipelago.COVER.snow_line
     assert tops[[0, -1]].max() < archipelago.WATER - 20
+
+
+def test_archipelago_holds_every_kind_of_region(farshore, tmp_path):
+    make_demo("archipelago", tmp_path / "w")
+    facts = farshore("info", "w", "--json").json
+    regions = {region["name"]: region for region in facts["regions"]}
+    assert len(regions) >= 1000
+    assert regions["Farshore Airport"]["width"] > 256
+    homes = ("Gullhaven", "Corner Isle", "Hermitage")
+    sizes = Counter(region["group"] for region in regions.values())
+    assert [sizes[regions[name]["group"]] for name in homes] == [len(regions) - 2, 1, 1]
+    assert farshore("landmark", "list", "w").out.lower().count("lighthouse") >= 3
+    with World(tmp_path / "w") as world:
+        assert len(world.rows(Plot.select().where(Plot.heights.is_null(), Plot.picture.is_null(False)))) == 9
+        assert len(world.rows(Plot.select().where(Plot.objects.is_null(False)))) > 20

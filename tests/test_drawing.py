@@ -78,7 +78,7 @@ def test_the_hole_finder_sees_one_missing_tile(hill_world, terrain):
     pose = over(terrain, 1500.0, 1500.0, 5000, pitch=-90)
     with studio_of(hill_world) as studio:
         studio.aim(pose)
-        switches = studio.scene.ground.tiles.find_all_matches("**/+LODNode")
+        switches = studio.scene.ground.tiles.node.find_all_matches("**/+LODNode")
         next(path for path in switches if path.find("tile").node().get_num_geoms()).stash()
         assert holes(studio.distances(), pose, 75, terrain) > 20
 

@@ -12,7 +12,7 @@ from game.resources import DATA
 FOLDER = DATA / "shaders"
 SURFACES = [
     ("detail", "layers", "lamps", "water", "shadows"),
-    ("built", "water", "fades"),
+    ("built", "water", "submerged", "fades"),
     ("object", "cutout", "lamps", "water", "shadows", "fades"),
 ]
 FEATURES = {
@@ -24,7 +24,7 @@ FEATURES = {
     "survey.frag": [
         ("object", "lamps", "unlit", f"fact_{fact}") for fact in ("run", "colour", "emission", "shape", "wall")
     ],
-    "sky.frag": [(), ("night",)],
+    "sky.frag": [(), ("night", "submerged")],
 }
 STAGES = sorted(path.stem for path in FOLDER.glob("*.*.glsl"))
 

@@ -146,15 +146,25 @@ def test_a_moved_read_only_world_opens(farshore, calm):
         path.chmod(0o755)
 
 
-def test_tiles_keep_to_their_budget(hill_world):
+def test_tiles_keep_to_their_budget_and_use_it(hill_world):
     def settled(megabytes):
         settings = Settings.load(size=(1280, 720), quality="ultra", tile_memory=megabytes)
         with Studio(hill_world, settings) as studio:
-            for _ in range(12):
-                studio.aim(Pose(900.0, -900.0, 600.0))
-            return studio.scene.ground.memory.used / 2**20
+            studio.aim(Pose(900.0, -900.0, 600.0))
+            return studio.scene.ground.memory.used / 2**20, studio.scene.ground.memory.coarseness
 
-    assert settled(32) <= 32 < settled(400)
+    (tight, coarseness), (ample, _) = settled(48), settled(400)
+    assert 24 < tight <= 48 < ample
+    assert 1 < coarseness < 8
+
+
+def test_a_zoom_refines_only_what_it_looks_at(hill_world):
+    def tiles(fov, heading):
+        with Studio(hill_world, Settings.load(size=(640, 360), quality="low", fov=fov)) as studio:
+            studio.aim(Pose(1500.0, -2500.0, 600.0, heading))
+            return studio.scene.ground.level_counts()["tile"]
+
+    assert tiles(8, 180) == tiles(70, 0) < tiles(8, 0) / 3
 
 
 @pytest.mark.filterwarnings("ignore")

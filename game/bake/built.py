@@ -68,7 +68,7 @@ class Built:
 
     def _scenery(self, meshed: Meshed, slots: Iterable[str]) -> Scenery:
         assert meshed.model is not None
-        return Scenery(meshed.model, tuple(map(self.skins.get, slots)), meshed.box, meshed.lamps)
+        return Scenery(meshed.model, tuple(map(self.skins.get, slots)), meshed.box, meshed.lamps, meshed.clearings)
 
     def _share_out(self, home: Cell, share: Share) -> None:
         x, y, z = share.offset

@@ -9,22 +9,22 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from panda3d.core import CullBinManager, NodePath, PreparedGraphicsObjects
+from panda3d.core import NodePath, PreparedGraphicsObjects
 
 from game.errors import FarshoreError
 from game.scene.arc_node import ArcNode
-from game.scene.fades import SECONDS, WHOLE, Fades
+from game.scene.fades import SECONDS, Fades
 from game.scene.loading import LoadedTile, Pages, load_pages, load_tile
 from game.scene.memory import TileMemory
 from game.scene.objects import Objects
 from game.scene.settings import Quality, Settings, View
 from game.scene.shading import surface_shader
 from game.scene.streaming import Streamer, Task
+from game.scene.tile_groups import TileGroups
 from game.scene.tile_node import TileNode
 from game.scene.woods import Woods
 from game.terrain.arc import Arc
 from game.terrain.levels import (
-    HYSTERESIS,
     Choice,
     Drawn,
     Eye,
@@ -46,9 +46,8 @@ from game.world.world import World
 
 MOST_CELLS_IN_FULL = 400
 _FRAMES_A_CHOICE = 2
+_NAKED_EYE = math.tan(math.radians(70) / 2)  # any narrower view is a zoom
 _LEAD = 2.0  # seconds of flight that are loaded ahead
-
-CullBinManager.get_global_ptr().add_bin("tiles", CullBinManager.BT_front_to_back, 15)
 
 
 class Ground:
@@ -68,18 +67,13 @@ class Ground:
         arc = Arc.within(quality.triangles, endless=self._wrap is not None)
         self.arc_node = ArcNode(self.node, arc, self._spacing, quality.anisotropy)
         self.woods, self.has_shadows = Woods(self.arc_node.node, quality), False
-        self.tiles = self.node.attach_new_node("tiles")
-        self.tiles.set_bin("tiles", 0)
-        self.tiles.set_shader_input("fading", WHOLE)
-        self._shaded: dict[frozenset[str], NodePath[Any]] = {}  # by their features
+        self.tiles = TileGroups(self.node)
         self._fades = Fades()
         self._view, self._submerged = View.PLAIN, False
         self._tops_of, self._tops = partial(_top_pieces, world, settings), list[Piece]()
-        self.memory = TileMemory(math.inf if self.full_detail else settings.tile_memory * 2**20)
-        self._damaged: set[Tile] = set()
+        self.memory = TileMemory(math.inf if self.full_detail else quality.tile_megabytes * 2**20)
         self._stale, self._frames_since_choice, self._eye_time = True, _FRAMES_A_CHOICE, 0.0
-        self._nodes: dict[Tile, TileNode] = {}  # least recently needed first
-        self._children: dict[Tile, list[Piece]] = {}
+        self._nodes = self.memory.nodes
         self._eye: Eye | None = None
         self._choice = Choice()
         self.skips_hidden = quality.skips_hidden
@@ -98,16 +92,10 @@ class Ground:
         self._view, self._submerged = view, submerged
         pages = self.arc_node.pages
         features = dict.fromkeys(pages.dressing if pages else (), True)
-        wet = submerged or pages is None or pages.wet
-        self.arc_node.node.set_shader(
-            surface_shader("arc", view, detail=True, water=wet, shadows=self.has_shadows, **features)
-        )
+        features |= {"water": pages is None or pages.wet, "submerged": submerged, "shadows": self.has_shadows}
+        self.arc_node.node.set_shader(surface_shader("arc", view, detail=True, **features))
         self.woods.set_view(view, submerged)
-        for own, node in self._shaded.items():
-            features = dict.fromkeys(sorted(own | {"water"} if submerged else own), True)
-            node.set_shader(
-                surface_shader("tile", view, fades=True, shadows=self.has_shadows and "detail" in own, **features)
-            )
+        self.tiles.set_view(view, submerged, self.has_shadows)
         self.objects.set_view(view, submerged)
 
     def show_group(self, group: int | None) -> None:
@@ -117,7 +105,8 @@ class Ground:
     def follow(self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, settle: bool) -> None:
         """settle: choose for exactly this pose, and wait until everything is loaded. With no clock, nothing fades."""
         self._fades.now = None if settle else seconds
-        self._look_from(pose, pixel_angle, seconds, settle)
+        look = partial(self._look_from, pose, frustum, pixel_angle, seconds)
+        look(exactly=settle)
         assert self._eye is not None
         centre = self._eye.centre
         while True:
@@ -127,6 +116,7 @@ class Ground:
                 self._stale, self._frames_since_choice = False, 0
                 if not settle:
                     break
+                look(exactly=False)  # the budget may have changed the detail
             self._frames_since_choice += 1
             self.objects.follow(pose, settle)
             self._stale |= self.streamer.step(hurry=settle)
@@ -135,7 +125,7 @@ class Ground:
         if self._fades.advance():
             self._give_arc_its_cells()
         width = CELL * self._spacing
-        self.tiles.set_pos(centre[0] * width - pose.x, centre[1] * width - pose.y, -pose.z)
+        self.tiles.node.set_pos(centre[0] * width - pose.x, centre[1] * width - pose.y, -pose.z)
         skyline = self.arc_node.follow(pose, frustum, self.land.height_at(pose.x, pose.y), self.skips_hidden)
         self._hide_behind(skyline, pose)
         self.woods.follow(pose, self.arc_node.pages, settle)
@@ -143,25 +133,19 @@ class Ground:
             self.has_shadows = not self.has_shadows
             self.set_view(self._view, self._submerged)
 
-    def _look_from(self, pose: Pose, pixel_angle: float, seconds: float | None, exactly: bool) -> None:
+    def _look_from(
+        self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, exactly: bool
+    ) -> None:
         centre, old = ring_centre(pose.x / self._spacing, pose.y / self._spacing, self.centre), self._eye
-        angle = pixel_angle * self.memory.coarseness
-        eye = Eye(
-            pose.x,
-            pose.y,
-            pose.z,
-            centre,
-            self._spacing,
-            self._quality.height_error * angle,
-            self._quality.texel * angle,
-        )
-        # Choosing only after some travel also keeps a tile from flickering on the edge of a split.
-        if exactly or old is None or old[3:7] != eye[3:7] or math.dist(old[:3], eye[:3]) > HYSTERESIS * self._spacing:
+        angle, zoom = pixel_angle * self.memory.coarseness, max(_NAKED_EYE / frustum.half_width, 1.0)
+        angles = self._quality.height_error * angle, self._quality.texel * angle
+        facing = math.sin(math.radians(pose.heading)), math.cos(math.radians(pose.heading))
+        eye = Eye(pose.x, pose.y, pose.z, centre, self._spacing, *angles, zoom, frustum.half_span, facing)
+        if exactly or old is None or eye.has_left(old):
             passed = (seconds or 0) - self._eye_time
             rate = _LEAD / passed if passed > 0 and not exactly else 0.0
             lead = ((eye.x - old.x) * rate, (eye.y - old.y) * rate) if old else (0.0, 0.0)
-            facing = math.sin(math.radians(pose.heading)), math.cos(math.radians(pose.heading))
-            self._eye, self._eye_time, self._stale = eye._replace(facing=facing, lead=lead), seconds or 0, True
+            self._eye, self._eye_time, self._stale = eye._replace(lead=lead), seconds or 0, True
 
     @property
     def busy(self) -> bool:
@@ -194,7 +178,7 @@ class Ground:
             return
         before, paged = self._choice, pages.waters if pages else ()
         self._choice, self._boxes = (
-            choose_levels(self._tops, self._children, paged, eye, self.objects.ready, self._damaged),
+            choose_levels(self._tops, self.memory.children, paged, eye, self.objects.ready, self.memory.damaged),
             None,
         )
         self._show(before.drawn, moved, eye.centre)
@@ -209,7 +193,8 @@ class Ground:
         ]
         wanted = [(c, level) for c in cells for level in object_levels(c.piece, ring_of(c.piece.tile, eye.centre))]
         self.objects.want(sorted(wanted, key=lambda showing: eye.distance_to(showing[0].piece)))
-        self._evict(before.needed)
+        for dropped in self.memory.keep(self._choice.needed, missing):
+            self.objects.forget(dropped)
 
     def _show(self, before: dict[Tile, Drawn], moved: bool, centre: Cell) -> None:
         drawn = self._choice.drawn
@@ -224,7 +209,7 @@ class Ground:
                 self._fades.come(node)
             node.draw(how)
             if old != how:
-                node.node.reparent_to(self._parent_for(node))
+                self.tiles.take(node)
             if not old:
                 self._fades.come(node)
             if moved or not old:
@@ -232,16 +217,6 @@ class Ground:
         if moved:
             self._fades.place(centre)
         self._give_arc_its_cells()
-
-    def _parent_for(self, node: TileNode) -> NodePath[Any]:
-        # A tile has its lamplight in its town map, and only a tile has walls.
-        features = {*node.features} - {"lamps" if node.drawn.level is Level.TILE else "built"}
-        features |= {"detail"} if Level.FULL in node.piece.shapes else set()
-        key = frozenset(features | {"water"} if node.wet else features)
-        if key not in self._shaded:
-            self._shaded[key] = self.tiles.attach_new_node(" ".join(key))
-            self.set_view(self._view, self._submerged)
-        return self._shaded[key]
 
     def _give_arc_its_cells(self) -> None:
         cells = {tile[2:] for tile, how in self._choice.drawn.items() if how.grade is None}
@@ -251,20 +226,10 @@ class Ground:
         task = Task(block, partial(self._load_pages, block), partial(self._install_pages, block))
         self._pages_lane.want([task] if block != self._paged else [])
 
-    def _evict(self, needed_before: set[Tile]) -> None:
-        for tile in (needed_before - self._choice.needed) & self._nodes.keys():
-            self._nodes[tile] = self._nodes.pop(tile)
-        for tile in self.memory.excess(self._nodes, self._choice.needed, complete=not self._choice.missing):
-            self._nodes[tile].is_resident = False
-            self.objects.forget(self._nodes.pop(tile))
-            del self._children[tile]
-
     def _install_tile(self, loaded: LoadedTile) -> None:
-        self._nodes[loaded.piece.tile] = TileNode(loaded, self._spacing, self._quality.anisotropy, self._prepared)
-        self._children[loaded.piece.tile] = loaded.children
+        node = TileNode(loaded, self._spacing, self._quality.anisotropy, self._prepared)
+        self.memory.add(node, loaded.children, damaged=bool(loaded.faults))
         self.streamer.report(loaded.faults)
-        if loaded.faults:
-            self._damaged.add(loaded.piece.tile)
 
     def _fading_off_the_arc(self) -> Iterator[None]:
         """New pages lack the cells that the arc has left, so those must have faded."""

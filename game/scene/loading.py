@@ -128,9 +128,9 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
         dressing = load_dressing(world, land, block)
     pages = {cell: _page(world, *surfaces[cell][:2], faults) for cell in waters}
     stands = [
-        tree_stands(cell, pages[cell][0], _points(world, land, cell), box)
+        tree_stands(cell, pages[cell][0], _points(world, land, cell), clearings)
         + np.array([*np.subtract(cell, block[:2]) * CELL, 0, 0])
-        for cell, box in catalog.wooded_in(world, block).items()
+        for cell, clearings in catalog.wooded_in(world, block).items()
         if cell in pages
     ]
     trees = np.concatenate([np.empty((0, 4)), *stands], dtype=np.float32)

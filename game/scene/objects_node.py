@@ -97,7 +97,7 @@ class ObjectsNode:
         for (part, _, wet), batch in zip(self._parts, self.batched.batches, strict=True):
             glass = batch.alpha is Alpha.BLENDED and view is View.PLAIN
             cutout = batch.alpha in (Alpha.CUTOUT, Alpha.BLENDED) and not glass
-            features = {"cutout": cutout, "water": wet or submerged, "lamps": lamps, "shadows": True}
+            features = {"cutout": cutout, "water": wet, "submerged": submerged, "lamps": lamps, "shadows": True}
             part.set_shader(surface_shader("object", view, object=True, fades=True, **features))
             part.set_transparency(TransparencyAttrib.M_alpha if glass else TransparencyAttrib.M_none)
             part.set_depth_write(not glass)

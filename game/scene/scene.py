@@ -97,8 +97,8 @@ class Scene:
         self.root.set_shader_input("view", int(view))
         self.root.set_antialias(AntialiasAttrib.M_multisample if self._multisampled else AntialiasAttrib.M_none)
         self.ground.set_view(view, self._submerged)
-        self.sky.set_view(view, not 6 <= self.hour <= 18, self.miniature)
-        self._beacons.node.node().overall_hidden = view is not View.PLAIN
+        self.sky.set_view(view, not 6 <= self.hour <= 18, self.miniature, self._submerged)
+        self._beacons.node.node().overall_hidden = view is not View.PLAIN or self._submerged
 
     def set_hour(self, hour: float) -> None:
         was_day, self.hour = 6 <= self.hour <= 18, hour % 24

@@ -30,6 +30,7 @@ class Quality(NamedTuple):
     triangles: int  # the arc's budget
     height_error: float  # pixels that a tile's worst height error may span
     texel: float  # pixels that a tile's texel may span
+    tile_megabytes: float
     anisotropy: int
     object_triangles: int
     texture_megabytes: int  # for the objects of the four nearest cells
@@ -40,10 +41,10 @@ class Quality(NamedTuple):
 
 
 QUALITIES = {
-    "low": Quality(48_000, 7.5, 4.0, 2, 120_000, 64, 1024, 170, 0),
-    "medium": Quality(65_000, 2.5, 3.0, 4, 500_000, 192, 2048, 300, 0),
-    "high": Quality(150_000, 1.2, 2.0, 8, 1_500_000, 512, 4096, 480, 4),
-    "ultra": Quality(660_000, 0.6, 1.5, 16, 4_000_000, 1024, 4096, 480, 4),
+    "low": Quality(48_000, 7.5, 4.0, 300, 2, 120_000, 64, 1024, 170, 0),
+    "medium": Quality(65_000, 2.5, 3.0, 400, 4, 500_000, 192, 2048, 300, 0),
+    "high": Quality(150_000, 1.2, 2.0, 550, 8, 1_500_000, 512, 4096, 480, 4),
+    "ultra": Quality(660_000, 0.6, 1.5, 1200, 16, 4_000_000, 1024, 4096, 480, 4),
 }
 
 
@@ -92,7 +93,7 @@ class Settings:
             ),
             "height-error must be 0 or more": self.height_error >= 0,
             "fov must be 1 to 150": 1 <= self.fov <= 150,
-            "tile-memory must be at least 32": self.tile_memory >= 32,
+            "tile-memory must be 0, or at least 32": self.tile_memory == 0 or self.tile_memory >= 32,
             "haze-distance must be above 0": self.haze_distance > 0,
         }
         for rule, holds in rules.items():
@@ -102,7 +103,9 @@ class Settings:
     def quality_on(self, software: bool) -> Quality:
         quality = QUALITIES[("low" if software else "high") if self.quality == "auto" else self.quality]
         quality = quality._replace(
-            triangles=self.triangles or quality.triangles, height_error=self.height_error or quality.height_error
+            triangles=self.triangles or quality.triangles,
+            height_error=self.height_error or quality.height_error,
+            tile_megabytes=self.tile_memory or quality.tile_megabytes,
         )
         # Software pays dearly for filtering and for hidden triangles; a card draws those sooner than we find them.
         return quality._replace(anisotropy=1, skips_hidden=True) if software else quality

@@ -28,6 +28,7 @@ def surface_shader(vertex: str, view: View, **features: bool) -> Shader:
     """For ground and objects. surface.glsl lists the features."""
     if view is View.WIREFRAME:
         return shader(vertex, "wire", "wire")
+    features["water"] = features.get("water", False) or features.get("submerged", False)
     chosen = tuple(name for name, wanted in features.items() if wanted)
     return shader(vertex, "shaded" if view is View.PLAIN else "debug", features=chosen)
 

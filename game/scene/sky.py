@@ -30,10 +30,11 @@ class Sky:
         self.node.set_depth_write(False)
         self._uniforms = Uniforms(self.node)
 
-    def set_view(self, view: View, night: bool, miniature: bool) -> None:
+    def set_view(self, view: View, night: bool, miniature: bool, submerged: bool) -> None:
         for name, half in self._halves.items():
             fragment = "sky_debug" if view is not View.PLAIN else "table" if miniature and name == "sea" else name
-            half.set_shader(shader("sky", fragment, features=("night",) if night and fragment == "sky" else ()))
+            features = ("night",) * (night and fragment == "sky") + ("submerged",) * submerged
+            half.set_shader(shader("sky", fragment, features=features))
 
     def follow(self, pose: Pose, frustum: Frustum, cloud_base: float, seconds: float) -> None:
         self._uniforms.set(

@@ -14,6 +14,8 @@ ARC_RINGS = 2
 HYSTERESIS = 16  # samples past a boundary before the rings move
 ARC_REACH = (ARC_RINGS + 0.5) * CELL + HYSTERESIS  # the farthest that the arc's cells extend along an axis
 _UNSEEN = 4  # what is behind the camera waits as if it were this many times farther away
+_MURKY_BELOW = 8.0  # metres of water that leave little to see of the bed
+_TURN = 0.2  # radians beside a zoomed view that are kept as fine as it
 _PREFETCH = 1.1  # children are loaded this many times farther away than they are first drawn
 
 
@@ -48,15 +50,31 @@ class Eye(NamedTuple):
     spacing: float
     error_angle: float  # radians that a height error may span
     texel_angle: float  # radians that a texel may span
+    zoom: float = 1.0  # how many times finer those angles are than the naked eye's
+    half_span: float = math.pi  # radians either side of its facing, within which the zoom counts
     facing: tuple[float, float] = (0.0, 0.0)  # a level unit vector
     lead: tuple[float, float] = (0.0, 0.0)  # metres that it is about to travel
 
     def distance_to(self, piece: Piece, soon: bool = False) -> float:
+        """What a zoomed view leaves out counts as farther away, so that it is no finer than to the naked eye."""
         width = CELL * self.spacing
         _, lod, col, row = piece.tile
         west, south = col * width - self.x - self.lead[0] * soon, row * width - self.y - self.lead[1] * soon
         side, below = width * (1 << lod), max(piece.low - self.z, self.z - max(piece.high, piece.water), 0.0)
-        return math.hypot(max(west, -west - side, 0.0), max(south, -south - side, 0.0), below)
+        metres = math.hypot(max(west, -west - side, 0.0), max(south, -south - side, 0.0), below)
+        aside = self.zoom > 1 and not self._faces(west + side / 2, south + side / 2, side / math.sqrt(2))
+        return metres * self.zoom if aside else metres
+
+    def _faces(self, east: float, north: float, radius: float) -> bool:
+        ahead, across = east * self.facing[0] + north * self.facing[1], east * self.facing[1] - north * self.facing[0]
+        away = math.hypot(east, north)
+        return away <= radius or abs(math.atan2(across, ahead)) < self.half_span + _TURN + math.asin(radius / away)
+
+    def has_left(self, old: "Eye") -> bool:
+        """Choosing only after some travel also keeps a tile from flickering on the edge of a split."""
+        turned = math.dist(self.facing, old.facing) + abs(self.half_span - old.half_span)
+        moved = math.dist(self[:3], old[:3]) > HYSTERESIS * self.spacing
+        return moved or self[3:7] != old[3:7] or (self.zoom > 1 and turned > _TURN / 2)
 
     def has_behind(self, tile: Tile) -> bool:
         width, (east, north) = CELL * self.spacing, self.facing
@@ -123,7 +141,8 @@ def choose_levels(
 
 
 def _split_distance(piece: Piece, eye: Eye) -> float:
-    texel = piece.tile.span * eye.spacing
+    murky = piece.high < piece.water - _MURKY_BELOW and not piece.structures
+    texel = piece.tile.span * eye.spacing / (4 if murky else 1)
     return max(texel / eye.texel_angle, piece.shapes[Level.TILE].errors[0] / eye.error_angle)
 
 

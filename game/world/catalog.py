@@ -92,13 +92,17 @@ def surfaces_in(world: World, block: Block) -> dict[Cell, Maps]:
     return {(col, row): Maps(*maps) for col, row, *maps in world.rows(query)}
 
 
-def wooded_in(world: World, block: Block) -> dict[Cell, tuple[float, ...] | None]:
-    """The cells that have woods, each with the box of what is built there."""
+def wooded_in(world: World, block: Block) -> dict[Cell, bytes]:
+    """The cells that have woods, each with its clearings."""
     query = Plot.select(Plot.col, Plot.row, Region.cover, Surface.scenery).join(Region)
     query = query.join_from(Plot, Surface, on=(Surface.col == Plot.col) & (Surface.row == Plot.row)).where(
         within(Plot, block)
     )
-    return {(col, row): scenery and scenery.box for col, row, cover, scenery in world.rows(query) if cover.woods}
+    return {
+        (col, row): scenery.clearings if scenery else b""
+        for col, row, cover, scenery in world.rows(query)
+        if cover.woods
+    }
 
 
 def within(table: Any, block: Block) -> Any:

@@ -122,6 +122,7 @@ class Scenery(Struct, frozen=True):
     skins: tuple[Skin | None, ...]  # for each of its texture slots; None for one that is missing
     box: tuple[float, ...] | None = None  # the two corners of all but its skyboxes, if there is any such
     lamps: AssetId | None = None
+    clearings: bytes = b""  # where no wild tree may stand
 
 
 class Face(Struct, frozen=True):

@@ -15,6 +15,7 @@ from game.formats.objects.prim import Prim
 from game.resources import DATA
 from game.terrain import lamps
 from game.terrain.models import cut_by_cell, run_bounds
+from game.terrain.woods import clearings
 from game.world.cells import CELL, Cell
 from game.world.model import Model, pack_model
 from game.world.packing import pack_maps, unpack_records
@@ -37,6 +38,7 @@ class Meshed(Struct, frozen=True):
     model: AssetId | None  # None if nothing reaches the cell after all
     box: tuple[float, ...] | None = None
     lamps: AssetId | None = None
+    clearings: bytes = b""
 
     def assets(self) -> list[AssetId]:
         return [asset for asset in (self.model, self.lamps) if asset]
@@ -93,7 +95,8 @@ class CellModel(Job[Meshed], frozen=True):
         if not len(model.triangles) and lit is None:
             return Meshed(None)
         lamp_map = None if lit is None else stores.derived.put(pack_maps(lit))
-        return Meshed(stores.derived.put(pack_model(model)), grounded_box(model, self.ground_top), lamp_map)
+        box = grounded_box(model, self.ground_top)
+        return Meshed(stores.derived.put(pack_model(model)), box, lamp_map, clearings(model) if box else b"")
 
 
 def slots_of(shares: Sequence[Share]) -> list[str]:

@@ -1,14 +1,16 @@
 """The overflight of one cell. Its photographs tell which faces show from outside, and how much."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from game.arrays import Floats, Mask
 from game.bake.overflight import frames
 from game.bake.overflight.atlas import LARGEST, make_atlas
-from game.bake.overflight.overhead import Overhead, survey_overhead
+from game.bake.overflight.overhead import LOW, Overhead, picture_from_above, survey_overhead
 from game.bake.overflight.reduction import Versions
 from game.bake.overflight.viewpoints import FOV, low_viewpoints, viewpoints
 from game.scene.batches import batched, picture_of, run_alphas
@@ -25,7 +27,7 @@ from game.terrain.models import (
 from game.terrain.pyramid import Grid
 from game.world.cells import CELL
 from game.world.model import Model
-from game.world.packing import pack_picture, pack_skin, unpack_maps, unpack_picture
+from game.world.packing import pack_picture, pack_skin, unpack_maps
 from game.world.records import Alpha, Scenery, Skin
 from game.world.store import AssetId, Store
 
@@ -65,11 +67,11 @@ def fly_over(
         overhead = survey_overhead(camera, span, ground.points, water, sides[:30:3], shines, shown)
     worth = np.bincount(faces, seen[1:], versions.face_count)
     outside, outside_faces = versions.reduced(worth, HIGH_TRIANGLES - GROUND_TRIANGLES)
-    large, large_faces = versions.reduced(worth, _MEDIUM_TRIANGLES)
-    # What `medium` has in its shape must not lie on its ground as well.
-    standing = np.concatenate([[False], np.isin(faces, large_faces)])[overhead.runs[::2, ::2]]
-    bare = unpack_picture(store.get(colour), 2 * CELL)
-    under = store.put(pack_picture(np.where(standing[..., None], bare, overhead.colour)))
+    lying = np.bincount(faces, _lies_on(ground.points, shown, skins), len(worth)) > 0
+    large, large_faces = versions.reduced(worth * ~lying, _MEDIUM_TRIANGLES)
+    rest = only_runs(shown, np.flatnonzero((worth[faces] > 0) & ~np.isin(faces, large_faces)))
+    with Surveyor(batched(store, joined([soil, rest]), skins, _TEXTURE_BYTES), None, span) as camera:
+        under = store.put(pack_picture(picture_from_above(camera)))
     high = _textured(store, outside, skins, LARGEST)
     high = high._replace(model=joined([ground_model(ground, GROUND_TRIANGLES), high.model]))
     medium = _textured(store, large, (Skin(under, 2 * CELL, Alpha.OPAQUE, ()), *skins[1:]), LARGEST // 2)
@@ -81,6 +83,14 @@ def fly_over(
         frames.MOST_TRIANGLES,
     )
     return high, medium, Outside(*frames.untextured(store, spare, skins), None), overhead
+
+
+def _lies_on(ground: Floats, model: Model, skins: Sequence[Skin | None]) -> Mask:
+    """The runs that a picture on the ground can stand for. It cannot shine."""
+    x, y = np.rint(model.positions[:, :2]).clip(0, CELL).astype(int).T
+    clearance = run_bounds((model.positions[:, 2] - ground[y, x])[:, None], model)[1][:, 0]
+    lying: Mask = (clearance < LOW) & (model.run_paint[:, 4] == 0) & (run_alphas(model, skins) != Alpha.SHINING)
+    return lying
 
 
 def _textured(store: Store, model: Model, skins: tuple[Skin | None, ...], largest: int) -> Outside:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from game.arrays import Bytes, Floats, Ints, Mask
+from game.arrays import Bytes, Floats, Mask
 from game.bake.overflight.frames import wall_areas
 from game.bake.overflight.viewpoints import FOV
 from game.scene.survey import Fact, Surveyor
@@ -20,7 +20,7 @@ FINE = 4  # photograph's pixels a metre
 _SIDE = 512  # pixels of a photograph of walls
 _WALLED = 0.13  # square metres of wall, on a square metre, for each metre of height
 _WIDEST_DECK = 24  # metres from its edge to its middle
-_LOW = 1.5  # metres; anything lower is only in the picture
+LOW = 1.5  # metres; anything lower is only in the picture
 _TALL = 12.0  # metres; anything taller is in the shape, however thin
 
 
@@ -29,7 +29,6 @@ class Overhead(NamedTuple):
     points: Floats  # (CELL + 1, CELL + 1) metres
     roofs: Bytes  # (CELL, CELL, 4): normal x and y and depth of water as in a relief map; the share that is built on
     town: Bytes  # (CELL, CELL, 12)
-    runs: Ints  # (FINE * CELL, FINE * CELL): which is uppermost
     raised: Mask  # like points: where something built is in their shape
 
 
@@ -43,16 +42,14 @@ def survey_overhead(
     model: Model,
 ) -> Overhead:
     """camera: of a model whose run 0 is the ground. sides: where to look at the walls from."""
-    camera.hover(CELL, CELL * FINE)
-    runs = camera.photograph(Fact.RUN).view("<u4")[..., 0] & 0xFFFFFF
-    built = runs > 0
+    colour = picture_from_above(camera)
+    built = camera.photograph(Fact.RUN).view("<u4")[..., 0] & 0xFFFFFF > 0
     high, north, east, low = camera.photograph(Fact.SHAPE).astype(np.float32).transpose(2, 0, 1)
     heights = span[0] + (high * 256 + low - 1) / 65534 * (span[1] - span[0])
     share = _mean(built, FINE)
     # Only as much as is built on counts, so that a pier's edge is no deeper than the sea beside it.
     roofs = [_mean(values * built, FINE) / (share + 1e-6) for values in (east, north, coded_depth(water - heights))]
     town = np.tile(np.array(NO_TOWN, np.float32), (CELL, CELL, 1))
-    colour = _mean(camera.photograph(Fact.COLOUR)[..., 2::-1], FINE // 2)
     if shines:
         town[..., :3] = _mean(camera.photograph(Fact.EMISSION)[..., 2::-1], FINE)
     points = _shape(np.where(built, heights, -np.inf), ground, water)
@@ -61,9 +58,13 @@ def survey_overhead(
     points = np.where(airy, ground, points)
     share *= ~(airy[1:, 1:] | airy[:-1, :-1])
     _add_walls(town, camera, sides, shines)
-    return Overhead(
-        _bytes(colour), points, _bytes(np.dstack([*roofs, share * 255])), _bytes(town), runs, (points != ground) & ~airy
-    )
+    return Overhead(colour, points, _bytes(np.dstack([*roofs, share * 255])), _bytes(town), (points != ground) & ~airy)
+
+
+def picture_from_above(camera: Surveyor) -> Bytes:
+    """(2 * CELL, 2 * CELL, 3). The camera stays there."""
+    camera.hover(CELL, CELL * FINE)
+    return _bytes(_mean(camera.photograph(Fact.COLOUR)[..., 2::-1], FINE // 2))
 
 
 def _bytes(values: Floats) -> Bytes:
@@ -89,7 +90,7 @@ def _shape(tops: Floats, ground: Floats, water: float) -> Floats:
     surface = np.where(
         highest > highest_around(broad) + _TALL, highest, np.where(most > broad + _TALL / 3, most, broad)
     )
-    points: Floats = np.where(surface > floor + _LOW, surface, ground).astype(np.float32)
+    points: Floats = np.where(surface > floor + LOW, surface, ground).astype(np.float32)
     return points
 
 

@@ -1,0 +1,72 @@
+"""Renews the pictures in docs/pictures. Run it from the top of the checkout: python -m scripts.make_screenshots"""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from benchmarks import impostors, towns
+from game.bake.baker import bake_if_stale
+from game.bake.library import open_world
+from game.scene.settings import Settings, View
+from game.scene.studio import Studio
+from game.world.cells import Block
+from game.world.records import Level, Pose
+from game.world.summary import built_up_box
+
+FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
+SIZE = 1280, 720
+# The pose, the hour and the field of view.
+SHOTS = {
+    "opening": (None, 9.0, 75),
+    "coast": (Pose(4452, 2392, 22.5, 338, 5), 8.0, 70),
+    "airport": (Pose(2660, 1230, 62, 87, -4), 17.2, 48),
+    "dusk": (Pose(2900, 3900, 300, 50, 4), 17.7, 70),
+    "night": (Pose(4950, 3700, 130, 12, 2), 23.0, 65),
+}
+DEBUG_POSE = Pose(4400, 2480, 130, 10, -20)
+
+
+def save(name, picture):
+    picture.save(FOLDER / f"{name}.jpg", quality=86)
+
+
+def sheet(pictures, columns, size):
+    """With each one's name on it."""
+    whole = Image.new("RGB", (columns * size[0], len(pictures) // columns * size[1]))
+    for number, (name, pixels) in enumerate(pictures.items()):
+        one = Image.fromarray(pixels).resize(size, Image.Resampling.LANCZOS)
+        ImageDraw.Draw(one).text((10, 6), name, font_size=20, stroke_width=2, stroke_fill="black")
+        whole.paste(one, (number % columns * size[0], number // columns * size[1]))
+    return whole
+
+
+def demo():
+    with open_world("archipelago") as world:
+        bake_if_stale(world)
+        with Studio(world, Settings.load(size=SIZE, quality="ultra")) as studio:
+            for name, (pose, hour, studio.scene.fov) in SHOTS.items():
+                studio.scene.set_hour(hour)
+                studio.aim(pose or world.properties.start)
+                save(name, Image.fromarray(studio.picture()))
+        with Studio(world, Settings.load(size=(852, 480), quality="low", hour=7.0)) as studio:
+            studio.aim(DEBUG_POSE)
+            views = {}
+            for view in list(View)[View.NORMAL : View.DISTANCE]:
+                studio.scene.set_view(view)
+                views[view.name.lower()] = studio.picture()
+            save("views", sheet(views, 3, (426, 240)))
+
+
+def levels():
+    with tempfile.TemporaryDirectory() as folder, towns.sited(Path(folder)) as (world, _, _):
+        pose = impostors.pose_at(built_up_box(world, Block(*towns.SITE, 1, 1)), 130, 37, 20)
+        with impostors.studio_of(world) as studio:
+            pictures = {level: impostors.look(studio, pose, level)[0][np.s_[100:550, 240:1040]] for level in Level}
+    save("levels", sheet(pictures, 2, (640, 360)))
+
+
+if __name__ == "__main__":
+    demo()
+    levels()
