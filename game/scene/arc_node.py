@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from panda3d.core import NodePath, PreparedGraphicsObjects, Texture
@@ -29,6 +29,14 @@ _UNBOUNDED = 1e9
 _HIDES_LITTLE_ABOVE = 200.0  # samples of lift
 
 
+class _Stance(NamedTuple):
+    eye: tuple[float, float, float]  # metres from the lattice point that the arc stands on
+    paged: tuple[float, float, float]  # samples from the pages' corner
+    first_step: int
+    is_low: bool  # whether hills may hide much
+    layout: Layout
+
+
 class ArcNode:
     def __init__(self, parent: NodePath[Any], arc: Arc, spacing: float, anisotropy: int) -> None:
         self.arc = arc
@@ -47,6 +55,7 @@ class ArcNode:
         self._fields: list[Field] = []
         self._owned: set[Cell] | None = None
         self._seen: Floats = np.empty((0, 10))
+        self._stance: _Stance | None = None
         self._laid: tuple[object, Layout] | None = None
 
     def install(self, pages: Pages, prepared: PreparedGraphicsObjects, pause: Iterator[None]) -> Iterator[None]:
@@ -83,11 +92,11 @@ class ArcNode:
         if self.arc.endless:
             self._fields = [Field(-_UNBOUNDED, -_UNBOUNDED, _UNBOUNDED, _UNBOUNDED, self._fields[0].water)]
 
-    def follow(self, pose: Pose, frustum: Frustum, ground: float | None, skip_hidden: bool) -> Skyline | None:
-        """ground: the height under the camera. Returns what the arc's hills hide, if that was worked out."""
+    def place(self, pose: Pose, ground: float | None) -> None:
+        """ground: the height under the camera."""
         self.node.node().overall_hidden = not self._fields
         if self.pages is None or not self._fields:
-            return None
+            return
         arc, block, spacing = self.arc, self.pages.block, self._spacing
         x, y = pose.x / spacing, pose.y / spacing
         paged = x - block.col * CELL, y - block.row * CELL, pose.z
@@ -98,11 +107,19 @@ class ArcNode:
         stand_x, stand_y = arc.to_samples(*stand)
         self.reach = arc.sure_reach(lift.main) * spacing if arc.endless else 0.0
         self._uniforms.set(arc_eye=(x - stand_x, y - stand_y, pose.z), arc_lift=[part / arc.edge for part in lift])
-        instances, boxes = self._layout(self.pages, steps, stand)
-        boxes = boxes.seen_from(((x - stand_x) * spacing, (y - stand_y) * spacing, pose.z))
+        eye = (x - stand_x) * spacing, (y - stand_y) * spacing, pose.z
+        is_low = height >= 0 and lift.main < _HIDES_LITTLE_ABOVE
+        self._stance = _Stance(eye, paged, steps[0], is_low, self._layout(self.pages, steps, stand))
+
+    def cull(self, frustum: Frustum, skip_hidden: bool) -> Skyline | None:
+        """Draw the patches in view. Returns what the arc's hills hide, if that was worked out."""
+        if self.pages is None or self._stance is None or not self._fields:
+            return None
+        eye, paged, first_step, is_low, (instances, boxes) = self._stance
+        boxes = boxes.seen_from(eye)
         seen, skyline = np.flatnonzero(frustum.sees(boxes)), None
-        if skip_hidden and height >= 0 and lift.main < _HIDES_LITTLE_ABOVE and frustum.half_span < math.pi:
-            skyline = Skyline(self.pages.points, paged, spacing, frustum, arc, steps[0])
+        if skip_hidden and is_low and frustum.half_span < math.pi:
+            skyline = Skyline(self.pages.points, paged, self._spacing, frustum, self.arc, first_step)
             seen = seen[~skyline.hides(boxes.only(seen))]
         nearest, farthest = frustum.depths(boxes.only(seen))
         self._seen = instances[seen]

@@ -47,6 +47,7 @@ from game.world.world import World
 MOST_CELLS_IN_FULL = 400
 _FRAMES_A_CHOICE = 2
 _NAKED_EYE = math.tan(math.radians(70) / 2)  # any narrower view is a zoom
+_FARTHEST_ORIGIN = 12  # cells from the camera, within which float32 keeps a quarter of a millimetre
 _LEAD = 2.0  # seconds of flight that are loaded ahead
 
 
@@ -75,6 +76,7 @@ class Ground:
         self._stale, self._frames_since_choice, self._eye_time = True, _FRAMES_A_CHOICE, 0.0
         self._nodes = self.memory.nodes
         self._eye: Eye | None = None
+        self._origin = 0, 0
         self._choice = Choice()
         self.skips_hidden = quality.skips_hidden
         self._boxes: Boxes | None = None
@@ -107,31 +109,32 @@ class Ground:
         self._fades.now = None if settle else seconds
         look = partial(self._look_from, pose, frustum, pixel_angle, seconds)
         look(exactly=settle)
-        assert self._eye is not None
-        centre = self._eye.centre
-        while True:
-            # Choosing is the dearest thing here, so it gets a frame of its own, and not every one.
-            if self._stale and (settle or centre != self.centre or self._frames_since_choice >= _FRAMES_A_CHOICE):
-                self._choose()
-                self._stale, self._frames_since_choice = False, 0
-                if not settle:
-                    break
-                look(exactly=False)  # the budget may have changed the detail
-            self._frames_since_choice += 1
-            self.objects.follow(pose, settle)
-            self._stale |= self.streamer.step(hurry=settle)
-            if not (settle and self.busy):
-                break
+        self._stream(pose, hurry=settle)
+        while settle and self.busy:
+            look(exactly=False)  # the budget may have changed the detail
+            self._stream(pose, hurry=True)
         if self._fades.advance():
             self._give_arc_its_cells()
         width = CELL * self._spacing
-        self.tiles.node.set_pos(centre[0] * width - pose.x, centre[1] * width - pose.y, -pose.z)
-        skyline = self.arc_node.follow(pose, frustum, self.land.height_at(pose.x, pose.y), self.skips_hidden)
-        self._hide_behind(skyline, pose)
+        self.tiles.node.set_pos(self._origin[0] * width - pose.x, self._origin[1] * width - pose.y, -pose.z)
+        self.arc_node.place(pose, self.land.height_at(pose.x, pose.y))
+        self._hide_behind(self.arc_node.cull(frustum, self.skips_hidden), pose)
         self.woods.follow(pose, self.arc_node.pages, settle)
         if self.has_shadows != (self.objects.in_view or self.woods.in_view):
             self.has_shadows = not self.has_shadows
             self.set_view(self._view, self._submerged)
+
+    def _stream(self, pose: Pose, hurry: bool) -> None:
+        """Choosing is the dearest thing here, so it gets a frame of its own, and not every one."""
+        assert self._eye is not None
+        if self._stale and (hurry or self._eye.centre != self.centre or self._frames_since_choice >= _FRAMES_A_CHOICE):
+            self._choose()
+            self._stale, self._frames_since_choice = False, 0
+            if not hurry:
+                return
+        self._frames_since_choice += 1
+        self.objects.follow(pose, hurry)
+        self._stale |= self.streamer.step(hurry)
 
     def _look_from(
         self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, exactly: bool
@@ -172,7 +175,7 @@ class Ground:
     def _choose(self) -> None:
         eye, pages = self._eye, self.arc_node.pages
         assert eye is not None
-        moved, self.centre = eye.centre != self.centre, eye.centre
+        self.centre = eye.centre
         if self._wrap:
             self._want_pages(self._wrap)
             return
@@ -181,7 +184,7 @@ class Ground:
             choose_levels(self._tops, self.memory.children, paged, eye, self.objects.ready, self.memory.damaged),
             None,
         )
-        self._show(before.drawn, moved, eye.centre)
+        self._show(before.drawn, eye)
         if not self.full_detail:
             self._want_pages(arc_block(eye.centre))
         missing = self._choice.missing
@@ -196,15 +199,17 @@ class Ground:
         for dropped in self.memory.keep(self._choice.needed, missing):
             self.objects.forget(dropped)
 
-    def _show(self, before: dict[Tile, Drawn], moved: bool, centre: Cell) -> None:
-        drawn = self._choice.drawn
+    def _show(self, before: dict[Tile, Drawn], eye: Eye) -> None:
+        drawn, moved = self._choice.drawn, math.dist(eye.centre, self._origin) > _FARTHEST_ORIGIN
+        self._origin = eye.centre if moved else self._origin
         for tile in before.keys() - drawn.keys():
             self._fades.leave(self._nodes[tile])
             self._nodes[tile].node.detach_node()
         for tile, how in drawn.items():
             node, old = self._nodes[tile], before.get(tile)
             # A change of grade moves bare ground by less than the height error, and the arc's levels look the same.
-            if old and old != how and (node.piece.town or (old.grade is None) != (how.grade is None)):
+            pops = old and old != how and (node.piece.town or (old.grade is None) != (how.grade is None))
+            if pops and not eye.has_behind(tile):
                 self._fades.leave(node)
                 self._fades.come(node)
             node.draw(how)
@@ -213,9 +218,9 @@ class Ground:
             if not old:
                 self._fades.come(node)
             if moved or not old:
-                node.place(centre)
+                node.place(self._origin)
         if moved:
-            self._fades.place(centre)
+            self._fades.place(eye.centre)
         self._give_arc_its_cells()
 
     def _give_arc_its_cells(self) -> None:

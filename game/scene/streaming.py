@@ -10,7 +10,7 @@ from game.errors import FarshoreError
 
 _IN_FLIGHT = 6  # few, so that what has become stale is never started
 _MOST_REPORTS = 5
-_FRAME_BUDGET = 0.0015  # seconds
+_FRAME_BUDGET = 0.001  # seconds, after which no other install is begun
 
 log = logging.getLogger(__name__)
 

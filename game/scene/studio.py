@@ -5,7 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from panda3d.core import DisplayRegion, GraphicsEngine, GraphicsOutput, NodePath, ShaderAttrib, Texture
+from panda3d.core import (
+    DisplayRegion,
+    GraphicsEngine,
+    GraphicsOutput,
+    NodePath,
+    RenderState,
+    ShaderAttrib,
+    Texture,
+    TransformState,
+)
 
 from game.arrays import Bytes, Floats
 from game.scene.display import is_software, make_buffer, shared_host
@@ -83,6 +92,9 @@ def capture(buffer: GraphicsOutput) -> NDArray[Any]:
     buffer.trigger_copy()
     GraphicsEngine.get_global_ptr().render_frame()
     buffer.active = False
+    # ShowBase does this for a window. Spent states would keep their textures alive.
+    TransformState.garbage_collect()
+    RenderState.garbage_collect()
     texture = buffer.get_texture()
     dtype = np.float32 if texture.component_type == Texture.T_float else np.uint8
     pixels = np.asarray(texture.get_ram_image()).view(dtype)

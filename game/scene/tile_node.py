@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from panda3d.core import BoundingBox, GeomNode, LODNode, LPoint3, NodePath, PreparedGraphicsObjects
+from panda3d.core import BoundingBox, Geom, GeomNode, LODNode, LPoint3, NodePath, PreparedGraphicsObjects
 
 from game.scene.dressing import texture_makers
 from game.scene.geoms import float_columns, make_geom, vertex_format
@@ -44,13 +44,10 @@ class TileNode:
         self.features = tuple(loaded.dressing)
         for name, make in texture_makers(loaded.dressing, anisotropy).items():
             self.node.set_shader_input(name, make())
-        self._geoms = {level: [make_geom(_LAYOUT, *mesh) for mesh in meshes] for level, meshes in loaded.grades.items()}
+        self._meshes, self._geoms = loaded.grades, dict[tuple[Level, int], Geom]()
         bottom = min(float(meshes[0].vertices[:, 2].min()) for meshes in loaded.grades.values())
-        bounds = BoundingBox(LPoint3(0, 0, bottom), LPoint3(width, width, loaded.high - loaded.low))
-        for geoms in self._geoms.values():
-            for geom in geoms:
-                geom.set_bounds(bounds)
-        self._switch.set_bounds(bounds)
+        self._bounds = BoundingBox(LPoint3(0, 0, bottom), LPoint3(width, width, loaded.high - loaded.low))
+        self._switch.set_bounds(self._bounds)
         self._switch.set_bounds_type(BoundingBox.BT_box)
         self._switch.final = True
         self.bare = True
@@ -83,5 +80,12 @@ class TileNode:
             child = self._children[drawn.level]
             child.remove_all_geoms()
             if drawn.grade is not None:
-                child.add_geom(self._geoms[drawn.level][drawn.grade])
+                child.add_geom(self._geom(drawn.level, drawn.grade))
             self._switch.force_switch(_ORDER.index(drawn.level))
+
+    def _geom(self, level: Level, grade: int) -> Geom:
+        """Most grades are never drawn."""
+        if (level, grade) not in self._geoms:
+            self._geoms[level, grade] = make_geom(_LAYOUT, *self._meshes[level][grade])
+            self._geoms[level, grade].set_bounds(self._bounds)
+        return self._geoms[level, grade]

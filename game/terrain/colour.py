@@ -65,7 +65,7 @@ def _temperate(ground: _Ground, cover: Cover) -> tuple[_Rgb, _Layers]:
         ((128, 124, 116), ramp(uneven * (1 - 0.08 * hollow), trees * 1.02, trees * 1.25)),  # scree
         ((212, 196, 154), ramp(height + 0.35 * patches + 0.12 * grain, 2.4, 1.2)),  # beach
         ((108, 104, 98), ramp(steep - 0.05 * hollow + 0.012 * grain, 0.22, 0.36)),  # rock
-        ((238, 241, 246), ramp(uneven * (1 + 0.2 * hollow), snow, snow * 1.04) * ramp(steep, 0.46, 0.32)),
+        ((220, 225, 234), ramp(uneven * (1 + 0.2 * hollow), snow, snow * 1.04) * ramp(steep, 0.46, 0.32)),
     ]
 
 

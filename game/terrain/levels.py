@@ -79,7 +79,7 @@ class Eye(NamedTuple):
     def has_behind(self, tile: Tile) -> bool:
         width, (east, north) = CELL * self.spacing, self.facing
         x, y = (tile.col + tile.span * (east > 0)) * width, (tile.row + tile.span * (north > 0)) * width
-        return (x - self.x) * east + (y - self.y) * north < 0
+        return self.half_span < math.pi / 2 and (x - self.x) * east + (y - self.y) * north < 0
 
 
 class Drawn(NamedTuple):
