@@ -9,12 +9,9 @@ from pathlib import Path
 
 import filelock
 
-from game.bake.demo.making import DEMO_VERSION, make_demo
+from game.bake.demo import DEMO_VERSION
 from game.bake.importing.finding import Kind, find, is_address
-from game.bake.importing.gathering import gathered
-from game.bake.importing.importer import import_sources
 from game.bake.importing.source import ImportOptions
-from game.bake.importing.summary import groups_note, summary
 from game.errors import FarshoreError
 from game.resources import cache_folder
 from game.world.world import World, is_world
@@ -81,11 +78,17 @@ def _cached(subject: str, state: str, make: Callable[[Path], None]) -> Path:
 
 
 def _generate(name: str, folder: Path) -> None:
+    from game.bake.demo.making import make_demo
+
     log.info("Making the %s demo. This happens once.", name)
     make_demo(name, folder)
 
 
 def _import(name: str, folder: Path, options: ImportOptions) -> None:
+    from game.bake.importing.gathering import gathered
+    from game.bake.importing.importer import import_sources
+    from game.bake.importing.summary import groups_note, summary
+
     options = dataclasses.replace(options, replace=True)
     with gathered([name], options) as (sources, notes):
         for line in summary(import_sources(folder, sources, options), notes):

@@ -1,12 +1,9 @@
 """Runs jobs on every core, and remembers their results so that a bake is incremental and resumable."""
 
 import hashlib
-import multiprocessing
-import os
-import signal
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
 from functools import cache, partial
@@ -16,6 +13,7 @@ import msgspec
 
 from game.bake.cluster import cluster_executor
 from game.bake.jobs import BAKER_VERSION, Job, Stores
+from game.bake.workers import CORES, worker_pool
 from game.errors import FarshoreError
 from game.progress import track
 from game.world import schema
@@ -35,7 +33,7 @@ class Crew(NamedTuple):
 class Runner:
     def __init__(self, world: World, crew: Crew) -> None:
         self._world, self._scheduler = world, crew.scheduler
-        self._processes = crew.processes or os.cpu_count() or 1
+        self._processes = crew.processes or CORES
         self._pool: Executor | None = None
         self._closing = ExitStack()
         self._remembered: dict[bytes, bytes] = dict(world.rows(schema.Job.select(schema.Job.key, schema.Job.result)))
@@ -98,7 +96,7 @@ class Runner:
         if self._pool is None and self._scheduler and batches:
             self._pool = self._closing.enter_context(cluster_executor(self._scheduler, folder))
         elif self._pool is None and (draws or (self._processes > 1 and weight >= _WORTH_A_POOL)):
-            self._pool = ProcessPoolExecutor(self._processes, multiprocessing.get_context("spawn"), start_worker)
+            self._pool = worker_pool(self._processes)
             self._closing.callback(self._pool.shutdown, cancel_futures=True)
         try:
             yield from (self._pool.map if self._pool else map)(work, batches)
@@ -123,16 +121,3 @@ def _run_batch(version: int, stores: Stores, jobs: list[Job[Any]]) -> list[Any]:
 def _drawing_thread() -> Executor:
     """An OpenGL context belongs to one thread, and a cluster's worker has several."""
     return ThreadPoolExecutor(1)
-
-
-def start_worker() -> None:
-    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def follow_parent() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent is not None
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=follow_parent, daemon=True).start()

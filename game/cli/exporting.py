@@ -8,6 +8,7 @@ import click
 
 from game.cli.options import FILE, FOLDER, Numbers, json_option
 from game.cli.output import say, say_json
+from game.cli.worlds import opened
 from game.errors import FarshoreError
 from game.wording import counted, listed
 
@@ -56,25 +57,26 @@ def export(
     name: str, folder: Path, kind: str, region: str | None, everything: bool, grid: str | None, **given: Any
 ) -> None:
     """Write miniatures of regions and pyramid tiles, ready to upload."""
-    from game.bake.exporting import exporter
+    from game.bake.exporting.archive import ARCHIVE, export_archive
+    from game.bake.exporting.batches import export_batches
     from game.bake.exporting.outbox import MANIFEST, Outbox
+    from game.bake.exporting.slots import Wishes
     from game.bake.exporting.uploads import uploaded
-    from game.bake.library import open_world
+    from game.bake.exporting.whole import export_whole
     from game.world.summary import main_group
 
-    wishes = exporter.Wishes(**given)
-    with open_world(name) as world:
+    wishes = Wishes(**given)
+    with opened(name) as world:
         items = _items(world, region)
         group = items[0].group if region else main_group(world)
         with Outbox(folder) as outbox:
             if kind == "scene":
-                exporter.export_scene(world.derived, [item for item in _items(world) if item.group == group], outbox)
+                export_whole(world.derived, [item for item in _items(world) if item.group == group], outbox)
             elif kind == "oar":
-                items.sort(key=lambda item: item.group != group)
-                exporter.export_archive(world.derived, items, (grid or "opensim").lower(), wishes, outbox)
+                export_archive(world.derived, items, group, (grid or "opensim").lower(), wishes, outbox)
             else:
                 uuids = {} if everything else uploaded(world, grid)[1]
-                exporter.export_batches(world.derived, items, uuids, kind, wishes, outbox)
+                export_batches(world.derived, items, uuids, kind, wishes, outbox)
     if not outbox.objects:
         say("Nothing has changed since the last recorded upload. --everything exports it all.")
         return
@@ -85,7 +87,7 @@ def export(
             say(f"Over the budget even at their coarsest: {counted(over, 'object')}. A smaller --size helps.")
     if kind == "oar":
         say("In OpenSimulator's console, run the line below. Without --merge, it would wipe the region.")
-        say(f'  load oar --merge "{(folder / exporter.ARCHIVE).absolute()}"')
+        say(f'  load oar --merge "{(folder / ARCHIVE).absolute()}"')
 
 
 @click.group()
@@ -101,9 +103,8 @@ def uploads() -> None:
 def record(name: str, paths: tuple[Path, ...]) -> None:
     """Record the UUIDs in the JSON, or the chat, of scripts/report_uploads.lsl."""
     from game.bake.exporting import uploads
-    from game.bake.library import open_world
 
-    with open_world(name) as world:
+    with opened(name) as world:
         grids, count, skipped = uploads.record_uploads(world, paths)
         say(f"Recorded {counted(count, 'upload')}.")
         if skipped:
@@ -120,9 +121,8 @@ def record(name: str, paths: tuple[Path, ...]) -> None:
 def missing(name: str, grid: str | None, as_json: bool) -> None:
     """List the assets that have no recorded upload."""
     from game.bake.exporting import uploads
-    from game.bake.library import open_world
 
-    with open_world(name) as world:
+    with opened(name) as world:
         absent = uploads.missing(_items(world), uploads.uploaded(world, grid)[1])
     if as_json:
         say_json({"missing": absent})
@@ -140,9 +140,8 @@ def missing(name: str, grid: str | None, as_json: bool) -> None:
 def index(name: str, grid: str | None, group: int | None, at: tuple[int, int] | None, path: Path | None) -> None:
     """Write the index as Sharpview's reply JSON. A half-uploaded set is refused."""
     from game.bake.exporting import uploads
-    from game.bake.library import open_world
 
-    with open_world(name) as world:
+    with opened(name) as world:
         items = [i for i in _items(world) if (i.group == group if group is not None else at in (None, i.corner))]
         reply = uploads.index_reply(items, *uploads.uploaded(world, grid))
     if path is None:

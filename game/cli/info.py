@@ -7,6 +7,7 @@ import click
 
 from game.cli.options import FILE, Numbers, check_output, json_option
 from game.cli.output import say, say_json
+from game.cli.worlds import opened
 from game.wording import counted
 
 _LISTED_REGIONS = 12
@@ -18,10 +19,9 @@ _LISTED_REGIONS = 12
 @json_option
 def info(name: str, places: tuple[tuple[float, float], ...], as_json: bool) -> None:
     """Describe a world."""
-    from game.bake.library import open_world
     from game.world.summary import describe
 
-    with open_world(name) as world:
+    with opened(name) as world:
         facts = describe(world, places)
     (say_json if as_json else _say_facts)(facts)
 
@@ -38,11 +38,10 @@ def info(name: str, places: tuple[tuple[float, float], ...], as_json: bool) -> N
 def map_(name: str, picture: Path, size: int, groups: bool, names: bool, around: str | None) -> None:
     """Save a north-up picture of a world."""
     from game.bake.baker import bake_for_viewing
-    from game.bake.library import open_world
     from game.play.chart import save_chart
 
     check_output(picture, name)
-    with open_world(name) as world:
+    with opened(name) as world:
         bake_for_viewing(world)
         col, row, cols, rows = save_chart(world, picture, size, groups, names, around)
     say(f"Saved {picture}: {cols} x {rows} cells from {col},{row}.")

@@ -33,13 +33,8 @@ class OarWriter:
     def add_mesh(self, asset: str, content: bytes) -> None:
         self._add(f"assets/{asset}_mesh.llmesh", content)
 
-    def add_texture(self, asset: str, picture: bytes) -> None:
-        with Image.open(io.BytesIO(picture)) as image:
-            # Viewers fetch a texture coarse to fine, so it needs layers.
-            image.save(
-                file := io.BytesIO(), "JPEG2000", no_jp2=True, irreversible=True, quality_layers=[160, 40, 10], mct=1
-            )
-        self._add(f"assets/{asset}_texture.jp2", file.getvalue())
+    def add_texture(self, asset: str, content: bytes) -> None:
+        self._add(f"assets/{asset}_texture.jp2", content)
 
     def add_object(self, name: str, prim: Prim) -> None:
         key = uuid.uuid5(uuid.NAMESPACE_OID, repr(prim))
@@ -50,6 +45,15 @@ class OarWriter:
         header = tarfile.TarInfo(name)
         header.size = len(content)
         self._archive.addfile(header, io.BytesIO(content))
+
+
+def grid_texture(picture: bytes) -> bytes:
+    """Viewers fetch a texture coarse to fine, so it needs layers."""
+    with Image.open(io.BytesIO(picture)) as image:
+        image.save(
+            file := io.BytesIO(), "JPEG2000", no_jp2=True, irreversible=True, quality_layers=[160, 40, 10], mct=1
+        )
+    return file.getvalue()
 
 
 @contextmanager

@@ -1,10 +1,8 @@
-"""Textured meshes as COLLADA and as binary glTF, the way a grid's uploader wants them."""
+"""Textured meshes, and how they are written as binary glTF."""
 
-import io
 import json
 import struct
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,45 +28,6 @@ class Piece(NamedTuple):
     faces: Sequence[tuple[Surface, Material]]  # in metres, with Z up
 
 
-def write_dae(piece: Piece) -> bytes:
-    """It names its textures, which belong beside it."""
-    from collada import Collada, asset, geometry, material, scene, source
-
-    document, undated = Collada(), datetime(2000, 1, 1)  # so that the same mesh is the same file
-    document.assetInfo = asset.Asset(undated, undated, unitname="meter", unitmeter=1.0, upaxis=asset.UP_AXIS.Z_UP)
-    vertices = np.concatenate([face.vertices for face, _ in piece.faces])
-    columns = {
-        "positions": (vertices[:, :3], "XYZ"),
-        "normals": (_normals(vertices), "XYZ"),
-        "uvs": (vertices[:, 6:], "ST"),
-    }
-    sources = [source.FloatSource(name, values.ravel(), tuple(axes)) for name, (values, axes) in columns.items()]
-    mesh, inputs = geometry.Geometry(document, "mesh", piece.name, sources), source.InputList()
-    for semantic, name in zip(("VERTEX", "NORMAL", "TEXCOORD"), columns, strict=True):
-        inputs.addInput(0, semantic, f"#{name}", "0" if semantic == "TEXCOORD" else None)
-    start, bindings = 0, []
-    for face, own in piece.faces:
-        diffuse: Any = own.tint
-        params = []
-        if own.colour:
-            document.images.append(image := material.CImage(f"{own.name}-image", own.colour.file_name))
-            params = [
-                surface := material.Surface(f"{own.name}-surface", image),
-                material.Sampler2D(f"{own.name}-sampler", surface),
-            ]
-            diffuse = material.Map(params[1], "UV")
-        document.effects.append(effect := material.Effect(f"{own.name}-effect", params, "lambert", diffuse=diffuse))
-        document.materials.append(paint := material.Material(own.name, own.name, effect))
-        mesh.primitives.append(mesh.createTriangleSet((face.triangles + start).ravel(), inputs, own.name))
-        bindings.append(scene.MaterialNode(own.name, paint, inputs=[("UV", "TEXCOORD", "0")]))
-        start += len(face.vertices)
-    document.geometries.append(mesh)
-    document.scene = scene.Scene("scene", [scene.Node("node", [scene.GeometryNode(mesh, bindings)], name=piece.name)])
-    document.scenes.append(document.scene)
-    document.write(file := io.BytesIO())
-    return file.getvalue()
-
-
 def write_glb(pieces: Sequence[Piece]) -> bytes:
     glb = _Glb()
     for piece in pieces:
@@ -85,7 +44,7 @@ def write_glb(pieces: Sequence[Piece]) -> bytes:
     return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks
 
 
-def _normals(vertices: np.ndarray) -> np.ndarray:
+def unit_normals(vertices: np.ndarray) -> np.ndarray:
     normals = unit(vertices[:, 3:6])
     return np.where(np.linalg.norm(normals, axis=1, keepdims=True) > 0.999, normals, np.array([0, 0, 1], np.float32))
 
@@ -103,7 +62,9 @@ class _Glb:
         return len(self.tables[table]) - 1
 
     def primitive(self, face: Surface, material: Material) -> dict[str, Any]:
-        positions, normals = (values[:, (0, 2, 1)] * (1, 1, -1) for values in (face.vertices, _normals(face.vertices)))
+        positions, normals = (
+            values[:, (0, 2, 1)] * (1, 1, -1) for values in (face.vertices, unit_normals(face.vertices))
+        )
         arrays = {"POSITION": positions, "NORMAL": normals, "TEXCOORD_0": face.vertices[:, 6:] * (1, -1) + (0, 1)}
         return {
             "attributes": {name: self._accessor(values.astype("<f4"), 5126, 34962) for name, values in arrays.items()},

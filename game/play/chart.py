@@ -116,5 +116,5 @@ def save_chart(world: World, path: Path, size: int, groups: bool, names: bool, a
     scale = min(size / max(block[2:]), CELL)
     shape = max(round(block.cols * scale), 1), max(round(block.rows * scale), 1)
     path.parent.mkdir(parents=True, exist_ok=True)
-    chart.draw(block.col, block.row + block.rows, scale, shape, groups, names).save(path, "PNG")
+    chart.draw(block.col, block.row + block.rows, scale, shape, groups, names).save(path, "PNG", compress_level=2)
     return block

@@ -14,7 +14,8 @@ from game.bake.baker import bake
 from game.bake.importing.source import ImportOptions
 from game.bake.jobs import BAKER_VERSION
 from game.bake.library import open_world
-from game.bake.runner import Crew, start_worker
+from game.bake.runner import Crew
+from game.bake.workers import CORES, start_worker
 from game.errors import explain
 from game.world.world import UnwritableError
 
@@ -67,7 +68,7 @@ def _work(name: str, options: ImportOptions, sender: Connection) -> None:
         with open_world(str(folder)) as world:
             if world.properties.baked != BAKER_VERSION:
                 psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))  # the game comes first
-                bake(world, Crew(max((os.cpu_count() or 1) // 2, 1)))
+                bake(world, Crew(max(CORES // 2, 1)))
     except UnwritableError as error:
         sender.send(("progress", str(error)))
     except Exception as error:

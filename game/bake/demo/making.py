@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from game.bake.additions.landmarks import LIGHTHOUSE, Siting, add_landmark
+from game.bake.demo.archipelago import Settled
 from game.bake.importing.importer import import_sources
 from game.bake.importing.source import ImportOptions
 from game.bake.importing.terrain import cells_source, rounded
@@ -8,8 +9,6 @@ from game.terrain import circuit
 from game.world.arranging import name_group
 from game.world.cells import Block
 from game.world.world import World
-
-DEMO_VERSION = 1  # raise it whenever a demo changes, so that cached copies are made again
 
 
 def make_demo(name: str, folder: Path) -> None:
@@ -26,8 +25,6 @@ def _make_circuit(folder: Path) -> None:
 
 
 def _make_archipelago(folder: Path) -> None:
-    from game.bake.demo.archipelago import Settled
-
     settled = Settled()
     # Under Second Life's rules, the group that touches only at a corner is one of its own.
     import_sources(folder, settled.sources(), ImportOptions(rules="sl"))

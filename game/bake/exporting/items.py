@@ -4,8 +4,12 @@ import hashlib
 import math
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from game.arrays import Floats
 from game.errors import FarshoreError
 from game.world.cells import CELL, Block, Tile
 from game.world.ledger import Ledger
@@ -81,6 +85,12 @@ class Item(NamedTuple):
         face = (self.rows.get(Level.MEDIUM) or self.rows[Level.TILE]).faces[0]
         return Paint(face.colour, face.emissive)
 
+    def placed(self, origin: Block) -> tuple[Floats, Floats]:
+        """Its size and its middle, in the world's metres from that block's corner."""
+        (base, height), offset = self.span, np.subtract(self.block[:2], origin[:2]) * self.width
+        size = np.array([*self.size, height])
+        return size, np.array([*offset, base]) + size / 2
+
     def assets(self) -> dict[str, str]:
         """Each asset's name, by its prefix."""
         shapes = [
@@ -101,6 +111,10 @@ class Item(NamedTuple):
             if len(name := f"{place}_{tall}_{low}_{self.lod}_{group}_{water}_{digest}") <= MOST_NAME_BYTES:
                 return name
         raise FarshoreError(f"{self.name}: its place is too long for an asset's name. Import it nearer to 0,0.")
+
+
+def bounds_of(items: Sequence[Item]) -> Block:
+    return Block.around([cell for item in items for cell in item.block.cells()])
 
 
 def structure_paints(row: Row) -> list[Paint]:

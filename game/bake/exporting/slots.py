@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,12 @@ _MEDIUM_GROUND, _LOW = 2_000, 500  # triangles
 _SPECK = 0.002  # of the unit cube
 
 
+class Wishes(NamedTuple):
+    size: float = 16.0  # metres of a miniature's longer side
+    land_impact: float | None = None
+    batch: int = 50
+
+
 def prim_size(item: Item, size: float) -> tuple[float, float, float]:
     """size: of its longer side."""
     (width, depth), scale = item.size, size / max(item.size)
@@ -30,14 +37,9 @@ def prim_size(item: Item, size: float) -> tuple[float, float, float]:
     return east, north, up
 
 
-def land_impact(slots: Sequence[Solid], size: Sequence[float]) -> float:
-    """Its download weight, as the viewer reckons it. That is the largest of the three weights."""
-    return _impact([packed_size(solid) for solid in slots], size)
-
-
-def slots_of(store: Store, item: Item, size: float, budget: float | None) -> tuple[list[Solid], float]:
+def slots_of(store: Store, item: Item, wishes: Wishes) -> tuple[list[Solid], float]:
     """High, Medium, Low and Lowest, in the unit cube, each with every face and the same bounds; and their impact."""
-    ladder = _ladder(store, item)
+    ladder, budget = _ladder(store, item), wishes.land_impact
     counts = list(map(triangle_count, ladder))
     built = Level.MEDIUM in item.rows and item.rows[Level.MEDIUM].hints.structures is not None
 
@@ -47,7 +49,7 @@ def slots_of(store: Store, item: Item, size: float, budget: float | None) -> tup
     steps = (
         [0, 1, 2, len(ladder) - 1] if built else [0, first_within(_MEDIUM_GROUND), first_within(_LOW), len(ladder) - 1]
     )
-    pinned, prim = cache(lambda step: _pinned(ladder[step])), prim_size(item, size)
+    pinned, prim = cache(lambda step: _pinned(ladder[step])), prim_size(item, wishes.size)
     weighed = cache(lambda step: packed_size(pinned(step)))
 
     def impact(choice: Sequence[int]) -> float:
@@ -65,6 +67,7 @@ def finest(store: Store, item: Item) -> Solid:
 
 
 def _impact(packed: Sequence[int], size: Sequence[float]) -> float:
+    """Its download weight, as the viewer reckons it from each slot's bytes. It is the largest of the three."""
     radius, whole = math.hypot(*size) / 2, 102_944.0
     discs = [min(math.pi * min(radius / ratio, 512) ** 2, whole) for ratio in (0.24, 0.06, 0.03)]
     weights = np.maximum(np.diff([0, *discs, whole]), 1)

@@ -1,0 +1,51 @@
+"""Numbered folders of files for a grid's uploader."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from game.bake.exporting.dressing import dressed, pictures_of
+from game.bake.exporting.items import Item, lasting_name
+from game.bake.exporting.outbox import Outbox
+from game.bake.exporting.slots import Wishes, prim_size, slots_of
+from game.bake.workers import each
+from game.formats.dae_writing import write_dae
+from game.formats.objects.prim import Shape
+from game.formats.objects.surface import joined, triangle_count
+from game.formats.objects.sweep import swept
+from game.formats.scenes import write_glb
+from game.world.store import Store
+
+_SUFFIXES = ("", "_LOD2", "_LOD1", "_LOD0")
+
+_Wanted = tuple[Item, dict[str, str]]  # with the names of its assets to write, by their prefixes
+
+
+def export_batches(
+    store: Store, items: Sequence[Item], uuids: Mapping[str, str], kind: str, wishes: Wishes, outbox: Outbox
+) -> None:
+    """Only the assets that have no UUID yet."""
+    wanted = [
+        (item, names)
+        for item in items
+        if (names := {prefix: name for prefix, name in item.assets().items() if lasting_name(name) not in uuids})
+    ]
+    for number, (files, facts) in enumerate(each(partial(_files, store, kind, wishes), wanted, "Exporting")):
+        batch = f"batch{number // wishes.batch + 1:03}"
+        for name, content in files.items():
+            outbox.put(f"{batch}/{name}", content)
+        outbox.objects.append(facts | {"batch": batch})
+
+
+def _files(store: Store, kind: str, wishes: Wishes, wanted: _Wanted) -> tuple[dict[str, bytes], dict[str, Any]]:
+    """And what the manifest says of them."""
+    item, names = wanted
+    pictures = {prefix: picture for prefix, picture in pictures_of(store, item).items() if prefix in names}
+    files, facts = dict(pictures.values()), {"name": item.name, "lod": item.lod, "assets": list(names.values())}
+    if name := names.get("RM"):
+        (slots, impact), size = slots_of(store, item, wishes), prim_size(item, wishes.size)
+        pieces = [dressed(name + suffix, own, pictures, size) for suffix, own in zip(_SUFFIXES, slots, strict=True)]
+        pieces.append(dressed(name + "_PHYS", [joined([face for face in swept(Shape(), 1) if face])], {}, size))
+        files |= {f"{piece.name}.{kind}": write_dae(piece) if kind == "dae" else write_glb([piece]) for piece in pieces}
+        facts |= {"size": size, "triangles": list(map(triangle_count, slots)), "land_impact": round(impact, 1)}
+    return files, facts

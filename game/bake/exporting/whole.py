@@ -1,0 +1,34 @@
+"""One GLB of a group, at its true size, from its south-west corner."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from game.bake.exporting.dressing import dressed, pictures_of
+from game.bake.exporting.items import Item, bounds_of
+from game.bake.exporting.outbox import Outbox
+from game.bake.exporting.slots import finest
+from game.formats.objects.surface import surface
+from game.formats.scenes import Material, Piece, write_glb
+from game.progress import track
+from game.wording import plain_text
+from game.world.store import Store
+
+_MOST_PIECES = 256
+
+
+def export_whole(store: Store, items: Sequence[Item], outbox: Outbox) -> None:
+    """With the finest tiles that are few enough."""
+    lod = min(lod for lod, count in Counter(item.lod for item in items).items() if count <= _MOST_PIECES)
+    block, shown = bounds_of([item for item in items if item.lod == 0]), [item for item in items if item.lod == lod]
+    pieces = []
+    for item in track(shown, "Exporting", len(shown)):
+        size, middle = (vector.tolist() for vector in item.placed(block))
+        pieces.append(dressed(plain_text(item.name), finest(store, item), pictures_of(store, item), size, middle))
+    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+    level = np.column_stack([corners * block[2:] * items[0].width, [items[0].water] * 4])
+    sea = surface(level, np.array([0.0, 0, 1]), corners, np.array([[0, 1, 2], [0, 2, 3]]))
+    pieces.append(Piece("Sea", [(sea, Material("sea", None, None, (0.015, 0.09, 0.19, 0.85)))]))
+    outbox.put("group.glb", write_glb(pieces))
+    outbox.objects += ({"name": item.name, "lod": item.lod} for item in shown)
