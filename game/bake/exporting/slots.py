@@ -107,7 +107,8 @@ def _with_ground(item: Item, row: Row, mesh: Mesh, face: int) -> Solid:
     positions = _in_cube(item, shares[:, :2], row.low + shares[:, 2] * (row.high - row.low))
     solid: Solid = [None] * len(item.paints)
     triangles = mesh.triangles.astype(np.int32)
-    solid[face] = surface(positions, vertex_normals(positions, triangles), shares[:, :2], triangles)
+    uvs = 0.5 + mesh.vertices[:, :2] * (1 - 2 / CELL)  # a grid repeats textures, so the far edge would bleed in
+    solid[face] = surface(positions, vertex_normals(positions, triangles), uvs, triangles)
     return solid
 
 
