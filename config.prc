@@ -21,6 +21,8 @@ farshore-haze-distance 36000
 # Megabytes for the pyramid's tiles. Far land gets coarser if they would need more. 0 takes the quality's own.
 farshore-tile-memory 0
 
+# The standalone program has none of the engine's own settings.
+load-display pandagl
 # The shaders need OpenGL 3.3 core.
 gl-version 3 3
 # Pages and tiles keep their exact sizes.

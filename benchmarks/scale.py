@@ -33,14 +33,14 @@ def sites(world):
 def excerpt(world, block, folder):
     land = Land(world)
     rows = [[land.points((block.col + i, block.row + j))[:-1, :-1] for i in range(SIDE)] for j in range(SIDE)]
-    return terrains.baked_world(folder, np.block(rows), water=land.plot(block[:2]).water, cell=block[:2])
+    return terrains.baked_world(folder, np.block(rows), water=land.spot(block[:2]).water, cell=block[:2])
 
 
 def poses(world, block):
     rng, land = np.random.default_rng(3), Land(world)
     for height in np.geomspace(2, 800, 12).tolist():
         x, y = ((np.array(block[:2]) + SIDE / 2 + rng.uniform(-3, 3, 2)) * CELL).tolist()
-        yield Pose(x, y, max(land.height_at(x, y), land.plot(block[:2]).water) + height, rng.uniform(0, 360), -8.0)
+        yield Pose(x, y, max(land.height_at(x, y), land.spot(block[:2]).water) + height, rng.uniform(0, 360), -8.0)
 
 
 def frame(studio, pose):

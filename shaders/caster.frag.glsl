@@ -3,5 +3,7 @@
 #pragma include "surface.glsl"
 
 void main() {
-    object_surface();   // which discards the holes in a cutout
+    if (is_hole(object_surface())) {
+        discard;
+    }
 }

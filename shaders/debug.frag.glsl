@@ -39,4 +39,7 @@ void main() {
     Surface surface = baked_surface();
 #endif
     colour = vec4(view_colour(surface), 1.0);
+    if (is_hole(surface)) {
+        discard;
+    }
 }

@@ -34,10 +34,10 @@ Surface with_walls(Surface surface) {
     vec4 wall = texture(town_map, vec3(ground.uv, 1.0));
     vec4 glow = texture(town_map, vec3(ground.uv, 2.0));
     vec3 facet = normalize(cross(dFdx(ground.ray), dFdy(ground.ray)));
-    float share = max(wall.a, 0.004), steep = smoothstep(0.75, 0.5, facet.z) * min(share * 12.0, 1.0);
+    float share = max(wall.a, 0.004), steep = falling(0.5, 0.75, facet.z) * min(share * 12.0, 1.0);
     vec2 facing = (vec2(above.a, glow.a) * 255.0 - 128.0) / (127.0 * share) + 0.35 * facet.xy;
     vec3 emission = mix(above.rgb, glow.rgb / share, steep);
-    surface.emission = mix(emission, as_windows(emission), steep * smoothstep(0.5, 0.0, sun_direction.z));
+    surface.emission = mix(emission, as_windows(emission), steep * falling(0.0, 0.5, sun_direction.z));
     vec3 colour = max(mix(surface.albedo, wall.rgb / share, steep) - emission, 0.0) + surface.emission;
     surface.albedo = colour * colour;
     surface.normal = normalize(mix(surface.normal, normalize(vec3(facing, 0.05)), steep));
@@ -60,16 +60,17 @@ Surface baked_surface() {
     // The map also deepens the water toward the open sea, so that a region shows no square.
     float depth = owner.y > 0.0 ? mapped : max(actual, min(mapped, actual * 40.0));
 
+#ifdef BUILT
+    Surface top = with_walls(Surface(colour.rgb, normal, relief.zw, depth, vec3(0.0), 1.0));
+#else
+    Surface top = Surface(colour.rgb * colour.rgb, normal, relief.zw, depth, vec3(0.0), 1.0);
+#endif
     // The top few pixels of a skirt only fill a crack, and keep the look of the ground above.
     // So does all of one under deep water, such as the sea in a flat map tile.
     if (dot(wall, wall) > 2e-5 * dot(ray, ray) && shore < 0.9) {
         return Surface(WALL_COLOUR, vec3(normalize(wall), 0.0), vec2(0.0), owner.x - ray.z, vec3(0.0), 1.0);
     }
-#ifdef BUILT
-    return with_walls(Surface(colour.rgb, normal, relief.zw, depth, vec3(0.0), 1.0));
-#else
-    return Surface(colour.rgb * colour.rgb, normal, relief.zw, depth, vec3(0.0), 1.0);
-#endif
+    return top;
 }
 
 // 0 where sand and grass can lie, 1 on bare cliff.

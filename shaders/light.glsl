@@ -10,6 +10,11 @@ uniform vec3 haze;   // density a metre at sea level; the eye's height above the
 
 const float HAZE_HEIGHT = 2200.0;
 
+// GLSL leaves a smoothstep with reversed edges undefined.
+float falling(float low, float high, float x) {
+    return 1.0 - smoothstep(low, high, x);
+}
+
 // Close to exp(-x), for a fraction of the work.
 vec3 fade(vec3 x) {
     vec3 root = max(1.0 - x / 8.0, 0.0);

@@ -9,12 +9,6 @@ const float BLENDED = 2.0, SHINING = 3.0;   // Alpha, in game/world/records.py
 
 Surface object_surface() {
     vec4 colour = texture(skin_map, vec3(object.uv, object.extras.x)) * object.tint;
-#ifdef CUTOUT
-    // Under a half, or leaves would thin out as their mipmaps blur.
-    if (colour.a < 0.35) {
-        discard;
-    }
-#endif
     vec3 albedo = colour.rgb * colour.rgb;
 #ifdef UNLIT
     vec2 horizons = vec2(0.0);

@@ -24,11 +24,6 @@ float clear_of_objects(vec3 normal) {
 #endif
 
 void main() {
-#ifdef FADES
-    if (dither() < fading.x || dither() >= fading.y) {
-        discard;
-    }
-#endif
     Surface surface = surface_here();
     float range = length(ground.ray);
     vec3 direction = ground.ray / range;
@@ -45,4 +40,12 @@ void main() {
     light = through_haze(light, direction, range);
 #endif
     colour = vec4(to_screen(light).rgb, surface.opacity);
+#ifdef FADES
+    if (dither() < fading.x || dither() >= fading.y) {
+        discard;
+    }
+#endif
+    if (is_hole(surface)) {
+        discard;
+    }
 }

@@ -20,14 +20,14 @@ vec3 stars(vec3 direction) {
     vec3 place = turned * 70.0, hashed = hash(floor(place) + 100.0);
     float pixels = length(cross(normalize(floor(place) + 0.2 + 0.6 * hashed), turned)) / pixel.z;
     float brightness = pow(fract(hashed.x * 37.0), 14.0) * 0.9 + 0.012;
-    return mix(vec3(0.7, 0.8, 1.0), vec3(1.0, 0.85, 0.7), hashed.y) * brightness * smoothstep(1.3, 0.2, pixels);
+    return mix(vec3(0.7, 0.8, 1.0), vec3(1.0, 0.85, 0.7), hashed.y) * brightness * falling(0.2, 1.3, pixels);
 }
 
 vec3 night_sky(vec3 direction) {
     float toward = dot(direction, -sun_direction), disc = smoothstep(0.99982, 0.99985, toward);
     vec2 face = vec2(direction.y, dot(direction.xz, vec2(sun_direction.z, -sun_direction.x)));
     float seas = smoothstep(0.35, 0.65, texture(cloud_map, face * 5.0 + 0.3).r);
-    vec3 dark = stars(direction) * smoothstep(-0.04, -0.2, sun_direction.z) * smoothstep(0.0, 0.15, direction.z);
+    vec3 dark = stars(direction) * falling(-0.2, -0.04, sun_direction.z) * smoothstep(0.0, 0.15, direction.z);
     return mix(dark, vec3(1.25, 1.22, 1.1) * (1.0 - 0.45 * seas), disc) + vec3(0.02, 0.03, 0.05) * lobe(toward, 500.0);
 }
 #endif

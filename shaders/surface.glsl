@@ -25,7 +25,7 @@ uniform sampler2D lamp_map;   // game/terrain/lamps.py
 Surface in_lamplight(Surface surface) {
     vec4 lamp = texture(lamp_map, ground.uv);
     float above = mod(pattern.z + ground.ray.z - lamp.a * 255.0 + 128.0, 256.0) - 128.0;
-    float share = smoothstep(6.0, 1.0, above) * smoothstep(-14.0, -4.0, above);
+    float share = falling(1.0, 6.0, above) * smoothstep(-14.0, -4.0, above);
     surface.emission = max(surface.emission, sqrt(surface.albedo) * lamp.rgb * share);
     return surface;
 }
@@ -36,6 +36,15 @@ Surface in_lamplight(Surface surface) {
 #endif
 
 #pragma include "object.glsl"
+
+// Discard on it only after every texture has been read, or the neighbours' derivatives are undefined.
+bool is_hole(Surface surface) {
+#ifdef CUTOUT
+    return surface.opacity < 0.35;   // under a half, or leaves would thin out as their mipmaps blur
+#else
+    return false;
+#endif
+}
 
 Surface surface_here() {
 #if defined(OBJECT)

@@ -23,7 +23,7 @@ void main() {
     float own = fract(stand.w * 917.0), angle = own * 40.0;
     mat2 turn = mat2(cos(angle), sin(angle), -sin(angle), cos(angle));
     // They sink into their colour on the ground one by one, so that the woods have no edge.
-    float height = stand.w * smoothstep(1.0, 0.8, length(foot) / woods.w + 0.25 * own);
+    float height = stand.w * (1.0 - smoothstep(0.8, 1.0, length(foot) / woods.w + 0.25 * own));
     ground.ray = foot + vec3(turn * p3d_Vertex.xy, p3d_Vertex.z) * height;
     ground.uv = stand.xy * arc_pages.zw;
     ground.wall = vec2(0.0);

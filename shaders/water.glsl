@@ -29,8 +29,8 @@ vec3 water_colour(vec3 bed, float depth, vec3 direction, float range, float sunl
     float path = depth * (1.0 + 1.0 / (0.22 - min(direction.z, 0.0)));
     vec3 body = mix(deep_colour(), bed, fade(path * ABSORPTION));
     // Surf, which comes and goes. It fades before it is small enough to flicker.
-    float surf = smoothstep(0.22, 0.0, abs(depth - 0.16 - 0.1 * sin(pattern.w * 1.2566) + normal.x * 1.5)) * min(depth * 25.0, 1.0);
-    body = mix(body, (ambient_colour + light_colour * light_direction.z) * 0.75, surf * 0.45 * smoothstep(500.0, 30.0, range));
+    float surf = falling(0.0, 0.22, abs(depth - 0.16 - 0.1 * sin(pattern.w * 1.2566) + normal.x * 1.5)) * min(depth * 25.0, 1.0);
+    body = mix(body, (ambient_colour + light_colour * light_direction.z) * 0.75, surf * 0.45 * falling(30.0, 500.0, range));
 
     vec3 mirrored = reflect(direction, normal);
     // Far waves are smaller than a pixel. Their faces that we see lean toward us, and mirror higher sky.
@@ -63,7 +63,7 @@ float caustics(vec2 offset) {
     vec2 position = pattern.xy + offset;
     float one = texture(wave_map, position / 48.0 + pattern.w * vec2(0.005, 0.002)).x;
     float other = texture(wave_map, position.yx / 64.0 - pattern.w * vec2(0.003, 0.004)).y;
-    return 0.75 + 0.9 * smoothstep(0.07, 0.0, abs(one - other));
+    return 0.75 + 0.9 * falling(0.0, 0.07, abs(one - other));
 }
 #endif
 
@@ -71,7 +71,8 @@ float caustics(vec2 offset) {
 vec3 through_water(vec3 colour, vec3 direction, float range, float level, float depth, float sunlit) {
 #ifdef SUBMERGED
     vec3 bed = colour * mix(1.0, caustics(direction.xy * range), sunlit) * fade(depth * ABSORPTION * 0.3);
-    return direction.z * range > level ? through_surface(colour, direction) : from_under_water(bed, direction, range);
+    vec3 above = through_surface(colour, direction), below = from_under_water(bed, direction, range);
+    return direction.z * range > level ? above : below;
 #else
     float to_water = range_to_water(direction, range, level);
     vec3 water = water_colour(colour, max(depth, 0.0), direction, to_water, sunlit);

@@ -42,3 +42,11 @@ def test_it_is_valid_glsl_330(stage):
             ["glslangValidator", "--stdin", "-S", stage[-4:]], input=text.encode(), capture_output=True
         )
         assert done.returncode == 0, done.stdout.decode()
+
+
+def test_no_smoothstep_has_reversed_edges():
+    """Mesa gives what one would hope for, but the result is undefined."""
+    text = "".join(path.read_text("utf-8") for path in FOLDER.iterdir())
+    edges = re.findall(r"smoothstep\((-?[\d.]+), (-?[\d.]+),", text)
+    assert edges
+    assert [pair for pair in edges if float(pair[0]) >= float(pair[1])] == []

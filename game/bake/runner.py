@@ -10,6 +10,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 import msgspec
+from peewee import chunked
 
 from game.bake.cluster import cluster_executor
 from game.bake.jobs import BAKER_VERSION, Job, Stores
@@ -75,8 +76,8 @@ class Runner:
         """Drop every result and derived asset that this bake did not ask for. Returns how many results."""
         stale = [key for key in self._remembered if key not in self._results]
         with self._world.index.atomic():
-            for start in range(0, len(stale), 500):
-                self._world.run(schema.Job.delete().where(schema.Job.key.in_(stale[start : start + 500])))
+            for keys in chunked(stale, 500):
+                self._world.run(schema.Job.delete().where(schema.Job.key.in_(keys)))
         wanted = {asset for result in self._results.values() for asset in result.assets()}
         self._world.derived.remove(self._stored - wanted)
         return len(stale)

@@ -14,7 +14,7 @@ from game.progress import track
 T = TypeVar("T")
 R = TypeVar("R")
 
-CORES = os.cpu_count() or 1
+CORES = min(os.cpu_count() or 1, 61)  # the most that Windows can wait on
 _WORTH_A_POOL = 40  # fewer items are done before the workers have started
 
 

@@ -119,10 +119,10 @@ def remove_model(folder: Path, region: str | None) -> None:
 @click.option("--size", type=Numbers("WxH", int, 64, 8192), default="1600x1200", help="Each photograph's pixels.")
 def photograph(name: str, folder: Path, region: str | None, size: tuple[int, int]) -> None:
     """Photograph a region from all round, as a project for OpenDroneMap."""
+    from game.bake.additions.photographs import save_photographs
     from game.bake.additions.recording import region_named
     from game.bake.baker import bake_if_stale
     from game.bake.library import open_world
-    from game.play.photographs import save_photographs
 
     if size[0] < size[1]:
         raise click.BadParameter("it must be at least as wide as it is tall.", param_hint="--size")

@@ -37,3 +37,4 @@ def watching_the_driver() -> Iterator[None]:
             yield
         finally:
             faulthandler.disable()
+            file.truncate(0)  # on Windows it also hears of faults that a driver goes on to handle

@@ -10,6 +10,7 @@ from game.cli.options import FILE, FOLDER, Numbers, json_option
 from game.cli.output import say, say_json
 from game.cli.worlds import opened
 from game.errors import FarshoreError
+from game.files import replacing
 from game.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -142,14 +143,13 @@ def index(name: str, grid: str | None, group: int | None, at: tuple[int, int] | 
     from game.bake.exporting import uploads
 
     with opened(name) as world:
-        items = [i for i in _items(world) if (i.group == group if group is not None else at in (None, i.corner))]
+        items = [i for i in _items(world) if group in (None, i.group) and at in (None, i.corner)]
         reply = uploads.index_reply(items, *uploads.uploaded(world, grid))
     if path is None:
         say_json(reply)
         return
     if path.exists() and b'"impostors"' not in path.read_bytes()[:64]:
         raise FarshoreError(f"{path}: exists and is no index. Choose another name.")
-    partial = path.with_name(f".{path.name}.farshore-part")
-    partial.write_text(json.dumps(reply), "ascii")
-    partial.replace(path)
+    with replacing(path) as partial:
+        partial.write_text(json.dumps(reply), "ascii")
     say(f"Saved {counted(len(items), 'impostor')} in {path}.")

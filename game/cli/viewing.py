@@ -49,7 +49,7 @@ def fly(name: str, tour: bool, **given: Any) -> None:
 @import_options
 def shot(name: str, picture: Path, depth: Path | None, as_json: bool, **given: Any) -> None:
     """Save a picture of a world. Needs no display."""
-    from game.play.shots import save_shot
+    from game.scene.shots import save_shot
 
     check_output(picture, name, depth)
     with _staged(name, given) as (world, settings, pose):
@@ -86,8 +86,8 @@ def _camera(given: dict[str, Any]) -> tuple[Any, Any, dict[str, Any]]:
 
 
 def _render_instead(world: "World", settings: "Settings", pose: "Pose") -> None:
-    from game.play.shots import save_gallery
     from game.play.viewpoints import Viewpoints
+    from game.scene.shots import save_gallery
 
     folder = Path(tempfile.mkdtemp(prefix="farshore-views-"))
     poses = {folder / f"{name}.png": view for name, view in (Viewpoints(world).gallery() | {"opening": pose}).items()}

@@ -9,6 +9,7 @@ from pathlib import Path
 import httpx
 
 from game.errors import FarshoreError
+from game.files import replacing
 from game.formats.errors import FormatError, reading
 from game.formats.maptiles import MAX_BYTES, decode_tile, tile_name
 from game.progress import track
@@ -51,8 +52,8 @@ def _fetch(client: httpx.Client, base: httpx.URL, stop: threading.Event, path: P
         try:
             with client.stream("GET", url) as response:
                 if response.status_code != httpx.codes.TOO_MANY_REQUESTS and not response.is_server_error:
-                    path.with_suffix(".part").write_bytes(_content(response, path.name))
-                    path.with_suffix(".part").replace(path)
+                    with replacing(path) as unfinished:
+                        unfinished.write_bytes(_content(response, path.name))
                     return
                 cause, asked = f"it answered {response.status_code}", response.headers.get("Retry-After", "")
         except httpx.RequestError as error:

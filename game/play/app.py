@@ -23,13 +23,14 @@ from game.play.menu import Menu
 from game.play.mouse import Mouse
 from game.play.opener import Opener, ready_to_fly
 from game.play.player import Intent
-from game.play.preferences import Preferences
+from game.play.preferences import Preferences, Visit
 from game.play.screen import Screen
 from game.play.viewpoints import Viewpoints
 from game.play.window import open_window
 from game.scene.display import is_software
 from game.scene.settings import Settings
 from game.world.records import Pose
+from game.world.summary import groups_of
 from game.world.world import World
 
 _LONGEST_FRAME = 0.5  # seconds; a longer stall does not fling the player
@@ -97,7 +98,8 @@ class Game:
         self.base.taskMgr.stop()
 
     def open(self, name: str) -> None:
-        self._set_out(Outing(name))
+        visit = self.preferences.places.get(name)
+        self._set_out(Outing(name, visit.options) if visit else Outing(name))
 
     def change(self, setting: str, value: Any) -> None:
         self.settings = dataclasses.replace(self.settings, **{setting: value})
@@ -214,8 +216,8 @@ class Game:
     def _arrive(self, folder: Path) -> None:
         world, outing = World(folder), self._coming
         viewpoints = Viewpoints(world)
-        left = None if outing.at or outing.look else self.preferences.places.get(outing.key)
-        left = left if left and viewpoints.is_near(left) else None
+        visit = None if outing.at or outing.look else self.preferences.places.get(outing.key)
+        left = visit.pose if visit and visit.options == outing.options and viewpoints.is_near(visit.pose) else None
         group = None if outing.at or left else viewpoints.group
         flight = self._start(
             world, dataclasses.replace(self.settings, group=group), left or viewpoints.choose(outing.at, outing.look)
@@ -249,17 +251,18 @@ class Game:
         if flight := self.flight:
             self.flight = None
             if not is_address(self._outing.name):  # which may hold a password
-                self.preferences.remember(self._outing.key, flight.lasting_pose)
+                self.preferences.remember(self._outing.key, Visit(self._outing.options, flight.lasting_pose))
             self.preferences.save()
             flight.close()
 
     def _watch_world(self, flight: Flight, now: float) -> None:
-        if now > self._watched + _WATCH and not (self.map or flight.tour):
+        if now > self._watched + _WATCH and not (self.map or flight.tour or flight.scene.frozen):
             self._watched = now
             if flight.world.stored_properties().bakes != flight.world.properties.bakes:
                 self._reload(flight)
 
     def _reload(self, flight: Flight) -> None:
-        scene = flight.scene
+        scene, world = flight.scene, World(flight.folder)
         kept: dict[str, Any] = {"hour": scene.hour, "view": scene.view, "all_groups": scene.all_groups}
-        self._start(World(flight.folder), dataclasses.replace(self.settings, **kept), flight.lasting_pose)
+        kept |= {"group": scene.group if any(g.id == scene.group for g in groups_of(world)) else None}
+        self._start(world, dataclasses.replace(self.settings, **kept), flight.lasting_pose).carry_on_from(flight)

@@ -30,7 +30,7 @@ def bind(game: "Game") -> None:
     in_flight("g", lambda flight: setattr(flight.scene, "all_groups", not flight.scene.all_groups))
     in_flight("t", lambda flight: None if game.tour_just_ended or game.paused else flight.start_tour())
     for key, wheel, step in (("=", "wheel_up", 1), ("-", "wheel_down", -1)):
-        game.keys.on_press(key, partial(_roll, game, step))
+        game.keys.on_press(key, partial(_step, game, step))
         game.base.accept(wheel, _roll, [game, step])
     game.keys.on_press("escape", game.escape)
     game.base.accept("m", game.toggle_map)  # by its letter: on AZERTY the key in that place is a comma
@@ -46,6 +46,11 @@ def bind(game: "Game") -> None:
 
 def _toggle_view(view: View, flight: Flight) -> None:
     flight.scene.set_view(View.PLAIN if view is flight.scene.view else view)
+
+
+def _step(game: "Game", step: int) -> None:
+    if not (game.map and game.map.typing):
+        _roll(game, step)
 
 
 def _roll(game: "Game", step: int) -> None:

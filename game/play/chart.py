@@ -9,10 +9,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from game.arrays import Bytes, Floats
-from game.bake.importing.matching import plain
 from game.errors import FarshoreError
 from game.terrain.relief import DRY
-from game.wording import plain_text
+from game.wording import folded, plain_text
 from game.world import catalog
 from game.world.catalog import Piece
 from game.world.cells import CELL, Block
@@ -32,7 +31,7 @@ class Chart:
         self.regions = Ledger.of(world).regions
         if not self.regions:
             raise FarshoreError(f"{world.folder}: this world is empty. Add land with `farshore import`.")
-        self.spellings = {name: plain(name) for name in self.regions}
+        self.spellings = {name: folded(name) for name in self.regions}
         self._names = {group.id: group.name for group in groups_of(world)}
         self._cells = np.array([(*cell, deed.estate) for deed in self.regions.values() for cell in deed.block.cells()])
         self._tops = (

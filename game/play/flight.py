@@ -39,6 +39,13 @@ class Flight:
             time.sleep(0.001)
             self.scene.look(self.pose)
 
+    def carry_on_from(self, old: "Flight") -> None:
+        """In the same world, loaded anew."""
+        self.clock_runs, self.zoom, self.speed = old.clock_runs, old.zoom, old.speed
+        if old.scene.miniature:
+            self.toggle_miniature()
+            self.place(old.pose)
+
     def close(self) -> None:
         self.scene.__exit__()
         self.world.index.close()

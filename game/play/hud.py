@@ -81,7 +81,7 @@ class Hud:
         if now < self._refreshed + _REFRESH:
             return
         self._refreshed, pose, land = now, flight.pose, scene.ground.land
-        spot, group = land.plot(land.cell_at(pose.x, pose.y)), flight.groups.get(scene.group)
+        spot, group = land.spot_at(pose.x, pose.y), flight.groups.get(scene.group)
         self._region.set(
             plain_text(", ".join(filter(None, (spot.region if spot else "Open sea", group and group.name))))
         )

@@ -11,11 +11,11 @@ from direct.gui.DirectEntry import DirectEntry
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import CardMaker, Texture
 
-from game.bake.importing.matching import plain
 from game.errors import FarshoreError
 from game.play.chart import SEA, Chart
 from game.play.flight import Flight
 from game.play.widgets import ACCENT, PANEL, WHITE, Label, button, panel
+from game.wording import folded
 from game.world.cells import CELL
 
 _CLICK = 0.012  # half heights of the window; a longer drag is no click
@@ -129,13 +129,13 @@ class MapView:
         text = self._search.get().strip()
         if text == self._found[0] or not self._chart.done():
             return
-        wanted = plain(text)
+        wanted = folded(text)
         names = (
             [name for name, spelling in self._chart.result().spellings.items() if wanted in spelling] if text else []
         )
         self._found = (
             text,
-            sorted(names, key=lambda name: (not plain(name).startswith(wanted), len(name), name))[:_RESULTS],
+            sorted(names, key=lambda name: (not folded(name).startswith(wanted), len(name), name))[:_RESULTS],
         )
         self._results.destroy()
         self._results = panel(0, 0, self._frame)

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
+import psutil
+
 from game.bake.importing.finding import Kind, kind_of, natural_order
 from game.bake.library import DEMOS
 from game.play.preferences import Preferences
@@ -81,11 +83,18 @@ class Menu:
         except OSError as error:
             self.say(f"{folder}: {error.strerror}")
             return
-        below: list[Entry] = [("Back", self._worlds), ("Up", partial(self._browse, folder.parent))]
+        below: list[Entry] = [
+            ("Back", self._worlds),
+            ("Up", self._drives if folder == folder.parent else partial(self._browse, folder.parent)),
+        ]
         below.append(("Open all", partial(self._host.open, str(folder))))
         if len(paths) > _ROWS:
             below.append(("More", partial(self._browse, folder, first + _ROWS if first + _ROWS < len(paths) else 0)))
         self._list(entries, below, str(folder))
+
+    def _drives(self) -> None:
+        roots = [Path(disk.mountpoint) for disk in psutil.disk_partitions()]
+        self._list([(str(root), partial(self._browse, root)) for root in roots[:_ROWS]], [("Back", self._worlds)])
 
     def _entry(self, path: Path) -> Entry:
         if path.is_dir() and not os.path.isfile(path / INDEX):  # noqa: PTH113 - Path's raises for a private folder

@@ -26,7 +26,7 @@ _FLYING = 3.0  # metres up; from there, walls let one through
 _STEP_UP, _GIRTH = 0.6, 0.35
 _TICK = 1 / 120
 
-Level = Callable[[float, float], float]
+HeightAt = Callable[[float, float], float]
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Intent:
 
 
 class Player:
-    def __init__(self, start: Pose, ground_at: Level, water_at: Level) -> None:
+    def __init__(self, start: Pose, ground_at: HeightAt, water_at: HeightAt) -> None:
         self._ground_at, self._water_at = ground_at, water_at
         self.obstacles = Obstacles(np.empty((0, 3, 3)))
         self.speed = 1.0  # a factor

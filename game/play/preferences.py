@@ -6,10 +6,17 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from game.bake.importing.source import ImportOptions
+from game.files import replacing
 from game.resources import user_folder
 from game.world.records import Pose
 
 _RECENT = 8
+
+
+class Visit(msgspec.Struct):
+    options: ImportOptions
+    pose: Pose  # where it was left
 
 
 class Preferences(msgspec.Struct):
@@ -18,7 +25,7 @@ class Preferences(msgspec.Struct):
     mouse_sensitivity: float | None = None
     invert_mouse: bool | None = None
     has_seen_help: bool = False
-    places: dict[str, Pose] = {}  # where each recent world was left, the latest last
+    places: dict[str, Visit] = {}  # the recent worlds, the latest last
 
     @classmethod
     def load(cls) -> "Preferences":
@@ -30,14 +37,14 @@ class Preferences(msgspec.Struct):
     def overrides(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("quality", "fov", "mouse_sensitivity", "invert_mouse")}
 
-    def remember(self, world: str, pose: Pose) -> None:
+    def remember(self, world: str, visit: Visit) -> None:
         self.places.pop(world, None)
-        self.places = dict([*self.places.items(), (world, pose)][-_RECENT:])
+        self.places = dict([*self.places.items(), (world, visit)][-_RECENT:])
 
     def save(self) -> None:
-        with suppress(OSError, UnicodeError):  # a home that cannot be written must not stop the game
-            _path().with_suffix(".part").write_bytes(msgspec.json.encode(self))
-            _path().with_suffix(".part").replace(_path())
+        # A home that cannot be written must not stop the game.
+        with suppress(OSError, UnicodeError), replacing(_path()) as partial:
+            partial.write_bytes(msgspec.json.encode(self))
 
 
 def _path() -> Path:

@@ -17,7 +17,7 @@ _TAKEN_IN_AT_ONCE = 4  # cells; in a world this small, the buildings are the sub
 class Viewpoints:
     def __init__(self, world: World) -> None:
         self._land, self._start = Land(world), world.properties.start
-        spot = self._start and self._land.plot(self._land.cell_at(self._start.x, self._start.y))
+        spot = self._start and self._land.spot_at(self._start.x, self._start.y)
         self.group = spot.group if spot else main_group(world)
         self._extent = extent = extent_of(world, self.group)
         width, (col, row, cols, rows) = CELL * world.properties.spacing, extent.block
@@ -34,7 +34,7 @@ class Viewpoints:
 
     def is_near(self, pose: Pose) -> bool:
         """Whether a remembered place still has to do with this world."""
-        spot = self._land.plot(self._land.cell_at(pose.x, pose.y))
+        spot = self._land.spot_at(pose.x, pose.y)
         return spot is not None or math.dist((pose.x, pose.y), self._middle) < 1.5 * self._diagonal
 
     def opening(self) -> Pose:
@@ -71,8 +71,8 @@ class Viewpoints:
         return max(self._corners, key=lambda corner: math.dist(corner, self._summit))
 
     def _floor(self, x: float, y: float) -> float:
-        plot, ground = self._land.plot(self._land.cell_at(x, y)), self._land.height_at(x, y)
-        return max(ground, plot.water) if plot and ground is not None else self._extent.water
+        spot, ground = self._land.spot_at(x, y), self._land.height_at(x, y)
+        return max(ground, spot.water) if spot and ground is not None else self._extent.water
 
 
 def _bearing(start: tuple[float, float], end: tuple[float, float]) -> float:

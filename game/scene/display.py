@@ -56,7 +56,8 @@ def shared_host() -> GraphicsOutput:
     """The context that buffers share when there is no window."""
     for module in ("p3headlessgl", "pandagl") if sys.platform == "linux" else ("pandagl",):
         pipe = _pipe(module)
-        if pipe and (host := _output(pipe, FrameBufferProperties.get_default(), (16, 16), None)):
+        # It asks for nothing: on Windows and macOS, a buffer with no window cannot have a back buffer.
+        if pipe and (host := _output(pipe, FrameBufferProperties(), (16, 16), None)):
             host.active = False
             return host
     raise FarshoreError(NO_OPENGL)
@@ -74,6 +75,7 @@ def _output(
 ) -> GraphicsOutput | None:
     engine = GraphicsEngine.get_global_ptr()
     shape, sharing = WindowProperties(size=size), (host.get_gsg(), host) if host else ()
-    output = engine.make_output(pipe, "buffer", 0, wanted, shape, GraphicsPipe.BF_refuse_window, *sharing)
+    flags = GraphicsPipe.BF_refuse_window | GraphicsPipe.BF_fb_props_optional
+    output = engine.make_output(pipe, "buffer", 0, wanted, shape, flags, *sharing)
     engine.open_windows()
     return output if output and output.is_valid() else None

@@ -109,7 +109,7 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
     """None where the block has no heights."""
     surfaces = catalog.surfaces_in(world, block)
     waters = {
-        cell: plot.water for cell in block.cells() if cell in surfaces and (plot := land.plot(cell)) and plot.heights
+        cell: spot.water for cell in block.cells() if cell in surfaces and (spot := land.spot(cell)) and spot.heights
     }
     if not waters:
         return None

@@ -84,6 +84,10 @@ class Scene:
         col, row, cols, rows = self.extent.block
         return tuple(edge * CELL * self._spacing for edge in (col, row, col + cols, row + rows))
 
+    @property
+    def _is_day(self) -> bool:
+        return 6 <= self.hour <= 18
+
     def show_in(self, output: GraphicsOutput, scale: float = 1.0) -> None:
         """Draw into this from now on."""
         if output is not self._output:
@@ -97,15 +101,15 @@ class Scene:
         self.root.set_shader_input("view", int(view))
         self.root.set_antialias(AntialiasAttrib.M_multisample if self._multisampled else AntialiasAttrib.M_none)
         self.ground.set_view(view, self._submerged)
-        self.sky.set_view(view, not 6 <= self.hour <= 18, self.miniature, self._submerged)
+        self.sky.set_view(view, not self._is_day, self.miniature, self._submerged)
         self._beacons.node.node().overall_hidden = view is not View.PLAIN or self._submerged
 
     def set_hour(self, hour: float) -> None:
-        was_day, self.hour = 6 <= self.hour <= 18, hour % 24
+        was_day, self.hour = self._is_day, hour % 24
         self._light, sky = daylight(self.hour)
         fill_with_colours(self._sky_map, sky)
         self._uniforms.set(sun_direction=sun_direction(self.hour), **self._light._asdict())
-        if was_day != (6 <= self.hour <= 18):
+        if was_day != self._is_day:
             self.set_view(self.view)
 
     def look(self, pose: Pose, seconds: float | None = None, settle: bool = False) -> None:
@@ -142,8 +146,8 @@ class Scene:
 
     def water_at(self, x: float, y: float) -> float:
         land = self.ground.land
-        plot = land.plot(land.cell_at(x, y))
-        return plot.water if plot else self.extent.water
+        spot = land.spot_at(x, y)
+        return spot.water if spot else self.extent.water
 
     def ground_at(self, x: float, y: float) -> float | None:
         """The height of the surface that is drawn under a camera there; None over the open sea."""
@@ -161,7 +165,7 @@ class Scene:
     def _follow_group(self, pose: Pose) -> None:
         """Entering a region makes its group one's own. Over the open sea the last one stays."""
         land = self.ground.land
-        spot = land.plot(cell := land.cell_at(pose.x, pose.y))
+        spot = land.spot(cell := land.cell_at(pose.x, pose.y))
         below = spot.group if spot else None
         if self._shown is None:
             self.group = self.group if self._group_is_chosen else below or nearest_group(self.world, cell)

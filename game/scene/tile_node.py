@@ -57,10 +57,9 @@ class TileNode:
         self.drawn = Drawn(Level.TILE, -1)  # which is none that it can be told
         self.is_resident = True
         pictures = 2 + 2 * len(loaded.own_maps) + 3 * bool(piece.town)
-        meshes_bytes = sum(
-            mesh.vertices.nbytes + 6 * len(mesh.triangles) for own in loaded.grades.values() for mesh in own
-        )
-        self.bytes = len(loaded.relief.levels[0]) * pictures * 4 // 3 + 2 * meshes_bytes  # the driver copies a mesh
+        meshes_bytes = sum(array.nbytes for own in loaded.grades.values() for mesh in own for array in mesh)
+        # The engine and the driver each copy the grades that are drawn.
+        self.bytes = len(loaded.relief.levels[0]) * pictures * 4 // 3 + 2 * meshes_bytes
 
     def place(self, origin: Cell) -> None:
         """Relative to a cell near the camera, so that float32 holds it anywhere on the grid."""

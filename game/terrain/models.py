@@ -97,6 +97,10 @@ def with_triangles(model: Model, triangles: Ints, runs: Ints) -> Model:
     return model._replace(**{name: getattr(model, name)[counts > 0] for name in RUN_FIELDS})
 
 
+def cropped_to_cell(model: Model) -> Model:
+    return cut_by_cell(model, lambda _, cells: np.count_nonzero(cells, axis=1) == 0)
+
+
 def cut_by_cell(model: Model, keeps: Callable[[Ints, Ints], Mask]) -> Model:
     """keeps: from the prim and the (n, 2) cell of each triangle, once they are split along the cells' borders."""
     triangles, runs = model.triangles, triangle_runs(model)

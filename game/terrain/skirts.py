@@ -51,7 +51,7 @@ def with_skirts(mesh: Mesh, size: Floats, drop: float, meets_arc: bool, floor: f
     under_end = under_start + len(start)
     walls = np.column_stack([start, under_start, end, end, under_start, under_end]).reshape(-1, 3)
     vertices = np.concatenate([np.pad(top, ((0, 0), (0, 2))), hung(start), hung(end)], dtype=np.float32)
-    return Skirted(vertices, np.concatenate([mesh.triangles, walls]))
+    return Skirted(vertices, np.concatenate([mesh.triangles, walls]).astype(np.min_scalar_type(len(vertices))))
 
 
 def _border_edges(triangles: Ints) -> Ints:

@@ -24,6 +24,10 @@ class Block(NamedTuple):
         cols, rows = zip(*cells, strict=True)
         return cls(min(cols), min(rows), max(cols) - min(cols) + 1, max(rows) - min(rows) + 1)
 
+    @classmethod
+    def union(cls, blocks: Iterable["Block"]) -> "Block":
+        return cls.around([cell for b in blocks for cell in (b[:2], (b.col + b.cols - 1, b.row + b.rows - 1))])
+
     def cells(self) -> Iterator[Cell]:
         """South to north, each row west to east."""
         for row in range(self.row, self.row + self.rows):

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
+from peewee import chunked
+
 from game.world.cells import AROUND, SIDES, Block, Cell
 from game.world.records import Rules
 from game.world.schema import Estate, Region
@@ -50,6 +52,6 @@ def regroup(world: World) -> None:
         name = next(filter(None, (names.pop(old, None) for old in earlier)), None)
         world.run(Estate.update(cells=len(cells), name=name).where(Estate.id == estate))
         moved = sorted({owners[cell] for cell in cells if before[owners[cell]] != estate})
-        for start in range(0, len(moved), 500):
-            world.run(Region.update(estate=estate).where(Region.id.in_(moved[start : start + 500])))
+        for regions in chunked(moved, 500):
+            world.run(Region.update(estate=estate).where(Region.id.in_(regions)))
     world.run(Estate.update(cells=0, name=None).where(Estate.id.not_in(Region.select(Region.estate))))

@@ -83,12 +83,15 @@ class Land:
     def __init__(self, world: World) -> None:
         self._world = world
         self._spacing = world.properties.spacing
-        self.plot = lru_cache(maxsize=4096)(self._plot)
+        self.spot = lru_cache(maxsize=4096)(self._spot)
         self.points = lru_cache(maxsize=48)(self._points)
 
     def cell_at(self, x: float, y: float) -> Cell:
         width = CELL * self._spacing
         return math.floor(x / width), math.floor(y / width)
+
+    def spot_at(self, x: float, y: float) -> Spot | None:
+        return self.spot(self.cell_at(x, y))
 
     def height_at(self, x: float, y: float) -> float | None:
         """Bilinear between the four nearest points; None where there are no heights."""
@@ -102,7 +105,7 @@ class Land:
         u, v = u - i, v - j
         return float((sw + (se - sw) * u) * (1 - v) + (nw + (ne - nw) * u) * v)
 
-    def _plot(self, cell: Cell) -> Spot | None:
+    def _spot(self, cell: Cell) -> Spot | None:
         wrap = self._world.properties.wrap
         col, row = wrap.wrapped(cell) if wrap else cell
         query = Plot.select(Region.name, Region.water, Plot.heights, Region.estate).join(Region)
@@ -110,7 +113,7 @@ class Land:
         return Spot(*found[0]) if found else None
 
     def _points(self, cell: Cell) -> Floats | None:
-        quad = [plot and plot.heights for plot in map(self.plot, quad_of(cell))]
+        quad = [spot and spot.heights for spot in map(self.spot, quad_of(cell))]
         if not quad[0]:
             return None
         return with_shared_edges([load_heights(self._world.sources, asset) if asset else None for asset in quad])

@@ -4,10 +4,12 @@ import hashlib
 import os
 import uuid
 from collections.abc import Container, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from game.errors import FarshoreError
+from game.files import replacing
 
 AssetId = str  # a UUID in its usual text form
 
@@ -27,22 +29,18 @@ class Store:
         return self.folder / name[:2] / name
 
     def put(self, content: bytes, asset: AssetId | None = None) -> AssetId:
-        """Write atomically: a reader, or a crash, sees the whole asset or none of it."""
         asset = asset or asset_id(content)
         path = self.path(asset)
         if not (path.exists() and path.read_bytes() == content):
             path.parent.mkdir(parents=True, exist_ok=True)
-            partial = path.with_suffix(f".{uuid.uuid4().hex}.part")
             try:
-                partial.write_bytes(content)
-                partial.replace(path)
+                with replacing(path) as partial:
+                    partial.write_bytes(content)
             except OSError as error:
                 # Windows will not rename over a file that is open, as it may be if another worker wrote it first.
                 if not self.is_whole(asset):
                     error.filename = str(self.folder)
                     raise
-            finally:
-                partial.unlink(missing_ok=True)
         return asset
 
     def get(self, asset: AssetId) -> bytes:
@@ -72,7 +70,8 @@ class Store:
 
     def remove(self, names: Iterable[str]) -> None:
         for name in names:
-            (self.folder / name[:2] / name).unlink(missing_ok=True)
+            with suppress(PermissionError):  # on Windows, while a viewer reads it; the next bake tries again
+                (self.folder / name[:2] / name).unlink(missing_ok=True)
 
     def keep_only(self, wanted: Container[AssetId]) -> None:
         self.remove(name for name in self.names() if name not in wanted)

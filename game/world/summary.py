@@ -132,11 +132,11 @@ def describe(world: World, places: Iterable[tuple[float, float]]) -> dict[str, A
 
 
 def _point(land: Land, x: float, y: float) -> dict[str, Any]:
-    plot = land.plot(land.cell_at(x, y))
+    spot = land.spot_at(x, y)
     return {
         "x": x,
         "y": y,
         "ground": land.height_at(x, y),
-        "water": plot and plot.water,
-        "region": plot and plot.region,
+        "water": spot and spot.water,
+        "region": spot and spot.region,
     }

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +18,7 @@ from game.formats.objects.faces import Paint, write_paints
 from game.formats.objects.llmesh import MOST_TRIANGLES, write_mesh
 from game.formats.objects.prim import MESH, Prim, Sculpt
 from game.formats.objects.surface import surface
-from game.wording import listed
+from game.wording import free_name, listed
 from game.world.cells import CELL
 from game.world.heights import Land
 from game.world.ledger import Ledger
@@ -43,12 +42,12 @@ def add_landmark(world: World, what: str, name: str | None, siting: Siting) -> t
     with changing_additions(world) as depot:
         x, y, *height = siting.at
         land = Land(world)
-        if (plot := land.plot(land.cell_at(x, y))) is None:
+        if (spot := land.spot_at(x, y)) is None:
             raise FarshoreError(
                 f"{x:.10g},{y:.10g} is in no region. --at takes metres on the grid, as `info` shows them."
             )
-        ground, region = land.height_at(x, y), Ledger.of(world).regions[plot.region]
-        z = height[0] if height else plot.water if ground is None else max(ground, plot.water)
+        ground, region = land.height_at(x, y), Ledger.of(world).regions[spot.region]
+        z = height[0] if height else spot.water if ground is None else max(ground, spot.water)
         name = _free_name(world, name, Path(what).stem)
         prims, notes = (lighthouse(), []) if what == LIGHTHOUSE else _model_prims(Path(what), siting, depot)
         objects = depot.put_objects(placed(prims, (0, 0, 0), siting.heading, siting.scale))
@@ -70,7 +69,7 @@ def _free_name(world: World, wanted: str | None, stem: str) -> str:
     taken = {landmark.name for landmark in additions(world, Landmark)}
     if wanted in taken:
         raise FarshoreError(f"{world.folder}: it already has a landmark named {wanted!r}. Remove it, or change --name.")
-    return wanted or next(name for number in count(1) if (name := stem + f" {number}" * (number > 1)) not in taken)
+    return wanted or free_name(stem, taken.__contains__)
 
 
 def _model_prims(path: Path, siting: Siting, depot: Depot) -> tuple[list[Prim], list[str]]:

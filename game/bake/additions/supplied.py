@@ -17,7 +17,7 @@ from game.formats import odm
 from game.formats.errors import FormatError, reading
 from game.formats.models import Part, Up, bounds_of, read_model
 from game.progress import track
-from game.terrain.models import GROUND_TRIANGLES, HIGH_TRIANGLES, cut_by_cell, joined, model_of
+from game.terrain.models import GROUND_TRIANGLES, HIGH_TRIANGLES, cropped_to_cell, joined, model_of
 from game.world.cells import CELL, Block
 from game.world.heights import Land
 from game.world.model import Model, pack_model
@@ -44,7 +44,7 @@ def install_model(world: World, path: Path, region_name: str | None, alignment: 
         for col, row in track(cells, "Reducing the model", len(cells)):
             own = [part.moved(np.eye(3), np.array([-col * CELL, -row * CELL, 0.0])) for part in parts]
             model = joined([_model(part, slot) for slot, part in enumerate(own)])
-            if len((model := cut_by_cell(model, lambda _, cells: np.count_nonzero(cells, axis=1) == 0)).triangles):
+            if len((model := cropped_to_cell(model)).triangles):
                 record(world, region, path.name, _supplied(model, parts, depot), Pose(col * CELL, row * CELL, 0.0))
                 kept += 1
         if not kept:

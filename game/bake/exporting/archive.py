@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from game.bake.exporting.dressing import pictures_of
-from game.bake.exporting.items import Item, bounds_of, lasting_name
+from game.bake.exporting.items import Item, lasting_name
 from game.bake.exporting.outbox import Outbox
+from game.bake.exporting.pictures import pictures_of
 from game.bake.exporting.slots import Wishes, slots_of
 from game.bake.exporting.uploads import index_reply
 from game.bake.towns.kit import plain, solid
@@ -19,6 +19,7 @@ from game.formats.objects.faces import Paint, write_paints
 from game.formats.objects.llmesh import write_mesh
 from game.formats.objects.prim import MESH, Prim, Sculpt
 from game.wording import plain_text
+from game.world.cells import Block
 from game.world.store import Store
 
 ARCHIVE, INDEX = "miniatures.oar", "miniatures.json"
@@ -55,7 +56,7 @@ def _uuids_of(item: Item, uuids: Mapping[str, str]) -> dict[str, str]:
 
 
 def _table(regions: Sequence[Item], size: float, uuids: Mapping[str, str]) -> Iterator[tuple[str, Prim]]:
-    block, water = bounds_of(regions), regions[0].water
+    block, water = Block.union(item.block for item in regions), regions[0].water
     scale = min(size, _TABLE_WIDTH / max(block[2:])) / regions[0].width
     width, depth = (count * regions[0].width * scale for count in block[2:])
     corner = np.array([128 - width / 2, 128 - depth / 2, _TABLE_WATER - water * scale])

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from game.bake.exporting.dressing import dressed, pictures_of
 from game.bake.exporting.items import Item, lasting_name
 from game.bake.exporting.outbox import Outbox
+from game.bake.exporting.pictures import dressed, pictures_of
 from game.bake.exporting.slots import Wishes, prim_size, slots_of
 from game.bake.workers import each
 from game.formats.dae_writing import write_dae

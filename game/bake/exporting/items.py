@@ -4,7 +4,6 @@ import hashlib
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +32,7 @@ class Row(NamedTuple):
     hints: Hints
 
 
-class Paint(NamedTuple):
+class Coat(NamedTuple):
     """One face of a miniature."""
 
     colour: AssetId
@@ -73,17 +72,17 @@ class Item(NamedTuple):
         return base, math.ceil(max(max(high for _, high in spans) - base, max(self.size) * _THINNEST) * 100) / 100
 
     @property
-    def paints(self) -> list[Paint]:
+    def paints(self) -> list[Coat]:
         """Its faces in order: the picture from above, the ground under its structures, and their atlases."""
         top, *others = (self.rows[level] for level in (Level.TILE, Level.MEDIUM, Level.HIGH) if level in self.rows)
-        paints = [Paint(top.faces[0].colour, top.faces[0].emissive), self.ground]
+        paints = [Coat(top.faces[0].colour, top.faces[0].emissive), self.ground]
         paints += (paint for row in others for paint in structure_paints(row))
         return list(dict.fromkeys(paints))
 
     @property
-    def ground(self) -> Paint:
+    def ground(self) -> Coat:
         face = (self.rows.get(Level.MEDIUM) or self.rows[Level.TILE]).faces[0]
-        return Paint(face.colour, face.emissive)
+        return Coat(face.colour, face.emissive)
 
     def placed(self, origin: Block) -> tuple[Floats, Floats]:
         """Its size and its middle, in the world's metres from that block's corner."""
@@ -113,14 +112,10 @@ class Item(NamedTuple):
         raise FarshoreError(f"{self.name}: its place is too long for an asset's name. Import it nearer to 0,0.")
 
 
-def bounds_of(items: Sequence[Item]) -> Block:
-    return Block.around([cell for item in items for cell in item.block.cells()])
-
-
-def structure_paints(row: Row) -> list[Paint]:
+def structure_paints(row: Row) -> list[Coat]:
     """For each slot of its structures from 1 on."""
     skins = row.hints.structures.skins[1:] if row.hints.structures else ()
-    return [Paint(skin.asset, row.faces[-1].emissive, skin.alpha in (Alpha.CUTOUT, Alpha.BLENDED)) for skin in skins]
+    return [Coat(skin.asset, row.faces[-1].emissive, skin.alpha in (Alpha.CUTOUT, Alpha.BLENDED)) for skin in skins]
 
 
 def lasting_name(name: str) -> str | None:

@@ -9,6 +9,7 @@ from typing import IO, Any, Literal
 import msgspec
 
 from game.errors import FarshoreError
+from game.files import replacing
 
 MANIFEST = "manifest.json"
 
@@ -55,17 +56,13 @@ class Outbox:
     def writing(self, name: str) -> Iterator[IO[bytes]]:
         path = self._folder / name
         path.parent.mkdir(exist_ok=True)
-        partial = path.with_name(f".{path.name}.farshore-part")
-        try:
+        with replacing(path) as partial:
             with partial.open("wb") as file:
                 yield file
             digest = _digest(partial)
             if path.is_symlink() or (path.exists() and _digest(path) not in (digest, self._earlier.get(name))):
                 raise _in_the_way(path)
-            partial.replace(path)
-            self._files[name] = digest
-        finally:
-            partial.unlink(missing_ok=True)
+        self._files[name] = digest
 
 
 def _digest(path: Path) -> str:

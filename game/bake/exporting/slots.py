@@ -12,7 +12,7 @@ from game.bake.exporting.items import Item, Row, structure_paints
 from game.bake.overflight.reduction import Versions
 from game.formats.objects.llmesh import packed_size
 from game.formats.objects.surface import Solid, Surface, joined, surface, triangle_count, vertex_normals
-from game.terrain.models import cut_by_cell, only_runs
+from game.terrain.models import cropped_to_cell, only_runs
 from game.world.cells import CELL
 from game.world.mesh import Mesh, unpack_grades
 from game.world.model import in_metres, unpack_model
@@ -116,9 +116,7 @@ def _with_structures(store: Store, item: Item, row: Row, ground: Solid, triangle
     if (own := row.hints.structures) is None:
         return ground
     model = in_metres(unpack_model(store.get(own.model)), own.low, own.high)
-    model = cut_by_cell(
-        only_runs(model, np.flatnonzero(model.run_slot)), lambda _, cells: np.count_nonzero(cells, axis=1) == 0
-    )
+    model = cropped_to_cell(only_runs(model, np.flatnonzero(model.run_slot)))
     if triangles and len(model.triangles) > triangles:
         versions = Versions(model)
         model, _ = versions.reduced(versions.areas, triangles)

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from game.bake.exporting.dressing import dressed, pictures_of
-from game.bake.exporting.items import Item, bounds_of
+from game.bake.exporting.items import Item
 from game.bake.exporting.outbox import Outbox
+from game.bake.exporting.pictures import dressed, pictures_of
 from game.bake.exporting.slots import finest
 from game.formats.objects.surface import surface
 from game.formats.scenes import Material, Piece, write_glb
 from game.progress import track
 from game.wording import plain_text
+from game.world.cells import Block
 from game.world.store import Store
 
 _MOST_PIECES = 256
@@ -21,7 +22,10 @@ _MOST_PIECES = 256
 def export_whole(store: Store, items: Sequence[Item], outbox: Outbox) -> None:
     """With the finest tiles that are few enough."""
     lod = min(lod for lod, count in Counter(item.lod for item in items).items() if count <= _MOST_PIECES)
-    block, shown = bounds_of([item for item in items if item.lod == 0]), [item for item in items if item.lod == lod]
+    block, shown = (
+        Block.union(item.block for item in items if item.lod == 0),
+        [item for item in items if item.lod == lod],
+    )
     pieces = []
     for item in track(shown, "Exporting", len(shown)):
         size, middle = (vector.tolist() for vector in item.placed(block))

@@ -2,7 +2,6 @@
 
 import re
 import time
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from game.bake.importing.finding import Found, Kind
 from game.formats.heights.readers import EXTENSIONS, split_name
 from game.formats.oar import Archived, Manifest, as_in_paths
+from game.wording import folded
 
 _DAY = r"(?:19|20)\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d"
 _DATE = re.compile(rf"(?<!\d)(?:{_DAY})(?:[-_. T]*[0-2]\d(?:[-_.:h]?[0-5]\d){{1,2}})?(?!\d)")
@@ -47,15 +47,10 @@ class Offer(NamedTuple):
         return [self.file.stem, undated(self.file.stem), self.name]
 
 
-def plain(name: str) -> str:
-    """Without case, accents, spaces or punctuation, which file names lose."""
-    return "".join(letter for letter in unicodedata.normalize("NFKD", name.casefold()) if letter.isalnum()) or name
-
-
 def match(offers: Sequence[Offer], names: Collection[str]) -> tuple[dict[str, list[Offer]], list[Offer]]:
     """The offers for each of a layout's names, best first; and the rest."""
     spellings: dict[str, str] = {}
-    for spell in (str, plain, as_in_paths):
+    for spell in (str, folded, as_in_paths):
         uses = Counter(map(spell, names))
         spellings = {spell(name): name for name in names if uses[spell(name)] == 1} | spellings
     matched, rest = defaultdict(list), []
@@ -81,16 +76,16 @@ def versions(offers: Iterable[Offer]) -> list[list[Offer]]:
         file = offer.file
         if file.kind is Kind.ARCHIVE:
             # The name inside is not enough if many share it, or if the user asked for each file.
-            apart = file.named or plain(offer.name) in _STOCK_NAMES
-            key: object = offer.name, apart and plain(undated(file.stem))
+            apart = file.named or folded(offer.name) in _STOCK_NAMES
+            key: object = offer.name, apart and folded(undated(file.stem))
         else:
-            key = file.path if file.named else (file.path.parent, plain(undated(file.stem)))
+            key = file.path if file.named else (file.path.parent, folded(undated(file.stem)))
         groups[key].append(offer)
     return list(map(_best_first, groups.values()))
 
 
 def _look_up(hint: str, spellings: Mapping[str, str]) -> str | None:
-    return spellings.get(hint) or spellings.get(plain(hint))
+    return spellings.get(hint) or spellings.get(folded(hint))
 
 
 def _best_first(rivals: list[Offer]) -> list[Offer]:

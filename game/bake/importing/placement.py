@@ -4,12 +4,11 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from itertools import count
 from typing import Literal, NamedTuple
 
 from game.bake.importing.source import GRID, MAX_CELLS, Gives, ImportOptions, Source, cell_name
 from game.errors import FarshoreError
-from game.wording import listed
+from game.wording import free_name, listed
 from game.world.cells import GRID_CELLS, Block, Cell
 from game.world.ledger import Ledger
 
@@ -66,7 +65,7 @@ def _wishes(sources: Sequence[Source], ledger: Ledger, options: ImportOptions) -
         wishes = [wish._replace(name=_free_name(wish, taken, copies, ledger)) for wish in wishes]
         namesakes = {w.name: ledger.regions[w.name].block for w in wishes if w.name in ledger.regions}
         stays = frame != GRID and options.cell is None
-        west, south, cols, _ = _bounds([wish.block for wish in wishes])
+        west, south, cols, _ = Block.union([wish.block for wish in wishes])
         if stays and namesakes:
             first = next(wish for wish in wishes if wish.name in namesakes)
             shift = namesakes[first.name].col - first.block.col, namesakes[first.name].row - first.block.row
@@ -90,10 +89,6 @@ def _wishes(sources: Sequence[Source], ledger: Ledger, options: ImportOptions) -
             yield wish._replace(block=block)
 
 
-def _bounds(blocks: Collection[Block]) -> Block:
-    return Block.around([cell for b in blocks for cell in ((b.col, b.row), (b.col + b.cols - 1, b.row + b.rows - 1))])
-
-
 def _east_of(blocks: Collection[Block]) -> Cell:
     """Beside the easternmost land, so that the new land joins its group."""
     return max(((b.col + b.cols, b.row) for b in blocks), key=lambda cell: (cell[0], -cell[1]), default=(0, 0))
@@ -105,8 +100,7 @@ def _free_name(wish: Change, taken: set[str], copies: Collection[str], ledger: L
     if not wish.source.named and wish.name not in ledger.regions:  # it may have had one cell before, or several
         former = wish.name.removesuffix(" 0,0") if wish.name.endswith(" 0,0") else f"{wish.name} 0,0"
         wish = wish._replace(name=former) if former in ledger.regions else wish
-    names = (wish.name if number == 1 else f"{wish.name} ({number})" for number in count(1))
-    name = next(name for name in names if name not in taken and not (name in copies and ledger.has_heights(name)))
+    name = free_name(wish.name, lambda name: name in taken or (name in copies and ledger.has_heights(name)))
     taken.add(name)
     return name
 
@@ -133,7 +127,7 @@ def _settled(wish: Change, ledger: Ledger, residents: dict[Cell, str], replace: 
             )
         if not source.named and other != cell_name((col, row)):
             return wish._replace(name=other, action="updated", whole=False)
-        if _bounds([wish.block, ledger.regions[other].block]) != wish.block:
+        if Block.union([wish.block, ledger.regions[other].block]) != wish.block:
             raise FarshoreError(
                 f"{source.origin}: {wish.name!r} would cover a part of {other!r}. Give it another place."
             )
@@ -168,7 +162,4 @@ def _draped(wishes: Sequence[Change], owners: dict[Cell, str], ledger: Ledger, r
         elif cell in owners:
             yield wish._replace(name=owners[cell], action="updated", whole=False)
         else:
-            free = (
-                name for number in count(1) if (name := cell_name(cell) + f" ({number})" * (number > 1)) not in names
-            )
-            yield wish._replace(name=next(free))
+            yield wish._replace(name=free_name(cell_name(cell), names.__contains__))

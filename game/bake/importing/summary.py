@@ -50,7 +50,7 @@ def groups_note(world: World) -> str | None:
 
 def _what(changes: Sequence[Change]) -> str:
     source, first = changes[0].source, changes[0]
-    block = Block.around([cell for change in changes for cell in change.block.cells()])
+    block = Block.union(change.block for change in changes)
     actions = Counter(change.action for change in changes)
     if len(changes) == 1:
         what = f"{first.action} region {first.name!r}"

@@ -9,7 +9,7 @@ Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]  # x, y, z, w
 
 LINE, CIRCLE = 16, 32  # paths
-ROUND, SQUARE, TRIANGLE, HALF_ROUND = 0, 1, 3, 5  # profiles
+ROUND, SQUARE, HALF_ROUND = 0, 1, 5  # profiles; the others are triangles
 MESH = 5  # the sculpt type whose asset is a mesh
 GRASS = 100  # added to the species of a grass, which sets it apart from the trees
 
