@@ -146,11 +146,14 @@ def test_only_what_changed_is_exported_again_and_no_half_set_is_published(farsho
     assert (farshore("uploads", "index", "w", "-o", "i.json").code, Path("i.json").exists()) == (1, False)
     assert len(farshore("uploads", "index", "w", "--at", "256256,256256").json["impostors"]) == 1
     upload(farshore, [last])
+    before = contents("out")
     assert "Nothing has changed" in farshore("export", "w", "-o", "out").out
-    assert list(contents("out")) == [Path("manifest.json")]
+    assert contents("out") == before
+    assert farshore("uploads", "index", "w", "--group", 9).code == 1
     farshore("import", write_r32("far.r32", slope(768, 768)), "-o", "w", "--cell", "2000,2000")
     farshore("group", "join", "w", "far 0,0", "B1")  # the larger group's id wins
-    farshore("export", "w", "-o", "out")
+    assert "replace the batches" in farshore("export", "w", "-o", "out").out
+    assert len(list(Path("out").rglob("*_PHYS.dae"))) == len(manifest())
     assert {one["name"][:3] for one in manifest() if one["lod"] < 3} == {"far"}
 
 
@@ -169,7 +172,14 @@ def test_a_file_that_is_not_ours_is_never_overwritten_or_removed(farshore):
     mine.write_text("retouched"), notes.write_text("mine")
     assert str(mine) in farshore("export", "w", "-o", "out").err
     farshore("export", "w", "-o", "out", "--format", "oar")
-    assert (mine.read_text(), notes.read_text(), len(contents("out/batch001"))) == ("retouched", "mine", 2)
+    assert (
+        farshore(
+            "export", "w", "-o", "out", "--format", "glb", "--region", "B2" if "256256_256256" in mine.name else "B1"
+        ).code
+        == 0
+    )
+    assert (mine.read_text(), notes.read_text(), list(Path("out").rglob("*.dae"))) == ("retouched", "mine", [])
+    assert Path("out/miniatures.oar").exists()
     Path("out/manifest.json").write_text('{"app": 1}')
     assert farshore("export", "w", "-o", "out").code == 1
 
@@ -194,3 +204,9 @@ def test_the_archive_reads_back_as_a_table_top_model(farshore):
 def test_a_scene_holds_the_whole_group_at_its_true_size(farshore):
     farshore("export", "w", "-o", "out", "--format", "scene")
     assert trimesh.load_scene("out/group.glb").bounds.ravel() == pytest.approx((0, 20, -512, 768, 95, 0), abs=0.1)
+
+
+def test_a_lone_varregion_is_one_object(farshore):
+    farshore("group", "separate", "w", "Long")
+    farshore("export", "w", "-o", "out", "--format", "glb")
+    assert [one["lod"] for one in manifest() if one["name"] == "Long"] == [0]

@@ -13,6 +13,7 @@ from game.terrain.continents import Continents
 from game.world.records import Pose
 from game.world.schema import Impostor
 from game.world.world import World
+from tests.archives import block, write_oar
 from tests.files import contents, picture, regions, write_r32
 
 
@@ -114,3 +115,21 @@ def test_a_generated_world_is_the_same_for_the_same_seed(farshore):
         farshore("generate", "-o", name, "--regions", 32, "--seed", seed, "--no-bake")
     assert contents("a/assets") == contents("b/assets") != contents("c/assets")
     assert "another world" in farshore("generate", "-o", "a", "--regions", 33).err
+
+
+def test_a_renamed_region_is_still_its_files(farshore):
+    farshore("import", write_oar("a.oar", "Alpha"), "-o", "w")
+    farshore("region", "rename", "w", "Alpha", "Home")
+    assert "Skipped 1 unchanged" in farshore("import", "a.oar", "-o", "w").out
+    farshore("import", write_oar("a.oar", "Alpha", np.full((256, 256), 77)), "-o", "w", "--replace")
+    facts = farshore("info", "w", "--json", "--at", "9,9").json
+    assert ([region["name"] for region in facts["regions"]], facts["points"][0]["ground"]) == (["Home"], 77)
+
+
+def test_a_small_groups_map_shows_its_buildings_once_it_has_impostors(farshore):
+    farshore("import", write_oar("a.oar", objects=[block((128, 128, 40), (60, 60, 4), (255, 0, 0, 255))]), "-o", "w")
+    farshore("bake", "w", "--all")
+    farshore("map", "w", "-o", "m.png")
+    with Image.open("m.png") as chart:
+        red, green, _ = chart.getpixel((128, 128))
+    assert red > 3 * green

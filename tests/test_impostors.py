@@ -12,6 +12,7 @@ from PIL import ExifTags, Image
 from benchmarks import terrains
 from benchmarks.raycast import Camera
 from game.cli.main import main
+from game.formats.models import read_model
 from game.formats.objects.surface import grid_triangles
 from game.scene.settings import Settings
 from game.scene.studio import Studio
@@ -248,3 +249,14 @@ def test_photographs_are_taken_where_geo_txt_says(farshore):
         ray, toward = camera.rays(cols, rows).mean(axis=0), (60, 60, 43) - camera.eye
         assert np.linalg.norm(np.cross(ray, toward)) < 1
     assert "not empty" in farshore("photograph", "w", "-o", "odm").err
+
+
+def test_a_box_from_windows_keeps_its_edges_and_finds_its_texture(tmp_path):
+    box = trimesh.creation.box()
+    lines = ["mtllib b.mtl", "usemtl m", "vt 0 0", *(f"v {x} {y} {z}" for x, y, z in box.vertices)]
+    (tmp_path / "b.obj").write_text("\n".join(lines + [f"f {a}/1 {b}/1 {c}/1" for a, b, c in box.faces + 1]))
+    (tmp_path / "b.mtl").write_text("newmtl m\nmap_Kd C:\\Users\\me\\my wall.png")
+    Image.new("RGB", (8, 8), "red").save(tmp_path / "my wall.png")
+    (part,), _ = read_model(tmp_path / "b.obj", "z")
+    assert part.picture.getpixel((4, 4)) == (255, 0, 0, 255)
+    assert np.abs(part.surface.vertices[:, 3:6]).max(axis=1) == pytest.approx(1)

@@ -82,8 +82,11 @@ def export(
         say("Nothing has changed since the last recorded upload. --everything exports it all.")
         return
     say(f"Exported {counted(len(outbox.objects), 'object')} to {folder}; {MANIFEST} lists them.")
+    if outbox.removed:
+        say(f"They replace the batches of the last export there, whose other {counted(outbox.removed, 'file')} went.")
     if impacts := [one["land_impact"] for one in outbox.objects if "land_impact" in one]:
-        say(f"Estimated land impact: {min(impacts):g} to {max(impacts):g} each, {sum(impacts):,.0f} in all.")
+        each = f", from {min(impacts):g} to {max(impacts):g} each" if min(impacts) < max(impacts) else ""
+        say(f"Estimated land impact: {round(sum(impacts), 1):,g} in all{each}.")
         if over := sum(impact > (wishes.land_impact or impact) for impact in impacts):
             say(f"Over the budget even at their coarsest: {counted(over, 'object')}. A smaller --size helps.")
     if kind == "oar":
@@ -104,14 +107,18 @@ def uploads() -> None:
 def record(name: str, paths: tuple[Path, ...]) -> None:
     """Record the UUIDs in the JSON, or the chat, of scripts/report_uploads.lsl."""
     from game.bake.exporting import uploads
+    from game.bake.exporting.items import lasting_name
 
     with opened(name) as world:
-        grids, count, skipped = uploads.record_uploads(world, paths)
-        say(f"Recorded {counted(count, 'upload')}.")
+        items = _items(world)
+        grids, recorded, skipped = uploads.record_uploads(world, paths)
+        say(f"Recorded {counted(len(recorded), 'upload')}.")
+        if strange := recorded - {lasting_name(name) for item in items for name in item.assets().values()}:
+            say(f"The world as it is now has no use for {len(strange):,} of them. Are they of another, or out of date?")
         if skipped:
             say(f"Skipped {len(skipped):,} with a name that is not ours, or no UUID: {listed(skipped)}.")
         for grid in grids:
-            absent = uploads.missing(_items(world), uploads.uploaded(world, grid)[1])
+            absent = uploads.missing(items, uploads.uploaded(world, grid)[1])
             say(f"Still missing on {grid}: {listed(absent) or 'nothing'}.")
 
 
@@ -135,7 +142,7 @@ def missing(name: str, grid: str | None, as_json: bool) -> None:
 @uploads.command()
 @_world
 @_grid
-@click.option("--group", type=int, metavar="ID", help="Only this group.")
+@click.option("--group", type=int, metavar="ID", help="Only this group. As in Sharpview's query, it overrides --at.")
 @click.option("--at", type=Numbers("X,Y", int), help="Only what has its south-west corner here, in metres.")
 @click.option("-o", "--output", "path", metavar="FILE.json", type=FILE, help="Replace this file, in place of printing.")
 def index(name: str, grid: str | None, group: int | None, at: tuple[int, int] | None, path: Path | None) -> None:
@@ -143,13 +150,16 @@ def index(name: str, grid: str | None, group: int | None, at: tuple[int, int] | 
     from game.bake.exporting import uploads
 
     with opened(name) as world:
-        items = [i for i in _items(world) if group in (None, i.group) and at in (None, i.corner)]
+        items = [i for i in _items(world) if (at in (None, i.corner) if group is None else i.group == group)]
+        if not items and (path or group is not None):
+            raise FarshoreError("No impostor is in that group, or has its south-west corner exactly there.")
         reply = uploads.index_reply(items, *uploads.uploaded(world, grid))
     if path is None:
         say_json(reply)
         return
     if path.exists() and b'"impostors"' not in path.read_bytes()[:64]:
         raise FarshoreError(f"{path}: exists and is no index. Choose another name.")
+    path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as partial:
         partial.write_text(json.dumps(reply), "ascii")
     say(f"Saved {counted(len(items), 'impostor')} in {path}.")

@@ -30,7 +30,11 @@ def info(name: str, places: tuple[tuple[float, float], ...], as_json: bool) -> N
 @click.argument("name", metavar="WORLD")
 @click.option("-o", "--output", "picture", metavar="FILE.png", required=True, type=FILE, help="The picture.")
 @click.option(
-    "--size", type=click.IntRange(16, 16384), default=2048, metavar="PIXELS", help="Of its longer side, at most."
+    "--size",
+    type=click.IntRange(16, 16384),
+    default=2048,
+    metavar="PIXELS",
+    help="Of its longer side, up to 256 a cell.",
 )
 @click.option("--groups", is_flag=True, help="Tint each group.")
 @click.option("--names", is_flag=True, help="Write the names of groups, and of regions where there is room.")

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from PIL import Image
 
-from game.arrays import Floats
+from game.arrays import Floats, cross, unit
 from game.formats.errors import FormatError
 from game.formats.objects.surface import Surface, surface, vertex_normals
 from game.formats.pictures import decoding
@@ -19,6 +19,7 @@ Up = Literal["y", "z"]
 EXTENSIONS = (".obj", ".glb", ".gltf", ".dae")
 MAX_BYTES = 2 << 30
 _MAX_TEXTURE, _KEPT_TEXTURE = 16384, 4096  # pixels a side
+_SHARP = 0.85  # the cosine of the most that a face may lean from its corners
 
 logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
@@ -47,7 +48,7 @@ def read_model(path: Path, up: Up | None, usual_up: Up | None = "y") -> tuple[li
     if path.stat().st_size > MAX_BYTES:
         raise FormatError(f"it is larger than the limit of {MAX_BYTES >> 30} GB. Reduce it first.")
     parts, notes = _parts(path), []
-    unit, stated = _collada_space(path) if kind == ".dae" else (1.0, None if kind == ".obj" else "y")
+    metres, stated = _collada_space(path) if kind == ".dae" else (1.0, None if kind == ".obj" else "y")
     if not (up or stated):
         _, depth, height = np.ptp(bounds_of(parts), axis=0)
         stated = usual_up or ("y" if depth < height else "z")
@@ -55,7 +56,7 @@ def read_model(path: Path, up: Up | None, usual_up: Up | None = "y") -> tuple[li
     if bare := sum(part.picture.size == (1, 1) for part in parts):
         notes.append(f"{bare} of its {len(parts)} parts have no texture, or one that was not found, and are plain")
     matrix = np.eye(3) if (up or stated) == "z" else np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
-    return [part.moved(matrix * unit, np.zeros(3)) for part in parts], notes
+    return [part.moved(matrix * metres, np.zeros(3)) for part in parts], notes
 
 
 def bounds_of(parts: list[Part]) -> Floats:
@@ -67,8 +68,13 @@ def bounds_of(parts: list[Part]) -> Floats:
 def _parts(path: Path) -> list[Part]:
     import trimesh  # half a second
 
+    class Beside(trimesh.resolvers.FilePathResolver):
+        def get(self, name: str) -> Any:
+            """Modellers write the paths of their own machines, and the texture then comes beside the model."""
+            return super().get(name.replace("\\", "/"))
+
     try:
-        meshes = trimesh.load_scene(path, process=False).dump()
+        meshes = trimesh.load_scene(path, resolver=Beside(str(path)), process=False).dump()
     except Exception as error:  # its loaders raise whatever their parsers do
         raise FormatError(f"it is not a whole model ({error}). Export it again.") from error
     pictures: dict[object, Image.Image] = {}
@@ -89,7 +95,22 @@ def _part(mesh: Any, pictures: dict[object, Image.Image]) -> Part:
         picture, uvs = Image.new("RGBA", (1, 1), tuple(int(part) for part in colour)), np.zeros(2)
     else:  # an OBJ's colour is ignored beside a texture: OpenDroneMap writes black as often as white
         picture = pictures.get(id(image)) or pictures.setdefault(id(image), _decoded(image))
-    return Part(surface(positions, vertex_normals(positions, triangles), np.nan_to_num(uvs), triangles), picture)
+    return Part(
+        _creased(surface(positions, vertex_normals(positions, triangles), np.nan_to_num(uvs), triangles)), picture
+    )
+
+
+def _creased(smooth: Surface) -> Surface:
+    """Triangles at a sharp edge get corners of their own, so that a box looks like one."""
+    corners = smooth.vertices[smooth.triangles]
+    facing = unit(cross(corners[:, 1, :3] - corners[:, 0, :3], corners[:, 2, :3] - corners[:, 0, :3]))[:, None]
+    sharp = ((unit(corners[..., 3:6].reshape(-1, 3)).reshape(-1, 3, 3) * facing).sum(axis=2) < _SHARP).any(axis=1)
+    corners[..., 3:6] = facing
+    triangles = smooth.triangles.copy()
+    triangles[sharp] = len(smooth.vertices) + np.arange(3 * sharp.sum()).reshape(-1, 3)
+    used, numbers = np.unique(triangles, return_inverse=True)
+    vertices = np.concatenate([smooth.vertices, corners[sharp].reshape(-1, 8)])[used]
+    return Surface(vertices, numbers.reshape(-1, 3).astype(np.int32))
 
 
 def _decoded(image: Image.Image) -> Image.Image:
@@ -104,5 +125,5 @@ def _decoded(image: Image.Image) -> Image.Image:
 def _collada_space(path: Path) -> tuple[float, Up]:
     with path.open("rb") as file:
         start = file.read(1 << 16)
-    unit = re.search(rb"""<unit[^>]*\bmeter=["'](\d*\.?\d+(?:e-?\d+)?)["']""", start)
-    return float(unit[1]) if unit else 1.0, "z" if b"Z_UP" in start else "y"
+    found = re.search(rb"""<unit[^>]*\bmeter=["'](\d*\.?\d+(?:e-?\d+)?)["']""", start)
+    return float(found[1]) if found else 1.0, "z" if b"Z_UP" in start else "y"

@@ -15,6 +15,7 @@ from game.wording import folded, plain_text
 from game.world import catalog
 from game.world.catalog import Piece
 from game.world.cells import CELL, Block
+from game.world.groups import SMALLEST_WITH_IMPOSTORS
 from game.world.ledger import Ledger
 from game.world.packing import unpack_maps, unpack_picture
 from game.world.summary import groups_of
@@ -34,8 +35,11 @@ class Chart:
         self.spellings = {name: folded(name) for name in self.regions}
         self._names = {group.id: group.name for group in groups_of(world)}
         self._cells = np.array([(*cell, deed.estate) for deed in self.regions.values() for cell in deed.block.cells()])
+        smallest = 1 if world.properties.bakes_small and world.properties.baked else SMALLEST_WITH_IMPOSTORS
         self._tops = (
-            catalog.every_cell(world, None, None) if world.properties.wrap else catalog.top_pieces(world, None, ())
+            catalog.every_cell(world, None, None)
+            if world.properties.wrap
+            else catalog.top_pieces(world, None, (), smallest)
         )
 
     def bounds(self, group: int | None = None) -> Block:
@@ -102,6 +106,8 @@ class Chart:
             at = (col + cols / 2 - west) * scale, (north - row - rows / 2) * scale
             if 0 < at[0] < size[0] and 0 < at[1] < size[1]:
                 text, font = plain_text(name)[:40], ImageFont.load_default(height)
+                half = min(pen.textlength(text, font) / 2 + 3, size[0] / 2)
+                at = min(max(at[0], half), size[0] - half), at[1]
                 left, top, right, bottom = box = pen.textbbox(at, text, font, "mm")
                 if not any(left < r + 4 and right > lf - 4 and top < b and bottom > t for lf, t, r, b in taken):
                     pen.text(at, text, "white", font, "mm", stroke_width=2, stroke_fill=(16, 28, 40))

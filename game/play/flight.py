@@ -81,6 +81,7 @@ class Flight:
 
     def draw(self, seconds: float) -> None:
         self.scene.fov = 2 * math.degrees(math.atan(math.tan(math.radians(self.fov) / 2) / self.zoom))
+        self.scene.keeps_group = self.tour is not None
         self.scene.look(self.pose, seconds)
 
     def turn(self, right: float, up: float) -> None:

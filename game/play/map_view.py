@@ -16,7 +16,7 @@ from game.play.chart import SEA, Chart
 from game.play.flight import Flight
 from game.play.widgets import ACCENT, PANEL, WHITE, Label, button, panel
 from game.wording import folded
-from game.world.cells import CELL
+from game.world.cells import CELL, Block
 
 _CLICK = 0.012  # half heights of the window; a longer drag is no click
 _RESULTS = 6
@@ -37,7 +37,10 @@ class MapView:
         self._width = CELL * flight.world.properties.spacing
         self._worker = ThreadPoolExecutor(1)
         self._chart = self._worker.submit(Chart, flight.world)
-        col, row, cols, rows = flight.scene.extent.block
+        here = Block(*flight.scene.ground.land.cell_at(flight.pose.x, flight.pose.y), 1, 1)
+        group = flight.scene.extent.block
+        whole = Block.union([group, here])
+        col, row, cols, rows = whole if max(whole[2:]) <= 2 * max(group[2:]) + 2 else group
         self.window = Window(col + cols / 2, row + rows / 2, max(rows, cols / base.get_aspect_ratio()) * 0.56)
         self._drawn: Window | None = None
         self._drawing: tuple[Window, Future[Any]] | None = None
@@ -141,6 +144,8 @@ class MapView:
         self._results = panel(0, 0, self._frame)
         for row, name in enumerate(self._found[1]):
             button(self._results, 0, 0.79 - row * 0.095, name, partial(self._go_to, name), 0.415)
+        if text and not names:
+            Label(self._results, 0, 0.78, "No region has such a name", "centre")
 
     def _go_to_first(self, _: str) -> None:
         self._chart.result()

@@ -44,7 +44,7 @@ class Scene:
         self.fov, self.haze_distance = settings.fov, settings.haze_distance
         self.scale = 1.0  # how much of the output's width and height is drawn
         self.frozen: Pose | None = None  # where the levels and the arc were left standing
-        self.miniature = False
+        self.miniature = self.keeps_group = False
         self.root: NodePath[Any] = NodePath("scene")
         self._output, self._spacing = output, world.properties.spacing
         self._detail_scale = 2.0 ** max(round(math.log2(self._spacing) / 2), 0)
@@ -169,7 +169,7 @@ class Scene:
         below = spot.group if spot else None
         if self._shown is None:
             self.group = self.group if self._group_is_chosen else below or nearest_group(self.world, cell)
-        elif below and below != self._group_below:
+        elif below and below != self._group_below and not self.keeps_group:
             self.group = below
         self._group_below = below
         if self._shown != (self.group, self.all_groups):

@@ -37,13 +37,15 @@ def rename_region(world: World, old: str, new: str) -> None:
             raise FarshoreError(
                 f"{world.folder}: the name {new!r} is {'taken' if new.strip() else 'empty'}. Choose another."
             )
-        ledger.regions[new] = ledger.regions.pop(ledger.find(old))
+        deed = ledger.regions.pop(old := ledger.find(old))
+        ledger.regions[new] = deed._replace(first_name=deed.first_name or old)
 
 
 def join_groups(world: World, names: Sequence[str]) -> None:
     """These regions' groups become one, wherever they lie."""
     with _editing(world) as ledger:
-        found = set(map(ledger.find, names))
+        if len(found := set(map(ledger.find, names))) < 2:
+            raise FarshoreError("Name a region of each group that is to be joined, two at the least.")
         bonds = {ledger.regions[name].bond for name in found} - {None}
         bond = max(deed.bond or 0 for deed in ledger.regions.values()) + 1
         for name, deed in ledger.regions.items():
@@ -71,4 +73,7 @@ def release_regions(world: World, names: Sequence[str]) -> None:
 def name_group(world: World, region: str, name: str) -> None:
     with world.writing():
         ledger = Ledger.of(world)
-        world.run(Estate.update(name=name or None).where(Estate.id == ledger.regions[ledger.find(region)].estate))
+        group = ledger.regions[ledger.find(region)].estate
+        if world.rows(Estate.select().where(Estate.name == name, Estate.id != group)):
+            raise FarshoreError(f"Another group is named {name!r}. Choose another name, or `farshore group join` them.")
+        world.run(Estate.update(name=name or None).where(Estate.id == group))

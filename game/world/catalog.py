@@ -47,12 +47,14 @@ class Maps(NamedTuple):
     lamps: AssetId | None
 
 
-def top_pieces(world: World, group: int | None, coarse_errors: tuple[float, ...]) -> list[Piece]:
+def top_pieces(
+    world: World, group: int | None, coarse_errors: tuple[float, ...], smallest: int = SMALLEST_WITH_IMPOSTORS
+) -> list[Piece]:
     """The top of a group's pyramid, or every cell of one that is too small to need it. None: of all groups."""
     shown = Estate.select(Estate.id).where(Estate.cells > 0 if group is None else Estate.id == group)
-    large = shown.where(Estate.cells >= SMALLEST_WITH_IMPOSTORS)
+    large = shown.where(Estate.cells >= smallest)
     tops = _impostors(world, Impostor.top == 1, (Impostor.estate + 0).in_(large))  # + 0: by the index of tops
-    return tops + _real_cells(world, shown.where(Estate.cells < SMALLEST_WITH_IMPOSTORS), coarse_errors)
+    return tops + _real_cells(world, shown.where(Estate.cells < smallest), coarse_errors)
 
 
 def every_cell(world: World, group: int | None, focus: Block | None) -> list[Piece]:

@@ -28,6 +28,7 @@ class Deed(NamedTuple):
     fence: int = 0
     fingerprint: str = ""
     saved: float | None = None
+    first_name: str | None = None
 
 
 class Layers(NamedTuple):

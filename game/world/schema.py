@@ -61,6 +61,7 @@ class Region(Model):
     fence = IntegerField(default=0)  # regions that touch are a group only if they have the same one
     fingerprint = TextField(default="")  # of what its heights were imported from
     saved = FloatField(null=True)  # when that was saved, if it was an archive
+    first_name = TextField(null=True)  # its name in its source, if it has been renamed
 
 
 class Plot(Model):

@@ -44,7 +44,9 @@ class World:
 
     def __init__(self, folder: Path) -> None:
         if not is_world(folder):
-            raise FarshoreError(f"{folder}: not a world (it has no {INDEX}). Make one with `farshore import`.")
+            raise FarshoreError(
+                f"{folder}: not a world (it has no {INDEX}). Make one with `farshore import`; a demo cannot be changed."
+            )
         self.folder = folder
         self.sources = source_store(folder)
         self.derived = derived_store(folder)

@@ -3,7 +3,7 @@
 import hashlib
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -143,7 +143,8 @@ def items_of(world: World, region: str | None = None) -> list[Item]:
         names |= {Tile(key[0], 0, *cell): name for cell in deed.block.cells()}
     if region:
         return [item for item in items if item.name == ledger.find(region)]
-    for key in sorted((key for key in rows if key[1]), key=lambda key: (key[1], key[0], key[2])):
+    sizes = Counter(item.group for item in items)  # a lone varregion is its own coarsest level
+    for key in sorted((key for key in rows if key[1] and sizes[key[0]] > 1), key=lambda key: (key[1], key[0], key[2])):
         tile = Tile(key[0], key[1], *key[2][:2])
         names[tile] = next(names[child] for child in tile.children() if child in names)
         items.append(Item(names[tile], *key, waters[key], width, rows[key]))

@@ -1,6 +1,7 @@
 """An export's folder. Its manifest lists what we wrote there, and nothing else in it is ever touched."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,6 +25,7 @@ class Outbox:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._files: dict[str, str] = {}
+        self.removed = 0
         self.objects: list[dict[str, Any]] = []
         try:
             self._earlier = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Manifest).files
@@ -37,14 +39,13 @@ class Outbox:
         return self
 
     def __exit__(self, failure: type | None, *_: object) -> None:
-        """What an earlier export wrote and this one did not is out of date, and would be uploaded by mistake."""
-        for name in () if failure else self._earlier.keys() - self._files.keys():
-            path = self._folder / name
-            if path.resolve().is_relative_to(self._folder.resolve()) and _digest(path) == self._earlier[name]:
-                path.unlink()
-                with suppress(OSError):
-                    path.parent.rmdir() if path.parent != self._folder else None
-        files = self._earlier | self._files if failure else self._files
+        """New batches replace the old ones, which would be uploaded by mistake."""
+        if not self._files:
+            return
+        files = self._earlier | self._files
+        if not failure and any(map(_is_in_a_batch, self._files)):
+            for name in filter(_is_in_a_batch, self._earlier.keys() - self._files.keys()):
+                self._remove(self._folder / name, files.pop(name))
         manifest = msgspec.json.encode(_Manifest("Farshore", files, self.objects))
         (self._folder / MANIFEST).write_bytes(msgspec.json.format(manifest, indent=1))
 
@@ -63,6 +64,17 @@ class Outbox:
             if path.is_symlink() or (path.exists() and _digest(path) not in (digest, self._earlier.get(name))):
                 raise _in_the_way(path)
         self._files[name] = digest
+
+    def _remove(self, path: Path, digest: str) -> None:
+        if path.resolve().is_relative_to(self._folder.resolve()) and _digest(path) == digest:
+            path.unlink()
+            self.removed += 1
+            with suppress(OSError):
+                path.parent.rmdir()
+
+
+def _is_in_a_batch(name: str) -> bool:
+    return re.fullmatch(r"batch\d+/[^/]+", name) is not None
 
 
 def _digest(path: Path) -> str:

@@ -23,8 +23,8 @@ class _Report(msgspec.Struct):
     grid: str
 
 
-def record_uploads(world: World, paths: Sequence[Path]) -> tuple[set[str], int, list[str]]:
-    """Returns the grids, how many assets were recorded, and the names that were not."""
+def record_uploads(world: World, paths: Sequence[Path]) -> tuple[set[str], set[str], list[str]]:
+    """Returns the grids, the lasting names that were recorded, and the names that were not."""
     reports = [report for path in paths for report in _reports(path)]
     rows = {
         (report.grid.strip().lower(), lasting): uuid
@@ -34,7 +34,7 @@ def record_uploads(world: World, paths: Sequence[Path]) -> tuple[set[str], int, 
     with world.writing():
         world.put_rows([Upload.grid, Upload.asset, Upload.grid_uuid], [(*key, uuid) for key, uuid in rows.items()])
     skipped = [r.asset_name for r in reports if not (lasting_name(r.asset_name) and uuid_in(r.asset_uuid))]
-    return {grid for grid, _ in rows}, len(rows), skipped
+    return {grid for grid, _ in rows}, {name for _, name in rows}, skipped
 
 
 def uploaded(world: World, grid: str | None) -> tuple[str, dict[str, str]]:

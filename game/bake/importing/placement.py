@@ -59,9 +59,11 @@ def _wishes(sources: Sequence[Source], ledger: Ledger, options: ImportOptions) -
     corner, taken = options.cell, set[str]()
     # Given a place, the same file again is a second copy; without one it is a repeated import.
     copies = ledger.regions if options.cell and not options.replace else {}
+    renamed = {deed.first_name: name for name, deed in ledger.regions.items() if deed.first_name not in ledger.regions}
     for frame, wishes in frames.items():
         if not wishes:
             continue
+        wishes = wishes if copies else [wish._replace(name=renamed.get(wish.name, wish.name)) for wish in wishes]
         wishes = [wish._replace(name=_free_name(wish, taken, copies, ledger)) for wish in wishes]
         namesakes = {w.name: ledger.regions[w.name].block for w in wishes if w.name in ledger.regions}
         stays = frame != GRID and options.cell is None

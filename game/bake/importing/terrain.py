@@ -22,6 +22,7 @@ from game.world.cells import CELL, Block
 from game.world.records import Cover
 
 _INTERPOLATED_STEP = 1 / 512  # metres; finer digits of made-up heights would only fill the disk
+_NOTED_PADDING = 0.05
 
 Cutter = Callable[[int, int], Floats]
 
@@ -114,6 +115,10 @@ def _sheet(origin: str, name: str, heightmap: HeightMap, given: Mask | None, opt
         strides, plain = [heights.shape[1] / (cols * CELL), heights.shape[0] / (rows * CELL)], strides
         if not np.allclose(strides, plain):
             notes.append("it was stretched to whole cells, so that it can wrap")
+    elif (padding := 1 - heights.size / math.prod(strides) / (cols * rows * CELL**2)) > _NOTED_PADDING:
+        notes.append(
+            f"its east and north edges repeat to fill whole cells, {padding:.0%} of it; a finer --resample lessens that"
+        )
     source = cells_source(name, Block(0, 0, cols, rows), cutter(heights, strides[0], strides[1], options.wrap))
     if given is not None:
         source.tracts[:] = [tract for tract in source.tracts if _touches(given, tract.block, strides)]
