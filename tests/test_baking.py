@@ -11,6 +11,7 @@ from PIL import Image
 from benchmarks import terrains
 from benchmarks.raycast import Terrain
 from game.bake.baker import bake
+from game.terrain.tin import triangulate
 from game.world import catalog
 from game.world.mesh import unpack_grades
 from game.world.packing import pack, unpack, unpack_maps
@@ -153,3 +154,13 @@ def test_small_groups_get_impostors_only_when_asked(farshore):
 def test_packing_is_lossless(array):
     (restored,) = unpack(pack([array]))
     assert (restored.dtype, restored.shape, restored.tobytes()) == (array.dtype, array.shape, array.tobytes())
+
+
+@pytest.mark.parametrize("x, y", [(50, 1), (107, 2), (253, 90), (70, 251), (1, 255)])
+def test_a_tower_beside_a_border_raises_no_long_wall(x, y):
+    points = np.zeros((257, 257), np.float32)
+    points[y, x] = 100
+    (mesh,), _ = triangulate(points, np.ones((256, 256), bool), [1.0], 4000, walls=True)
+    corners = mesh.vertices[mesh.triangles]
+    tall = corners[corners[..., 2].max(axis=1) > 0]
+    assert 0 < np.ptp(tall[..., :2], axis=1).max() * 256 < 8

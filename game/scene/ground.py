@@ -48,6 +48,7 @@ MOST_CELLS_IN_FULL = 400
 _FRAMES_A_CHOICE = 2
 _NAKED_EYE = math.tan(math.radians(70) / 2)  # any narrower view is a zoom
 _FARTHEST_ORIGIN = 12  # cells from the camera, within which float32 keeps a quarter of a millimetre
+_TURNS_A_SECOND, _MOST_TURNS = 55, 4  # of streaming; in one frame
 _LEAD = 2.0  # seconds of flight that are loaded ahead
 
 
@@ -76,7 +77,7 @@ class Ground:
         self._stale, self._frames_since_choice, self._eye_time = True, _FRAMES_A_CHOICE, 0.0
         self._nodes = self.memory.nodes
         self._eye: Eye | None = None
-        self._origin = 0, 0
+        self._origin, self._frame_time = (0, 0), 0.0
         self._choice = Choice()
         self.skips_hidden = quality.skips_hidden
         self._boxes: Boxes | None = None
@@ -109,7 +110,9 @@ class Ground:
         self._fades.now = None if settle else seconds
         look = partial(self._look_from, pose, frustum, pixel_angle, seconds)
         look(exactly=settle)
-        self._stream(pose, hurry=settle)
+        passed, self._frame_time = (seconds or 0) - self._frame_time, seconds or 0
+        for _ in range(min(max(int(passed * _TURNS_A_SECOND), 1), _MOST_TURNS)):  # or slow frames would load slowly
+            self._stream(pose, hurry=settle)
         while settle and self.busy:
             look(exactly=False)  # the budget may have changed the detail
             self._stream(pose, hurry=True)

@@ -19,6 +19,7 @@ _PROBES = (
     )
     / 4
 )
+_NEAR_THE_BORDER = 7  # texels
 _FLAT = 0.25  # metres; a lesser bump is no peak
 
 
@@ -33,10 +34,11 @@ def triangulate(
     """
     low, high = float(np.nanmin(points)), float(np.nanmax(points))
     blocks = _covering_blocks(covered)
+    guide = _with_posts(points, tolerances[0] / TOLERANCES[0]) if walls else points
     meshes, errors = [], []
     for grade, tolerance in enumerate(tolerances):
         most = most_triangles >> grade if walls and most_triangles else most_triangles
-        parts = [_triangulate_block(points, block, high, tolerance, most) for block in blocks]
+        parts = [_triangulate_block(guide, block, high, tolerance, most) for block in blocks]
         starts = np.cumsum([0] + [len(corners) for corners, _, _ in parts])
         corners = np.concatenate([corners for corners, _, _ in parts])
         triangles = np.concatenate([faces + start for (_, faces, _), start in zip(parts, starts, strict=False)])
@@ -49,6 +51,25 @@ def triangulate(
         meshes.append(Mesh(np.column_stack([corners / CELL, heights]).astype(np.float32) - 0.5, triangles))
         errors.append(min(error, tolerance) if walls else error)
     return meshes, errors
+
+
+def _with_posts(points: Floats, texel: float) -> Floats:
+    """Spikes on the border, which draw a vertex to the foot of each wall near it.
+
+    Without one, the wall's top would be the tip of a sliver along the border, which holds no sample to show its error.
+    """
+    guide = points.copy()
+    for lines, own in (
+        (points, guide),
+        (points[::-1], guide[::-1]),
+        (points.T, guide.T),
+        (points.T[::-1], guide.T[::-1]),
+    ):
+        tops = lines[:_NEAR_THE_BORDER].max(axis=0)
+        beside = np.minimum(np.roll(tops, 1), np.roll(tops, -1))
+        feet = tops > beside + 2 * max(texel, 2)
+        own[0, feet] = np.fmax(own[0, feet], tops[feet] - _FLAT)
+    return guide
 
 
 def _covering_blocks(covered: Mask) -> list[Block]:
