@@ -47,8 +47,10 @@ def choose(window, *rows):
 
 
 def test_the_map_pans_zooms_and_teleports(window):
-    col, row, half = press(window, "m").more["map"]
+    start = press(window, "m")
+    col, row, half = start.more["map"]
     assert (col, row) == (1.5, 1.5)
+    assert (row - half) * 256 < start.y < 0
     window.until(lambda _: np.subtract(*window.picture()[150, 200, 1:]) > 15, "land on the map")
     window.do("mousemove", 240, 150)
     window.settled()

@@ -16,7 +16,7 @@ from game.play.chart import SEA, Chart
 from game.play.flight import Flight
 from game.play.widgets import ACCENT, PANEL, WHITE, Label, button, panel
 from game.wording import folded
-from game.world.cells import CELL, Block
+from game.world.cells import CELL
 
 _CLICK = 0.012  # half heights of the window; a longer drag is no click
 _RESULTS = 6
@@ -37,11 +37,7 @@ class MapView:
         self._width = CELL * flight.world.properties.spacing
         self._worker = ThreadPoolExecutor(1)
         self._chart = self._worker.submit(Chart, flight.world)
-        here = Block(*flight.scene.ground.land.cell_at(flight.pose.x, flight.pose.y), 1, 1)
-        group = flight.scene.extent.block
-        whole = Block.union([group, here])
-        col, row, cols, rows = whole if max(whole[2:]) <= 2 * max(group[2:]) + 2 else group
-        self.window = Window(col + cols / 2, row + rows / 2, max(rows, cols / base.get_aspect_ratio()) * 0.56)
+        self.window = self._opening_window()
         self._drawn: Window | None = None
         self._drawing: tuple[Window, Future[Any]] | None = None
         self._grab: tuple[tuple[float, float], Window] | None = None
@@ -104,6 +100,14 @@ class MapView:
         marker.set_r(pose.heading)
         self._hint.set("" if self.typing or self._search.get() else "Search by name")
         self._list_matches()
+
+    def _opening_window(self) -> Window:
+        """Centred on the group, and wide enough to show a player who is near it."""
+        (col, row, cols, rows), pose = self._flight.scene.extent.block, self._flight.pose
+        col_middle, row_middle, aspect = col + cols / 2, row + rows / 2, self._base.get_aspect_ratio()
+        group = max(rows, cols / aspect) / 2
+        player = max(abs(pose.y / self._width - row_middle), abs(pose.x / self._width - col_middle) / aspect)
+        return Window(col_middle, row_middle, max(group * 1.12, player * 1.25 if player < 2 * group + 1 else 0))
 
     def _pointer(self) -> tuple[float, float] | None:
         watcher = self._base.mouseWatcherNode
