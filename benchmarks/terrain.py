@@ -15,15 +15,17 @@ from benchmarks.raycast import Camera, Terrain, drawn_skyline, true_skyline
 from game.world.records import Pose
 
 HEIGHTS_AND_PITCHES = ((1.7, 0), (10, 0), (40, -5), (120, -10), (300, -12), (800, -20))
-FRAMES, ROUNDS, DEPTH_STRIDE = 16, 2, 6
+FRAMES, ROUNDS, DEPTH_STRIDE = 16, 3, 6
 # The peer's error is matched from this ladder, as a user could with options and config.prc.
 OUR_SETTINGS = (
+    {"quality": "low", "triangles": 31_000, "height_error": 8.5},
     {"quality": "low", "triangles": 31_000},
+    {"quality": "low", "triangles": 36_000, "height_error": 8.5},
     {"quality": "low", "triangles": 36_000},
-    {"quality": "low"},
+    {"quality": "low", "height_error": 4.0},
     {"quality": "low", "height_error": 3.5},
+    {"quality": "low", "height_error": 2.2},
     {"quality": "medium"},
-    {"quality": "medium", "height_error": 1.8},
 )
 
 
