@@ -122,6 +122,6 @@ def test_fitted_vertices_follow_the_ground_more_closely_and_make_no_new_peak():
 @given(st.booleans(), st.integers(0, 200), st.integers(0, 200), st.integers(0, 300), st.integers(0, 300))
 def test_height_bounds_hold(wrap, x, y, width, height):
     points = np.random.default_rng(1).random((256 + (not wrap),) * 2, np.float32).cumsum(0).cumsum(1) % 50
-    (low,), (high,) = HeightBounds(points, wrap).within(np.array([[x, y]]), np.array([[x + width, y + height]]))
+    (low,), (high,) = HeightBounds(points, wrap).within(np.array([[x], [y]]), np.array([[x + width], [y + height]]))
     inside = (np.tile(points, (2, 2)) if wrap else points)[y : y + height + 1, x : x + width + 1]
     assert low <= inside.min() <= inside.max() <= high

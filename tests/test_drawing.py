@@ -92,6 +92,17 @@ def test_no_hole_while_flying_faster_than_the_loader(hill_world, terrain):
             assert holes(studio.distances(), pose, 75, terrain) == 0
 
 
+@pytest.mark.parametrize("step", [2, 5, 11])
+def test_the_rings_follow_in_time_and_leave_no_hole_behind(hill_world, terrain, step):
+    with studio_of(hill_world, quality="high") as studio:
+        studio.aim(over(terrain, 1400.0, 1400.0, 300))
+        for x in np.arange(1400.0, 1450, step).tolist():
+            pose = over(terrain, x, x, 300, heading=225, pitch=-25)
+            studio.scene.look(pose)
+            assert max(abs(x - corner * 256) for corner in studio.scene.ground.centre) <= 128 + 16
+            assert holes(studio.distances(), pose, 75, terrain) == 0
+
+
 @pytest.mark.parametrize("cell", [(0, 0), (1000, 1000), (30000, 30000)])
 def test_skyline_is_within_a_pixel(hill_worlds, terrain, cell):
     errors = []

@@ -26,7 +26,7 @@ from game.world.records import Pose
 
 _LAYOUT = vertex_format(float_columns(vertex=2), float_columns(True, placement=4, field=4, morph_band=2))
 _UNBOUNDED = 1e9
-_HIDES_LITTLE_ABOVE = 200.0  # samples of lift
+_HIDES_LITTLE_ABOVE = 80.0  # samples over the ground
 
 
 class _Stance(NamedTuple):
@@ -108,7 +108,7 @@ class ArcNode:
         self.reach = arc.sure_reach(lift.main) * spacing if arc.endless else 0.0
         self._uniforms.set(arc_eye=(x - stand_x, y - stand_y, pose.z), arc_lift=[part / arc.edge for part in lift])
         eye = (x - stand_x) * spacing, (y - stand_y) * spacing, pose.z
-        is_low = height >= 0 and lift.main < _HIDES_LITTLE_ABOVE
+        is_low = 0 <= height < _HIDES_LITTLE_ABOVE
         self._stance = _Stance(eye, paged, steps[0], is_low, self._layout(self.pages, steps, stand))
 
     def cull(self, frustum: Frustum, skip_hidden: bool) -> Skyline | None:

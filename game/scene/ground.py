@@ -45,7 +45,8 @@ from game.world.records import Level, Pose
 from game.world.world import World
 
 MOST_CELLS_IN_FULL = 400
-_FRAMES_A_CHOICE = 2
+_FRAMES_A_CHOICE = 4  # of installing, between two choices
+_EARLY_HYSTERESIS = 6  # samples; it leaves the steps of a choice their frames before the rings must move
 _NAKED_EYE = math.tan(math.radians(70) / 2)  # any narrower view is a zoom
 _FARTHEST_ORIGIN = 12  # cells from the camera, within which float32 keeps a quarter of a millimetre
 _TURNS_A_SECOND, _MOST_TURNS = 55, 4  # of streaming; in one frame
@@ -79,6 +80,7 @@ class Ground:
         self._eye: Eye | None = None
         self._origin, self._frame_time = (0, 0), 0.0
         self._choice = Choice()
+        self._choosing: Iterator[None] | None = None
         self.skips_hidden = quality.skips_hidden
         self._boxes: Boxes | None = None
         self._hidden: set[TileNode] = set()
@@ -128,13 +130,17 @@ class Ground:
             self.set_view(self._view, self._submerged)
 
     def _stream(self, pose: Pose, hurry: bool) -> None:
-        """Choosing is the dearest thing here, so it gets a frame of its own, and not every one."""
+        """Choosing is the dearest thing here, so its steps get frames of their own, in which nothing is installed."""
         assert self._eye is not None
-        if self._stale and (hurry or self._eye.centre != self.centre or self._frames_since_choice >= _FRAMES_A_CHOICE):
-            self._choose()
-            self._stale, self._frames_since_choice = False, 0
-            if not hurry:
-                return
+        overdue = ring_centre(pose.x / self._spacing, pose.y / self._spacing, self.centre) != self.centre
+        due = self._eye.centre != self.centre or self._frames_since_choice >= _FRAMES_A_CHOICE
+        if overdue or (hurry and (self._stale or self._choosing)):
+            self._choose_now()
+        elif self._choosing or (self._stale and due):
+            self._choosing = self._choosing or self._choose()
+            if next(self._choosing, True):
+                self._choosing = None
+            return
         self._frames_since_choice += 1
         self.objects.follow(pose, hurry)
         self._stale |= self.streamer.step(hurry)
@@ -142,11 +148,14 @@ class Ground:
     def _look_from(
         self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, exactly: bool
     ) -> None:
-        centre, old = ring_centre(pose.x / self._spacing, pose.y / self._spacing, self.centre), self._eye
+        centre = ring_centre(pose.x / self._spacing, pose.y / self._spacing, self.centre, _EARLY_HYSTERESIS)
+        old = self._eye
         angle, zoom = pixel_angle * self.memory.coarseness, max(_NAKED_EYE / frustum.half_width, 1.0)
         angles = self._quality.height_error * angle, self._quality.texel * angle
         facing = math.sin(math.radians(pose.heading)), math.cos(math.radians(pose.heading))
         eye = Eye(pose.x, pose.y, pose.z, centre, self._spacing, *angles, zoom, frustum.half_span, facing)
+        if old and old.centre != centre:
+            self._choosing = None
         if exactly or old is None or eye.has_left(old):
             passed = (seconds or 0) - self._eye_time
             rate = _LEAD / passed if passed > 0 and not exactly else 0.0
@@ -155,7 +164,7 @@ class Ground:
 
     @property
     def busy(self) -> bool:
-        return self._stale or self.streamer.busy
+        return self._stale or self._choosing is not None or self.streamer.busy
 
     def level_counts(self) -> dict[str, int]:
         counts = Counter(drawn.level for drawn in self._choice.drawn.values())
@@ -175,23 +184,32 @@ class Ground:
             node.node.node().overall_hidden = node in hidden
         self._hidden = hidden
 
-    def _choose(self) -> None:
+    def _choose_now(self) -> None:
+        self._choosing = None
+        for _ in self._choose():
+            pass
+
+    def _choose(self) -> Iterator[None]:
+        """Nothing that is drawn changes before the last step."""
         eye, pages = self._eye, self.arc_node.pages
         assert eye is not None
-        self.centre = eye.centre
+        self._stale, self._frames_since_choice = False, 0
         if self._wrap:
+            self.centre = eye.centre
             self._want_pages(self._wrap)
             return
-        before, paged = self._choice, pages.waters if pages else ()
-        self._choice, self._boxes = (
-            choose_levels(self._tops, self.memory.children, paged, eye, self.objects.ready, self.memory.damaged),
-            None,
-        )
+        paged = pages.waters if pages else ()
+        choice = choose_levels(self._tops, self.memory.children, paged, eye, self.objects.ready, self.memory.damaged)
+        yield
+        self._tiles_lane.want(Task(p.tile, partial(self._load_tile, p), self._install_tile) for p in choice.missing)
+        for tile, (level, grade) in choice.drawn.items() - self._choice.drawn.items():
+            if grade is not None:
+                self._nodes[tile].geom(level, grade)
+        yield
+        before, self._choice, self._boxes, self.centre = self._choice, choice, None, eye.centre
         self._show(before.drawn, eye)
         if not self.full_detail:
             self._want_pages(arc_block(eye.centre))
-        missing = self._choice.missing
-        self._tiles_lane.want(Task(p.tile, partial(self._load_tile, p), self._install_tile) for p in missing)
         cells = [
             self._nodes[tile]
             for tile in self._choice.drawn
@@ -199,7 +217,7 @@ class Ground:
         ]
         wanted = [(c, level) for c in cells for level in object_levels(c.piece, ring_of(c.piece.tile, eye.centre))]
         self.objects.want(sorted(wanted, key=lambda showing: eye.distance_to(showing[0].piece)))
-        for dropped in self.memory.keep(self._choice.needed, missing):
+        for dropped in self.memory.keep(choice.needed, choice.missing):
             self.objects.forget(dropped)
 
     def _show(self, before: dict[Tile, Drawn], eye: Eye) -> None:
@@ -253,7 +271,7 @@ class Ground:
             yield from self.arc_node.install(pages, self._prepared, self._fading_off_the_arc())
         self._paged = block
         if self.centre and not self._wrap and block != arc_block(self.centre):
-            self._choose()  # the camera has moved on, and tiles must take over at once what these pages lack
+            self._choose_now()  # the camera has moved on, and tiles must take over at once what these pages lack
         self.set_view(self._view, self._submerged)
 
 

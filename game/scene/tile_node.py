@@ -79,10 +79,10 @@ class TileNode:
             child = self._children[drawn.level]
             child.remove_all_geoms()
             if drawn.grade is not None:
-                child.add_geom(self._geom(drawn.level, drawn.grade))
+                child.add_geom(self.geom(drawn.level, drawn.grade))
             self._switch.force_switch(_ORDER.index(drawn.level))
 
-    def _geom(self, level: Level, grade: int) -> Geom:
+    def geom(self, level: Level, grade: int) -> Geom:
         """Most grades are never drawn."""
         if (level, grade) not in self._geoms:
             self._geoms[level, grade] = make_geom(_LAYOUT, *self._meshes[level][grade])

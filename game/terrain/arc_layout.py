@@ -46,39 +46,41 @@ def lay_out(
     """centre: where the arc stands, in samples from the pages' corner."""
     table, low, high = _flat(arc, steps)
     margin = skirt_margin(arc, steps)
-    parts = []
+    origin = np.reshape(centre, (2, 1))
+    places, instances, lows, highs = [], [], [], []
     for field in fields:
-        least, most = np.subtract(field[:2], centre), np.subtract(field[2:4], centre)
+        least, most = np.reshape(field[:4], (2, 2, 1)) - origin
         # A skirt faces outward, so it is needed only on a side that the camera may be beyond.
-        start, end = least - 2 * margin * (least > -margin), most + 2 * margin * (most < margin)
-        touching = np.flatnonzero(((high > start) & (low < end)).all(axis=1))
-        parts.append((touching, np.tile([field.water, *least, *most], (len(touching), 1))))
-    index, own = (np.concatenate(column) for column in zip(*parts, strict=True))
-    order = np.argsort(index, kind="stable")
-    index, own = index[order], own[order]
-    water, least, most = own[:, 0], own[:, 1:3], own[:, 3:]
-    first, last = np.clip(low[index], least, most), np.clip(high[index], least, most)
-    bottom, top = bounds.within(first + centre, last + centre)
-    slack = fit.slack(np.log2(np.abs(table[index, 2])))
-    bottom, top = bottom - slack, top + slack
-    hangs = ((low[index] < least - margin) | (high[index] > most + margin)).any(axis=1)
-    hangs &= ((least > -margin) | (most < margin)).any(axis=1)
-    bottom = np.where(hangs, np.minimum(bottom, water) - SEA_FLOOR, bottom)
-    corners = np.column_stack([first * spacing, bottom]), np.column_stack([last * spacing, top])
-    instances = np.column_stack([table[index, :3], own, table[index, 3:]]).astype(np.float32)
-    return Layout(instances, Boxes((corners[0] + corners[1]) / 2, (corners[1] - corners[0]) / 2))
+        beyond_least, beyond_most = least > -margin, most < margin
+        start, end = least - 2 * margin * beyond_least, most + 2 * margin * beyond_most
+        index = np.flatnonzero(((high > start) & (low < end)).all(axis=0))
+        own, first, last = table.take(index, axis=0), low.take(index, axis=1), high.take(index, axis=1)
+        own[:, 3:8] = field.water, *least.flat, *most.flat
+        hangs = ((first < least - margin) | (last > most + margin)).any(axis=0) & (beyond_least | beyond_most).any()
+        first, last = first.clip(least, most), last.clip(least, most)
+        bottom, top = bounds.within(first + origin, last + origin)
+        slack = fit.slack(np.log2(np.abs(own[:, 2])))
+        bottom = np.where(hangs, np.minimum(bottom - slack, field.water) - SEA_FLOOR, bottom - slack)
+        places.append(index)
+        instances.append(own)
+        lows.append(np.vstack([first * spacing, bottom]))
+        highs.append(np.vstack([last * spacing, top + slack]))
+    order = np.argsort(np.concatenate(places), kind="stable")
+    least, most = (np.hstack(corners).take(order, axis=1).T for corners in (lows, highs))
+    return Layout(np.vstack(instances).take(order, axis=0), Boxes((least + most) / 2, (most - least) / 2))
 
 
 @lru_cache(maxsize=16)
 def _flat(arc: Arc, steps: range) -> tuple[Floats, Floats, Floats]:
-    """Each patch's origin, signed scale and morph band, and the corners of its bounds in samples."""
+    """Each patch's instance, without its field, and the (2, n) corners of its bounds in samples."""
     origin, turn, step = arc.whole(steps)
     scale = 2.0**step
     corners = origin[:, None] + turn[:, None, None] * arc.patch * np.array([[0, 0], [1, 0], [0, 1]])
     corners = (corners * scale[:, None, None]) @ BASIS * arc.edge
     bands = np.array([arc.morph_band(s, steps) for s in steps])[step - steps[0]]
     order = np.argsort(np.linalg.norm(corners.mean(axis=1), axis=1), kind="stable")
-    table = np.column_stack([origin, turn * scale, bands])
+    table = np.column_stack([origin, turn * scale, np.zeros((len(step), 5)), bands]).astype(np.float32)
     # Where a patch's side is odd, its vertices may morph toward, or be welded to, parents just outside it.
     spread = scale[:, None] * arc.edge * (arc.patch % 2)
-    return table[order], (corners.min(axis=1) - spread)[order], (corners.max(axis=1) + spread)[order]
+    low, high = corners.min(axis=1) - spread, corners.max(axis=1) + spread
+    return table[order], low[order].T.copy(), high[order].T.copy()

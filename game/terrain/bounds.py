@@ -22,16 +22,17 @@ class HeightBounds:
         self._coarse = self._tables[1, 2, ::4, ::4]
 
     def within(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-        """Heights that bound the ground between (n, 2) corners, in samples."""
+        """Heights that bound the ground between (2, n) corners, in samples."""
         _, levels, rows, cols = self._tables.shape
-        size = np.array([cols, rows])
+        size = np.array([[cols], [rows]])
         first, last = (np.floor(corner / BLOCK).astype(np.intp) for corner in (low, high))
         if not self._wrap:
-            first, last = np.clip(first, 0, size - 1), np.clip(last, 0, size - 1)
-        level = np.minimum(np.log2((last - first).max(axis=1) + 1).astype(np.intp), levels - 1)
-        second = np.maximum(last + 1 - (1 << level)[:, None], first)
-        (x0, y0), (x1, y1) = (first % size).T, (second % size).T
-        found = self._tables[:, level, [y0, y0, y1, y1], [x0, x1, x0, x1]].max(axis=1)
+            first, last = np.minimum(np.maximum([first, last], 0), size - 1)
+        level = np.minimum(np.log2((last - first).max(axis=0) + 1).astype(np.intp), levels - 1)
+        starts = np.array([first, np.maximum(last + 1 - (1 << level), first)])
+        x, y = (starts % size if self._wrap else starts).swapaxes(0, 1)
+        windows = ((level * rows + y) * cols + x[:, None]).reshape(4, -1)
+        found = self._tables.reshape(2, -1).take(windows, axis=1).max(axis=1)
         return -found[0], found[1]
 
     def clearance(self, x: float, y: float, z: float, spacing: float) -> float:

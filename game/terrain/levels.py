@@ -11,7 +11,7 @@ from game.world.records import Level
 
 RING_LEVELS = (Level.FULL, Level.HIGH, Level.MEDIUM)
 ARC_RINGS = 2
-HYSTERESIS = 16  # samples past a boundary before the rings move
+HYSTERESIS = 16  # samples past a boundary by which the rings must have moved
 ARC_REACH = (ARC_RINGS + 0.5) * CELL + HYSTERESIS  # the farthest that the arc's cells extend along an axis
 _UNSEEN = 4  # what is behind the camera waits as if it were this many times farther away
 _MURKY_BELOW = 8.0  # metres of water that leave little to see of the bed
@@ -19,11 +19,11 @@ _TURN = 0.2  # radians beside a zoomed view that are kept as fine as it
 _PREFETCH = 1.1  # children are loaded this many times farther away than they are first drawn
 
 
-def ring_centre(x: float, y: float, current: Cell | None = None) -> Cell:
+def ring_centre(x: float, y: float, current: Cell | None = None, hysteresis: float = HYSTERESIS) -> Cell:
     """The cell corner that the rings surround, for a camera at (x, y) samples."""
 
     def axis(position: float, corner: int | None) -> int:
-        if corner is not None and abs(position - corner * CELL) <= CELL / 2 + HYSTERESIS:
+        if corner is not None and abs(position - corner * CELL) <= CELL / 2 + hysteresis:
             return corner
         return math.floor(position / CELL + 0.5)
 
