@@ -37,10 +37,12 @@ Surface with_walls(Surface surface) {
     float share = max(wall.a, 0.004), steep = falling(0.5, 0.75, facet.z) * min(share * 12.0, 1.0);
     vec2 facing = (vec2(above.a, glow.a) * 255.0 - 128.0) / (127.0 * share) + 0.35 * facet.xy;
     vec3 emission = mix(above.rgb, glow.rgb / share, steep);
-    surface.emission = mix(emission, as_windows(emission), steep * falling(0.0, 0.5, sun_direction.z));
+    // Windows are near white. Lamplight has the colour of what it falls on, and stays even.
+    float windows = 0.7 * smoothstep(0.35, 0.75, emission.b / (max(emission.r, emission.g) + 1e-3));
+    surface.emission = mix(emission, as_windows(emission), windows * steep * falling(0.0, 0.5, sun_direction.z));
     vec3 colour = max(mix(surface.albedo, wall.rgb / share, steep) - emission, 0.0) + surface.emission;
     surface.albedo = colour * colour;
-    surface.normal = normalize(mix(surface.normal, normalize(vec3(facing, 0.05)), steep));
+    surface.normal = normalize(mix(surface.normal, normalize(vec3(facing, 0.15)), steep));
     surface.depth = mix(surface.depth, ground.owner.x - ground.ray.z, steep);
     return surface;
 }

@@ -52,6 +52,6 @@ Surface surface_here() {
 #elif defined(DETAIL)
     return in_lamplight(with_detail(baked_surface()));
 #else
-    return baked_surface();
+    return in_lamplight(baked_surface());
 #endif
 }

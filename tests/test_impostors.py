@@ -40,6 +40,7 @@ BUILDINGS = [
     block((200, 60, 80), (14, 14, 100), RED, flags=0x20),  # a tower that shines
     block((128, 128, 900), (200, 200, 2), GREEN),  # a skybox
     block((250, 130, 33), (60, 16, 6), BLUE),  # over the edge
+    archives.linked(archives.part((200, 220, 34), (0.3, 0.3, 0.3), light=(255, 255, 255))),  # a lamp
 ]
 
 
@@ -99,6 +100,15 @@ def test_a_towers_top_is_within_two_pixels_and_it_shines_at_night(farshore, town
     top = np.isfinite(distances[:, 630:650]).any(axis=1).argmax()
     assert top == pytest.approx(360 - 50 / (away - 7) * 640 / np.tan(np.radians(37.5)), abs=2)
     assert colours[top:360, 630:650, 0].max() > 110
+
+
+def test_a_lamp_lights_the_ground_alike_at_every_level(farshore, town):
+    def ground(eye, y=222, hour="23:00"):
+        words = "--fov", 5, "--time", hour
+        return picture(farshore, (eye, y, eye - 170), (270, -45), *words, world=town)[0][99:102, 99:102, 1].mean()
+
+    assert ground(500) / ground(500, hour="12:00") > 1.3 * ground(500, 240) / ground(500, 240, "12:00")
+    assert [ground(eye) for eye in (500, 700, 1000)] == pytest.approx([ground(300)] * 3, rel=0.06)
 
 
 def test_what_shines_has_an_emissive_texture_up_the_whole_pyramid(town):
