@@ -34,7 +34,8 @@ def triangulate(
     """
     low, high = float(np.nanmin(points)), float(np.nanmax(points))
     blocks = _covering_blocks(covered)
-    guide = _with_posts(points, tolerances[0] / TOLERANCES[0]) if walls else points
+    step = 2 * max(tolerances[0] / TOLERANCES[0], 2)  # more than this from one sample to the next is sheer
+    guide = (_with_posts if walls else _with_ditches)(points, step)
     meshes, errors = [], []
     for grade, tolerance in enumerate(tolerances):
         most = most_triangles >> grade if walls and most_triangles else most_triangles
@@ -53,21 +54,28 @@ def triangulate(
     return meshes, errors
 
 
-def _with_posts(points: Floats, texel: float) -> Floats:
+def _from_each_border(points: Floats) -> list[Floats]:
+    return [points, points[::-1], points.T, points.T[::-1]]
+
+
+def _with_ditches(points: Floats, step: float) -> Floats:
+    """Where a neighbour lies far lower, a ditch that mirrors the cliff draws vertices to its foot, as posts do."""
+    guide = points.copy()
+    for lines, own in zip(_from_each_border(points), _from_each_border(guide), strict=True):
+        own[0] -= np.fmax(lines[1] - lines[0] - step, 0)
+    return guide
+
+
+def _with_posts(points: Floats, step: float) -> Floats:
     """Spikes on the border, which draw a vertex to the foot of each wall near it.
 
     Without one, the wall's top would be the tip of a sliver along the border, which holds no sample to show its error.
     """
     guide = points.copy()
-    for lines, own in (
-        (points, guide),
-        (points[::-1], guide[::-1]),
-        (points.T, guide.T),
-        (points.T[::-1], guide.T[::-1]),
-    ):
+    for lines, own in zip(_from_each_border(points), _from_each_border(guide), strict=True):
         tops = lines[:_NEAR_THE_BORDER].max(axis=0)
         beside = np.minimum(np.roll(tops, 1), np.roll(tops, -1))
-        feet = tops > beside + 2 * max(texel, 2)
+        feet = tops > beside + step
         own[0, feet] = np.fmax(own[0, feet], tops[feet] - _FLAT)
     return guide
 
