@@ -10,6 +10,9 @@ void main() {
     Surface surface = object_surface();
     // Glass covers a share of the pixels, so that what is behind it is seen too.
     float threshold = fract(dither() + 0.618 * object.extras.z);
+#ifdef FACT_SHAPE
+    threshold = 0.7;   // a height field is solid, so it must not rise to what is faint
+#endif
     if (surface.opacity < (object.extras.w == BLENDED ? 0.02 + 0.96 * threshold : 0.35)) {
         discard;
     }

@@ -127,6 +127,30 @@ def test_the_tiles_picture_is_from_straight_above_with_no_skybox(town):
     assert not (pixels[..., 1] > 200 + pixels[..., 0]).any()
 
 
+def test_a_crop_of_upright_sheets_keeps_its_colour_far_away(farshore):
+    stalks, texture = archives.jpeg2000(np.tile([RED, (255, 0, 0, 0)], (64, 32, 1))), archives.new_uuid(1)
+    rows = [block((x, 128, 30.6), (0.01, 60, 1.2), texture=texture) for x in range(98, 158)]
+    plain(farshore)
+    crop = write_oar("a.oar", assets={texture: stalks}, objects=rows)
+    farshore("import", crop, "-o", "w", "--cell", "0,0", "--replace")
+
+    def redness(away):
+        """Of its sunny and its shaded side."""
+        views = (((128 + side * away, 128, 30 + away * 0.466), (-90 * side, -25)) for side in (1, -1))
+        shots = np.array([picture(farshore, *view, "--time", "9:00", size="400x400")[0] for view in views])
+        return np.subtract(*np.median(shots[:, 198:202, 198:202, :2], axis=(1, 2)).mean(axis=0))
+
+    assert [redness(550), redness(900)] == pytest.approx([redness(100)] * 2, rel=0.25)
+
+
+def test_a_tile_does_not_rise_to_a_sheet_of_glass_or_to_leaves_in_the_air(farshore):
+    huts = [block((x, 128, 33), (12, 12, 6)) for x in (60, 180)]
+    plain(farshore)
+    aloft = [block((60, 128, 70), (60, 60, 0.5), (255, 255, 255, 110)), block((186, 128, 70), (2, 2, 0.1))]
+    farshore("import", write_oar("a.oar", objects=huts + aloft), "-o", "w", "--cell", "0,0", "--replace")
+    assert impostors("w", Impostor.high, level="tile", lod=0, col=0) == [(pytest.approx(36, abs=0.1),)]
+
+
 def test_an_overhang_is_neither_lost_nor_doubled(farshore, town):
     def roof_area(model):
         mesh = trimesh.Trimesh(model.positions, model.triangles)

@@ -166,3 +166,8 @@ def run_bounds(values: Floats, model: Model) -> tuple[Floats, Floats]:
     """The least and the greatest of some values of the vertices, for each run."""
     starts = starts_of(model.run_vertices)
     return np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+
+
+def run_means(values: Floats | Mask, model: Model) -> Floats:
+    means: Floats = np.add.reduceat(values, starts_of(model.run_vertices)) / model.run_vertices
+    return means

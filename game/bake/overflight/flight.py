@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from game.arrays import Floats, Mask
+from game.arrays import Bytes, Floats, Mask
 from game.bake.overflight import frames
 from game.bake.overflight.atlas import LARGEST, make_atlas
+from game.bake.overflight.foliage import laid_down, leafy_slots
 from game.bake.overflight.overhead import LOW, Overhead, picture_from_above, survey_overhead
 from game.bake.overflight.reduction import Versions
 from game.bake.overflight.viewpoints import FOV, low_viewpoints, viewpoints
@@ -22,6 +23,7 @@ from game.terrain.models import (
     joined,
     only_runs,
     run_bounds,
+    run_means,
     without_spares,
 )
 from game.terrain.pyramid import Grid
@@ -67,11 +69,19 @@ def fly_over(
         overhead = survey_overhead(camera, span, ground.points, water, sides[:30:3], shines, shown)
     worth = np.bincount(faces, seen[1:], versions.face_count)
     outside, outside_faces = versions.reduced(worth, HIGH_TRIANGLES - GROUND_TRIANGLES)
-    lying = np.bincount(faces, _lies_on(ground.points, shown, skins), len(worth)) > 0
+    lying = np.bincount(faces, _lies_on(ground.points, water, shown, skins), len(worth)) > 0
     large, large_faces = versions.reduced(worth * ~lying, _MEDIUM_TRIANGLES)
     rest = only_runs(shown, np.flatnonzero((worth[faces] > 0) & ~np.isin(faces, large_faces)))
-    with Surveyor(batched(store, joined([soil, rest]), skins, _TEXTURE_BYTES), None, span) as camera:
-        under = store.put(pack_picture(picture_from_above(camera)))
+    leafy = leafy_slots(store, skins)
+
+    def from_above(part: Model) -> Bytes:
+        leaning = laid_down(joined([soil, part]), leafy)
+        with Surveyor(batched(store, leaning, skins, _TEXTURE_BYTES), None, span) as camera:
+            return picture_from_above(camera)
+
+    under = store.put(pack_picture(from_above(rest)))
+    if leafy[shown.run_slot].any():
+        overhead = overhead._replace(colour=from_above(shown))
     high = _textured(store, outside, skins, LARGEST)
     high = high._replace(model=joined([ground_model(ground, GROUND_TRIANGLES), high.model]))
     medium = _textured(store, large, (Skin(under, 2 * CELL, Alpha.OPAQUE, ()), *skins[1:]), LARGEST // 2)
@@ -85,10 +95,13 @@ def fly_over(
     return high, medium, Outside(*frames.untextured(store, spare, skins), None), overhead
 
 
-def _lies_on(ground: Floats, model: Model, skins: Sequence[Skin | None]) -> Mask:
-    """The runs that a picture on the ground can stand for. It cannot shine."""
+def _lies_on(ground: Floats, water: float, model: Model, skins: Sequence[Skin | None]) -> Mask:
+    """The runs that a picture on the ground can stand for. It cannot shine, or show above the water."""
     x, y = np.rint(model.positions[:, :2]).clip(0, CELL).astype(int).T
-    clearance = run_bounds((model.positions[:, 2] - ground[y, x])[:, None], model)[1][:, 0]
+    z, below = model.positions[:, 2], ground[y, x]
+    gaps = np.where((below < water) & (water < z), np.inf, z - below)
+    bottom, top = run_bounds(z, model)
+    clearance = np.minimum(run_bounds(gaps, model)[1], run_means(gaps, model) + top - bottom)  # floors bridge dips
     lying: Mask = (clearance < LOW) & (model.run_paint[:, 4] == 0) & (run_alphas(model, skins) != Alpha.SHINING)
     return lying
 

@@ -19,8 +19,8 @@ _SAMPLES = 400_000
 _HIGH_UP = 6.0  # metres; what is lower is well enough shown by the picture on the ground
 
 
-def wall_areas(model: Model, ceiling: Floats) -> Floats:
-    """(CELL + 1, CELL + 1): the square metres of steep faces around each point, below its ceiling."""
+def wall_areas(model: Model, floor: Floats, ceiling: Floats) -> Floats:
+    """(CELL + 1, CELL + 1): the square metres of steep faces around each point, between its floor and ceiling."""
     a, b, c = model.positions[model.triangles.T]
     areas = triangle_areas(model) * (np.abs(unit(cross(b - a, c - a))[:, 2]) < 0.75)
     counts = np.ceil(areas * min(_SAMPLES / (areas.sum() + 1e-9), 4)).astype(int)
@@ -28,7 +28,7 @@ def wall_areas(model: Model, ceiling: Floats) -> Floats:
     shares = np.random.default_rng(0).dirichlet((1, 1, 1), len(owner))
     places = np.einsum("nc,cnx->nx", shares, np.array([a, b, c])[:, owner])
     x, y = np.rint(places[:, :2]).clip(0, CELL).astype(int).T
-    weights = areas[owner] / counts[owner] * (places[:, 2] < ceiling[y, x])
+    weights = areas[owner] / counts[owner] * (floor[y, x] < places[:, 2]) * (places[:, 2] < ceiling[y, x])
     return np.bincount(y * (CELL + 1) + x, weights, ceiling.size).reshape(ceiling.shape).astype(np.float32)
 
 
