@@ -1,7 +1,10 @@
 """Each level's picture against `--detail full`, from viewpoints that the overflight did not use."""
 
 import math
+import multiprocessing
+import shutil
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from unittest import mock
 
@@ -10,12 +13,17 @@ import numpy as np
 from skimage.metrics import structural_similarity
 
 from benchmarks import towns
+from game.bake import jobs
 from game.scene.settings import Settings
 from game.scene.studio import Studio
 from game.terrain import levels
 from game.world.cells import Block
+from game.world.mesh import unpack_grades
+from game.world.model import unpack_model
 from game.world.records import Level, Pose
+from game.world.schema import Impostor
 from game.world.summary import built_up_box
+from game.world.world import World
 
 SIZE, FOV = (1280, 720), 75.0
 HEADINGS, ELEVATIONS = (37, 203), (10, 35)
@@ -84,29 +92,49 @@ def scores(real, shown, draped, bare, shown_bare, pose, level):
     return ssim, (structures & drawn).sum() / (structures | drawn).sum(), errors[0] / errors[1]
 
 
-def brightness_steps(world, bare, box):
+def brightness_steps(world, real, bare, box):
     """The largest change of the built-up part's mean brightness at each switch, where it happens."""
-    steps = []
     for hour in (9.0, 23.0):
+        steps = []
         with studio_of(world, hour=hour) as studio:
             for pair, distance in zip(zip(Level, list(Level)[1:], strict=False), (128, 384, 640), strict=True):
                 changes = []
                 for heading in HEADINGS:
                     pose = pose_at(box, distance, heading, 20)
-                    (before, depth), (after, _) = (look(studio, pose, level) for level in pair)
-                    crop = window_of(standing(depth, look(bare, pose)[1]))
-                    changes.append(abs(grey(after[crop]).mean() / grey(before[crop]).mean() - 1))
+                    crop = window_of(standing(look(real, pose)[1], look(bare, pose)[1]))
+                    before, after = (grey(look(studio, pose, level)[0][crop]).mean() for level in pair)
+                    changes.append(abs(after / before - 1))
                 steps.append(f"{max(changes):.1%}")
-    return steps
+        yield f"brightness at each switch, {hour:.0f}:00", *steps
 
 
-def rows_of(world, empty, box):
+def triangles_of(world, level):
+    place = Impostor.level == level, Impostor.lod == 0, Impostor.col == CELL[0], Impostor.row == CELL[1]
+    content = world.derived.get(world.rows(Impostor.select(Impostor.mesh).where(*place))[0][0])
+    return len((unpack_model(content) if level is Level.HIGH else unpack_grades(content)[0]).triangles)
+
+
+def allow_tiles(triangles):
+    jobs.TOLERANCES, jobs.MOST_TRIANGLES = (1e-5, 1e-5), 2 * triangles  # a tile starts at the second grade
+
+
+def with_height_map(world):
+    """A copy whose `tile` has as many triangles as its `high`."""
+    copy, most = World(shutil.copytree(world.folder, world.folder.with_name("draped"))), triangles_of(world, Level.HIGH)
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), allow_tiles, (most,))
+    with mock.patch("game.bake.runner.worker_pool", return_value=pool):
+        towns.fly_again(copy)
+    click.echo(f"Triangles: high {most:,}, height map {triangles_of(copy, Level.TILE):,}")
+    return copy
+
+
+def rows_of(world, empty, mapped, box):
     with (
         studio_of(world, full_detail=True) as real,
         studio_of(empty, full_detail=True) as bare,
         studio_of(world) as shown,
         studio_of(empty) as shown_bare,
-        studio_of(world, height_error=1e-3) as draped,
+        studio_of(mapped, height_error=1e-3) as draped,
     ):
         for level, distance in ((level, metres) for level, own in DISTANCES.items() for metres in own):
             poses = [[pose_at(box, distance, heading, rise) for heading in HEADINGS] for rise in ELEVATIONS]
@@ -115,7 +143,7 @@ def rows_of(world, empty, box):
             )
             ssim, overlap, ratio = (", ".join(f"{value:.2f}" for value in own) for own in table.mean(axis=1).T)
             yield f"{level}, {distance}", ssim, overlap, ratio if level is Level.HIGH else ""
-        yield "brightness by day, then by night", *brightness_steps(world, bare, box)
+        yield from brightness_steps(world, real, bare, box)
 
 
 @click.command()
@@ -125,9 +153,10 @@ def main(archives):
     for path in (None, *archives):
         with tempfile.TemporaryDirectory() as folder, towns.sited(Path(folder), path) as (world, empty, seconds):
             click.echo(f"\n{path.stem if path else 'town'}: the overflight took {seconds:.1f} s")
-            click.echo("| Level, metres | SSIM at 10°, 35° | IoU | Error over a height map's |\n|---|---|---|---|")
-            for row in rows_of(world, empty, built_up_box(world, Block(*CELL, 1, 1))):
-                click.echo(f"| {' | '.join(row)} |")
+            with with_height_map(world) as mapped:
+                click.echo("| Level, metres | SSIM at 10°, 35° | IoU | Error over a height map's |\n|---|---|---|---|")
+                for row in rows_of(world, empty, mapped, built_up_box(world, Block(*CELL, 1, 1))):
+                    click.echo(f"| {' | '.join(row)} |")
 
 
 if __name__ == "__main__":

@@ -95,8 +95,13 @@ def sited(folder, archive=None):
     with worlds[0] as built, worlds[1] as bare:
         bare.run(Plot.update(objects=None))
         bake(bare), bake(built)
-        flights = [key for key, result in built.rows(Job.select(Job.key, Job.result)) if b"roofs" in result]
-        built.run(Job.delete().where(Job.key.in_(flights)))
-        start = time.perf_counter()
-        bake(built)
-        yield built, bare, time.perf_counter() - start
+        yield built, bare, fly_again(built)
+
+
+def fly_again(world):
+    """Returns the seconds that it took."""
+    flights = [key for key, result in world.rows(Job.select(Job.key, Job.result)) if b"roofs" in result]
+    world.run(Job.delete().where(Job.key.in_(flights)))
+    start = time.perf_counter()
+    bake(world)
+    return time.perf_counter() - start
