@@ -19,8 +19,8 @@ _SAMPLES = 400_000
 _HIGH_UP = 6.0  # metres; what is lower is well enough shown by the picture on the ground
 
 
-def wall_areas(model: Model, floor: Floats, ceiling: Floats) -> Floats:
-    """(CELL + 1, CELL + 1): the square metres of steep faces around each point, between its floor and ceiling."""
+def wall_areas(model: Model, ceilings: Sequence[Floats]) -> list[Floats]:
+    """Each (CELL + 1, CELL + 1): the square metres of steep faces around each point, below its ceiling."""
     a, b, c = model.positions[model.triangles.T]
     areas = triangle_areas(model) * (np.abs(unit(cross(b - a, c - a))[:, 2]) < 0.75)
     counts = np.ceil(areas * min(_SAMPLES / (areas.sum() + 1e-9), 4)).astype(int)
@@ -28,8 +28,11 @@ def wall_areas(model: Model, floor: Floats, ceiling: Floats) -> Floats:
     shares = np.random.default_rng(0).dirichlet((1, 1, 1), len(owner))
     places = np.einsum("nc,cnx->nx", shares, np.array([a, b, c])[:, owner])
     x, y = np.rint(places[:, :2]).clip(0, CELL).astype(int).T
-    weights = areas[owner] / counts[owner] * (floor[y, x] < places[:, 2]) * (places[:, 2] < ceiling[y, x])
-    return np.bincount(y * (CELL + 1) + x, weights, ceiling.size).reshape(ceiling.shape).astype(np.float32)
+    weights, point = areas[owner] / counts[owner], y * (CELL + 1) + x
+    return [
+        np.bincount(point, weights * (places[:, 2] < own[y, x]), own.size).reshape(own.shape).astype(np.float32)
+        for own in ceilings
+    ]
 
 
 def faces_in_the_air(model: Model, faces: Ints, raised: Mask, floor: Floats, count: int) -> Mask:

@@ -18,7 +18,7 @@ from game.world.records import Pose
 
 FINE = 4  # photograph's pixels a metre
 _SIDE = 512  # pixels of a photograph of walls
-_WALLED = 0.083  # square metres of wall, on a square metre, for each metre of height
+_WALLED = 0.13  # square metres of wall, on a square metre, for each metre of height
 _WIDEST_DECK = 24  # metres from its edge to its middle
 LOW = 1.5  # metres; anything lower is only in the picture
 _TALL = 12.0  # metres; anything taller is in the shape, however thin
@@ -54,7 +54,8 @@ def survey_overhead(
         town[..., :3] = _mean(camera.photograph(Fact.EMISSION)[..., 2::-1], FINE)
     points = _shape(np.where(built, heights, -np.inf), ground, water)
     rise = points - np.maximum(ground, water)
-    airy = _airy(rise, wall_areas(model, *(highest_around(points - share * rise) for share in (0.8, 0.45))))
+    lower, lowest = wall_areas(model, [highest_around(points - depth * rise) for depth in (0.45, 0.8)])
+    airy = _airy(rise, np.minimum(lower, 3 * (lower - lowest)))  # a hut does not hold up what floats far above it
     points = np.where(airy, ground, points)
     share *= ~(airy[1:, 1:] | airy[:-1, :-1])
     _add_walls(town, camera, sides, shines)
