@@ -5,6 +5,7 @@ import multiprocessing
 import shutil
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 from unittest import mock
 
@@ -94,17 +95,14 @@ def scores(real, shown, draped, bare, shown_bare, pose, level):
 
 def brightness_steps(world, real, bare, box):
     """The largest change of the built-up part's mean brightness at each switch, where it happens."""
+    poses = [[pose_at(box, distance, heading, 20) for heading in HEADINGS] for distance in (128, 384, 640)]
+    views = [[(pose, window_of(standing(look(real, pose)[1], look(bare, pose)[1]))) for pose in own] for own in poses]
     for hour in (9.0, 23.0):
         steps = []
         with studio_of(world, hour=hour) as studio:
-            for pair, distance in zip(zip(Level, list(Level)[1:], strict=False), (128, 384, 640), strict=True):
-                changes = []
-                for heading in HEADINGS:
-                    pose = pose_at(box, distance, heading, 20)
-                    crop = window_of(standing(look(real, pose)[1], look(bare, pose)[1]))
-                    before, after = (grey(look(studio, pose, level)[0][crop]).mean() for level in pair)
-                    changes.append(abs(after / before - 1))
-                steps.append(f"{max(changes):.1%}")
+            for pair, own in zip(pairwise(Level), views, strict=True):
+                means = [[grey(look(studio, pose, level)[0][crop]).mean() for level in pair] for pose, crop in own]
+                steps.append(f"{max(abs(after / before - 1) for before, after in means):.1%}")
         yield f"brightness at each switch, {hour:.0f}:00", *steps
 
 

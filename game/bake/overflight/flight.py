@@ -60,18 +60,6 @@ def fly_over(
     versions = Versions(model._replace(run_slot=model.run_slot + 1))
     shown, faces = versions.reduced(versions.areas, _PHOTOGRAPHED)
     soil, sides = ground_model(ground, 2 * GROUND_TRIANGLES), viewpoints(box) if len(faces) else []
-    with Surveyor(batched(store, joined([soil, shown]), skins, _TEXTURE_BYTES), lamps, span) as camera:
-        seen = np.zeros(len(faces) + 1)
-        for pose in sides + low_viewpoints(box, max(water, float(ground.points.min()))) if sides else ():
-            camera.stand(pose, FOV, _SIDE)
-            seen += np.bincount(camera.photograph(Fact.RUN).view("<u4").ravel() & 0xFFFFFF, minlength=len(seen))
-        shines = lamps is not None or bool(shown.run_paint[:, 4].any()) or Alpha.SHINING in run_alphas(shown, skins)
-        overhead = survey_overhead(camera, span, ground.points, water, sides[:30:3], shines, shown)
-    worth = np.bincount(faces, seen[1:], versions.face_count)
-    outside, outside_faces = versions.reduced(worth, HIGH_TRIANGLES - GROUND_TRIANGLES)
-    lying = np.bincount(faces, _lies_on(ground.points, water, shown, skins), len(worth)) > 0
-    large, large_faces = versions.reduced(worth * ~lying, _MEDIUM_TRIANGLES)
-    rest = only_runs(shown, np.flatnonzero((worth[faces] > 0) & ~np.isin(faces, large_faces)))
     leafy = leafy_slots(store, skins)
 
     def from_above(part: Model) -> Bytes:
@@ -79,9 +67,20 @@ def fly_over(
         with Surveyor(batched(store, leaning, skins, _TEXTURE_BYTES), None, span) as camera:
             return picture_from_above(camera)
 
+    with Surveyor(batched(store, joined([soil, shown]), skins, _TEXTURE_BYTES), lamps, span) as camera:
+        seen = np.zeros(len(faces) + 1)
+        for pose in sides + low_viewpoints(box, max(water, float(ground.points.min()))) if sides else ():
+            camera.stand(pose, FOV, _SIDE)
+            seen += np.bincount(camera.photograph(Fact.RUN).view("<u4").ravel() & 0xFFFFFF, minlength=len(seen))
+        shines = lamps is not None or bool(shown.run_paint[:, 4].any()) or Alpha.SHINING in run_alphas(shown, skins)
+        picture = from_above(shown) if leafy[shown.run_slot].any() else picture_from_above(camera)
+        overhead = survey_overhead(camera, picture, span, ground.points, water, sides[:30:3], shines, shown)
+    worth = np.bincount(faces, seen[1:], versions.face_count)
+    outside, outside_faces = versions.reduced(worth, HIGH_TRIANGLES - GROUND_TRIANGLES)
+    lying = np.bincount(faces, _lies_on(ground.points, water, shown, skins), len(worth)) > 0
+    large, large_faces = versions.reduced(worth * ~lying, _MEDIUM_TRIANGLES)
+    rest = only_runs(shown, np.flatnonzero((worth[faces] > 0) & ~np.isin(faces, large_faces)))
     under = store.put(pack_picture(from_above(rest)))
-    if leafy[shown.run_slot].any():
-        overhead = overhead._replace(colour=from_above(shown))
     high = _textured(store, outside, skins, LARGEST)
     high = high._replace(model=joined([ground_model(ground, GROUND_TRIANGLES), high.model]))
     medium = _textured(store, large, (Skin(under, 2 * CELL, Alpha.OPAQUE, ()), *skins[1:]), LARGEST // 2)

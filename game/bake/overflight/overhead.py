@@ -34,6 +34,7 @@ class Overhead(NamedTuple):
 
 def survey_overhead(
     camera: Surveyor,
+    colour: Bytes,
     span: tuple[float, float],
     ground: Floats,
     water: float,
@@ -42,7 +43,7 @@ def survey_overhead(
     model: Model,
 ) -> Overhead:
     """camera: of a model whose run 0 is the ground. sides: where to look at the walls from."""
-    colour = picture_from_above(camera)
+    camera.hover(CELL, CELL * FINE)
     built = camera.photograph(Fact.RUN).view("<u4")[..., 0] & 0xFFFFFF > 0
     high, north, east, low = camera.photograph(Fact.SHAPE).astype(np.float32).transpose(2, 0, 1)
     heights = span[0] + (high * 256 + low - 1) / 65534 * (span[1] - span[0])
@@ -63,7 +64,7 @@ def survey_overhead(
 
 
 def picture_from_above(camera: Surveyor) -> Bytes:
-    """(2 * CELL, 2 * CELL, 3). The camera stays there."""
+    """(2 * CELL, 2 * CELL, 3)."""
     camera.hover(CELL, CELL * FINE)
     return _bytes(_mean(camera.photograph(Fact.COLOUR)[..., 2::-1], FINE // 2))
 
