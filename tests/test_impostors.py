@@ -151,6 +151,22 @@ def test_a_tile_does_not_rise_to_a_sheet_of_glass_or_to_leaves_in_the_air(farsho
     assert impostors("w", Impostor.high, level="tile", lod=0, col=0) == [(pytest.approx(36, abs=0.1),)]
 
 
+def test_faces_in_one_plane_bake_alike_every_time(farshore):
+    rng = np.random.default_rng(1)
+    textures = {
+        archives.new_uuid(side): archives.jpeg2000(np.full((side, side, 3), rng.integers(256, size=3)))
+        for side in (16, 64, 128, 256, 512)
+    }
+    slabs = [block((128, 128, 33), (40, 40, 6), texture=uuid) for uuid in textures]
+    write_oar("a.oar", assets=textures, objects=slabs)
+    for name in "abc":
+        farshore("import", "a.oar", "-o", name, "--no-bake")
+        assert farshore("bake", name, "--all").code == 0
+    first, *others = ({path.name for path in Path(name).glob("assets/derived/*/*")} for name in "abc")
+    assert first
+    assert others == [first, first]
+
+
 def test_an_overhang_is_neither_lost_nor_doubled(farshore, town):
     def roof_area(model):
         mesh = trimesh.Trimesh(model.positions, model.triangles)

@@ -33,6 +33,8 @@ class Surveyor:
         """span: the lowest and highest metres of the model."""
         self._buffers: dict[int, GraphicsOutput] = {}
         self._root: NodePath[Any] = NodePath("survey")
+        # The default bin sorts by addresses in memory, and the order decides between faces that lie in one plane.
+        self._root.set_bin("unsorted", 0)
         self._camera = self._root.attach_new_node(Camera("camera"))
         self._objects = ObjectsNode(batched, water=0.0)
         for _ in self._objects.upload(1, None):
