@@ -18,7 +18,7 @@ from game.world.packing import pack, pack_maps, pack_picture, unpack, unpack_map
 from game.world.records import Cover, Layering
 from game.world.store import AssetId, Store
 
-BAKER_VERSION = 2  # raise it whenever a job would give another result
+BAKER_VERSION = 3  # raise it whenever a job would give another result
 
 MOST_TRIANGLES = 16_000
 
