@@ -1,32 +1,26 @@
 """A region archive as a source: its terrain, settings, objects, textures and meshes."""
 
 import math
-import re
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
 
 from game.arrays import Floats
 from game.bake.importing.depot import Depot
+from game.bake.importing.objects import ObjectCollector
 from game.bake.importing.source import Contents, ImportOptions, Source, Tract, fingerprint_of
 from game.bake.importing.terrain import cutter
 from game.formats import oar
 from game.formats.errors import FormatError, reading
 from game.formats.objects.llmesh import read_mesh
 from game.formats.objects.prim import Prim
-from game.formats.objects.scene_xml import read_object
 from game.formats.objects.textures import decode_texture, is_cut_short
 from game.progress import track_share
-from game.wording import counted
 from game.world.cells import CELL, Block, Cell
 from game.world.records import Cover, GroundTextures
 
-MAX_PRIMS = 2_000_000  # in one archive; a region usually allows 15,000 to 100,000
-MAX_PRIMS_IN_A_CELL = 200_000
 _BARE_GROUND = 21.0  # metres; OpenSimulator's flat terrain
 
 
@@ -35,7 +29,6 @@ class _Region:
     block: Block
     heights: Floats | None = None
     settings: oar.Settings = field(default_factory=oar.Settings)
-    prims: dict[Cell, list[Prim]] = field(default_factory=lambda: defaultdict(list))
 
 
 def archive_source(path: Path, tracts: Mapping[str, Tract], older: Sequence[Path], options: ImportOptions) -> Source:
@@ -44,14 +37,14 @@ def archive_source(path: Path, tracts: Mapping[str, Tract], older: Sequence[Path
     def contents(depot: Depot) -> list[Contents]:
         regions = {folder: _Region(tract.block) for folder, tract in tracts.items()}
         with reading(path):
-            tally = _read(path, regions, depot)
-        source.notes[:0] = _notes(tally)
+            objects = _read(path, regions, depot)
+        source.notes[:0] = objects.notes()
         for backup in older:
             with reading(backup):
                 for entry in _entries(backup):
                     if entry.kind in ("texture", "mesh") and depot.lacks(entry.name):
                         _file(entry, depot)
-        return [_contents(region, depot, source.notes) for region in regions.values()]
+        return [_contents(region, objects.prims_of(key), depot, source.notes) for key, region in regions.items()]
 
     source = Source(str(path), list(tracts.values()), contents, fingerprint=fingerprint_of([path, *older], options))
     return source
@@ -61,8 +54,8 @@ def _entries(path: Path) -> Iterator[oar.Entry]:
     return track_share(oar.entries_of(path), f"Reading {path.name!r}", lambda entry: entry.member.progress)
 
 
-def _read(path: Path, regions: Mapping[str, _Region], depot: Depot) -> Counter[str]:
-    tally = Counter[str]()
+def _read(path: Path, regions: Mapping[str, _Region], depot: Depot) -> ObjectCollector:
+    objects = ObjectCollector()
     for entry in _entries(path):
         if entry.kind in ("texture", "mesh"):
             _file(entry, depot)
@@ -77,8 +70,8 @@ def _read(path: Path, regions: Mapping[str, _Region], depot: Depot) -> Counter[s
             except FormatError as error:
                 raise FormatError(f"its settings {entry.name!r}: {error}") from error
         elif entry.kind == "objects":
-            _add_object(entry, region, tally)
-    return tally
+            objects.add(entry.name, entry.read(), entry.folder, region.block.cols, region.block.rows)
+    return objects
 
 
 def _file(entry: oar.Entry, depot: Depot) -> None:
@@ -96,40 +89,7 @@ def _file(entry: oar.Entry, depot: Depot) -> None:
         depot.filed[entry.name] = depot.put(content)
 
 
-def _add_object(entry: oar.Entry, region: _Region, tally: Counter[str]) -> None:
-    """A linked set stays whole, in the cell of its root."""
-    content = entry.read()
-    try:
-        prims = read_object(content)
-    except FormatError:
-        tally["broken"] += 1
-        place = re.search(r"_(-?\d{1,5})-(-?\d{1,5})-(-?\d{1,5})__", entry.name)
-        prims = [Prim((float(place[1]), float(place[2]), float(place[3])), (0.5, 0.5, 0.5))] if place else []
-    else:
-        tally.update(object=1, prim=len(prims), pbr=sum(prim.pbr for prim in prims))
-        tally["plant"] += sum(prim.plant is not None for prim in prims)
-    if prims:
-        x, y, _ = prims[0].position
-        col, row = (min(max(int(at // CELL), 0), size - 1) for at, size in zip((x, y), region.block[2:], strict=True))
-        cell = region.prims[col, row]
-        cell += (
-            replace(p, position=(p.position[0] - col * CELL, p.position[1] - row * CELL, p.position[2])) for p in prims
-        )
-        if tally["prim"] > MAX_PRIMS or len(cell) > MAX_PRIMS_IN_A_CELL:
-            raise FormatError(f"it has more prims than the limit: {MAX_PRIMS:,}, or {MAX_PRIMS_IN_A_CELL:,} in a cell.")
-
-
-def _notes(tally: Counter[str]) -> list[str]:
-    plants = f", {tally['plant']:,} of them plants" if tally["plant"] else ""
-    notes = {
-        "object": f"it has {counted(tally['object'], 'object')} of {counted(tally['prim'], 'prim')}{plants}",
-        "broken": f"{counted(tally['broken'], 'broken object')} got a small box as a stand-in",
-        "pbr": f"PBR materials are not read, so {counted(tally['pbr'], 'prim')} kept the textures under them",
-    }
-    return [note for kind, note in notes.items() if tally[kind]]
-
-
-def _contents(region: _Region, depot: Depot, notes: list[str]) -> Contents:
+def _contents(region: _Region, by_cell: Mapping[Cell, list[Prim]], depot: Depot, notes: list[str]) -> Contents:
     heights, settings, (_, _, cols, rows) = region.heights, region.settings, region.block
     if heights is None:
         notes.append(f"a region has no terrain, so it is level at {_BARE_GROUND:g} m")
@@ -145,5 +105,5 @@ def _contents(region: _Region, depot: Depot, notes: list[str]) -> Contents:
         cutter(heights, 1, 1, wrap=False),
         settings.water,
         Cover(textures=GroundTextures(settings.textures, settings.starts, settings.ranges)),
-        {cell: depot.put_objects(prims) for cell, prims in region.prims.items()},
+        {cell: depot.put_objects(prims) for cell, prims in by_cell.items()},
     )
