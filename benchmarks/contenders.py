@@ -20,7 +20,7 @@ from game.resources import DATA
 from game.scene.display import make_buffer
 from game.scene.scene import Scene
 from game.scene.settings import Settings
-from game.scene.shading import Uniforms
+from game.scene.shading import Uniforms, header
 from game.scene.studio import capture, workload
 
 SIZE, FOV = (1280, 720), 75.0
@@ -31,8 +31,8 @@ load_prc_file_data("", "gl-coordinate-system default\nstm-max-views 1\nstm-max-c
 
 
 def plain_shader(vertex):
-    files = vertex, HERE / "plain.frag.glsl"
-    return Shader.make(Shader.SL_GLSL, *(f"#version 330\n{file.read_text()}" for file in files))
+    files = {"vert": vertex, "frag": HERE / "plain.frag.glsl"}
+    return Shader.make(Shader.SL_GLSL, *(header(stage) + file.read_text() for stage, file in files.items()))
 
 
 class Contender:

@@ -8,6 +8,7 @@ from itertools import combinations
 import pytest
 
 from game.resources import DATA
+from game.scene.shading import header
 
 FOLDER = DATA / "shaders"
 SURFACES = [
@@ -37,7 +38,7 @@ def expanded(name):
 @pytest.mark.parametrize("stage", STAGES)
 def test_it_is_valid_glsl_330(stage):
     for features in FEATURES.get(stage, [()]):
-        text = "#version 330\n" + "".join(f"#define {name.upper()}\n" for name in features) + expanded(f"{stage}.glsl")
+        text = header(stage[-4:], features) + expanded(f"{stage}.glsl")
         done = subprocess.run(
             ["glslangValidator", "--stdin", "-S", stage[-4:]], input=text.encode(), capture_output=True
         )
@@ -50,3 +51,14 @@ def test_no_smoothstep_has_reversed_edges():
     edges = re.findall(r"smoothstep\((-?[\d.]+), (-?[\d.]+),", text)
     assert edges
     assert [pair for pair in edges if float(pair[0]) >= float(pair[1])] == []
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_centroid_is_followed_by_the_direction_of_its_block(stage):
+    """GLSL asks for this before 4.20. Apple's compiler insists, while Mesa's and glslang do not."""
+    text = re.sub(r"//.*", "", header(stage[-4:]) + expanded(f"{stage}.glsl"))
+    direction = re.search(r"#define IN_OR_OUT (\w+)", text)[1]
+    text = text.replace("IN_OR_OUT", direction)
+    for block_direction, members in re.findall(r"\b(in|out) \w+ \{(.*?)\}", text, re.DOTALL):
+        assert set(re.findall(r"\bcentroid (\w+)", members)) <= {block_direction}
+    assert set(re.findall(r"\bcentroid (\w+)", text)) <= {"in", "out"}

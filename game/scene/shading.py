@@ -17,11 +17,19 @@ get_model_path().prepend_directory(Filename.from_os_specific(str(DATA / "shaders
 @cache
 def shader(vertex: str, fragment: str, geometry: str = "", features: tuple[str, ...] = ()) -> Shader:
     """Files in shaders/, by the first part of their names. Each feature is defined for their #ifdefs."""
-    header = "#version 330\n" + "".join(f"#define {feature.upper()}\n" for feature in features)
     stages = {"vert": vertex, "frag": fragment, "geom": geometry}
-    return Shader.make(
-        Shader.SL_GLSL, *(n and f'{header}#pragma include "{n}.{stage}.glsl"\n' for stage, n in stages.items())
-    )
+    sources = [
+        f'{header(stage, features)}#pragma include "{name}.{stage}.glsl"\n' for stage, name in stages.items() if name
+    ]
+    return Shader.make(Shader.SL_GLSL, *sources)
+
+
+def header(stage: str, features: Sequence[str] = ()) -> str:
+    """The lines that come before the file of a stage, which is `vert`, `geom` or `frag`."""
+    direction = "out" if stage == "vert" else "in"
+    lines = ["#version 330", f"#define IN_OR_OUT {direction}"]
+    lines += [f"#define {feature.upper()}" for feature in features]
+    return "\n".join(lines) + "\n"
 
 
 def surface_shader(vertex: str, view: View, **features: bool) -> Shader:
