@@ -39,6 +39,8 @@ notify-level error
 notify-level-device fatal
 # Farshore explains a missing display itself.
 notify-level-x11display fatal
+# And missing EGL, in whose place the display may serve.
+notify-level-egldisplay fatal
 # The same for the engine's Python side.
 default-directnotify-level error
 # Hides the list of graphics pipes.

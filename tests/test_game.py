@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from benchmarks import terrains
 from tests.files import write_r32
@@ -69,6 +70,32 @@ def test_the_map_pans_zooms_and_teleports(window):
         pytest.approx(col * 256, abs=5),
         pytest.approx((row + half / 2) * 256, abs=5),
     )
+
+
+def test_a_swipe_of_dozens_of_wheel_events_goes_a_few_steps(window):
+    before = window.settled().more["speed"]
+    window.do("click", "--repeat", 60, "--delay", 1, 4)
+    assert 2 < window.settled().more["speed"] / before < 8
+    half = press(window, "m").more["map"][2]
+    window.do("click", "--repeat", 60, "--delay", 1, 5)
+    assert 2 < window.settled().more["map"][2] / half < 8
+    press(window, "m", "minus", "minus", "minus")
+
+
+@pytest.mark.parametrize("key", ["F11", "alt+Return"])
+def test_full_screen_comes_and_goes(land, tmp_path, key):
+    with x_server() as display, flying(display, tmp_path, land, *WORDS) as window:
+        assert [press(window, word).more["full_screen"] for word in ("Return", key, key)] == [False, True, False]
+
+
+def test_a_screenshot_is_the_window_without_its_text(land, tmp_path):
+    with x_server() as display, flying(display, tmp_path, land, *WORDS, "--view", "normal") as window:
+        window.until(lambda now: sum(now.more["levels"].values()) == 9, "all the land")
+        shown = window.picture()
+        press(window, "F2")
+    (path,) = (tmp_path / "Pictures/Farshore").iterdir()
+    with Image.open(path) as saved:
+        assert np.median(np.abs(np.asarray(saved) - shown)) == 0
 
 
 def test_the_map_finds_a_region_by_name(window):

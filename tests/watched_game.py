@@ -28,6 +28,8 @@ def watched_run(game):
             "fov": flight.scene.fov,
             "miniature": flight.scene.miniature,
             "levels": flight.scene.ground.level_counts(),
+            "speed": flight.speed,
+            "full_screen": game.window.is_fullscreen(),
             "scale": game.screen.scale,
             "clock": time.time(),
         }

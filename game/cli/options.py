@@ -62,6 +62,8 @@ def check_output(picture: Path, source: str, *others: Path | None) -> None:
     for output in filter(None, (picture, *others)):
         if output.resolve() == Path(source).resolve():
             raise click.UsageError(f"{output} is the terrain itself. Choose another name for the result.")
+    if any(other and other.resolve() == picture.resolve() for other in others):
+        raise click.UsageError(f"{picture} is named twice. Give each result its own file.")
 
 
 def _group(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from game.arrays import Bytes, Floats
 from game.errors import FarshoreError
+from game.outputs import write_outputs
 from game.terrain.relief import DRY
 from game.wording import folded, plain_text
 from game.world import catalog
@@ -120,6 +121,6 @@ def save_chart(world: World, path: Path, size: int, groups: bool, names: bool, a
     block = chart.bounds(chart.regions[Ledger(chart.regions).find(around)].estate if around else None)
     scale = min(size / max(block[2:]), CELL)
     shape = max(round(block.cols * scale), 1), max(round(block.rows * scale), 1)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    chart.draw(block.col, block.row + block.rows, scale, shape, groups, names).save(path, "PNG", compress_level=2)
+    picture = chart.draw(block.col, block.row + block.rows, scale, shape, groups, names)
+    write_outputs({path: lambda file: picture.save(file, "PNG", compress_level=2)})
     return block

@@ -32,7 +32,7 @@ _CONTROLS = (
         ("F1", "this help"),
         ("F2", "screenshot"),
         ("F3", "statistics"),
-        ("F11", "full screen"),
+        ("Alt+Enter", "full screen, or F11"),
         ("1 to 6, 0", "debug views"),
         ("X", "freeze the levels"),
     ),

@@ -19,6 +19,7 @@ _HELD = {
     "earlier": (",",),
     "later": (".",),
 }
+_ALT = ("lalt", "ralt")  # Option, on a Mac
 
 
 class Keys(DirectObject):
@@ -28,8 +29,12 @@ class Keys(DirectObject):
         super().__init__()
         self._down: set[str] = set()
         self._tapped: set[str] = set()  # so that a tap shorter than a frame still counts
-        for key in (key for keys in _HELD.values() for key in keys):
+        for key in (key for keys in (*_HELD.values(), _ALT) for key in keys):
             self._watch(key, lambda: None)
+
+    @property
+    def alt_is_down(self) -> bool:
+        return not self._down.isdisjoint(_ALT)
 
     def on_press(self, key: str, action: Callable[[], object]) -> None:
         self._watch(key, action)

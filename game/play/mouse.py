@@ -1,6 +1,7 @@
 """Mouse look, in whichever way the window system allows."""
 
 import os
+import sys
 
 from panda3d.core import GraphicsWindow, WindowProperties
 
@@ -18,14 +19,24 @@ class Mouse:
         self.can_capture = not os.environ.get("WAYLAND_DISPLAY")
 
     def capture(self, captured: bool) -> None:
-        self.captured, self._last = captured and self.can_capture, None
-        self._request(WindowProperties.M_relative if self.captured else WindowProperties.M_absolute)
+        self.captured = captured and self.can_capture
+        if not self.captured:
+            self._request(WindowProperties.M_absolute)
+        elif sys.platform == "win32":
+            # Windows has no relative mode, and drops a request for it without rejecting it.
+            self._request(WindowProperties.M_confined)
+        else:
+            if sys.platform == "darwin":
+                # macOS pins the pointer where it is. Outside the window, a click would go to another program.
+                self._centre_pointer()
+            self._request(WindowProperties.M_relative)
+        self._last = None
 
     def take_motion(self) -> tuple[float, float]:
         """Pixels right and down since the last call."""
         if self.captured and self._window.get_rejected_properties().has_mouse_mode():
             self._window.clear_rejected_properties()
-            self._request(WindowProperties.M_confined)  # Windows has no relative mode
+            self._request(WindowProperties.M_confined)  # not every X server has a relative mode
         pointer, mode = self._window.get_pointer(0), self._window.get_properties().mouse_mode
         # A change of mode moves the pointer's origin.
         last = self._last if mode == self._mode else None
@@ -38,8 +49,12 @@ class Mouse:
 
     def _keep_from_edges(self, x: float, y: float) -> None:
         width, height = self._window.get_size()
-        strayed = abs(x - width / 2) > width / 8 or abs(y - height / 2) > height / 8
-        if strayed and self._window.move_pointer(0, width // 2, height // 2):
+        if abs(x - width / 2) > width / 8 or abs(y - height / 2) > height / 8:
+            self._centre_pointer()
+
+    def _centre_pointer(self) -> None:
+        width, height = self._window.get_size()
+        if self._window.move_pointer(0, width // 2, height // 2):
             self._last = width // 2, height // 2
 
     def _request(self, mode: int) -> None:

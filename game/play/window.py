@@ -1,14 +1,56 @@
 """Opening the game's window."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import GraphicsWindow, ModifierButtons, SamplerState, TextNode, WindowProperties
+from direct.task.Task import Task
+from panda3d.core import GraphicsWindow, ModifierButtons, PythonTask, SamplerState, TextNode, WindowProperties
 
 from game.errors import FarshoreError
-from game.scene.display import NO_OPENGL
+from game.scene.display import BUFFER_BYTES, NO_OPENGL
+from game.scene.frames import draw_frame
+from game.scene.headroom import require_memory
+
+# Of a pixel: the window's buffer, the copy that is on show, and the buffer that the scene is drawn in.
+_WINDOW_BYTES = 3 * BUFFER_BYTES
+
+
+class _CheckedBase(ShowBase):
+    """A ShowBase whose `run` ends in a plain error if a frame cannot be drawn."""
+
+    _failure: FarshoreError | None = None
+
+    def run(self) -> None:
+        for task in self.taskMgr.getTasks():
+            if isinstance(task, PythonTask):
+                work: Any = task.get_function()
+                if task.name == "igLoop":  # ShowBase's task that draws
+                    work = partial(_draw, work)
+                task.set_function(partial(self._stop_on_failure, work))
+        super().run()
+        if self._failure:
+            raise self._failure
+
+    def _stop_on_failure(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        """The engine prints the traceback of any error that leaves a task."""
+        try:
+            return work(*arguments)
+        except FarshoreError as error:
+            self._failure = self._failure or error
+            self.taskMgr.stop()
+            return Task.done
+
+
+def _draw(work: Callable[[Task], object], task: Task) -> int:
+    draw_frame(partial(work, task))
+    return Task.cont
 
 
 def open_window(size: tuple[int, int]) -> tuple[ShowBase, GraphicsWindow]:
-    base = ShowBase(windowType="none")
+    require_memory(size, _WINDOW_BYTES)
+    base = _CheckedBase(windowType="none")
     base.windowType = "onscreen"
     base.make_default_pipe(printPipeTypes=False)
     base.open_main_window(props=WindowProperties(title="Farshore", size=size), requireWindow=False)

@@ -1,5 +1,6 @@
 """Finding a way to draw, with a screen or without."""
 
+import atexit
 import os
 import sys
 from functools import cache
@@ -14,9 +15,13 @@ from panda3d.core import (
 )
 
 from game.errors import FarshoreError
+from game.scene.engine_log import EngineLog
+from game.scene.headroom import check_engine_log, require_memory
 from game.scene.settings import load_config
 
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+
+BUFFER_BYTES = 8  # of a pixel, or of one of its samples: colour and depth
 
 NO_OPENGL = (
     "OpenGL 3.3 is not available. Update the graphics driver, or on Debian and Ubuntu run: "
@@ -40,11 +45,15 @@ def make_buffer(
     limit = host.get_gsg().max_texture_dimension
     if max(size) > limit:
         raise FarshoreError(f"This renderer draws at most {limit} pixels a side. Choose a smaller --size.")
+    if is_software(host):  # a graphics card has its own memory, and says when that is full
+        require_memory(size, BUFFER_BYTES * (1 + multisamples))
     wanted = FrameBufferProperties()
     wanted.set_rgba_bits(*((32, 0, 0, 0) if floats else (8, 8, 8, 8)))
     wanted.float_color = floats
     wanted.depth_bits, wanted.multisamples = 24, multisamples
-    buffer = _output(host.get_pipe(), wanted, size, host)
+    with EngineLog() as log:
+        buffer = _output(host.get_pipe(), wanted, size, host)
+    check_engine_log(log.text)
     if buffer is None:
         raise FarshoreError(NO_OPENGL)
     buffer.set_clear_color_active(False)  # the sky covers every pixel
@@ -59,6 +68,8 @@ def shared_host() -> GraphicsOutput:
         # It asks for nothing: on Windows and macOS, a buffer with no window cannot have a back buffer.
         if pipe and (host := _output(pipe, FrameBufferProperties(), (16, 16), None)):
             host.active = False
+            # Left to the engine's destructors, a buffer on an X display outlives the lock that it needs, and aborts.
+            atexit.register(GraphicsEngine.get_global_ptr().remove_all_windows)
             return host
     raise FarshoreError(NO_OPENGL)
 

@@ -1,12 +1,14 @@
 """Pictures of a world, saved to files."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import Image
 
+from game.outputs import Writer, write_outputs
 from game.scene.settings import Settings
 from game.scene.studio import Studio, workload
 from game.world.records import Pose
@@ -16,7 +18,8 @@ from game.world.world import World
 def save_shot(world: World, settings: Settings, pose: Pose, picture: Path, depth: Path | None) -> dict[str, Any]:
     """Returns the object that `shot --json` prints."""
     with Studio(world, settings) as studio:
-        _save_picture(studio, pose, picture)
+        studio.aim(pose)
+        writers = {picture: _png_writer(studio)}
         report = {
             "renderer": studio.renderer,
             **workload(studio.scene.regions)._asdict(),
@@ -25,19 +28,25 @@ def save_shot(world: World, settings: Settings, pose: Pose, picture: Path, depth
             "look": [pose.heading, pose.pitch],
         }
         if depth:
-            depth.parent.mkdir(parents=True, exist_ok=True)
-            with depth.open("wb") as file:
-                np.save(file, studio.distances())
+            writers[depth] = partial(_write_distances, studio)
+        write_outputs(writers)
     return report
 
 
 def save_gallery(world: World, settings: Settings, poses: Mapping[Path, Pose]) -> None:
     with Studio(world, settings) as studio:
         for path, pose in poses.items():
-            _save_picture(studio, pose, path)
+            studio.aim(pose)
+            write_outputs({path: _png_writer(studio)})
 
 
-def _save_picture(studio: Studio, pose: Pose, path: Path) -> None:
-    studio.aim(pose)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(studio.picture()).save(path, "PNG", compress_level=3)
+def _png_writer(studio: Studio) -> Writer:
+    """Takes the picture now."""
+    return partial(Image.fromarray(studio.picture()).save, format="PNG", compress_level=3)
+
+
+def _write_distances(studio: Studio, file: BinaryIO) -> None:
+    # np.save writes past Python's file object, and does not say why a write failed.
+    distances = studio.distances()
+    np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(distances))
+    file.write(distances.data)

@@ -18,10 +18,14 @@ from panda3d.core import (
 
 from game.arrays import Bytes, Floats
 from game.scene.display import is_software, make_buffer, shared_host
+from game.scene.frames import draw_frame
+from game.scene.headroom import require_memory
 from game.scene.scene import Scene
 from game.scene.settings import Settings, View
 from game.world.records import Pose
 from game.world.world import World
+
+_READ_BACK_BYTES = 12  # of a pixel: the engine's copy, ours, and the one that is saved
 
 
 class Workload(NamedTuple):
@@ -32,6 +36,7 @@ class Workload(NamedTuple):
 class Studio:
     def __init__(self, world: World, settings: Settings) -> None:
         self._size = settings.size
+        require_memory(settings.size, _READ_BACK_BYTES)  # before the buffer takes what loading the scene needs
         self.buffer = make_buffer(
             settings.size, multisamples=settings.quality_on(is_software(shared_host())).multisamples
         )
@@ -87,11 +92,14 @@ def workload(regions: Iterable[DisplayRegion]) -> Workload:
 def capture(buffer: GraphicsOutput) -> NDArray[Any]:
     """Draw one frame into the buffer, and return it as (h, w, channels) in the engine's BGRA order."""
     if buffer.count_textures() == 0:
+        require_memory((buffer.get_x_size(), buffer.get_y_size()), _READ_BACK_BYTES)
         buffer.add_render_texture(Texture(), GraphicsOutput.RTM_triggered_copy_ram)
     buffer.active = True
     buffer.trigger_copy()
-    GraphicsEngine.get_global_ptr().render_frame()
-    buffer.active = False
+    try:
+        draw_frame()
+    finally:
+        buffer.active = False
     # ShowBase does this for a window. Spent states would keep their textures alive.
     TransformState.garbage_collect()
     RenderState.garbage_collect()

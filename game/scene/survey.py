@@ -65,7 +65,8 @@ class Surveyor:
 
     def photograph(self, fact: Fact) -> Bytes:
         """(side, side, 4) in the engine's BGRA order, bottom row first."""
-        self._root.set_shader(shader("object", "survey", features=("object", "lamps", "unlit", f"fact_{fact.name}")))
+        features = "object", "lamps", "unlit", f"fact_{fact.name.lower()}"
+        self._root.set_shader(shader("object", "survey", features=features))
         return np.ascontiguousarray(capture(self._buffer)[::-1])
 
     def _aim(self, lens: Lens, pose: Pose, near: float, side: int) -> None:

@@ -1,0 +1,56 @@
+"""Every shader that the program may ask for. The scene gets no other, so `doctor` and the tests can try them all."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+
+class Variant(NamedTuple):
+    """Files in shaders/, by the first part of their names, and the features that are defined for their #ifdefs."""
+
+    vertex: str
+    fragment: str
+    geometry: str = ""
+    features: frozenset[str] = frozenset()
+
+    @property
+    def name(self) -> str:
+        files = "+".join(self.files.values())
+        return " ".join([files, *sorted(self.features)])
+
+    @property
+    def files(self) -> dict[str, str]:
+        """The file of each stage, without `.glsl`, in the order in which the engine takes them."""
+        names = {"vert": self.vertex, "frag": self.fragment, "geom": self.geometry}
+        return {stage: f"{name}.{stage}" for stage, name in names.items() if name}
+
+
+def _combinations(vertex: str, fragment: str, *choices: Sequence[str]) -> list[Variant]:
+    """One variant for each way to take an alternative from every choice. An alternative lists features."""
+    return [Variant(vertex, fragment, features=frozenset(" ".join(taken).split())) for taken in product(*choices)]
+
+
+_WATER = ("", "water", "water submerged")
+_TILE_DETAIL = ("", "detail", "detail layers", "detail shadows", "detail layers shadows")
+_FACTS = ("fact_run", "fact_colour", "fact_emission", "fact_shape", "fact_wall")
+
+VARIANTS = (
+    *_combinations("arc", "shaded", ["detail"], ["", "layers"], ["", "lamps"], ["", "shadows"], _WATER),
+    *_combinations("tile", "shaded", ["fades"], _TILE_DETAIL, ["", "lamps", "built"], _WATER),
+    *_combinations("object", "shaded", ["object shadows fades"], ["", "cutout"], ["", "lamps"], _WATER),
+    *_combinations("tree", "shaded", ["object shadows"]),
+    *_combinations("arc", "debug"),
+    *_combinations("tile", "debug", ["", "built"]),
+    *_combinations("object", "debug", ["object"], ["", "cutout"]),
+    *_combinations("tree", "debug", ["object"]),
+    *(Variant(vertex, "wire", "wire") for vertex in ("arc", "tile", "object", "tree")),
+    *_combinations("object", "caster", ["object cutout unlit"]),
+    *_combinations("tree", "caster", ["object cutout unlit"]),
+    *_combinations("object", "survey", ["object lamps unlit"], _FACTS),
+    *_combinations("sky", "sky", ["", "night"], ["", "submerged"]),
+    *_combinations("sky", "sea", ["", "submerged"]),
+    *_combinations("sky", "table", ["", "submerged"]),
+    *_combinations("sky", "sky_debug", ["", "submerged"]),
+    *_combinations("beacon", "beacon"),
+    *_combinations("screen", "screen"),
+)
