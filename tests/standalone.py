@@ -14,6 +14,7 @@ import trimesh
 from PIL import Image
 
 from benchmarks import terrains
+from game.scene.variants import VARIANTS
 from tests import archives, files
 from tests.window import Window, x_server
 
@@ -85,6 +86,14 @@ def test_an_archive_is_imported_flown_over_and_drawn(run):
     with Image.open("s.png") as shot:
         red, green, _ = shot.getpixel((32, 32))
     assert red > 3 * green
+
+
+@draws
+def test_doctor_compiles_every_shader_and_draws_its_scene(run):
+    report = json.loads(run("doctor", "--json"))
+    (context,) = report["contexts"]
+    assert (report["standalone"], context["scene"]["right"]) == (True, True)
+    assert (context["shaders_tried"], context["shaders_failed"]) == (len(VARIANTS), [])
 
 
 @draws

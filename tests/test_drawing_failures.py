@@ -1,8 +1,5 @@
 """Whatever stops a picture from being right ends in a clear error. Each case gets a process of its own."""
 
-import os
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -11,14 +8,13 @@ import pytest
 from PIL import Image
 
 from benchmarks import terrains
-from game.resources import DATA
 from tests.archives import block, write_oar
+from tests.installations import NO_EGL, installation_with, run, with_a_typo
 from tests.window import x_server
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these use Linux's limits and libraries")
 
 SMALL = "--size", "64x64"
-NO_EGL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none.json"}
 TWO_GIGABYTES = "-v 2000000"
 
 
@@ -34,17 +30,6 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def run(*words, root=DATA, ulimit=None, **environment):
-    command = [sys.executable, "-m", "game", *map(str, words)]
-    if ulimit:
-        command = ["bash", "-c", f'ulimit {ulimit} && exec "$@"', "bash", *command]
-    home = {name: str(Path.cwd()) for name in ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")}
-    # Every thread takes address space, so under a limit their number must not depend on the machine.
-    threads = {"LP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
-    environment = os.environ | home | threads | {"PYTHONPATH": str(root), "DISPLAY": ""} | environment
-    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120, check=False)
-
-
 def error_of(done):
     """The one line with which a command failed."""
     assert done.returncode == 1, done.stderr
@@ -52,22 +37,6 @@ def error_of(done):
     assert len(lines) == 1, done.stderr
     assert lines[0].startswith("Error: ")
     return lines[0]
-
-
-def installation_with(file, old, new):
-    """A copy of the program in which one shader is edited."""
-    root = Path("installation").absolute()
-    for folder in ("game", "shaders", "models"):
-        shutil.copytree(DATA / folder, root / folder)
-    shutil.copy(DATA / "config.prc", root)
-    path = root / "shaders" / file
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-    return root
-
-
-def with_a_typo(file):
-    return installation_with(file, "void main() {", "void main() { misspelt += 1.0;")
 
 
 def test_shot_names_a_shader_that_does_not_compile(land):

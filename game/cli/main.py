@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 import click
 
-from game.cli import additions, arranging, building, exporting, info, viewing
+from game.cli import additions, arranging, building, doctor, exporting, info, viewing
 from game.cli.crashes import log_crash
 from game.cli.output import Notices, say
 from game.errors import explain, is_expected
 
 _COMMANDS = [
-    *(viewing.fly, viewing.shot, info.info, info.map_),
+    *(viewing.fly, viewing.shot, info.info, info.map_, doctor.doctor),
     *(building.import_, building.generate, building.bake, building.check),
     *(arranging.group, arranging.region, additions.landmark, additions.model, additions.photograph),
     *(exporting.export, exporting.uploads),

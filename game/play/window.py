@@ -9,7 +9,7 @@ from direct.task.Task import Task
 from panda3d.core import GraphicsWindow, ModifierButtons, PythonTask, SamplerState, TextNode, WindowProperties
 
 from game.errors import FarshoreError
-from game.scene.display import BUFFER_BYTES, NO_OPENGL
+from game.scene.display import BUFFER_BYTES, NO_OPENGL, has_opengl_33
 from game.scene.frames import draw_frame
 from game.scene.headroom import require_memory
 
@@ -55,12 +55,7 @@ def open_window(size: tuple[int, int]) -> tuple[ShowBase, GraphicsWindow]:
     base.make_default_pipe(printPipeTypes=False)
     base.open_main_window(props=WindowProperties(title="Farshore", size=size), requireWindow=False)
     window = base.win
-    gsg = window.get_gsg() if window else None
-    if (
-        not isinstance(window, GraphicsWindow)
-        or not gsg
-        or (gsg.driver_version_major, gsg.driver_version_minor) < (3, 3)
-    ):
+    if not isinstance(window, GraphicsWindow) or not has_opengl_33(window):
         raise FarshoreError(NO_OPENGL)
     base.disable_mouse()
     base.camNode.active = False  # the scene brings its own cameras

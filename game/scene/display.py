@@ -21,6 +21,8 @@ from game.scene.settings import load_config
 
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 
+WINDOW_MODULE = "pandagl"
+_HEADLESS_MODULE = "p3headlessgl"
 BUFFER_BYTES = 8  # of a pixel, or of one of its samples: colour and depth
 
 NO_OPENGL = (
@@ -30,7 +32,12 @@ NO_OPENGL = (
 
 
 def has_screen() -> bool:
-    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") and _pipe("pandagl"))
+    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") and _pipe(WINDOW_MODULE))
+
+
+def has_opengl_33(output: GraphicsOutput) -> bool:
+    gsg = output.get_gsg()
+    return gsg is not None and (gsg.driver_version_major, gsg.driver_version_minor) >= (3, 3)
 
 
 def is_software(output: GraphicsOutput) -> bool:
@@ -60,18 +67,26 @@ def make_buffer(
     return buffer
 
 
-@cache
 def shared_host() -> GraphicsOutput:
     """The context that buffers share when there is no window."""
-    for module in ("p3headlessgl", "pandagl") if sys.platform == "linux" else ("pandagl",):
-        pipe = _pipe(module)
-        # It asks for nothing: on Windows and macOS, a buffer with no window cannot have a back buffer.
-        if pipe and (host := _output(pipe, FrameBufferProperties(), (16, 16), None)):
-            host.active = False
-            # Left to the engine's destructors, a buffer on an X display outlives the lock that it needs, and aborts.
-            atexit.register(GraphicsEngine.get_global_ptr().remove_all_windows)
+    for module in (_HEADLESS_MODULE, WINDOW_MODULE) if sys.platform == "linux" else (WINDOW_MODULE,):
+        if host := host_on(module):
             return host
     raise FarshoreError(NO_OPENGL)
+
+
+@cache
+def host_on(module: str) -> GraphicsOutput | None:
+    """A context from one of the engine's display modules, if that gives OpenGL 3.3."""
+    pipe = _pipe(module)
+    # It asks for nothing: on Windows and macOS, a buffer with no window cannot have a back buffer.
+    host = _output(pipe, FrameBufferProperties(), (16, 16), None) if pipe else None
+    if host is None:
+        return None
+    host.active = False
+    # Left to the engine's destructors, a buffer on an X display outlives the lock that it needs, and aborts.
+    atexit.register(GraphicsEngine.get_global_ptr().remove_all_windows)
+    return host if has_opengl_33(host) else None
 
 
 @cache

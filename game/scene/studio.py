@@ -34,12 +34,13 @@ class Workload(NamedTuple):
 
 
 class Studio:
-    def __init__(self, world: World, settings: Settings) -> None:
+    def __init__(self, world: World, settings: Settings, host: GraphicsOutput | None = None) -> None:
+        """`host` is the context to draw in, if not the shared one."""
         self._size = settings.size
+        self._host = host or shared_host()
         require_memory(settings.size, _READ_BACK_BYTES)  # before the buffer takes what loading the scene needs
-        self.buffer = make_buffer(
-            settings.size, multisamples=settings.quality_on(is_software(shared_host())).multisamples
-        )
+        quality = settings.quality_on(is_software(self._host))
+        self.buffer = make_buffer(settings.size, multisamples=quality.multisamples, host=self._host)
         self.buffer.active = False
         self._floats: GraphicsOutput | None = None
         self.scene = Scene(world, settings, self.buffer)
@@ -67,7 +68,7 @@ class Studio:
     def distances(self) -> Floats:
         """(h, w) float32, top row first: metres along each pixel's ray, and inf for the sky."""
         if self._floats is None:
-            self._floats = make_buffer(self._size, floats=True)
+            self._floats = make_buffer(self._size, floats=True, host=self._host)
             self.scene.cameras.show_in(self._floats)
         view = self.scene.view
         self.scene.set_view(View.DISTANCE)

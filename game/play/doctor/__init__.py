@@ -1,0 +1,1 @@
+"""Whether this machine can draw Farshore, as a report for a bug."""
