@@ -7,7 +7,7 @@ from game.voids import filled
 from game.world.cells import CELL
 
 SIDE = CELL // 2
-HIGHEST = 64.0  # metres above the cell's highest ground; any lamp above that is in a skybox
+HIGHEST = 64.0  # metres above the cell's highest ground; the map has one height a texel, which is kept for street lamps
 _STRENGTH = 0.55
 
 

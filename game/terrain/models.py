@@ -13,6 +13,7 @@ from game.world.model import ALL_GRADES, RUN_FIELDS, Model
 
 HIGH_TRIANGLES = 20_000
 GROUND_TRIANGLES = 2_000  # of those
+FARTHEST_CUT = 8  # cells that an object is followed into; a landmark of the largest size spans as many
 _ON_THE_LINE = 1e-3  # metres
 
 
@@ -108,10 +109,17 @@ def cut_by_cell(model: Model, keeps: Callable[[Ints, Ints], Mask]) -> Model:
         return model
     for axis in (0, 1):
         first, last = (int(extreme(model.positions[:, axis]) // CELL) for extreme in (np.min, np.max))
-        for line in range(max(first + 1, -8), min(last, 8) + 1):
+        for line in range(max(first + 1, -FARTHEST_CUT), min(last, FARTHEST_CUT + 1) + 1):
             model, triangles, runs = _split(model, triangles, runs, model.positions[:, axis] - line * CELL)
     middles = model.positions[triangles.T, :2].mean(axis=0)
     kept = keeps(model.run_prim[runs], (middles // CELL).astype(int))
+    return with_triangles(model, triangles[kept], runs[kept])
+
+
+def cut_below(model: Model, height: float) -> Model:
+    """Return the part of the model that lies above a level plane at `height` metres."""
+    model, triangles, runs = _split(model, model.triangles, triangle_runs(model), model.positions[:, 2] - height)
+    kept = model.positions[triangles, 2].mean(axis=1) >= height
     return with_triangles(model, triangles[kept], runs[kept])
 
 
@@ -160,6 +168,13 @@ def triangle_areas(model: Model) -> Floats:
     a, b, c = (model.positions.take(corner, axis=0) for corner in model.triangles.T)
     areas: Floats = np.linalg.norm(cross(b - a, c - a), axis=1) / 2
     return areas
+
+
+def bounding_box(model: Model) -> tuple[float, ...] | None:
+    """Return its lowest and then its highest x, y and z, or None if it has no triangles."""
+    if not len(model.triangles):
+        return None
+    return *model.positions.min(axis=0).tolist(), *model.positions.max(axis=0).tolist()
 
 
 def run_bounds(values: Floats, model: Model) -> tuple[Floats, Floats]:

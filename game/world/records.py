@@ -120,9 +120,10 @@ class Scenery(Struct, frozen=True):
 
     model: AssetId
     skins: tuple[Skin | None, ...]  # for each of its texture slots; None for one that is missing
-    box: tuple[float, ...] | None = None  # the two corners of all but its skyboxes, if there is any such
+    box: tuple[float, ...] | None = None  # the two corners of what is public and not buried, if there is any such
     lamps: AssetId | None = None
     clearings: bytes = b""  # where no wild tree may stand
+    public: AssetId | None = None  # the model without its skyboxes and its vast or lost prims, if it has any
 
 
 class Face(Struct, frozen=True):

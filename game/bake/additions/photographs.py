@@ -1,7 +1,9 @@
 """The overflight's photographs, as a project for OpenDroneMap."""
 
+import copy
 import math
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from game.bake.overflight.viewpoints import FOV, viewpoints
@@ -10,8 +12,11 @@ from game.formats import odm
 from game.progress import track
 from game.scene.settings import Settings
 from game.scene.studio import Studio
-from game.world.cells import CELL
+from game.world.catalog import within
+from game.world.cells import CELL, Block
 from game.world.ledger import Deed
+from game.world.schema import Surface
+from game.world.store import AssetId, Store
 from game.world.summary import built_up_box, land_box
 from game.world.world import World
 
@@ -27,10 +32,29 @@ def save_photographs(world: World, region: Deed, folder: Path, size: tuple[int, 
     poses = {f"photo{number:03}.jpg": pose for number, pose in enumerate(viewpoints(box))}
     settings = Settings.load(size=size, fov=FOV, hour=_HOUR, haze_distance=math.inf, quality="high")
     (folder / "images").mkdir(parents=True)
-    with Studio(world, replace(settings, full_detail=True, focus=region.block)) as studio:
+    with Studio(_public_view(world, region.block), replace(settings, full_detail=True, focus=region.block)) as studio:
         for name, pose in track(poses.items(), "Photographing", len(poses)):
             studio.aim(pose)
             odm.save_photograph(folder / "images" / name, studio.picture())
     cameras = {name: (p.x - west, p.y - south, p.z, p.heading, p.pitch) for name, p in poses.items()}
     (folder / "geo.txt").write_text(odm.geo_text(cameras), "ascii")
     return len(poses)
+
+
+@dataclass(frozen=True)
+class _SubstitutingStore(Store):
+    """A store that reads one asset in place of another."""
+
+    substitutes: Mapping[AssetId, AssetId] = field(kw_only=True, hash=False)
+
+    def get(self, asset: AssetId) -> bytes:
+        return super().get(self.substitutes.get(asset, asset))
+
+
+def _public_view(world: World, block: Block) -> World:
+    """Return the same world, in which these cells have no skyboxes and no vast or lost prims."""
+    sceneries = world.rows(Surface.select(Surface.scenery).where(within(Surface, block)))
+    substitutes = {scenery.model: scenery.public for (scenery,) in sceneries if scenery and scenery.public}
+    view = copy.copy(world)
+    view.derived = _SubstitutingStore(world.derived.folder, world.derived.remedy, substitutes=substitutes)
+    return view

@@ -1,47 +1,54 @@
 """The jobs that make a cell's real objects ready to be drawn."""
 
-from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
-from game.arrays import Ints, Mask
+from game.arrays import Floats, Ints, Mask
 from game.bake.jobs import Job, Stores
-from game.bake.objects.meshing import build_model, extents
+from game.bake.objects.burial import unburied
+from game.bake.objects.meshing import BuiltModel, build_model
+from game.bake.objects.shares import ONE_CELL, LoadedPrims, Share, load_prims, overlaps, shape_fetcher, slots_of
 from game.bake.objects.skins import LIT_FACADES, make_skin
-from game.formats.objects.prim import Prim
+from game.formats.objects.reductions import Reduction
 from game.resources import DATA
 from game.terrain import lamps
-from game.terrain.models import cut_by_cell, run_bounds
+from game.terrain.models import bounding_box, cut_by_cell
 from game.terrain.woods import clearings
 from game.world.cells import CELL, Cell
-from game.world.model import Model, pack_model
-from game.world.packing import pack_maps, unpack_records
-from game.world.records import Objects, Skin
+from game.world.heights import load_heights
+from game.world.model import pack_model
+from game.world.packing import pack_maps
+from game.world.records import Skin
 from game.world.store import AssetId
 
-_SKY_GAP = 60.0  # metres of empty air, above which everything is a skybox
-_HIGHEST_FOOT = 1000.0  # metres above the ground; no tower goes on from there
+OFFSHORE = 64.0  # metres from its cell, over the open sea, beyond which a prim is no part of the cell's miniature
 
 
-class Share(NamedTuple):
-    """Objects that reach into a cell."""
+class CellGround(NamedTuple):
+    heights: AssetId | None
+    water: float
 
-    objects: Objects
-    offset: tuple[float, float, float]  # of their origin, from the cell's corner
-    own: bool  # whether they stand in it. Then it also keeps what overhangs the open sea
+    def samples(self, stores: Stores) -> Floats:
+        """Return (CELL, CELL) metres. A cell with no heights is level with its water."""
+        if self.heights is None:
+            return np.full((CELL, CELL), self.water, np.float32)
+        return load_heights(stores.sources, self.heights)
 
 
 class Meshed(Struct, frozen=True):
+    """The fields of a Scenery that come from meshing, and what that had to reduce."""
+
     model: AssetId | None  # None if nothing reaches the cell after all
     box: tuple[float, ...] | None = None
     lamps: AssetId | None = None
     clearings: bytes = b""
+    public: AssetId | None = None
+    reductions: tuple[Reduction, ...] = ()
 
     def assets(self) -> list[AssetId]:
-        return [asset for asset in (self.model, self.lamps) if asset]
+        return [asset for asset in (self.model, self.lamps, self.public) if asset]
 
 
 class GridSkin(Job[Skin], frozen=True):
@@ -72,53 +79,37 @@ class CellModel(Job[Meshed], frozen=True):
     shares: tuple[Share, ...]
     neighbours: tuple[Cell, ...]  # relative to it: those that its own objects reach into
     shapes: dict[str, AssetId]
-    ground_top: float
+    ground: CellGround
 
     def run(self, stores: Stores) -> Meshed:
-        parts = [_prims(stores, share) for share in self.shares]
-        own = np.repeat([share.own for share in self.shares], list(map(len, parts)))
-        if not len(own):
+        loaded = load_prims(stores.sources, self.shares)
+        whole, reductions = self._mesh(stores, loaded)
+        is_public = ~loaded.hidden & (loaded.landmark | overlaps(loaded.prims, ONE_CELL, margin=OFFSHORE))
+        # Meshed afresh, so that not even the budget of triangles or a texture's size tells of what is hidden.
+        public = whole if is_public.all() else self._mesh(stores, loaded.chosen(is_public)).model
+        ground = self.ground.samples(stores)
+        showing = unburied(public, ground, self.ground.water)
+        ceiling = max(float(ground.max()), self.ground.water) + lamps.HIGHEST
+        lit = lamps.lamp_map(showing.lights[showing.lights[:, 2] < ceiling])
+        if not len(whole.triangles) and lit is None:
             return Meshed(None)
+        box = bounding_box(showing)
+        return Meshed(
+            model=stores.derived.put(pack_model(whole)),
+            box=box,
+            lamps=None if lit is None else stores.derived.put(pack_maps(lit)),
+            clearings=clearings(showing) if box else b"",
+            public=None if public is whole else stores.derived.put(pack_model(public)),
+            reductions=reductions,
+        )
 
-        def fetch(uuid: str) -> bytes | None:
-            return stores.sources.get(self.shapes[uuid]) if uuid in self.shapes else None
-
+    def _mesh(self, stores: Stores, loaded: LoadedPrims) -> BuiltModel:
         def keeps(prim: Ints, cells: Ints) -> Mask:
             taken = np.isin(cells @ (1, 1 << 20), [col + (row << 20) for col, row in self.neighbours])
-            kept: Mask = ~cells.any(axis=1) | (own[prim] & ~taken)
+            kept: Mask = ~cells.any(axis=1) | (loaded.own[prim] & ~taken)
             return kept
 
-        model = build_model([prim for part in parts for prim in part], slots_of(self.shares), fetch)
-        if self.neighbours or not own.all():
-            model = cut_by_cell(model, keeps)
-        lit = lamps.lamp_map(model.lights[model.lights[:, 2] < self.ground_top + lamps.HIGHEST])
-        if not len(model.triangles) and lit is None:
-            return Meshed(None)
-        lamp_map = None if lit is None else stores.derived.put(pack_maps(lit))
-        box = grounded_box(model, self.ground_top)
-        return Meshed(stores.derived.put(pack_model(model)), box, lamp_map, clearings(model) if box else b"")
-
-
-def slots_of(shares: Sequence[Share]) -> list[str]:
-    return sorted({uuid for share in shares for uuid in share.objects.textures})
-
-
-def grounded_box(model: Model, ground_top: float) -> tuple[float, ...] | None:
-    """The bounds of all but the skyboxes."""
-    if not len(model.triangles):
-        return None
-    lows, highs = run_bounds(model.positions, model)
-    order = np.argsort(lows[:, 2], kind="stable")
-    reached = np.maximum.accumulate(np.concatenate([[ground_top], highs[order, 2]]))[:-1]
-    joins = lows[order, 2] < np.minimum(reached + _SKY_GAP, ground_top + _HIGHEST_FOOT)
-    runs = order[np.logical_and.accumulate(joins)]
-    return (*lows[runs].min(axis=0).tolist(), *highs[runs].max(axis=0).tolist()) if len(runs) else None
-
-
-def _prims(stores: Stores, share: Share) -> list[Prim]:
-    prims: list[Prim] = unpack_records(stores.sources.get(share.objects.asset), list[Prim])
-    east, north, up = share.offset
-    if not share.own:
-        low, high = (extents(prims) + np.array([east, north])).transpose(1, 0, 2)
-        prims = [prims[index] for index in np.flatnonzero(((high > 0) & (low < CELL)).all(axis=1))]
-    return [replace(p, position=(p.position[0] + east, p.position[1] + north, p.position[2] + up)) for p in prims]
+        built = build_model(loaded.prims, slots_of(self.shares), shape_fetcher(stores.sources, self.shapes))
+        if self.neighbours or not loaded.own.all():
+            return built._replace(model=cut_by_cell(built.model, keeps))
+        return built

@@ -1,7 +1,7 @@
 """A cell's prims into one model. Each distinct shape is meshed once, and then placed for all prims at a time."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +10,18 @@ from game.arrays import Floats, Ints, cross, ranges, starts_of, unit
 from game.formats.errors import FormatError
 from game.formats.objects import sculpt, sweep
 from game.formats.objects.faces import MOST_FACES, Paint, read_paints
+from game.formats.objects.llmesh import MOST_FACES as MOST_MESH_FACES
 from game.formats.objects.llmesh import read_mesh
 from game.formats.objects.prim import CIRCLE, HALF_ROUND, Prim, Sculpt, Shape
+from game.formats.objects.reductions import Reduction
 from game.formats.objects.surface import Solid, Surface, triangle_count
 from game.formats.objects.textures import decode_texture
-from game.terrain.grades import choose_grades
+from game.terrain.grades import GONE, choose_grades
 from game.terrain.plants import plant_paints, plant_size, plant_solids
 from game.world.model import GRADES, Model
 
-MOST_TRIANGLES = 2_000_000  # of a cell, with each prim at its finest grade
+MOST_TRIANGLES = 3_000_000  # of a cell, at the finest grades; its 200,000 prims are 2.4 million as boxes
+_THINNEST = 1e-3  # metres; the least that OpenSimulator allows
 _CHUNK = 4096  # runs that are placed at a time
 _SPHERE = Shape(HALF_ROUND, CIRCLE)
 
@@ -28,24 +31,29 @@ Fetch = Callable[[str], bytes | None]  # the content of a grid's UUID
 class _Meshed(NamedTuple):
     pieces: list[tuple[int, int, int]]  # a surface's number, its face, and its grades as bits
     triangles: list[int]  # at each grade
+    fate: str  # what could not be kept of it, and why; or nothing
+
+
+class BuiltModel(NamedTuple):
+    model: Model
+    reductions: tuple[Reduction, ...]
 
 
 def paints_of(prim: Prim) -> tuple[Paint, ...]:
     return read_paints(prim.faces) if prim.plant is None else plant_paints(prim.plant)
 
 
-def build_model(prims: Sequence[Prim], textures: Sequence[str], fetch: Fetch) -> Model:
-    """textures: the UUID in each slot."""
+def build_model(prims: Sequence[Prim], textures: Sequence[str], fetch: Fetch) -> BuiltModel:
+    """Mesh the prims, within MOST_TRIANGLES. textures: the UUID in each slot."""
     surfaces: list[Surface] = []
     meshed: dict[Hashable, _Meshed] = {}
     for prim in prims:
         if _key(prim) not in meshed:
-            meshed[_key(prim)] = _pieces(_solids(prim, fetch), surfaces)
+            meshed[_key(prim)] = _pieces(*_solids(prim, fetch), surfaces)
     shapes = [meshed[_key(prim)] for prim in prims]
-    scales = _scales(prims)
-    table = np.array([[*shape.triangles, 0] for shape in shapes])
-    # As if each were seen from a millimetre away, so that only the budget takes anything from a prim.
-    finest = choose_grades(table, np.linalg.norm(scales, axis=1) * 1000, MOST_TRIANGLES).tolist()
+    scales = prim_sizes(prims)
+    table = np.array([shape.triangles for shape in shapes], np.int64).reshape(-1, GRADES)
+    finest = _finest_grades(table, np.linalg.norm(scales, axis=1)).tolist()
     numbers: dict[Paint, int] = {}
     runs = [
         (number, piece, face, _from_grade(grades, first), numbers.setdefault(paints[face], len(numbers)))
@@ -53,24 +61,68 @@ def build_model(prims: Sequence[Prim], textures: Sequence[str], fetch: Fetch) ->
         for piece, face, grades in shape.pieces
         if grades >> first and not paints[face].invisible
     ]
-    return _placed(prims, scales, surfaces, np.array(runs, np.int32).reshape(-1, 5), list(numbers), textures)
+    model = _placed(prims, scales, surfaces, np.array(runs, np.int32).reshape(-1, 5), list(numbers), textures)
+    return BuiltModel(model, _reductions(prims, shapes, finest))
+
+
+def prim_boxes(prims: Sequence[Prim], generous: bool = False) -> Floats:
+    """Return (n, 2, 3) metres: the lowest and the highest corner of an upright box around each prim.
+
+    generous: whether to allow for a sheared or twisted prim, or a tree, which reaches beyond its size.
+    """
+    turns = _matrices(np.array([prim.rotation for prim in prims]))
+    shares = np.array(
+        [1.0 if generous and (prim.shape != Shape() or prim.plant is not None) else 0.5 for prim in prims]
+    )
+    half = np.einsum("nij,nj->ni", np.abs(turns), prim_sizes(prims)) * shares[:, None]
+    middles = np.array([prim.position for prim in prims]).reshape(-1, 3)
+    return np.stack([middles - half, middles + half], axis=1)
 
 
 def extents(prims: Sequence[Prim]) -> Floats:
     """(n, 2, 2): the west and south, then east and north, of each prim and the light that it gives."""
-    turns = _matrices(np.array([prim.rotation for prim in prims]))
-    # A sheared or twisted prim, or a tree, reaches beyond its box.
-    margin = np.array([0.5 if prim.shape == Shape() and prim.plant is None else 0.9 for prim in prims])
-    half = np.einsum("nij,nj->ni", np.abs(turns[:, :2]), _scales(prims)) * margin[:, None]
-    half = np.maximum(half, [[prim.light.radius if prim.light else 0] for prim in prims])
-    middles = np.array([prim.position[:2] for prim in prims])
-    return np.stack([middles - half, middles + half], axis=1)
+    boxes = prim_boxes(prims, generous=True)[..., :2]
+    middles = boxes.mean(axis=1)
+    radii = np.array([prim.light.radius if prim.light else 0 for prim in prims])[:, None]
+    return np.stack([np.minimum(boxes[:, 0], middles - radii), np.maximum(boxes[:, 1], middles + radii)], axis=1)
 
 
-def _scales(prims: Sequence[Prim]) -> Floats:
+def prim_sizes(prims: Sequence[Prim]) -> Floats:
+    """Return (n, 3) metres along each prim's own axes, as it is drawn."""
     scales = np.array([p.scale if p.plant is None else plant_size(p.plant, p.scale) for p in prims], np.float32)
-    sizes: Floats = np.abs(scales).clip(1e-3)
+    sizes: Floats = np.abs(scales.reshape(-1, 3)).clip(_THINNEST)
     return sizes
+
+
+def _finest_grades(table: Ints, sizes: Floats) -> Ints:
+    """Choose the finest grade of each prim that the budget allows, or GONE. table: (prims, GRADES) triangles.
+
+    No prim goes while any could still be made coarser. In both steps the smallest give way first.
+    """
+    if table[:, 0].sum() <= MOST_TRIANGLES:
+        return np.zeros(len(table), int)
+    coarsest = table[:, -1]
+    largest_first = np.argsort(-sizes, kind="stable")
+    kept = largest_first[np.cumsum(coarsest[largest_first]) <= MOST_TRIANGLES]
+    extra = np.column_stack([table[kept] - coarsest[kept, None], np.zeros(len(kept), int)])
+    grades = np.full(len(table), GONE)
+    # As if each were seen from a millimetre away, so that only the budget takes anything from a prim.
+    chosen = choose_grades(extra, sizes[kept] * 1000, MOST_TRIANGLES - coarsest[kept].sum())
+    grades[kept] = np.minimum(chosen, GRADES - 1)
+    return grades
+
+
+def _reductions(prims: Sequence[Prim], shapes: Sequence[_Meshed], finest: Sequence[int]) -> tuple[Reduction, ...]:
+    budget = f"because its cell has more than the limit of {MOST_TRIANGLES:,} triangles"
+    by_fate = defaultdict(list)
+    for prim, shape, grade in zip(prims, shapes, finest, strict=True):
+        if shape.fate:
+            by_fate[shape.fate].append(prim)
+        if grade == GONE:
+            by_fate[f"is left out, {budget}"].append(prim)
+        elif shape.triangles[grade] < shape.triangles[0]:
+            by_fate[f"is drawn coarser, {budget}"].append(prim)
+    return tuple(Reduction.of(fate, sharing) for fate, sharing in by_fate.items())
 
 
 def _key(prim: Prim) -> Hashable:
@@ -82,16 +134,23 @@ def _from_grade(grades: int, first: int) -> int:
     return grades >> first << first | ((1 << first) - 1 if grades >> first & 1 else 0)
 
 
-def _solids(prim: Prim, fetch: Fetch) -> list[Solid]:
+def _solids(prim: Prim, fetch: Fetch) -> tuple[list[Solid], str]:
+    """Return the prim's shape at each grade, and its fate if it could not be kept whole."""
     if prim.plant is not None:
-        return plant_solids(prim.plant)
-    shape = prim.shape
-    if prim.sculpt:
-        with suppress(FormatError):
-            if content := fetch(prim.sculpt.asset):
-                return _sculpt_solids(prim.sculpt, content)
-        shape = Shape() if prim.sculpt.is_mesh else _SPHERE  # stand-ins
-    return sweep.grades_of(shape)
+        return plant_solids(prim.plant), ""
+    if prim.sculpt is None:
+        return sweep.grades_of(prim.shape), ""
+    stand_in = sweep.grades_of(Shape() if prim.sculpt.is_mesh else _SPHERE)
+    if not (content := fetch(prim.sculpt.asset)):
+        return stand_in, ""  # the import has told of it
+    try:
+        solids = _sculpt_solids(prim.sculpt, content)
+    except FormatError as error:
+        return stand_in, f"has a stand-in for the asset {prim.sculpt.asset}: {str(error).removesuffix('.')}"
+    if max(map(len, solids)) > MOST_MESH_FACES:
+        fate = f"has a mesh with more than the limit of {MOST_MESH_FACES} faces, and the others are left out"
+        return [solid[:MOST_MESH_FACES] for solid in solids], fate
+    return solids, ""
 
 
 def _sculpt_solids(entry: Sculpt, content: bytes) -> list[Solid]:
@@ -101,7 +160,7 @@ def _sculpt_solids(entry: Sculpt, content: bytes) -> list[Solid]:
     return [sculpt.sculpted(picture, entry.type, side) for side in sculpt.SIDES]
 
 
-def _pieces(solids: list[Solid], surfaces: list[Surface]) -> _Meshed:
+def _pieces(solids: list[Solid], fate: str, surfaces: list[Surface]) -> _Meshed:
     """A face that several grades share is kept once."""
     pieces: list[tuple[int, int, int]] = []
     for face in range(min(max(map(len, solids)), MOST_FACES)):
@@ -116,7 +175,7 @@ def _pieces(solids: list[Solid], surfaces: list[Surface]) -> _Meshed:
                 pieces.append((len(surfaces), face, 1 << grade))
                 surfaces.append(before := part)
     assert len(solids) == GRADES
-    return _Meshed(pieces, list(map(triangle_count, solids)))
+    return _Meshed(pieces, list(map(triangle_count, solids)), fate)
 
 
 def _placed(
@@ -132,7 +191,8 @@ def _placed(
     vertex_starts, triangle_starts = (starts_of(counts)[piece] for counts in sizes.T)
     vertex_counts, triangle_counts = sizes[piece].T
     library = np.concatenate([np.empty((0, 8), np.float32), *(s.vertices for s in surfaces)])
-    origins, turns = np.array([p.position for p in prims], np.float32), _matrices(np.array([p.rotation for p in prims]))
+    origins = np.array([p.position for p in prims], np.float32).reshape(-1, 3)
+    turns = _matrices(np.array([p.rotation for p in prims]))
     mappings = np.array([_mapping(p) for p in paints], np.float32).reshape(-1, 7)
     parts: list[tuple[Floats, Ints, Floats]] = [
         (np.empty((0, 3), np.float32), np.empty((0, 3), np.int8), np.empty((0, 2), np.float32))
@@ -163,6 +223,7 @@ def _placed(
 
 def _matrices(quaternions: Floats) -> Floats:
     """(n, 3, 3), whose columns are the turned axes."""
+    quaternions = quaternions.reshape(-1, 4)
     vector, w, axes = quaternions[:, None, :3], quaternions[:, None, 3:], np.eye(3)[None]
     turned: Floats = axes + 2 * cross(vector, cross(vector, axes) + w * axes)
     return turned.transpose(0, 2, 1).astype(np.float32)

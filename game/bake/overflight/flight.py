@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from game.arrays import Bytes, Floats, Mask
+from game.bake.objects.burial import unburied
 from game.bake.overflight import frames
 from game.bake.overflight.atlas import LARGEST, make_atlas
 from game.bake.overflight.foliage import laid_down, leafy_slots
@@ -19,6 +20,7 @@ from game.scene.survey import Fact, Surveyor
 from game.terrain.models import (
     GROUND_TRIANGLES,
     HIGH_TRIANGLES,
+    bounding_box,
     ground_model,
     joined,
     only_runs,
@@ -53,10 +55,10 @@ def fly_over(
     """Its `high`, the structures of its `medium` and its `tile`, and the rest of that. colour: of the bare ground."""
     skins = (Skin(colour, CELL, Alpha.OPAQUE, ()), *scenery.skins)
     lamps = unpack_maps(store.get(scenery.lamps)) if scenery.lamps else None
-    box = scenery.box or (0, 0, water, CELL, CELL, water)
+    model = without_spares(unburied(model, ground.points, water))
+    box = bounding_box(model) or (0, 0, water, CELL, CELL, water)
     span = min(box[2], float(ground.points.min())), max(box[5], float(ground.points.max()))
-    grounded = np.flatnonzero(run_bounds(model.positions, model)[0][:, 2] <= box[5]) if scenery.box else np.arange(0)
-    model = only_runs(model, grounded)._replace(repeats=np.concatenate([[CELL], model.repeats]).astype(np.float32))
+    model = model._replace(repeats=np.concatenate([[CELL], model.repeats]).astype(np.float32))
     versions = Versions(model._replace(run_slot=model.run_slot + 1))
     shown, faces = versions.reduced(versions.areas, _PHOTOGRAPHED)
     soil, sides = ground_model(ground, 2 * GROUND_TRIANGLES), viewpoints(box) if len(faces) else []

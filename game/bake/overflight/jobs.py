@@ -7,9 +7,10 @@ from msgspec import Struct
 
 from game.arrays import Bytes
 from game.bake.jobs import Assets, Job, Shapes, Single, Stores, cell_shapes, grid_of
-from game.bake.objects.jobs import Meshed, grounded_box
+from game.bake.objects.burial import unburied
+from game.bake.objects.jobs import CellGround, Meshed
 from game.bake.overflight.frames import merged_frames
-from game.terrain.models import GROUND_TRIANGLES, ground_model, joined
+from game.terrain.models import GROUND_TRIANGLES, bounding_box, ground_model, joined
 from game.terrain.pyramid import NO_TOWN, emissive_picture, merge_pictures
 from game.world.cells import CELL
 from game.world.model import Model, in_metres, in_unit_cube, pack_model, unpack_model
@@ -75,7 +76,7 @@ class Overflight(Job[Flown], frozen=True):
         from game.bake.overflight.flight import fly_over  # only a worker that draws should load the engine
 
         store, ground = stores.derived, grid_of(stores, self.ground)
-        model = unpack_model(store.get(self.scenery.model))
+        model = unpack_model(store.get(self.scenery.public or self.scenery.model))
         high, medium, frames, overhead = fly_over(store, model, self.scenery, ground, self.colour, self.water)
         return Flown(
             _miniature(stores, *high),
@@ -110,11 +111,12 @@ class SuppliedScenery(Job[Meshed], frozen=True):
 
     gives: ClassVar[type] = Meshed
     model: AssetId
-    ground_top: float
+    ground: CellGround
 
     def run(self, stores: Stores) -> Meshed:
         content = stores.sources.get(self.model)
-        return Meshed(stores.derived.put(content), grounded_box(unpack_model(content), self.ground_top))
+        showing = unburied(unpack_model(content), self.ground.samples(stores), self.ground.water)
+        return Meshed(stores.derived.put(content), bounding_box(showing))
 
 
 class BuiltRelief(Job[Single], frozen=True):

@@ -9,6 +9,7 @@ from game.world.model import ALL_GRADES, GRADES, Model
 
 _CLUSTERS = (0.12, 0.4, 1.2)  # metres
 _WORTH_CLUSTERING = 48  # triangles of a face at its coarsest sound grade
+_TIE_BREAK = 0.01  # of a face's worth; thousands of times what the search for a price resolves
 
 
 class Versions:
@@ -27,7 +28,10 @@ class Versions:
 
     def reduced(self, worth: Floats | Ints, budget: int) -> tuple[Model, Ints]:
         """The model with the most worth that fits, and the face of each of its runs. worth: of each face."""
-        gains, costs = worth[self._face] * self._fidelity, self._model.run_triangles
+        # Equal faces would all be bought at one price, or none of them, and leave the budget unspent.
+        worth = worth * (1 + _TIE_BREAK * np.random.default_rng(0).random(len(worth)))
+        gains = worth[self._face] * self._fidelity
+        costs = self._model.run_triangles
         # Lagrange: at the right price for a triangle, each face can choose for itself.
         low, high = -40.0, 40.0
         for _ in range(24):

@@ -20,6 +20,7 @@ MOST_FACES = 8
 MOST_TRIANGLES = 21_844  # of a face, whose vertices are numbered in 16 bits
 _MAX_BLOCK = 32 << 20  # bytes; eight full faces take 15 MB
 _MAX_HEADER = 1 << 16
+_MAX_REACH = 16  # times its size; an uploader fits a mesh within 0.5
 
 
 def read_mesh(content: bytes, type_: int = 0) -> list[Solid]:
@@ -44,8 +45,10 @@ def read_mesh(content: bytes, type_: int = 0) -> list[Solid]:
 def _level(body: memoryview, place: Any, type_: int) -> Solid | None:
     if not place or place["size"] <= 0:
         return None
-    block = zlib.decompressobj().decompress(body[place["offset"] : place["offset"] + place["size"]], _MAX_BLOCK)
-    faces = LLSDBinaryParser().parse(block)[:MOST_FACES]
+    block = zlib.decompressobj().decompress(body[place["offset"] : place["offset"] + place["size"]], _MAX_BLOCK + 1)
+    if len(block) > _MAX_BLOCK:
+        raise FormatError(f"a level of it unpacks to more than the limit of {_MAX_BLOCK >> 20} MB.")
+    faces = LLSDBinaryParser().parse(block)
     return [_face(face, type_) if "Position" in face and not face.get("NoGeometry") else None for face in faces]
 
 
@@ -59,8 +62,8 @@ def _face(face: Any, type_: int) -> Surface:
     else:
         normals = vertex_normals(positions, triangles)
     uvs = _decoded(face["TexCoord0"], face["TexCoord0Domain"]) if face.get("TexCoord0") else np.zeros(2)
-    if np.abs(positions).max(initial=0) > 16:
-        raise ValueError("its points lie far outside its prim")
+    if np.abs(positions).max(initial=0) > _MAX_REACH:
+        raise FormatError(f"its points lie farther from its middle than the limit of {_MAX_REACH} times its size.")
     mirror, invert = (-1 if type_ & flag else 1 for flag in (MIRROR, INVERT))
     return surface(positions * mirror, normals * mirror * invert, uvs, triangles[:, :: mirror * invert])
 

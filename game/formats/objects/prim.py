@@ -62,6 +62,7 @@ class Prim(Struct, frozen=True, array_like=True, gc=False):
     light: Light | None = None
     phantom: bool = False  # whether one walks through it
     pbr: bool = False  # whether materials that we do not read lie over its faces
+    name: str = ""  # of its linked set, for messages
 
 
 def uuid_in(text: str) -> str | None:
