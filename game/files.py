@@ -1,3 +1,7 @@
+"""Writing files so that a crash, a full disk or a power cut loses nothing."""
+
+import os
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,10 +10,31 @@ from pathlib import Path
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A file to write, which then takes that one's place. A reader, or a crash, sees all of it or none."""
+    """Yield a path to write, which then takes the place of `path`. A reader sees all of the new file or none."""
     partial = path.with_name(f"{path.name[:64]}.{uuid.uuid4().hex[:12]}.part")
     try:
         yield partial
+        if path.exists():  # Only then could a power cut cost anything, and flushing is slow.
+            flush_file(partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def flush_file(path: Path) -> None:
+    """Wait until a file's content is on the disk."""
+    _flush(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+
+
+def flush_folder(path: Path) -> None:
+    """Wait until a folder's list of names is on the disk. Windows has no call for that."""
+    if sys.platform != "win32":
+        _flush(path, os.O_RDONLY)
+
+
+def _flush(path: Path, flags: int) -> None:
+    descriptor = os.open(path, flags)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

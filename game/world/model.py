@@ -6,7 +6,7 @@ import numpy as np
 
 from game.arrays import Bytes, Floats, Ints
 from game.world.cells import CELL
-from game.world.packing import pack, unpack
+from game.world.packing import MAX_MODEL_BYTES, pack, unpack
 
 GRADES = 4
 ALL_GRADES = (1 << GRADES) - 1
@@ -52,4 +52,4 @@ def pack_model(model: Model) -> bytes:
 
 
 def unpack_model(content: bytes) -> Model:
-    return Model(*(np.ascontiguousarray(array.T) for array in unpack(content)))
+    return Model(*(np.ascontiguousarray(array.T) for array in unpack(content, MAX_MODEL_BYTES)))
