@@ -1,6 +1,5 @@
 """Finding damage in a world."""
 
-import re
 import time
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,13 +8,13 @@ from pathlib import Path
 
 from peewee import chunked
 
+from game.files import replacing
 from game.progress import track
 from game.wording import counted, listed
 from game.world.ledger import Ledger
-from game.world.store import Store
+from game.world.store import ASSET_ID, Store
 from game.world.world import World
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _CLOCK_TICK = 50_000_000  # nanoseconds by which a file's time may lag
 
 
@@ -28,16 +27,15 @@ def faults_of(world: World) -> Iterator[str]:
         return
     if lost := _damaged(world.sources, world.source_assets()):
         ledger = Ledger.of(world)
-        plots = ledger.plots.values()
-        owned = ((p.region, p.heights, p.outline, p.picture, p.objects and p.objects.asset) for p in plots)
-        hurt = {region for region, *assets in owned if not lost.isdisjoint(assets)}
+        hurt = {cell.region for cell in ledger.plots.values() if not lost.isdisjoint(cell.assets())}
         names = [name for name, deed in ledger.regions.items() if deed.id in hurt]
+        names += [name for name, retired in ledger.retired.items() if not lost.isdisjoint(retired.assets())]
         yield (
             f"{counted(len(lost), 'source asset')} missing or damaged: {listed(sorted(lost))}. "
             f"Import {listed(names) or 'the archive or model that held them'} again with --replace."
         )
     rows = (row for table in ("surface", "impostor") for row in world.sql(f"SELECT * FROM {table}"))
-    if lost := _damaged(world.derived, {asset for row in rows for asset in _UUID.findall(str(row))}):
+    if lost := _damaged(world.derived, {asset for row in rows for asset in ASSET_ID.findall(str(row))}):
         yield f"{counted(len(lost), 'derived asset')} lost or damaged: {listed(sorted(lost))}. {world.derived.remedy}"
 
 
@@ -74,9 +72,10 @@ def _stamp(store: Store) -> Path:
 
 
 def _verified_at(store: Store) -> int:
-    text = _stamp(store).read_bytes() if _stamp(store).exists() else b""
+    text = _stamp(store).read_bytes() if _stamp(store).is_file() else b""
     return int(text) if text.isdigit() else 0
 
 
 def _mark_verified(store: Store) -> None:
-    _stamp(store).write_text(str(time.time_ns() - _CLOCK_TICK))
+    with replacing(_stamp(store)) as partial:
+        partial.write_text(str(time.time_ns() - _CLOCK_TICK))

@@ -41,6 +41,11 @@ class Entry(NamedTuple):
     name: str  # an asset's UUID, or else the file's name
     member: Member
 
+    @property
+    def is_asset(self) -> bool:
+        """Whether it is a texture or a mesh, which all of the archive's regions share."""
+        return self.kind in ("texture", "mesh")
+
     def read(self) -> bytes:
         limit = {"terrains": math.inf, "texture": MAX_ASSET, "mesh": MAX_ASSET}.get(self.kind, MAX_XML)
         if self.member.size > limit:
@@ -56,7 +61,8 @@ class Archived:
     col: int = 0
     row: int = 0
     cells: tuple[int, int] | None = None
-    name: str = ""
+    name: str = ""  # a question mark in it may stand for any letter beyond ASCII
+    garbled_name: str = ""  # its name as the archive's paths have it, if that has question marks
 
 
 @dataclass
@@ -100,8 +106,9 @@ def read_manifest(path: Path) -> Manifest:
     if manifest is None:
         raise FormatError(f"it has no {MANIFEST}, so it is no region archive. In OpenSimulator, run `save oar`.")
     for region in manifest.regions:
-        if region.folder in names and names[region.folder] != as_in_paths(region.name):
-            region.name = names[region.folder]
+        in_paths = names.get(region.folder, "")
+        region.name = _exact_name(in_paths, region.name)
+        region.garbled_name = in_paths if "?" in in_paths else ""
         region.cells = region.cells or sizes.get(region.folder, (1, 1))
     return manifest
 
@@ -151,7 +158,7 @@ def _manifest(root: Element) -> Manifest:
     for row, line in enumerate(fields.get("regions", ())):
         for col, region in enumerate(map(children, line)):
             if folder := text_in(region.get("dir")):
-                name = re.sub(r"^\d+_\d+_", "", folder).replace("_", " ")
+                name = re.sub(r"^\d+_\d+_", "", folder)
                 manifest.regions.append(Archived(as_in_paths(folder), col, row, _cells(region), name))
     if not manifest.regions:
         manifest.regions.append(Archived("", cells=_cells(children(fields.get("region_info")))))
@@ -170,6 +177,16 @@ def _cells(fields: dict[str, Element]) -> tuple[int, int] | None:
     return int(match[1]) // REGION, int(match[2]) // REGION
 
 
+def _exact_name(in_paths: str, in_manifest: str) -> str:
+    """Join two spellings of a name. Paths lose its letters beyond ASCII, and a manifest turns its spaces into `_`."""
+    if not in_paths:
+        return in_manifest.replace("_", " ")
+    if as_in_paths(in_paths.replace(" ", "_")) != as_in_paths(in_manifest):
+        return in_paths
+    separators = iter(re.findall("[ _]", in_paths))
+    return re.sub("_", lambda _: next(separators), in_manifest)
+
+
 def as_in_paths(name: str) -> str:
-    """OpenSimulator writes a question mark there for each letter beyond ASCII."""
-    return name.encode("ascii", "replace").decode()
+    """Return a name as OpenSimulator writes it in a path: a question mark for each UTF-16 unit beyond ASCII."""
+    return "".join(letter if letter.isascii() else "?" * (1 + (ord(letter) > 0xFFFF)) for letter in name)

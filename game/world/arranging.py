@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from msgspec.structs import replace
+
 from game.errors import FarshoreError
 from game.world.ledger import Ledger
 from game.world.schema import Estate
@@ -24,21 +26,23 @@ def remove_regions(world: World, names: Sequence[str]) -> list[str]:
     if world.properties.wrap:
         raise FarshoreError(f"{world.folder}: a wrapping world must stay a full rectangle. Import a new one instead.")
     with _editing(world) as ledger:
-        found = list(dict.fromkeys(map(ledger.find, names)))
+        found = list(dict.fromkeys(ledger.find(name, retired_too=True) for name in names))
         for name in found:
-            for cell in ledger.regions.pop(name).block.cells():
-                del ledger.plots[cell]
+            if name in ledger.retired:
+                del ledger.retired[name]
+            else:
+                ledger.lift(name)
     return found
 
 
 def rename_region(world: World, old: str, new: str) -> None:
     with _editing(world) as ledger:
-        if new in ledger.regions or not new.strip():
+        if new in ledger.regions or new in ledger.retired or not new.strip():
             raise FarshoreError(
                 f"{world.folder}: the name {new!r} is {'taken' if new.strip() else 'empty'}. Choose another."
             )
         deed = ledger.regions.pop(old := ledger.find(old))
-        ledger.regions[new] = deed._replace(first_name=deed.first_name or old)
+        ledger.regions[new] = replace(deed, first_name=deed.first_name or old)
 
 
 def join_groups(world: World, names: Sequence[str]) -> None:
@@ -47,18 +51,18 @@ def join_groups(world: World, names: Sequence[str]) -> None:
         if len(found := set(map(ledger.find, names))) < 2:
             raise FarshoreError("Name a region of each group that is to be joined, two at the least.")
         bonds = {ledger.regions[name].bond for name in found} - {None}
-        bond = max(deed.bond or 0 for deed in ledger.regions.values()) + 1
+        bond = max(deed.bond or 0 for _, deed in ledger.every_region()) + 1
         for name, deed in ledger.regions.items():
             if name in found or deed.bond in bonds:
-                ledger.regions[name] = deed._replace(bond=bond)
+                ledger.regions[name] = replace(deed, bond=bond)
 
 
 def separate_regions(world: World, names: Sequence[str]) -> None:
     """These regions become a group of their own, whatever they touch."""
     with _editing(world) as ledger:
-        fence = max(max(deed.bond or 0, deed.fence) for deed in ledger.regions.values()) + 1
+        fence = max(max(deed.bond or 0, deed.fence) for _, deed in ledger.every_region()) + 1
         for name in map(ledger.find, names):
-            ledger.regions[name] = ledger.regions[name]._replace(bond=fence, fence=fence)
+            ledger.regions[name] = replace(ledger.regions[name], bond=fence, fence=fence)
 
 
 def release_regions(world: World, names: Sequence[str]) -> None:
@@ -67,13 +71,13 @@ def release_regions(world: World, names: Sequence[str]) -> None:
         groups = {ledger.regions[ledger.find(name)].estate for name in names}
         for name, deed in ledger.regions.items():
             if deed.estate in groups:
-                ledger.regions[name] = deed._replace(bond=None, fence=0)
+                ledger.regions[name] = replace(deed, bond=None, fence=0)
 
 
 def name_group(world: World, region: str, name: str) -> None:
     with world.writing():
         ledger = Ledger.of(world)
         group = ledger.regions[ledger.find(region)].estate
-        if world.rows(Estate.select().where(Estate.name == name, Estate.id != group)):
+        if world.rows(Estate.select().where(Estate.name == name, Estate.id != group, Estate.cells > 0)):
             raise FarshoreError(f"Another group is named {name!r}. Choose another name, or `farshore group join` them.")
         world.run(Estate.update(name=name or None).where(Estate.id == group))

@@ -7,7 +7,7 @@ from peewee import chunked
 
 from game.world.cells import AROUND, SIDES, Block, Cell
 from game.world.records import Rules
-from game.world.schema import Estate, Region
+from game.world.schema import Estate, Region, Retired
 from game.world.world import World
 
 SMALLEST_WITH_IMPOSTORS = 5  # cells
@@ -54,4 +54,8 @@ def regroup(world: World) -> None:
         moved = sorted({owners[cell] for cell in cells if before[owners[cell]] != estate})
         for regions in chunked(moved, 500):
             world.run(Region.update(estate=estate).where(Region.id.in_(regions)))
-    world.run(Estate.update(cells=0, name=None).where(Estate.id.not_in(Region.select(Region.estate))))
+    emptied = Estate.id.not_in(Region.select(Region.estate))
+    world.run(Estate.update(cells=0).where(emptied))
+    # A group whose regions are all retired keeps its name, for when they come back.
+    waiting = {retired.region.estate for (retired,) in world.rows(Retired.select(Retired.content))}
+    world.run(Estate.update(name=None).where(emptied, Estate.id.not_in(list(waiting))))

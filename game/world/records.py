@@ -68,6 +68,11 @@ class Objects(Struct, frozen=True):
     shapes: tuple[str, ...]  # sculpt maps and meshes
     reach: tuple[float, ...]  # metres from its corner to their west, south, east and north
 
+    @property
+    def uuids(self) -> tuple[str, ...]:
+        """The grid's UUIDs of all that they need."""
+        return self.textures + self.shapes
+
 
 class Landmark(Struct, frozen=True, tag=True):
     objects: Objects  # around its own foot
@@ -86,6 +91,69 @@ class Supplied(Struct, frozen=True, tag=True):
 
     def assets(self) -> list[AssetId]:
         return [self.model, *self.textures]
+
+
+class Deed(Struct, frozen=True):
+    """A row of the region table, without its name."""
+
+    id: int
+    block: Block
+    water: float
+    cover: Cover = Cover()
+    estate: int | None = None
+    bond: int | None = None
+    fence: int = 0
+    fingerprint: str = ""
+    saved: float | None = None
+    first_name: str | None = None
+    layout: bytes | None = None
+
+
+class Layers(Struct, frozen=True):
+    """A row of the plot table, without its place."""
+
+    region: int
+    heights: AssetId | None = None
+    outline: AssetId | None = None
+    low: float | None = None
+    high: float | None = None
+    objects: Objects | None = None
+    picture: AssetId | None = None
+
+    def assets(self) -> list[AssetId]:
+        """Return the source assets of its layers."""
+        objects = self.objects.asset if self.objects else None
+        return [asset for asset in (self.heights, self.outline, objects, self.picture) if asset]
+
+
+class AdditionRow(Struct, frozen=True):
+    """A row of the addition table, without its id."""
+
+    region: int
+    name: str
+    content: Landmark | Supplied
+    placement: Pose  # from the region's south-west corner
+
+
+class RetiredRegion(Struct, frozen=True):
+    """A region that has left its layout, with all that is needed to bring it back."""
+
+    region: Deed
+    cells: tuple[Layers, ...]  # in the order of its block's cells
+    additions: tuple[AdditionRow, ...]
+
+    @property
+    def uuids(self) -> list[str]:
+        """The grid's UUIDs of the textures and meshes that its prims and ground use."""
+        users: list[Objects | GroundTextures | None] = [self.region.cover.textures]
+        users += [cell.objects for cell in self.cells]
+        users += [added.content.objects for added in self.additions if isinstance(added.content, Landmark)]
+        return [uuid for user in users if user for uuid in user.uuids]
+
+    def assets(self) -> list[AssetId]:
+        """Return the source assets of its cells and its additions."""
+        assets = [asset for cell in self.cells for asset in cell.assets()]
+        return assets + [asset for added in self.additions for asset in added.content.assets()]
 
 
 class Alpha(IntEnum):

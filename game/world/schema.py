@@ -15,10 +15,21 @@ from peewee import (
     TextField,
 )
 
-from game.world.records import Cover, Face, Hints, Landmark, Layering, Objects, Pose, Properties, Scenery, Supplied
+from game.world.records import (
+    Cover,
+    Face,
+    Hints,
+    Landmark,
+    Layering,
+    Objects,
+    Pose,
+    Properties,
+    RetiredRegion,
+    Scenery,
+    Supplied,
+)
 
 APPLICATION_ID = int.from_bytes(b"FARS")
-FORMAT_VERSION = 1
 
 
 class Json(TextField):
@@ -62,6 +73,7 @@ class Region(Model):
     fingerprint = TextField(default="")  # of what its heights were imported from
     saved = FloatField(null=True)  # when that was saved, if it was an archive
     first_name = TextField(null=True)  # its name in its source, if it has been renamed
+    layout = BlobField(null=True)  # the path of the layout file that listed it last
 
 
 class Plot(Model):
@@ -96,6 +108,13 @@ class Addition(Model):
     name = TextField()
     content = Json(Landmark | Supplied)
     placement = Json(Pose)  # from the region's south-west corner
+
+
+class Retired(Model):
+    """Source: a region that has left its layout. It is in no other table, so nothing draws, bakes or exports it."""
+
+    name = TextField(primary_key=True)
+    content = Json(RetiredRegion)
 
 
 class Upload(Model):
@@ -152,4 +171,4 @@ class Job(Model):
     result = BlobField()
 
 
-TABLES: list[type[Model]] = [Header, Estate, Region, Plot, GridAsset, Addition, Upload, Surface, Impostor, Job]
+TABLES: list[type[Model]] = [Header, Estate, Region, Plot, GridAsset, Addition, Retired, Upload, Surface, Impostor, Job]

@@ -11,7 +11,7 @@ from game.world.catalog import within
 from game.world.cells import CELL, Block, Cell
 from game.world.heights import Land
 from game.world.records import Level
-from game.world.schema import Estate, Impostor, Plot, Region, Surface
+from game.world.schema import Estate, Impostor, Plot, Region, Retired, Surface
 from game.world.world import World
 
 
@@ -125,6 +125,7 @@ def describe(world: World, places: Iterable[tuple[float, float]]) -> dict[str, A
             }
             for name, col, row, cols, rows, water, group in regions
         ],
+        "retired": [name for (name,) in world.rows(Retired.select(Retired.name))],
         "groups": [group._asdict() for group in groups_of(world)],
         "impostors": {level.value: counts.get(level, 0) for level in Level if level is not Level.FULL},
         "points": [_point(land, x, y) for x, y in places],

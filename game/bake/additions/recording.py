@@ -49,6 +49,7 @@ def changing_additions(world: World) -> Iterator[Depot]:
             except BaseException:
                 depot.take_back()
                 raise
+            depot.flush()
             world.put_rows([GridAsset.uuid, GridAsset.asset], list(depot.filed.items()))
             world.set_properties(baked=0)
         world.sweep()

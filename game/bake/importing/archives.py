@@ -3,20 +3,20 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from game.arrays import Floats
-from game.bake.importing.depot import Depot
+from game.bake.importing.depot import Depot, uses_of
 from game.bake.importing.objects import ObjectCollector
 from game.bake.importing.source import Contents, ImportOptions, Source, Tract, fingerprint_of
 from game.bake.importing.terrain import cutter
+from game.errors import FarshoreError
 from game.formats import oar
 from game.formats.errors import FormatError, reading
-from game.formats.objects.llmesh import read_mesh
 from game.formats.objects.prim import Prim
-from game.formats.objects.textures import decode_texture, is_cut_short
 from game.progress import track_share
 from game.world.cells import CELL, Block, Cell
 from game.world.records import Cover, GroundTextures
@@ -32,78 +32,109 @@ class _Region:
 
 
 def archive_source(path: Path, tracts: Mapping[str, Tract], older: Sequence[Path], options: ImportOptions) -> Source:
-    """tracts: by their folder in the archive. older: backups that may hold the assets that it was saved without."""
+    """Return the source of some of an archive's regions, which are given by their folders in it.
+
+    `older` are backups that may hold the textures and meshes that it was saved without.
+    """
 
     def contents(depot: Depot) -> list[Contents]:
-        regions = {folder: _Region(tract.block) for folder, tract in tracts.items()}
+        reader = _ArchiveReader(tracts, depot)
         with reading(path):
-            objects = _read(path, regions, depot)
-        source.notes[:0] = objects.notes()
+            for entry in _entries(path):
+                reader.read(entry)
+        source.notes[:0] = reader.objects.notes()
+        depot.add_supplier(reader.passed_over, partial(_supply, path, depot, source.notes))
         for backup in older:
-            with reading(backup):
-                for entry in _entries(backup):
-                    if entry.kind in ("texture", "mesh") and depot.lacks(entry.name):
-                        _file(entry, depot)
-        return [_contents(region, objects.prims_of(key), depot, source.notes) for key, region in regions.items()]
+            depot.add_supplier(None, partial(_supply, backup, depot, source.notes))
+        return [
+            _contents(region, reader.objects.prims_of(folder), depot, source.notes)
+            for folder, region in reader.regions.items()
+        ]
 
     source = Source(str(path), list(tracts.values()), contents, fingerprint=fingerprint_of([path, *older], options))
     return source
 
 
-def _entries(path: Path) -> Iterator[oar.Entry]:
-    return track_share(oar.entries_of(path), f"Reading {path.name!r}", lambda entry: entry.member.progress)
+class _ArchiveReader:
+    """Takes an archive's entries in turn. Most of its assets are people's inventories, and those are passed over."""
 
+    def __init__(self, tracts: Mapping[str, Tract], depot: Depot) -> None:
+        self.regions = {folder: _Region(tract.block) for folder, tract in tracts.items()}
+        self.objects = ObjectCollector()
+        self.passed_over: set[str] = set()
+        self._depot = depot
+        self._used: set[str] | None = None
 
-def _read(path: Path, regions: Mapping[str, _Region], depot: Depot) -> ObjectCollector:
-    objects = ObjectCollector()
-    for entry in _entries(path):
-        if entry.kind in ("texture", "mesh"):
-            _file(entry, depot)
-        elif (region := regions.get(entry.folder)) is None:
-            continue
-        elif entry.kind == "terrains":
-            region.heights = oar.read_terrain(entry, region.block[2:])
+    def read(self, entry: oar.Entry) -> None:
+        if entry.is_asset:
+            self._read_asset(entry)
+        elif entry.folder in self.regions:
+            self._read_part(entry, self.regions[entry.folder])
+
+    def _read_part(self, entry: oar.Entry, region: _Region) -> None:
+        if entry.kind == "terrains":
+            region.heights = oar.read_terrain(entry, (region.block.cols, region.block.rows))
+        elif entry.kind == "objects":
+            self.objects.add(entry.name, entry.read(), entry.folder, region.block.cols, region.block.rows)
         elif entry.kind == "settings":
             content = entry.read()
             try:
                 region.settings = oar.read_settings(content)
             except FormatError as error:
                 raise FormatError(f"its settings {entry.name!r}: {error}") from error
-        elif entry.kind == "objects":
-            objects.add(entry.name, entry.read(), entry.folder, region.block.cols, region.block.rows)
-    return objects
+
+    def _read_asset(self, entry: oar.Entry) -> None:
+        """OpenSimulator writes assets last, so one pass will do. In any other order, they are fetched in a second."""
+        if self._used is None:
+            self._used = self._uuids_so_far()
+        if entry.name in self._used:
+            self._depot.offer(entry.name, entry.read(), entry.kind == "mesh")
+        else:
+            self.passed_over.add(entry.name)
+
+    def _uuids_so_far(self) -> set[str]:
+        uuids: set[str] = set()
+        for folder, region in self.regions.items():
+            uuids.update(region.settings.textures)
+            for prims in self.objects.prims_of(folder).values():
+                uuids.update(*uses_of(prims))
+        return uuids
 
 
-def _file(entry: oar.Entry, depot: Depot) -> None:
-    """A broken asset is left out, so that a whole copy from another archive can stand."""
-    content = entry.read()
+def _entries(path: Path) -> Iterator[oar.Entry]:
+    return track_share(oar.entries_of(path), f"Reading {path.name!r}", lambda entry: entry.member.progress)
+
+
+def _supply(path: Path, depot: Depot, notes: list[str]) -> None:
+    """Offer the assets that are still needed. No region rests on this archive alone, so damage is only noted."""
     try:
-        _ = read_mesh(content) if entry.kind == "mesh" else decode_texture(content, 1)
-    except FormatError:
-        depot.broken.add(entry.name)
-    else:
-        if is_cut_short(content):
-            if not depot.lacks(entry.name):
-                return
-            depot.cut_short.add(entry.name)
-        depot.filed[entry.name] = depot.put(content)
+        with reading(path):
+            for entry in _entries(path):
+                if entry.is_asset and depot.needs(entry.name):
+                    depot.offer(entry.name, entry.read(), entry.kind == "mesh")
+    except FarshoreError as error:
+        notes.append(f"some textures and meshes could not be taken from {str(error).rstrip('.')}")
 
 
 def _contents(region: _Region, by_cell: Mapping[Cell, list[Prim]], depot: Depot, notes: list[str]) -> Contents:
-    heights, settings, (_, _, cols, rows) = region.heights, region.settings, region.block
-    if heights is None:
-        notes.append(f"a region has no terrain, so it is level at {_BARE_GROUND:g} m")
-        heights = np.full((1, 1), _BARE_GROUND, np.float32)
-    elif any(
-        not math.isclose(have, cells * CELL, abs_tol=1) for have, cells in zip(heights.shape, (rows, cols), strict=True)
-    ):
-        notes.append(f"a region of {cols * CELL} x {rows * CELL} m has {heights.shape[1]} x {heights.shape[0]} heights")
-    heights = heights[: rows * CELL, : cols * CELL]
-    heights = np.pad(heights, [(0, rows * CELL - heights.shape[0]), (0, cols * CELL - heights.shape[1])], "edge")
-    depot.wanted |= dict.fromkeys(set(settings.textures) - set(oar.Settings().textures), "texture")
+    settings = region.settings
+    depot.use_textures(settings.textures, built_in=oar.Settings().textures)
     return Contents(
-        cutter(heights, 1, 1, wrap=False),
-        settings.water,
-        Cover(textures=GroundTextures(settings.textures, settings.starts, settings.ranges)),
-        {cell: depot.put_objects(prims) for cell, prims in by_cell.items()},
+        heights=cutter(_fitted_heights(region, notes), 1, 1, wrap=False),
+        water=settings.water,
+        cover=Cover(textures=GroundTextures(settings.textures, settings.starts, settings.ranges)),
+        objects={cell: depot.put_objects(prims) for cell, prims in by_cell.items()},
     )
+
+
+def _fitted_heights(region: _Region, notes: list[str]) -> Floats:
+    """Return the region's heights, cropped or padded to its size."""
+    width = region.block.cols * CELL
+    depth = region.block.rows * CELL
+    if region.heights is None:
+        notes.append(f"a region has no terrain, so it is level at {_BARE_GROUND:g} m")
+        return np.full((depth, width), _BARE_GROUND, np.float32)
+    rows, cols = region.heights.shape
+    if not (math.isclose(cols, width, abs_tol=1) and math.isclose(rows, depth, abs_tol=1)):
+        notes.append(f"a region of {width} x {depth} m has {cols} x {rows} heights")
+    return np.pad(region.heights[:depth, :width], [(0, max(depth - rows, 0)), (0, max(width - cols, 0))], "edge")

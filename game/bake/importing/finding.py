@@ -30,7 +30,12 @@ class Kind(Enum):
 class Found(NamedTuple):
     path: Path
     kind: Kind
-    named: bool  # by the user, and not just lying in a folder
+    searched: Path | None  # the folder that it was found in; None if the user named it
+
+    @property
+    def named(self) -> bool:
+        """Whether the user named it, so that it does not just lie in a folder."""
+        return self.searched is None
 
     @property
     def stem(self) -> str:
@@ -58,13 +63,13 @@ def find(path: Path) -> list[Found]:
                 )
         return found
     if path.name.lower() == MANIFEST:
-        return [Found(path.parent, Kind.ARCHIVE, True)]
+        return [Found(path.parent, Kind.ARCHIVE, None)]
     if not path.is_file() or kind_of(path.name) is Kind.OTHER:
         raise FarshoreError(
             f"{path}: not a kind of file that Farshore reads. It reads {' '.join(EXTENSIONS)} .json .oar .ini .csv, "
             "map tiles, and folders of these."
         )
-    return [Found(path, kind_of(path.name), True)]
+    return [Found(path, kind_of(path.name), None)]
 
 
 def _walk(top: Path, folder: Path, depth: int) -> Iterator[Found]:
@@ -73,7 +78,7 @@ def _walk(top: Path, folder: Path, depth: int) -> Iterator[Found]:
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: natural_order(entry.name))
     if any(entry.name.lower() == MANIFEST for entry in entries):
-        yield Found(folder, Kind.ARCHIVE, depth == 0)
+        yield Found(folder, Kind.ARCHIVE, top if depth else None)
         return
     for entry in entries:
         path = folder / entry.name
@@ -82,7 +87,7 @@ def _walk(top: Path, folder: Path, depth: int) -> Iterator[Found]:
         if entry.is_file():
             kind = kind_of(entry.name)
             is_preview = kind is Kind.TERRAIN and path.suffix.lower() in (".jpg", ".jpeg")
-            yield Found(path, Kind.OTHER if is_preview else kind, False)
+            yield Found(path, Kind.OTHER if is_preview else kind, top)
         elif entry.is_dir() and not is_world(path) and not folder.resolve().is_relative_to(path.resolve()):
             yield from _walk(top, path, depth + 1)
 

@@ -1,176 +1,182 @@
 """Sources into a world. The index changes in one transaction, and a failure takes back every new file."""
 
 import math
-import shutil
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from itertools import count, groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from game.bake.checking import damaged_sources
+from game.bake.importing.changes import Change, rearrange
 from game.bake.importing.depot import Depot
-from game.bake.importing.placement import Change, left_behind, place
-from game.bake.importing.source import Contents, Gives, ImportOptions, Source
+from game.bake.importing.naming import restore_garbled_names
+from game.bake.importing.overwriting import decide
+from game.bake.importing.placement import place
+from game.bake.importing.retiring import regions_to_retire
+from game.bake.importing.source import Gives, ImportOptions, Source
+from game.bake.importing.storing import StoredRegion, store_regions
 from game.errors import FarshoreError
 from game.progress import track
-from game.world.cells import Block, Cell
-from game.world.heights import store_heights
-from game.world.ledger import Deed, Layers, Ledger
+from game.world.cells import Block
+from game.world.ledger import Ledger
 from game.world.records import Properties
 from game.world.schema import GridAsset
-from game.world.world import World, check_free, is_world
+from game.world.world import World, check_free, is_world, source_store, writing_or_creating
 
 _MAX_WRAP_CELLS = 32  # a side; the arc holds a wrapping world in one texture
-_NEARLY_ALL = 0.98
 
 
 class Report(NamedTuple):
+    """What an import did, or in a dry run would do."""
+
     changes: list[Change]
+    retired: list[str]
     notes: list[str]
+
+
+class _Outcome(NamedTuple):
+    ledger: Ledger
+    properties: Properties
+    report: Report
 
 
 def rehearse(folder: Path, sources: Sequence[Source], options: ImportOptions) -> Report:
     """Read everything and write nothing."""
     if not is_world(folder):
         check_free(folder)
-        return _apply(Ledger(), Properties(), Depot(None, {}), sources, options)
+        depot = Depot(source_store(folder), {}, dry_run=True)
+        return _Import(Ledger(), Properties(), depot, options).run(sources).report
     with World(folder) as world:
-        return _apply(Ledger.of(world), world.properties, Depot(None, _filed(world)), sources, options)
+        depot = Depot(world.sources, world.grid_assets(), world.used_uuids(), options.replace, dry_run=True)
+        return _Import(Ledger.of(world), world.properties, depot, options).run(sources).report
 
 
 def import_sources(folder: Path, sources: Sequence[Source], options: ImportOptions) -> Report:
-    if is_world(folder):
-        return _import(World(folder), sources, options)
-    existed, world = folder.exists(), World.create(folder, Properties())
-    try:
-        return _import(world, sources, options)
-    except BaseException:
-        shutil.rmtree(folder)  # World.create takes only an empty one
-        if existed:
-            folder.mkdir(exist_ok=True)
-        raise
-
-
-def _import(world: World, sources: Sequence[Source], options: ImportOptions) -> Report:
-    with world, world.writing():
-        before, depot = Ledger.of(world), Depot(world.sources, _filed(world))
-        ledger = before.copy()
-        if options.replace:
-            _distrust_damaged(world, ledger)
+    """Import into the world in this folder, which is made if there is none."""
+    with writing_or_creating(folder) as world:
+        before = Ledger.of(world)
+        depot = Depot(world.sources, world.grid_assets(), world.used_uuids(), options.replace)
+        trusted = _without_damaged_fingerprints(world, before) if options.replace else before
         try:
-            report = _apply(ledger, world.properties, depot, sources, options)
-            stated = {source.rules for source in sources} - {None}
-            rules = options.rules or (stated.pop() if stated and not before.regions else world.properties.rules)
-            if ledger == before and rules == world.properties.rules and depot.filed.items() <= depot.earlier.items():
-                world.sweep()
-                return report
-            wrap = Block.around(ledger.plots) if options.wrap or world.properties.wrap else None
-            with world.index.atomic():
-                spacing = world.properties.spacing if before.regions else sources[0].spacing
-                world.set_properties(spacing=spacing, rules=rules, wrap=wrap)
-                world.put_rows([GridAsset.uuid, GridAsset.asset], list(depot.filed.items()))
-                ledger.save(world, before)
+            outcome = _Import(trusted, world.properties, depot, options).run(sources)
+            _commit(world, before, outcome, depot)
         except BaseException:
-            if Ledger.of(world) == before:  # Ctrl-C may come just after the commit
-                depot.take_back()
+            # Ctrl-C may come just after the commit, and then the index names the new assets.
+            depot.take_back(keep=world.source_assets())
             raise
         world.sweep()
-    return report
+    return outcome.report
 
 
-def _distrust_damaged(world: World, ledger: Ledger) -> None:
-    """So that a source whose assets are damaged is not skipped as unchanged."""
-    damaged = damaged_sources(world)
-    for name, deed in ledger.regions.items() if damaged else ():
-        ledger.regions[name] = deed._replace(fingerprint="")
+def _without_damaged_fingerprints(world: World, ledger: Ledger) -> Ledger:
+    """Return the ledger such that no source is skipped as unchanged while any asset is damaged."""
+    trusted = ledger.copy()
+    if damaged_sources(world):
+        trusted.regions = {name: replace(region, fingerprint="") for name, region in ledger.regions.items()}
+    return trusted
 
 
-def _filed(world: World) -> dict[str, str]:
-    return dict(world.rows(GridAsset.select(GridAsset.uuid, GridAsset.asset)))
+def _commit(world: World, before: Ledger, outcome: _Outcome, depot: Depot) -> None:
+    depot.flush()
+    new_assets = depot.filed.items() - depot.earlier.items()
+    if outcome.ledger == before and outcome.properties == world.properties and not new_assets:
+        return
+    with world.index.atomic():
+        properties = outcome.properties
+        world.set_properties(spacing=properties.spacing, rules=properties.rules, wrap=properties.wrap)
+        world.put_rows([GridAsset.uuid, GridAsset.asset], list(new_assets))
+        outcome.ledger.save(world, before)
 
 
-def _apply(ledger: Ledger, old: Properties, depot: Depot, sources: Sequence[Source], options: ImportOptions) -> Report:
-    _check_spacing(sources, old.spacing if ledger.regions else sources[0].spacing, options)
-    changes = place(sources, ledger, options)
-    todo = [change for change in changes if change.action != "unchanged"]
-    wet = {change.name for change in todo if ledger.has_heights(change.name)}
-    _rearrange(ledger, todo, options)
-    if options.wrap or old.wrap:
-        _check_wraps(sources, ledger)
-    pool = ThreadPoolExecutor(2)
-    try:
-        stored = _stored(ledger, todo, wet, depot, pool, options)
-        for cell, layers in track(stored, "Storing", sum(math.prod(change.block[2:]) for change in todo)):
-            ledger.plots[cell] = ledger.plots[cell]._replace(**layers)
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return Report(changes, depot.notes() + left_behind(changes, ledger))
+class _Import:
+    """Works out the world as it will be, and stores the assets for that. It leaves the index alone."""
 
+    def __init__(self, ledger: Ledger, properties: Properties, depot: Depot, options: ImportOptions) -> None:
+        self._ledger = ledger.copy()
+        self._properties = properties
+        self._depot = depot
+        self._options = options
+        self._is_empty = not ledger.regions
+        self._stored: dict[tuple[Source, int], StoredRegion] = {}
+        self._failures: dict[Source, FarshoreError] = {}
 
-def _rearrange(ledger: Ledger, changes: Sequence[Change], options: ImportOptions) -> None:
-    """Make, move and resize regions. One that moves takes its layers along, and map tiles stay where none come."""
-    whole = [change for change in changes if change.whole]
-    numbers = count(max((deed.id for deed in ledger.regions.values()), default=0) + 1)
-    lifted = {
-        change.name: {cell: ledger.plots.pop(cell) for cell in deed.block.cells()}
-        for change in whole
-        if (deed := ledger.regions.get(change.name))
-    }
-    for change in whole:
-        displaced = [ledger.regions.pop(name) for name in change.displaced]
-        water = change.source.water if options.water is None else options.water
-        inherited = Deed(next(numbers), change.block, water, estate=displaced[0].estate if displaced else None)
-        old = ledger.regions.get(change.name, inherited)
-        ledger.regions[change.name] = old._replace(block=change.block)
-        dx, dy = old.block.col - change.block.col, old.block.row - change.block.row
-        for col, row in change.block.cells():
-            layers = lifted.get(change.name, {}).get((col + dx, row + dy), Layers(old.id))
-            lying = ledger.plots.get((col, row), layers)
-            ledger.plots[col, row] = layers._replace(picture=layers.picture or lying.picture)
+    def run(self, sources: Sequence[Source]) -> _Outcome:
+        retired = regions_to_retire(self._ledger, [source.listing for source in sources if source.listing])
+        for name in retired:
+            self._ledger.retire(name)
 
+        # A file's damage may show only once it is read. An older one then takes its place, and the plan is made anew.
+        while True:
+            changes, notes, after = self._plan(sources)
+            self._read(changes)
+            if self._failures.keys().isdisjoint(sources):
+                break
+            sources = self._with_fallbacks(sources)
 
-def _stored(
-    ledger: Ledger, changes: list[Change], wet: set[str], depot: Depot, pool: ThreadPoolExecutor, options: ImportOptions
-) -> Iterator[tuple[Cell, dict[str, Any]]]:
-    """Each cell's new layers. wet: the regions whose water level was settled by an earlier import."""
-    for _, group in groupby(changes, lambda change: id(change.source)):
-        own = list(group)
-        source, jobs, sunk = own[0].source, [], Counter[bool]()
-        contents = source.open(depot)
-        for change in own:
-            content, deed = contents[change.tract], ledger.regions[change.name]
-            if content.heights:
-                levels = options.water, content.water, deed.water if change.name in wet else source.water
-                ledger.regions[change.name] = deed = deed._replace(
-                    water=next(level for level in levels if level is not None),
-                    cover=content.cover or deed.cover,
-                    fingerprint=source.fingerprint if change.whole else "",
-                    saved=source.saved,
-                )
-            jobs += [partial(_store, depot, content, change.block, cell, deed.water) for cell in change.block.cells()]
-        for cell, layers, under in pool.map(lambda job: job(), jobs):
-            sunk.update({True: under, False: 1 - under})
-            yield cell, layers
-        if sunk[True] > _NEARLY_ALL * sunk.total():
-            source.notes.append(f"nearly all of it lies under the water at {deed.water:g} m; --water changes the level")
+        self._depot.ask_suppliers()
+        for change in changes:
+            if change.reads:
+                self._stored[change.source, change.number].apply_to(after, change)
+        report = Report(changes, retired, self._depot.notes() + notes)
+        return _Outcome(after, self._properties_after(sources, after), report)
 
+    def _plan(self, sources: Sequence[Source]) -> tuple[list[Change], list[str], Ledger]:
+        """Return the changes, notes on them, and the world with its regions in their new places."""
+        options = self._options
+        _check_spacing(sources, self._spacing(sources), options)
+        restore_garbled_names(self._ledger, sources)
+        changes, notes = decide(place(sources, self._ledger, options), self._ledger, options.replace)
+        after = self._ledger.copy()
+        rearrange(after, changes, options)
+        if options.wrap or self._properties.wrap:
+            _check_wraps(sources, after)
+        return changes, notes, after
 
-def _store(depot: Depot, content: Contents, block: Block, cell: Cell, water: float) -> tuple[Cell, dict[str, Any], Any]:
-    """Also returns the share of it that is under water."""
-    layers: dict[str, Any] = {}
-    within, under = (cell[0] - block.col, cell[1] - block.row), 0.0
-    if content.heights:
-        samples = content.heights(*within)
-        layers["heights"], layers["outline"], layers["low"], layers["high"] = store_heights(depot.put, samples)
-        under = float((samples[::4, ::4] < water).mean())
-    if content.objects is not None:
-        layers["objects"] = content.objects.get(within)
-    if content.picture:
-        layers["picture"] = depot.put(content.picture())
-    return cell, layers, under
+    def _read(self, changes: Sequence[Change]) -> None:
+        by_source: dict[Source, list[Change]] = defaultdict(list)
+        for change in changes:
+            if change.reads and (change.source, change.number) not in self._stored:
+                by_source[change.source].append(change)
+        steps = (step for source, own in by_source.items() for step in self._read_source(source, own))
+        for _ in track(steps, "Storing", sum(map(len, by_source.values()))):
+            pass
+
+    def _read_source(self, source: Source, changes: Sequence[Change]) -> Iterator[None]:
+        """Yield after each region."""
+        try:
+            for change, stored in store_regions(source, changes, self._ledger, self._depot, self._options):
+                self._stored[source, change.number] = stored
+                yield
+        except FarshoreError as error:
+            if source.fallback is None:
+                raise
+            self._failures[source] = error
+
+    def _with_fallbacks(self, sources: Sequence[Source]) -> list[Source]:
+        remaining: list[Source] = []
+        for source in sources:
+            if source.fallback and source in self._failures:
+                remaining += source.fallback(self._failures[source])
+            else:
+                remaining.append(source)
+        if not remaining:
+            raise next(iter(self._failures.values()))
+        return remaining
+
+    def _spacing(self, sources: Sequence[Source]) -> float:
+        return sources[0].spacing if self._is_empty else self._properties.spacing
+
+    def _properties_after(self, sources: Sequence[Source], after: Ledger) -> Properties:
+        stated_rules = [source.rules for source in sources if source.rules and self._is_empty]
+        wraps = self._options.wrap or self._properties.wrap
+        return replace(
+            self._properties,
+            spacing=self._spacing(sources),
+            rules=self._options.rules or next(iter(stated_rules), self._properties.rules),
+            wrap=Block.around(after.plots) if wraps else None,
+        )
 
 
 def _check_spacing(sources: Sequence[Source], spacing: float, options: ImportOptions) -> None:

@@ -1,167 +1,96 @@
-"""Where the sources' regions go on the grid, and what they would overwrite. Nothing here writes."""
+"""Where the sources' regions go on the grid. Nothing here looks at what they would overwrite."""
 
-import math
-import re
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Hashable, Sequence
 
-from game.bake.importing.source import GRID, MAX_CELLS, Gives, ImportOptions, Source, cell_name
+from game.bake.importing.changes import Change
+from game.bake.importing.naming import Namer
+from game.bake.importing.source import GRID, MAX_CELLS, ImportOptions, Source
 from game.errors import FarshoreError
-from game.wording import free_name, listed
 from game.world.cells import GRID_CELLS, Block, Cell
 from game.world.ledger import Ledger
 
-_CELL_SUFFIX = re.compile(r" \d+,\d+$")
-
-
-class Change(NamedTuple):
-    source: Source
-    tract: int
-    name: str  # of the region that gets it
-    block: Block  # the cells that it fills
-    action: Literal["new", "updated", "unchanged"] = "new"
-    whole: bool = True  # whether the block becomes the region's extent, and is not just a part of it
-    displaced: tuple[str, ...] = ()  # regions that it swallows
-
 
 def place(sources: Sequence[Source], ledger: Ledger, options: ImportOptions) -> list[Change]:
-    """Map tiles come last, since they join whichever region is there."""
+    """Return a change for each region of these sources, with its name and its place."""
+    frames: dict[Hashable, list[Source]] = defaultdict(list)
+    frames[GRID] = []  # Stated places come first, so that the rest can go beside them.
     for source in sources:
-        if sum(math.prod(tract.block[2:]) for tract in source.tracts) > MAX_CELLS:
+        if sum(tract.block.cols * tract.block.rows for tract in source.tracts) > MAX_CELLS:
             raise FarshoreError(f"{source.origin}: it has more than the limit of {MAX_CELLS:,} cells. Split it.")
-    wishes = list(_wishes(sources, ledger, options))
-    moving = {wish.name for wish in wishes if wish.source.gives is not Gives.PICTURES}
-    residents = {
-        cell: name for name, deed in ledger.regions.items() if name not in moving for cell in deed.block.cells()
-    }
-    changes = [_settled(w, ledger, residents, options.replace) for w in wishes if w.source.gives is not Gives.PICTURES]
-    owners = _owners_after(changes, ledger)
-    pictures = [wish for wish in wishes if wish.source.gives is Gives.PICTURES]
-    return changes + list(_draped(pictures, owners, ledger, options.replace))
+        frames[source.frame].append(source)
+    placer = _Placer(ledger, options, moves_grid=options.cell is not None and sources[0].frame == GRID)
+    return [change for frame, own in frames.items() for change in placer.place(own, states_places=frame == GRID)]
 
 
-def left_behind(changes: Sequence[Change], ledger: Ledger) -> list[str]:
-    """Notes on the cells of a terrain file that a smaller version of it does not cover."""
-    names = {change.name for change in changes}
-    stems = {_CELL_SUFFIX.sub("", c.name) for c in changes if c.action == "updated" and c.source.gives is Gives.HEIGHTS}
-    stale = [name for name in ledger.regions if name not in names and _CELL_SUFFIX.sub("", name) in stems]
-    return [f"an earlier, larger version left {listed(stale)}; `farshore region remove` takes them away"] * bool(stale)
+class _Placer:
+    """Places one frame of sources after another. Those with no place of their own go side by side, eastward."""
 
+    def __init__(self, ledger: Ledger, options: ImportOptions, moves_grid: bool) -> None:
+        """With `moves_grid`, --cell overrides even the places that sources state."""
+        self._ledger = ledger
+        self._namer = Namer(ledger, options)
+        self._moves_grid = moves_grid
+        self._keeps_places = options.cell is None
+        self._next_corner = options.cell
+        self._occupied = [region.block for region in ledger.regions.values()]
+        self._imported = {
+            (region.block, region.fingerprint): name for name, region in ledger.regions.items() if region.fingerprint
+        }
 
-def _wishes(sources: Sequence[Source], ledger: Ledger, options: ImportOptions) -> Iterator[Change]:
-    """Sources with no place of their own go side by side, eastward."""
-    frames: dict[Hashable, list[Change]] = defaultdict(list, {GRID: []})
-    for source in sources:
-        frames[source.frame] += (Change(source, number, *tract[:2]) for number, tract in enumerate(source.tracts))
-    blocks = [deed.block for deed in ledger.regions.values()]
-    imported = {(deed.block, deed.fingerprint): name for name, deed in ledger.regions.items() if deed.fingerprint}
-    corner, taken = options.cell, set[str]()
-    # Given a place, the same file again is a second copy; without one it is a repeated import.
-    copies = ledger.regions if options.cell and not options.replace else {}
-    renamed = {deed.first_name: name for name, deed in ledger.regions.items() if deed.first_name not in ledger.regions}
-    for frame, wishes in frames.items():
-        if not wishes:
-            continue
-        wishes = wishes if copies else [wish._replace(name=renamed.get(wish.name, wish.name)) for wish in wishes]
-        wishes = [wish._replace(name=_free_name(wish, taken, copies, ledger)) for wish in wishes]
-        namesakes = {w.name: ledger.regions[w.name].block for w in wishes if w.name in ledger.regions}
-        stays = frame != GRID and options.cell is None
-        west, south, cols, _ = Block.union([wish.block for wish in wishes])
-        if stays and namesakes:
-            first = next(wish for wish in wishes if wish.name in namesakes)
-            shift = namesakes[first.name].col - first.block.col, namesakes[first.name].row - first.block.row
-        elif frame == GRID and not (options.cell and sources[0].frame == GRID):
-            shift = 0, 0
+    def place(self, sources: Sequence[Source], states_places: bool) -> list[Change]:
+        changes = [
+            Change(source, number, self._namer.name_for(source, tract), tract.block)
+            for source in sources
+            for number, tract in enumerate(source.tracts)
+        ]
+        if not changes:
+            return []
+        existing = [change for change in changes if change.name in self._ledger.regions]
+        if states_places and not self._moves_grid:
+            placed = changes
+        elif self._keeps_places and existing:
+            placed = self._around_existing(changes, existing[0])
         else:
-            col, row = corner or _east_of(blocks)
-            shift, corner = (col - west, row - south), (col + cols, row)
-        for wish in wishes:
-            block = wish.block.moved(shift)
-            if stays and wish.name in namesakes:
-                block = Block(*namesakes[wish.name][:2], *block[2:])
-            if min(block[:2]) < 0 or max(block.col + block.cols, block.row + block.rows) > GRID_CELLS:
-                raise FarshoreError(
-                    f"{wish.source.origin}: it would leave the grid, cells 0 to {GRID_CELLS - 1}. Change its place."
-                )
-            blocks.append(block)
-            wish = wish._replace(
-                name=imported.get((block, wish.source.fingerprint), wish.name) if copies else wish.name
-            )
-            yield wish._replace(block=block)
+            placed = self._side_by_side(changes)
+        for change in placed:
+            _check_on_grid(change)
+            self._occupied.append(change.block)
+        return list(map(self._as_earlier_copy, placed)) if self._namer.makes_copies else placed
+
+    def _around_existing(self, changes: Sequence[Change], anchor: Change) -> list[Change]:
+        """Keep the regions that the world has where they are, and the rest where they lie from the first of those."""
+        home = self._ledger.regions[anchor.name].block
+        shift = home.col - anchor.block.col, home.row - anchor.block.row
+        placed = []
+        for change in changes:
+            block = change.block.moved(shift)
+            if region := self._ledger.regions.get(change.name):
+                block = block._replace(col=region.block.col, row=region.block.row)
+            placed.append(change._replace(block=block))
+        return placed
+
+    def _side_by_side(self, changes: Sequence[Change]) -> list[Change]:
+        bounds = Block.union(change.block for change in changes)
+        col, row = self._next_corner or _east_of(self._occupied)
+        self._next_corner = col + bounds.cols, row
+        shift = col - bounds.col, row - bounds.row
+        return [change._replace(block=change.block.moved(shift)) for change in changes]
+
+    def _as_earlier_copy(self, change: Change) -> Change:
+        """Recognise a copy that has been made at this very place already."""
+        return change._replace(name=self._imported.get((change.block, change.source.fingerprint), change.name))
 
 
 def _east_of(blocks: Collection[Block]) -> Cell:
-    """Beside the easternmost land, so that the new land joins its group."""
-    return max(((b.col + b.cols, b.row) for b in blocks), key=lambda cell: (cell[0], -cell[1]), default=(0, 0))
+    """Return the cell beside the easternmost land, so that new land there joins its group."""
+    beside = ((block.col + block.cols, block.row) for block in blocks)
+    return max(beside, key=lambda cell: (cell[0], -cell[1]), default=(0, 0))
 
 
-def _free_name(wish: Change, taken: set[str], copies: Collection[str], ledger: Ledger) -> str:
-    if wish.source.gives is Gives.PICTURES:
-        return wish.name
-    if not wish.source.named and wish.name not in ledger.regions:  # it may have had one cell before, or several
-        former = wish.name.removesuffix(" 0,0") if wish.name.endswith(" 0,0") else f"{wish.name} 0,0"
-        wish = wish._replace(name=former) if former in ledger.regions else wish
-    name = free_name(wish.name, lambda name: name in taken or (name in copies and ledger.has_heights(name)))
-    taken.add(name)
-    return name
-
-
-def _settled(wish: Change, ledger: Ledger, residents: dict[Cell, str], replace: bool) -> Change:
-    source, old = wish.source, ledger.regions.get(wish.name)
-    in_place = old is not None and old.block == wish.block
-    if old and in_place and (source.gives is Gives.PLACES or old.fingerprint == source.fingerprint != ""):
-        return wish._replace(action="unchanged")
-    if ledger.has_heights(wish.name) and not replace:
+def _check_on_grid(change: Change) -> None:
+    col, row, cols, rows = change.block
+    if min(col, row) < 0 or max(col + cols, row + rows) > GRID_CELLS:
         raise FarshoreError(
-            f"{source.origin}: the world already has a region named {wish.name!r}. "
-            "Use --replace to update it, or --cell to add a copy elsewhere."
+            f"{change.source.origin}: it would leave the grid, cells 0 to {GRID_CELLS - 1}. Change its place."
         )
-    if old and in_place and not source.insists and (old.saved or 0) > (source.saved or math.inf):
-        source.notes.append(f"the world's {wish.name!r} was saved later, and stays; name this file to go back to it")
-        return wish._replace(action="unchanged")
-    others = {residents[cell]: cell for cell in wish.block.cells() if cell in residents}
-    for other, (col, row) in others.items():
-        if ledger.plots[col, row].heights and (not replace or source.gives is Gives.PLACES):
-            remedy = "Use --replace to overwrite them, or" if source.gives is Gives.HEIGHTS else "Give it"
-            raise FarshoreError(
-                f"{source.origin}: cell {col},{row} already holds the heights of {other!r}. {remedy} another place."
-            )
-        if not source.named and other != cell_name((col, row)):
-            return wish._replace(name=other, action="updated", whole=False)
-        if Block.union([wish.block, ledger.regions[other].block]) != wish.block:
-            raise FarshoreError(
-                f"{source.origin}: {wish.name!r} would cover a part of {other!r}. Give it another place."
-            )
-    return wish._replace(action="updated" if old else "new", displaced=tuple(others))
-
-
-def _owners_after(changes: Sequence[Change], ledger: Ledger) -> dict[Cell, str]:
-    leaving = {name for change in changes if change.whole for name in (change.name, *change.displaced)}
-    owners = {cell: name for name, deed in ledger.regions.items() if name not in leaving for cell in deed.block.cells()}
-    filled: set[Cell] = set()
-    for change in changes:
-        for col, row in change.block.cells():
-            if owners.setdefault((col, row), change.name) != change.name or (col, row) in filled:
-                raise FarshoreError(
-                    f"{change.source.origin}: {change.name!r} would overlap {owners[col, row]!r} at cell {col},{row}. "
-                    "Correct their places, or give --cell to lay them side by side."
-                )
-            filled.add((col, row))
-    return owners
-
-
-def _draped(wishes: Sequence[Change], owners: dict[Cell, str], ledger: Ledger, replace: bool) -> Iterator[Change]:
-    names = set(owners.values())
-    for cell, wish in {(wish.block.col, wish.block.row): wish for wish in wishes}.items():
-        pictured = cell in ledger.plots and ledger.plots[cell].picture
-        if not replace and cell in owners and pictured == wish.source.tracts[wish.tract].picture:
-            yield wish._replace(name=owners[cell], action="unchanged", whole=False)
-        elif pictured and not replace:
-            raise FarshoreError(
-                f"{wish.source.origin}: cell {cell_name(cell)} already has a map tile. Use --replace to overwrite it."
-            )
-        elif cell in owners:
-            yield wish._replace(name=owners[cell], action="updated", whole=False)
-        else:
-            yield wish._replace(name=free_name(cell_name(cell), names.__contains__))

@@ -1,7 +1,7 @@
 """What every kind of source offers: where its regions lie at once, and what they hold when asked."""
 
 import hashlib
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from game.arrays import Floats
 from game.bake.importing.depot import Depot
+from game.errors import FarshoreError
 from game.formats.heights.heightmap import GRID_WATER, ReadOptions
 from game.world.cells import Block, Cell
 from game.world.records import Cover, Objects, Rules
@@ -40,6 +41,17 @@ class Tract(NamedTuple):
     name: str
     block: Block  # within the source's frame
     picture: str = ""  # the asset of its map tile
+    layout: Path | None = None  # the file that lists it, as Listing.path
+    garbled_name: str = ""  # its name in its archive's paths, if letters are lost there
+    guessed_from: str = ""  # its file's name for it, if that file was taken only for want of any other
+
+
+class Listing(NamedTuple):
+    """What a layout file lists now. Paths are resolved, so that a later import can recognise them."""
+
+    path: Path
+    names: Sequence[str]
+    searched: Path | None  # the folder that the user named, if the file was found in that
 
 
 class Contents(NamedTuple):
@@ -52,7 +64,7 @@ class Contents(NamedTuple):
     picture: Callable[[], bytes] | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Source:
     origin: str  # what to call it in a message
     tracts: list[Tract]
@@ -67,6 +79,9 @@ class Source:
     saved: float | None = None  # Unix seconds, for an archive
     insists: bool = True  # whether it may replace what was saved later
     notes: list[str] = field(default_factory=list)  # `open` may add more
+    listing: Listing | None = None  # for a layout
+    # What to import in its place if `open` fails with this error. With none, that ends the import.
+    fallback: Callable[[FarshoreError], list["Source"]] | None = None
 
 
 def fingerprint_of(paths: Iterable[Path], options: ImportOptions) -> str:

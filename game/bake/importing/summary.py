@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from game.bake.importing.changes import Change
 from game.bake.importing.importer import Report
-from game.bake.importing.placement import Change
 from game.bake.importing.source import Gives
 from game.wording import counted, listed
 from game.world.cells import Block
@@ -22,19 +22,25 @@ def summary(report: Report, notes: Sequence[str], dry_run: bool = False) -> Iter
     busy = [own for own in by_source.values() if any(change.action != "unchanged" for change in own)]
     for own in busy if dry_run else busy[:_DESCRIBED]:
         yield f"{'Would import' if dry_run else 'Imported'} {own[0].source.origin}: {_what(own)}."
-        yield from (f"  {_sentence(note)}" for note in own[0].source.notes)
+        yield from (f"  {_sentence(note)}" for note in dict.fromkeys(own[0].source.notes))
     unseen = idle + ([] if dry_run else busy[_DESCRIBED:])
     if len(unseen) > len(idle):
         yield f"Imported {counted(len(unseen) - len(idle), 'more source')}."
     origins = defaultdict(list)
     for own in unseen:
-        for note in own[0].source.notes:
+        for note in dict.fromkeys(own[0].source.notes):
             origins[note].append(own[0].source.origin)
     yield from (f"{listed(sources)}: {note}." for note, sources in origins.items() if not note.startswith("it has"))
     if skipped := [own[0].source.origin for own in idle if own[0].source.gives is not Gives.PLACES]:
         yield f"Skipped {counted(len(skipped), 'unchanged source')}: {listed(skipped)}."
     if lost := [name for change in report.changes for name in change.displaced]:
         yield f"{counted(len(lost), 'region')} {'would give' if dry_run else 'gave'} way: {listed(lost)}."
+    if report.retired:
+        yield (
+            f"{'Would retire' if dry_run else 'Retired'} {counted(len(report.retired), 'region')} that the layout no "
+            f"longer lists: {listed(report.retired)}. A retired region is hidden until it is listed again, and kept "
+            "until `farshore region remove`."
+        )
     yield from map(_sentence, (*report.notes, *notes))
 
 

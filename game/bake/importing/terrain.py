@@ -5,10 +5,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from game.arrays import Floats, Mask
+from game.bake.importing.depot import Depot
 from game.bake.importing.source import GRID, MAX_CELLS, Contents, ImportOptions, Source, Tract, fingerprint_of
 from game.errors import FarshoreError
 from game.formats.errors import reading
@@ -27,17 +29,54 @@ _NOTED_PADDING = 0.05
 Cutter = Callable[[int, int], Floats]
 
 
-def file_source(path: Path, options: ImportOptions) -> Source:
-    source = _sheet(str(path), split_name(path.name)[0], read_heights(path, options), None, options)
-    return replace(source, fingerprint=fingerprint_of([path], options))
+class _Sheet(NamedTuple):
+    heightmap: HeightMap
+    given: Mask | None = None  # the samples that exist, if not all do
 
 
-def tile_set_source(tiles: Mapping[Path, TileName], options: ImportOptions) -> Source:
-    first, name = next(iter(tiles.items()))
-    heightmap, given = read_tiles(tiles, options)
-    stem = split_name(first.name)[0] if name.stem == "SRTM" else name.stem
-    source = _sheet(f"{first} and the rest of its set", stem, heightmap, given, options)
-    return replace(source, fingerprint=fingerprint_of(tiles, options))
+class TerrainReader:
+    """Makes sources of terrain files, and holds only one terrain in memory at a time.
+
+    A terrain is read once to find its size and again to be stored, unless it is still the one that is held.
+    """
+
+    def __init__(self, options: ImportOptions) -> None:
+        self._options = options
+        self._held: tuple[Callable[[], _Sheet], _Sheet] | None = None
+
+    def file_source(self, path: Path) -> Source:
+        """Return the source of one terrain file, with a region for each of its cells."""
+        return self._source(
+            str(path), split_name(path.name)[0], [path], lambda: _Sheet(read_heights(path, self._options))
+        )
+
+    def tile_set_source(self, tiles: Mapping[Path, TileName]) -> Source:
+        """Return the source of several files that are one terrain."""
+        first, name = next(iter(tiles.items()))
+        stem = split_name(first.name)[0] if name.stem == "SRTM" else name.stem
+        origin = f"{first} and the rest of its set"
+        return self._source(origin, stem, list(tiles), lambda: _Sheet(*read_tiles(tiles, self._options)))
+
+    def _source(self, origin: str, name: str, paths: list[Path], read: Callable[[], _Sheet]) -> Source:
+        def cut_up() -> Source:
+            return _cut_into_cells(origin, name, self._sheet(read), self._options)
+
+        def contents(depot: Depot) -> list[Contents]:
+            again = cut_up()
+            if again.tracts != source.tracts:
+                raise FarshoreError(f"{origin}: it changed while it was being imported. Import it again.")
+            return again.open(depot)
+
+        source = replace(cut_up(), open=contents, fingerprint=fingerprint_of(paths, self._options))
+        return source
+
+    def _sheet(self, read: Callable[[], _Sheet]) -> _Sheet:
+        if self._held is None or self._held[0] is not read:
+            self._held = None  # which frees it before the next is read
+            sheet = read()
+            sheet.heightmap.heights = _smooth(sheet.heightmap, self._options.wrap)
+            self._held = read, sheet
+        return self._held[1]
 
 
 def listed_source(path: Path, tract: Tract, options: ImportOptions) -> Source:
@@ -95,9 +134,10 @@ def _smooth(heightmap: HeightMap, wrap: bool) -> Floats:
     return smoothed(heightmap.heights, wrap) if heightmap.terraced else heightmap.heights
 
 
-def _sheet(origin: str, name: str, heightmap: HeightMap, given: Mask | None, options: ImportOptions) -> Source:
-    """given: the samples that exist, if not all do."""
-    heights, notes = _smooth(heightmap, options.wrap), list(heightmap.notes)
+def _cut_into_cells(origin: str, name: str, sheet: _Sheet, options: ImportOptions) -> Source:
+    heightmap, given = sheet
+    heights = heightmap.heights
+    notes = list(heightmap.notes)
     east, north = heightmap.spacing
     square = math.isclose(east, north, rel_tol=1e-6)
     spacing = options.resample or (east if square else float(f"{min(east, north):.4g}"))
