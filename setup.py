@@ -53,7 +53,7 @@ setup(
         "click>=8.2",
         "fast-simplification>=0.1.7",
         "filelock>=3.13",
-        "httpx>=0.27",
+        "httpx[socks]>=0.28",
         "llsd>=1.2",
         "lxml>=5.0",
         "msgspec>=0.19",

@@ -11,13 +11,13 @@ from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 root, engine = Path(SPECPATH).parent, Path(panda3d.__file__).parent
 
 
-def distributions(name, found):
+def distributions(name, found, extras=()):
     """It and all that it needs at run time."""
     own = metadata.distribution(name)
     if found.setdefault(own.name, own) is own:
         for need in map(Requirement, own.requires or ()):
-            if not need.marker or need.marker.evaluate({"extra": ""}):
-                distributions(need.name, found)
+            if not need.marker or any(need.marker.evaluate({"extra": extra}) for extra in ("", *extras)):
+                distributions(need.name, found, need.extras)
     return found
 
 
@@ -42,7 +42,7 @@ found = Analysis(
     pathex=[str(root)],
     binaries=displays,
     datas=[*data, *licences()],
-    hiddenimports=["collada"],
+    hiddenimports=["collada", "anyio._backends._asyncio"],
     excludes=unwanted.split(),
 )
 # The graphics driver needs the system's own C++ and X libraries, which may be newer than ours.

@@ -1,7 +1,15 @@
 """Map tiles from a folder, and from a server on this computer that the tests start."""
 
+import gc
+import os
+import select
+import signal
+import socket
+import socketserver
+import subprocess
+import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -17,6 +25,8 @@ PLAIN_WATER = map_tile((29, 72, 96), (29, 72, 96))
 @pytest.fixture(autouse=True)
 def _quick_and_direct(monkeypatch):
     monkeypatch.setattr(map_server, "PAUSES", (0.01, 0.02))
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
 
 
@@ -32,6 +42,12 @@ def serving(answer):
             cell = tuple(map(int, self.path.removeprefix("/maps/map-1-").split("-")[:2]))
             asked.append((cell, self.client_address))
             status, body = answer(*cell)
+            if status is None:  # the body is the pieces of the whole reply
+                self.close_connection = True
+                with suppress(ConnectionError):
+                    for piece in body:
+                        self.wfile.write(piece)
+                return
             self.send_response(status)
             self.send_header("Content-Length", str(len(body)))
             self.send_header("Location", "/elsewhere")
@@ -53,7 +69,8 @@ def test_a_server_gives_its_regions_over_few_connections(farshore):
         outcome = farshore("import", address.replace("//", "//me:secret@"), "--area", "7,19,5,10", "-o", "w")
     assert sorted(regions(farshore).values()) == [(5, row) for row in range(10, 20)]
     assert ("no region in 10 cells" in outcome.out, "10 tiles of plain water" in outcome.out) == (True, True)
-    assert (len(asked), len({client for _, client in asked}) <= 4) == (30, True)
+    assert len(asked) == 30 + 10 + 2  # each 403 is asked again, between two tiles that exist
+    assert len({client for _, client in asked}) <= 4
     assert "secret" not in outcome.out + outcome.err
 
 
@@ -86,6 +103,148 @@ def test_a_busy_server_is_asked_again_and_a_fetch_resumes(farshore):
 def test_a_fetch_that_cannot_work_says_why(farshore, reply, words, cause):
     with serving(lambda *_: reply) as (address, _):
         assert cause in farshore("import", address, *words, "-o", "w").err
+
+
+@pytest.mark.parametrize("refusal", [(403, b"denied"), (404, b""), (200, b"<html>Log in</html>")])
+def test_a_server_that_begins_to_refuse_fails_the_import_and_no_refusal_is_remembered(farshore, refusal):
+    allowance = iter(range(6))
+
+    def answer(col, row):
+        if next(allowance, None) is None:
+            return refusal
+        return (403, b"") if col == 3 else (200, map_tile())
+
+    with serving(answer) as (address, asked):
+        words = "import", address, "--area", "1,1,100,1", "-o", "w", "--no-bake"
+        outcome = farshore(*words)
+        assert (outcome.code, "begun to refuse" in outcome.err, Path("w").exists()) == (1, True, False)
+        assert len(asked) < 100
+        allowance = iter(range(1000))
+        assert "no region in 1 cell" in farshore(*words).out
+    assert len(regions(farshore)) == 99
+
+
+def test_a_spell_of_refusals_loses_no_region(farshore):
+    with serving(lambda *_: (403, b"") if 6 <= len(asked) <= 12 else (200, map_tile())) as (address, asked):
+        assert farshore("import", address, "--area", "1,1,20,1", "-o", "w", "--no-bake").code == 0
+    assert len(regions(farshore)) == 20
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        (200, map_tile()[:700]),
+        (200, b""),
+        (500, b""),
+        (None, [b"HTTP/1.1 200 OK\r\nContent-Length: 9000\r\n\r\n", map_tile()[:700]]),
+    ],
+    ids=["truncated", "empty", "unreadable", "cut off"],
+)
+def test_one_damaged_tile_is_named_and_the_rest_are_imported(farshore, reply):
+    with serving(lambda col, _: reply if col == 1 else (200, map_tile())) as (address, _):
+        said = farshore("import", address, "--area", "1,1,3,1", "-o", "w", "--no-bake").out
+    assert ("map-1-1-1-objects.jpg" in said, "no region" in said) == (True, False)
+    assert sorted(regions(farshore).values()) == [(2, 1), (3, 1)]
+
+
+@contextmanager
+def dripping(start):
+    """A server whose replies never end. Yields its address, and an event that is set once it has been asked."""
+    began, over = threading.Event(), threading.Event()
+
+    def pieces():
+        yield start
+        began.set()
+        while not over.wait(0.02):
+            yield b"x"
+
+    with serving(lambda *_: (None, pieces())) as (address, _):
+        try:
+            yield address, began
+        finally:
+            over.set()
+
+
+DRIPS = [b"HTTP/1.1 200 OK\r\nContent-Length: 900000\r\n\r\n", b"HTTP/1.1 200 OK\r\nServer: "]
+
+
+@pytest.mark.parametrize("start", DRIPS, ids=["body", "header"])
+def test_a_server_that_drips_meets_a_deadline(farshore, monkeypatch, start):
+    monkeypatch.setattr(map_server, "DEADLINE", 0.2)
+    with dripping(start) as (address, _):
+        assert "no whole answer came" in farshore("import", address, "--area", "1,1,9,9", "-o", "w").err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process there")
+def test_ctrl_c_ends_a_fetch_from_a_server_that_drips(tmp_path):
+    code = (
+        "import signal, sys, pathlib; from game.formats import map_server; map_server.DEADLINE = 9999;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "map_server.fetch_tiles(sys.argv[1], [(1, 1)], pathlib.Path(sys.argv[2]))"
+    )
+    with dripping(DRIPS[0]) as (address, began):
+        words = [sys.executable, "-c", code, address, tmp_path]
+        with subprocess.Popen(words, cwd=Path(__file__).parents[1], stderr=subprocess.PIPE) as child:
+            try:
+                assert began.wait(60)
+                child.send_signal(signal.SIGINT)
+                assert b"KeyboardInterrupt" in child.communicate(timeout=30)[1]
+            finally:
+                child.kill()
+
+
+@contextmanager
+def socks_proxy():
+    """A SOCKS 5 proxy to ports of 127.0.0.1. Yields its address, and the ports that it was asked for."""
+    ports = []
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            if self.request.recv(256) != b"\x05\x01\x00":  # a client that wants no password
+                self.request.sendall(b"\x05\xff")
+                return
+            self.request.sendall(b"\x05\x00")
+            request = self.request.recv(256)
+            ports.append(int.from_bytes(request[-2:]))
+            with socket.create_connection(("127.0.0.1", ports[-1])) as server, suppress(ConnectionError):
+                self.request.sendall(b"\x05\x00\x00\x01" + bytes(6))
+                other = {server: self.request, self.request: server}
+                while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
+                    other[ready].sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield f"127.0.0.1:{proxy.server_address[1]}", ports
+        finally:
+            proxy.shutdown()
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")  # httpcore leaves a refused connection to the collector
+def test_a_socks_proxy_is_used_and_named_when_it_fails(farshore, monkeypatch):
+    monkeypatch.delenv("NO_PROXY")
+    with serving(lambda *_: (200, map_tile())) as (address, _), socks_proxy() as (proxy, ports):
+        words = "import", address, "--area", "1,1,2,1", "--no-bake", "-o"
+        monkeypatch.setenv("ALL_PROXY", f"socks5://{proxy}")
+        assert farshore(*words, "w").code == 0
+        assert {f"http://127.0.0.1:{port}/maps" for port in ports} == {address}
+        monkeypatch.setenv("ALL_PROXY", f"socks5://me:secret@{proxy}")  # which this proxy does not take
+        said = farshore(*words, "other").err
+    gc.collect()
+    assert (f"the proxy socks5://{proxy}" in said, "secret" in said) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "setting", ["socks4://me:secret@127.0.0.1:1", "http://127.0.0.1:secret", "socks5://", "127.0.0.1:99999"]
+)
+def test_a_proxy_setting_that_cannot_work_is_named_only_if_it_applies(farshore, monkeypatch, setting):
+    monkeypatch.setenv("ALL_PROXY", setting)
+    with serving(lambda *_: (200, map_tile())) as (address, _):
+        words = "import", address, "--area", "1,1,1,1", "--no-bake", "-o"
+        assert farshore(*words, "w").code == 0
+        monkeypatch.delenv("NO_PROXY")
+        said = farshore(*words, "other").err
+    assert ("ALL_PROXY cannot be used" in said, "secret" in said) == (True, False)
 
 
 def tiles(*cells):

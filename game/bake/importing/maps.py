@@ -69,14 +69,16 @@ def server_source(address: str, options: ImportOptions, keep: bool) -> Iterator[
     folder = cache_folder() / f"tiles-{hashlib.sha256(address.encode()).hexdigest()[:24]}"
     if folder.exists() and folder.stat().st_mtime < time.time() - _RESUMES_WITHIN:
         shutil.rmtree(folder)
-    paths = fetch_tiles(address, list(area.cells()), folder)
+    fetched = fetch_tiles(address, list(area.cells()), folder)
     try:
-        source = tiles_source(origin, paths, options)
+        source = tiles_source(origin, fetched.paths, options)
     except FarshoreError:
         shutil.rmtree(folder)
         raise
-    if absent := area.cols * area.rows - len(paths):
-        source.notes.append(f"it has no region in {counted(absent, 'cell')}")
+    if fetched.absent:
+        source.notes.append(f"it has no region in {counted(fetched.absent, 'cell')}")
+    if damaged := fetched.damaged:
+        source.notes.append(f"skipped {counted(len(damaged), 'tile')} that it cannot give whole ({listed(damaged)})")
     source.rules = "sl" if "secondlife" in origin else None
     yield source
     if not keep:
