@@ -18,7 +18,10 @@ Up = Literal["y", "z"]
 
 EXTENSIONS = (".obj", ".glb", ".gltf", ".dae")
 MAX_BYTES = 2 << 30
-_MAX_TEXTURE, _KEPT_TEXTURE = 16384, 4096  # pixels a side
+MAX_TRIANGLES = 1_000_000
+MAX_SIZE = 2_000.0  # metres along any axis, once it is scaled
+_MAX_TEXTURE = 16384  # pixels a side
+_KEPT_TEXTURE = 4096  # pixels a side; reading keeps all of a model's textures in memory
 _SHARP = 0.85  # the cosine of the most that a face may lean from its corners
 
 logging.getLogger("trimesh").addHandler(logging.NullHandler())
@@ -40,6 +43,11 @@ class Part(NamedTuple):
         return file.getvalue()
 
 
+class _Texture(NamedTuple):
+    picture: Image.Image
+    shrunk: bool  # whether it was larger in the file
+
+
 def read_model(path: Path, up: Up | None, usual_up: Up | None = "y") -> tuple[list[Part], list[str]]:
     """Its parts, and what was assumed. usual_up is for an OBJ, which cannot say; None takes its shorter axis."""
     kind = path.suffix.lower()
@@ -47,7 +55,7 @@ def read_model(path: Path, up: Up | None, usual_up: Up | None = "y") -> tuple[li
         raise FormatError(f"it is not a kind of model that Farshore reads. It reads {', '.join(EXTENSIONS)}.")
     if path.stat().st_size > MAX_BYTES:
         raise FormatError(f"it is larger than the limit of {MAX_BYTES >> 30} GB. Reduce it first.")
-    parts, notes = _parts(path), []
+    parts, notes = _parts(path)
     metres, stated = _collada_space(path) if kind == ".dae" else (1.0, None if kind == ".obj" else "y")
     if not (up or stated):
         _, depth, height = np.ptp(bounds_of(parts), axis=0)
@@ -65,7 +73,15 @@ def bounds_of(parts: list[Part]) -> Floats:
     return np.array([points.min(axis=0), points.max(axis=0)], float)
 
 
-def _parts(path: Path) -> list[Part]:
+def check_size(parts: list[Part], scale: float) -> None:
+    """Refuse a model that would be larger than MAX_SIZE at this scale."""
+    size = np.ptp(bounds_of(parts), axis=0).max() * scale
+    if size > MAX_SIZE:
+        raise FormatError(f"it would be {size:,.0f} m across, and the limit is {MAX_SIZE:,.0f} m. Give --scale.")
+
+
+def _parts(path: Path) -> tuple[list[Part], list[str]]:
+    """Return its parts as the file has them, and a note of what was reduced."""
     import trimesh  # half a second
 
     class Beside(trimesh.resolvers.FilePathResolver):
@@ -74,17 +90,21 @@ def _parts(path: Path) -> list[Part]:
             return super().get(name.replace("\\", "/"))
 
     try:
-        meshes = trimesh.load_scene(path, resolver=Beside(str(path)), process=False).dump()
+        shapes = trimesh.load_scene(path, resolver=Beside(str(path)), process=False).dump()
     except Exception as error:  # its loaders raise whatever their parsers do
         raise FormatError(f"it is not a whole model ({error}). Export it again.") from error
-    pictures: dict[object, Image.Image] = {}
-    parts = [_part(mesh, pictures) for mesh in meshes if isinstance(mesh, trimesh.Trimesh) and len(mesh.faces)]
+    meshes = [mesh for mesh in shapes if isinstance(mesh, trimesh.Trimesh) and len(mesh.faces)]
+    if (count := sum(len(mesh.faces) for mesh in meshes)) > MAX_TRIANGLES:
+        raise FormatError(f"it has {count:,} triangles, and the limit is {MAX_TRIANGLES:,}. Reduce it first.")
+    pictures: dict[object, _Texture] = {}
+    parts = [_part(mesh, pictures) for mesh in meshes]
     if not parts or not 0 < np.ptp(bounds_of(parts), axis=0).max() < 1e7:
         raise FormatError("it holds no usable triangles. If it is compressed with Draco, export it without.")
-    return parts
+    shrunk = sum(texture.shrunk for texture in pictures.values())
+    return parts, [f"{shrunk} of its textures were reduced to the limit of {_KEPT_TEXTURE} pixels"] if shrunk else []
 
 
-def _part(mesh: Any, pictures: dict[object, Image.Image]) -> Part:
+def _part(mesh: Any, pictures: dict[object, _Texture]) -> Part:
     positions, triangles = np.asarray(mesh.vertices), np.asarray(mesh.faces, np.int32)
     if triangles.min() < 0 or triangles.max() >= len(positions):
         raise FormatError("its triangles name points that it lacks. Export it again.")
@@ -94,7 +114,9 @@ def _part(mesh: Any, pictures: dict[object, Image.Image]) -> Part:
         colour = (material or mesh.visual).main_color
         picture, uvs = Image.new("RGBA", (1, 1), tuple(int(part) for part in colour)), np.zeros(2)
     else:  # an OBJ's colour is ignored beside a texture: OpenDroneMap writes black as often as white
-        picture = pictures.get(id(image)) or pictures.setdefault(id(image), _decoded(image))
+        if id(image) not in pictures:
+            pictures[id(image)] = _decoded(image)
+        picture = pictures[id(image)].picture
     return Part(
         _creased(surface(positions, vertex_normals(positions, triangles), np.nan_to_num(uvs), triangles)), picture
     )
@@ -113,13 +135,13 @@ def _creased(smooth: Surface) -> Surface:
     return Surface(vertices, numbers.reshape(-1, 3).astype(np.int32))
 
 
-def _decoded(image: Image.Image) -> Image.Image:
+def _decoded(image: Image.Image) -> _Texture:
     if max(image.size) > _MAX_TEXTURE:
         raise FormatError(f"a texture is {max(image.size)} pixels a side, and the limit is {_MAX_TEXTURE}.")
     with decoding("texture"):
         picture = image.convert("RGBA")
     picture.thumbnail((_KEPT_TEXTURE, _KEPT_TEXTURE))
-    return picture
+    return _Texture(picture, picture.size != image.size)
 
 
 def _collada_space(path: Path) -> tuple[float, Up]:

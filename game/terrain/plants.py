@@ -13,6 +13,7 @@ from game.formats.objects.prim import GRASS
 from game.formats.objects.surface import Solid, Surface, grid_normals, grid_triangles, joined, surface
 
 LEAVES = "leaves"  # in place of a UUID: a texture of ours
+WIDEST_GRASS = 8.0  # metres; a patch has few blades, which would be far apart in a wider one
 _ROUND = (9, 7, 5, 4)  # sides, at each grade
 _BARK = Paint(LEAVES, (128, 102, 80, 255), repeats=(2, 1))
 
@@ -150,6 +151,6 @@ def plant_paints(number: int) -> tuple[Paint, ...]:
 
 def plant_size(number: int, scale: tuple[float, float, float]) -> tuple[float, float, float]:
     if number >= GRASS:
-        return min(scale[0], 8.0), min(scale[1], 8.0), _GRASS.height
+        return min(scale[0], WIDEST_GRASS), min(scale[1], WIDEST_GRASS), _GRASS.height
     height = 0.05 * math.hypot(*scale) * _species(number).height
     return height, height, height

@@ -6,14 +6,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from game.bake.additions.recording import additions, changing_additions, erase, record
 from game.bake.importing.depot import Depot
+from game.bake.objects.meshing import prim_boxes
+from game.bake.objects.skins import LARGEST
 from game.bake.towns.kit import placed
 from game.bake.towns.lighthouse import LAMP_HEIGHT, lighthouse
 from game.errors import FarshoreError
-from game.formats.errors import FormatError, reading
-from game.formats.models import Part, Up, bounds_of, read_model
+from game.formats.errors import reading
+from game.formats.heights.heightmap import MAX_HEIGHT
+from game.formats.models import MAX_SIZE, Part, Up, bounds_of, check_size, read_model
 from game.formats.objects.faces import Paint, write_paints
 from game.formats.objects.llmesh import MOST_TRIANGLES, write_mesh
 from game.formats.objects.prim import MESH, Prim, Sculpt
@@ -26,8 +30,6 @@ from game.world.records import Landmark, Pose
 from game.world.world import World
 
 LIGHTHOUSE = "lighthouse"
-MAX_TRIANGLES = 1_000_000
-MAX_SIZE = 2_000.0  # metres
 
 
 class Siting(NamedTuple):
@@ -48,9 +50,14 @@ def add_landmark(world: World, what: str, name: str | None, siting: Siting) -> t
             )
         ground, region = land.height_at(x, y), Ledger.of(world).regions[spot.region]
         z = height[0] if height else spot.water if ground is None else max(ground, spot.water)
+        if abs(z) > MAX_HEIGHT:
+            raise FarshoreError(f"--at gives a height of {z:,.0f} m, and the limit is {MAX_HEIGHT:,.0f} m either way.")
         name = _free_name(world, name, Path(what).stem)
-        prims, notes = (lighthouse(), []) if what == LIGHTHOUSE else _model_prims(Path(what), siting, depot)
-        objects = depot.put_objects(placed(prims, (0, 0, 0), siting.heading, siting.scale))
+        prims, notes = (
+            (_lighthouse_prims(siting), []) if what == LIGHTHOUSE else _model_prims(Path(what), siting, depot)
+        )
+        turned = placed(prims, (0, 0, 0), siting.heading, siting.scale)
+        objects = depot.put_objects([replace(prim, name=name) for prim in turned])
         landmark = Landmark(objects, LAMP_HEIGHT * siting.scale if what == LIGHTHOUSE else None)
         record(world, region, name, landmark, Pose(x - region.block.col * CELL, y - region.block.row * CELL, z))
     return name, notes
@@ -72,17 +79,26 @@ def _free_name(world: World, wanted: str | None, stem: str) -> str:
     return wanted or free_name(stem, taken.__contains__)
 
 
+def _lighthouse_prims(siting: Siting) -> list[Prim]:
+    prims = lighthouse()
+    height = prim_boxes(prims)[:, 1, 2].max() * siting.scale
+    if height > MAX_SIZE:
+        raise FarshoreError(
+            f"The lighthouse would be {height:,.0f} m tall, and the limit is {MAX_SIZE:,.0f} m. Give a smaller --scale."
+        )
+    return prims
+
+
 def _model_prims(path: Path, siting: Siting, depot: Depot) -> tuple[list[Prim], list[str]]:
     """With the middle of its base on the origin."""
     with reading(path):
         parts, notes = read_model(path, siting.up)
-        low, high = bounds_of(parts)
-        if sum(len(part.surface.triangles) for part in parts) > MAX_TRIANGLES:
-            raise FormatError(f"it has more than the limit of {MAX_TRIANGLES:,} triangles. Reduce it first.")
-        if (size := (high - low).max() * siting.scale) > MAX_SIZE:
-            raise FormatError(f"it would be {size:,.0f} m across, and the limit is {MAX_SIZE:,.0f} m. Give --scale.")
+        check_size(parts, siting.scale)
+    low, high = bounds_of(parts)
     foot = np.array([*(low + high)[:2] / 2, low[2]])
     notes.append("it is {:.3g} x {:.3g} x {:.3g} m; --scale changes that".format(*(high - low) * siting.scale))
+    if any(max(part.picture.size) > LARGEST for part in parts):
+        notes.append(f"its textures are drawn at the limit of {LARGEST} pixels a side")
     return [prim for part in parts for prim in _mesh_prims(part.moved(np.eye(3), -foot), depot)], notes
 
 

@@ -15,9 +15,10 @@ from game.bake.overflight.atlas import make_atlas
 from game.errors import FarshoreError
 from game.formats import odm
 from game.formats.errors import FormatError, reading
-from game.formats.models import Part, Up, bounds_of, read_model
+from game.formats.models import MAX_SIZE, Part, Up, bounds_of, check_size, read_model
 from game.progress import track
 from game.terrain.models import GROUND_TRIANGLES, HIGH_TRIANGLES, cropped_to_cell, joined, model_of
+from game.wording import counted
 from game.world.cells import CELL, Block
 from game.world.heights import Land
 from game.world.model import Model, pack_model
@@ -25,6 +26,7 @@ from game.world.records import Pose, Supplied
 from game.world.world import World
 
 _OWNS_GROUND = 0.85  # a model that covers this share of a cell is taken to include its ground
+_FLUSH = 0.01  # metres that a model which ends on the region's edge may be out by
 
 
 class Alignment(NamedTuple):
@@ -39,16 +41,28 @@ def install_model(world: World, path: Path, region_name: str | None, alignment: 
     with changing_additions(world) as depot, reading(path):
         name, region = region_named(world, region_name)
         erase(world, [added for added in additions(world, Supplied) if added.region == name])
-        parts, notes = _aligned(path, alignment, region.block, Land(world))
-        cells, kept = list(Block(0, 0, *region.block[2:]).cells()), 0
+        land = Land(world)
+        parts, notes = _aligned(path, alignment, region.block, land)
+        cells = list(Block(0, 0, *region.block[2:]).cells())
+        kept = reduced = 0
         for col, row in track(cells, "Reducing the model", len(cells)):
             own = [part.moved(np.eye(3), np.array([-col * CELL, -row * CELL, 0.0])) for part in parts]
-            model = joined([_model(part, slot) for slot, part in enumerate(own)])
-            if len((model := cropped_to_cell(model)).triangles):
-                record(world, region, path.name, _supplied(model, parts, depot), Pose(col * CELL, row * CELL, 0.0))
+            model = cropped_to_cell(joined([_model(part, slot) for slot, part in enumerate(own)]))
+            if len(model.triangles):
+                _check_height(model, land.points((region.block.col + col, region.block.row + row)), region.water)
+                owns_ground = _owns_ground(model)
+                supplied = _supplied(model, parts, depot, owns_ground)
+                record(world, region, path.name, supplied, Pose(col * CELL, row * CELL, 0.0))
                 kept += 1
+                reduced += len(model.triangles) > _budget(owns_ground)
         if not kept:
             raise FormatError(f"no part of it lies over {name!r}. Check --offset and --scale.")
+        low, high = bounds_of(parts)[:, :2]
+        if (low < -_FLUSH).any() or (high > np.array([region.block.cols, region.block.rows]) * CELL + _FLUSH).any():
+            notes.append("what lay outside the region was cut off")
+        if reduced:
+            limit = f"the limit of {HIGH_TRIANGLES:,} triangles a cell, ground included"
+            notes.append(f"on {counted(reduced, 'cell')} it was reduced to {limit}")
     return name, notes
 
 
@@ -64,6 +78,7 @@ def remove_model(world: World, region_name: str | None) -> str:
 def _aligned(path: Path, alignment: Alignment, block: Block, land: Land) -> tuple[list[Part], list[str]]:
     surveyed = odm.model_offset(path)
     parts, notes = read_model(path, alignment.up or (None if surveyed is None else "z"), usual_up=None)
+    check_size(parts, alignment.scale)
     cos, sin = math.cos(math.radians(alignment.heading)), math.sin(math.radians(alignment.heading))
     turn = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) * alignment.scale
     parts = [part.moved(turn, np.zeros(3)) for part in parts]
@@ -92,14 +107,32 @@ def _model(part: Part, slot: int) -> Model:
     return model_of(positions, normals, uvs, part.surface.triangles, slot)
 
 
-def _supplied(model: Model, parts: list[Part], depot: Depot) -> Supplied:
+def _check_height(model: Model, ground: Floats | None, water: float) -> None:
+    """Refuse a model so far above or below its cell that the miniature, which holds both, would be past the limit."""
+    lowest, highest = (water, water) if ground is None else (float(ground.min()), float(ground.max()))
+    heights = model.positions[:, 2]
+    distance = max(lowest - heights.min(), heights.max() - max(highest, water))
+    if distance > MAX_SIZE:
+        raise FormatError(
+            f"it would reach {distance:,.0f} m from the ground, and the limit is {MAX_SIZE:,.0f} m. Check --offset."
+        )
+
+
+def _owns_ground(model: Model) -> bool:
+    a, b, c = model.positions[model.triangles.T]
+    # Seen from above, less what is seen from below: a closed building adds nothing.
+    return bool(cross(b - a, c - a)[:, 2].sum() / 2 > _OWNS_GROUND * CELL**2)
+
+
+def _budget(owns_ground: bool) -> int:
+    return HIGH_TRIANGLES if owns_ground else HIGH_TRIANGLES - GROUND_TRIANGLES
+
+
+def _supplied(model: Model, parts: list[Part], depot: Depot, owns_ground: bool) -> Supplied:
     def pixels(slot: int) -> np.ndarray:
         return np.asarray(parts[slot].picture)[::-1]
 
-    a, b, c = model.positions[model.triangles.T]
-    # Seen from above, less what is seen from below: a closed building adds nothing.
-    owns_ground = bool(cross(b - a, c - a)[:, 2].sum() / 2 > _OWNS_GROUND * CELL**2)
-    budget = HIGH_TRIANGLES - GROUND_TRIANGLES * (not owns_ground)
+    budget = _budget(owns_ground)
     if len(model.triangles) > budget:
         model, colour = remeshed(model, pixels, budget)
     else:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from game.formats.objects.prim import Prim, Vector
 
-_NAMED = 12  # objects in one message; the rest are counted
+MOST_NAMED = 12  # objects in one message; the rest are counted
 
 
 class Example(NamedTuple):
@@ -24,7 +24,7 @@ class Reduction(NamedTuple):
     def of(cls, fate: str, prims: Sequence[Prim]) -> "Reduction":
         first: dict[str, Vector] = {}
         for prim in prims:
-            if len(first) < _NAMED:
+            if len(first) < MOST_NAMED:
                 first.setdefault(prim.name, prim.position)
         return cls(fate, len(prims), tuple(Example(*pair) for pair in first.items()))
 

@@ -3,7 +3,9 @@
 import base64
 import math
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
 
 from game.formats.errors import FormatError
 from game.formats.objects.prim import GRASS, Light, Prim, Quaternion, Sculpt, Shape, Vector, uuid_in
@@ -13,41 +15,75 @@ _PRIM, _GRASS, _TREES = 9, 95, (111, 255)
 _LIGHT, _SCULPTS, _PBR = 0x20, (0x30, 0x60), 0x80
 _PHANTOM = 0x400
 _SHAPE_TAGS = [(name.replace("_", ""), default) for name, default in Shape._field_defaults.items()]
-_FARTHEST = 1e5  # metres
-_LARGEST = 1e4
+FARTHEST = 1e5  # metres from its region's corner; single precision places a prim there only to a centimetre
+LARGEST = 1e4  # metres a side
+WIDEST_LIGHT = 20.0  # metres of radius, as on a grid
+LONGEST_NAME = 64  # letters, as on a grid
 
 
-def read_object(content: bytes) -> list[Prim]:
-    """The root first. Avatars and particle systems have no shape, and are left out."""
+def read_object(content: bytes, report: Callable[[Prim, str], None] = lambda prim, fate: None) -> list[Prim]:
+    """Read a linked set, the root first. Avatars and particle systems have no shape, and are left out.
+
+    A prim that is damaged or past a limit costs only itself. `report` is told of each, with a Reduction's fate.
+    """
     parts = [children(part) for part in parse_xml(content).iter("SceneObjectPart")]
     if not parts:
         raise FormatError("it holds no prim.")
-    origin, turn = _vector(parts[0].get("groupposition"), _FARTHEST), _rotation(parts[0])
-    prims = [_prim(parts[0], origin, turn)]
-    for part in parts[1:]:
-        x, y, z = _rotated(turn, _vector(part.get("offsetposition"), _FARTHEST))
-        prims.append(_prim(part, (origin[0] + x, origin[1] + y, origin[2] + z), product(turn, _rotation(part))))
-    return [prim for prim in prims if prim]
+    name = text_in(parts[0].get("name"))[:LONGEST_NAME]
+    root = Prim(_vector(parts[0].get("groupposition")), (0.0, 0.0, 0.0), _rotation(parts[0]), name=name)
+    prims = []
+    for part in parts:
+        placed = root
+        try:
+            if part is not parts[0]:
+                placed = _placed_child(part, root)
+            prim = _prim(part, placed)
+        except FormatError as error:
+            report(placed, f"is left out: {str(error).removesuffix('.')}")
+            continue
+        if prim and prim.light and prim.light.radius > WIDEST_LIGHT:
+            report(prim, f"lights less ground, because the limit for a light's radius is {WIDEST_LIGHT:g} m")
+            prim = replace(prim, light=prim.light._replace(radius=WIDEST_LIGHT))
+        if prim:
+            prims.append(prim)
+    return prims
 
 
-def _prim(part: dict[str, Element], position: Vector, rotation: Quaternion) -> Prim | None:
+def _placed_child(part: dict[str, Element], root: Prim) -> Prim:
+    east, north, up = _rotated(root.rotation, _vector(part.get("offsetposition")))
+    x, y, z = root.position
+    return replace(root, position=(x + east, y + north, z + up), rotation=product(root.rotation, _rotation(part)))
+
+
+def _prim(part: dict[str, Element], placed: Prim) -> Prim | None:
+    """Add its size and its look to a prim that has only its place and its name."""
     if "shape" not in part:
-        raise FormatError("a prim has no Shape.")
+        raise FormatError("it has no Shape.")
     fields = children(part["shape"])
-    scale = _vector(part.get("scale", fields.get("scale")), _LARGEST)
+    scale = _vector(part.get("scale", fields.get("scale")))
+    if max(map(abs, scale)) > LARGEST:
+        raise FormatError(f"it is larger than the limit of {LARGEST:,.0f} m a side.")
+    if max(map(abs, placed.position)) > FARTHEST:
+        raise FormatError(f"it is farther from its region than the limit of {FARTHEST:,.0f} m.")
     code = number_in(fields.get("pcode"), _PRIM)
     if code == _GRASS or code in _TREES:
         species = int(number_in(fields.get("state"), 0)) % GRASS + GRASS * (code == _GRASS)
-        return Prim(position, scale, rotation, plant=species)
+        return replace(placed, scale=scale, plant=species)
     if code != _PRIM:
         return None
     extras = dict(_extra_params(_binary(fields.get("extraparams"))))
     shape = Shape(*(int(number_in(fields.get(tag), default)) & 0xFFFF for tag, default in _SHAPE_TAGS))
     sculpt, flags = _sculpt(extras, fields), text_in(part.get("flags"))
     phantom = "Phantom" in flags or (flags.isdecimal() and bool(int(flags[:18]) & _PHANTOM))
-    faces, pbr = _binary(fields.get("textureentry")), len(extras.get(_PBR, b"")) > 1
-    return Prim(
-        position, scale, rotation, faces, Shape() if sculpt else shape, sculpt, None, _light(extras), phantom, pbr
+    return replace(
+        placed,
+        scale=scale,
+        faces=_binary(fields.get("textureentry")),
+        shape=Shape() if sculpt else shape,
+        sculpt=sculpt,
+        light=_light(extras),
+        phantom=phantom,
+        pbr=len(extras.get(_PBR, b"")) > 1,
     )
 
 
@@ -77,7 +113,7 @@ def _light(extras: dict[int, bytes]) -> Light | None:
         return None
     red, green, blue, intensity, radius = struct.unpack_from("<4Bf", extras[_LIGHT])
     share = intensity / 255**2
-    return Light((red * share, green * share, blue * share), min(radius, 20.0)) if radius > 0 and intensity else None
+    return Light((red * share, green * share, blue * share), radius) if radius > 0 and intensity else None
 
 
 def _binary(element: Element | None) -> bytes:
@@ -87,12 +123,9 @@ def _binary(element: Element | None) -> bytes:
         raise FormatError(f"its base64 is damaged ({error}).") from error
 
 
-def _vector(element: Element | None, limit: float) -> Vector:
+def _vector(element: Element | None) -> Vector:
     axes = children(element)
-    vector = number_in(axes.get("x"), 0), number_in(axes.get("y"), 0), number_in(axes.get("z"), 0)
-    if max(map(abs, vector)) > limit:
-        raise FormatError(f"a place or size is beyond the limit of {limit:,.0f} m.")
-    return vector
+    return number_in(axes.get("x"), 0), number_in(axes.get("y"), 0), number_in(axes.get("z"), 0)
 
 
 def _rotation(part: dict[str, Element]) -> Quaternion:
