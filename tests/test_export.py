@@ -1,8 +1,11 @@
 """Exports, read back by other programs and placed by the index alone."""
 
+import hashlib
 import json
+import os
 import shutil
 import subprocess
+import sys
 import tarfile
 import uuid
 from pathlib import Path
@@ -13,8 +16,10 @@ import pytest
 import trimesh
 from PIL import Image
 
+from game.bake.exporting.outbox import exporting_into
 from game.bake.exporting.slots import _impact
 from game.cli.main import main
+from game.world.world import World
 from tests.archives import block, write_oar
 from tests.files import contents, picture, slope, write_r32
 
@@ -152,7 +157,7 @@ def test_only_what_changed_is_exported_again_and_no_half_set_is_published(farsho
     assert farshore("uploads", "index", "w", "--group", 9).code == 1
     farshore("import", write_r32("far.r32", slope(768, 768)), "-o", "w", "--cell", "2000,2000")
     farshore("group", "join", "w", "far 0,0", "B1")  # the larger group's id wins
-    assert "replace the batches" in farshore("export", "w", "-o", "out").out
+    assert "which these replace" in farshore("export", "w", "-o", "out").out
     assert len(list(Path("out").rglob("*_PHYS.dae"))) == len(manifest())
     assert {one["name"][:3] for one in manifest() if one["lod"] < 3} == {"far"}
 
@@ -172,16 +177,167 @@ def test_a_file_that_is_not_ours_is_never_overwritten_or_removed(farshore):
     mine.write_text("retouched"), notes.write_text("mine")
     assert str(mine) in farshore("export", "w", "-o", "out").err
     farshore("export", "w", "-o", "out", "--format", "oar")
-    assert (
-        farshore(
-            "export", "w", "-o", "out", "--format", "glb", "--region", "B2" if "256256_256256" in mine.name else "B1"
-        ).code
-        == 0
-    )
+    upload(farshore, [mine.stem])
+    assert farshore("export", "w", "-o", "out", "--format", "glb").code == 0
     assert (mine.read_text(), notes.read_text(), list(Path("out").rglob("*.dae"))) == ("retouched", "mine", [])
     assert Path("out/miniatures.oar").exists()
     Path("out/manifest.json").write_text('{"app": 1}')
     assert farshore("export", "w", "-o", "out").code == 1
+
+
+def assert_manifest_is_true():
+    """Every file that it lists lies there unchanged, and every other is one that it says is being moved."""
+    whole = json.loads(Path("out/manifest.json").read_text("utf-8"))
+    lying = {path.as_posix(): hashlib.sha256(content).hexdigest() for path, content in contents("out").items()}
+    others = {name for name in lying if not name.startswith(".") and name != "manifest.json"} - whole["files"].keys()
+    assert whole["files"].items() <= lying.items()
+    assert all(lying[name] in whole.get("changing", {}).get(name, ()) for name in others)
+    assert {name for one in whole["objects"] for name in one["files"]} == whole["files"].keys()
+
+
+def as_first_released():
+    whole = json.loads(Path("out/manifest.json").read_text("utf-8"))
+    for one in whole["objects"]:
+        one.pop("files", None)
+    Path("out/manifest.json").write_text(json.dumps(whole, indent=1))
+
+
+@pytest.mark.parametrize("released", [False, True])
+def test_a_region_replaces_its_own_files_and_no_others(farshore, released):
+    farshore("export", "w", "-o", "out", "--batch", 2)
+    before, objects = contents("out"), manifest()
+    (old,) = (one for one in objects if (one["name"], one["lod"]) == ("B1", 0))
+    if released:
+        as_first_released()
+    farshore("region", "rename", "w", "B1", "New")
+    assert farshore("export", "w", "-o", "out", "--region", "new", "--format", "glb").code == 0
+    after = contents("out")
+    changed = {path.name for path in before if before[path] != after.get(path)} - {"manifest.json"}
+    assert changed == {old["assets"][0] + f"{end}.dae" for end in ("", "_LOD2", "_LOD1", "_LOD0", "_PHYS")}
+    *others, new = manifest()
+    assert [one["assets"] for one in others] == [one["assets"] for one in objects if one is not old]
+    assert (new["name"], new["batch"]) == ("New", old["batch"])
+    assert_manifest_is_true()
+
+
+def test_regions_exported_one_by_one_fill_the_batches(farshore):
+    for region in ("B1", "B2", "Long", "B1"):
+        farshore("export", "w", "-o", "out", "--region", region, "--batch", 2)
+    assert {one["name"]: one["batch"][-1] for one in manifest()} == {"B1": "1", "B2": "1", "Long": "2"}
+    shutil.rmtree("out/batch001")  # as one does after uploading it
+    farshore("export", "w", "-o", "out", "--region", "B2", "--batch", 2)
+    assert [one["name"] for one in manifest()] == ["Long", "B2"]
+    assert_manifest_is_true()
+
+
+@pytest.mark.parametrize("released", [False, True])
+@pytest.mark.parametrize(("kind", "usual"), [("oar", "miniatures.oar"), ("scene", "group.glb")])
+def test_a_region_does_not_overwrite_a_file_that_holds_others(farshore, kind, usual, released):
+    farshore("group", "separate", "w", "B2")
+    words = "export", "w", "-o", "out", "--format", kind
+    for _ in range(2):
+        assert usual in farshore(*words, "--region", "B2").out
+    farshore(*words)
+    whole, count = Path("out", usual).read_bytes(), len(manifest())
+    if released:
+        as_first_released()
+    said = farshore(*words, "--region", "B2").out
+    assert (Path("out", usual).read_bytes() == whole, len(manifest())) == (True, count + 1)
+    assert manifest()[-1]["files"][0] in said
+    assert_manifest_is_true()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a limit on the size of files")
+@pytest.mark.parametrize("kind", ["dae", "oar"])
+def test_a_full_disk_leaves_the_earlier_export_as_it_was(farshore, kind):
+    import resource
+
+    words = "export", "w", "-o", "out", "--format", kind
+    farshore(*words)
+    before, limits = contents("out"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (max(map(len, before.values())) // 2, limits[1]))
+    try:
+        outcome = farshore(*words, "--size", 9)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (outcome.code, "disk space" in outcome.err, contents("out") == before) == (1, True, True)
+    assert farshore(*words, "--size", 10).code == 0
+
+
+def test_an_export_killed_at_any_step_leaves_a_true_manifest_and_can_be_run_again(farshore, monkeypatch):
+    """A copy of the folder, taken before a file is moved or removed, is what a kill then would leave."""
+    words = "export", "w", "-o", "out", "--region"
+    farshore(*words, "B2")
+    farshore(*words, "B1")
+    farshore(*words, "B1", "--format", "glb")
+    farshore(*words, "B1", "--size", 8)
+    expected, moments = contents("out"), []
+
+    def copying_first(step):
+        def copy_and_step(path, *arguments, **options):
+            moments.append(shutil.copytree("out", f"moment{len(moments)}"))
+            return step(path, *arguments, **options)
+
+        return copy_and_step
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", copying_first(Path.replace))
+        patch.setattr(Path, "unlink", copying_first(Path.unlink))
+        farshore(*words, "B1", "--size", 9)
+        farshore(*words, "B1", "--format", "glb")
+    assert len(moments) > 15
+    for moment in moments:
+        shutil.rmtree("out")
+        shutil.move(moment, "out")
+        assert_manifest_is_true()
+        assert farshore(*words, "B1", "--size", 8).code == 0
+        assert contents("out").keys() == expected.keys()
+
+
+@pytest.mark.parametrize("kept", [0, 10, 700])
+def test_a_manifest_that_a_full_disk_cut_short_does_not_refuse_the_next_run(farshore, kept):
+    farshore("export", "w", "-o", "out", "--region", "B1")
+    os.truncate("out/manifest.json", kept)
+    assert farshore("export", "w", "-o", "out").code == 0
+    assert_manifest_is_true()
+
+
+def test_two_exports_do_not_share_a_folder(farshore):
+    with exporting_into(Path("out")):
+        assert "another export" in farshore("export", "w", "-o", "out").err
+
+
+@pytest.mark.parametrize("kind", ["dae", "oar", "scene"])
+def test_a_region_costs_no_more_in_a_larger_world(farshore, monkeypatch, kind):
+    def rows_read():
+        counts, read = [], World.rows
+
+        def counting(world, query):
+            counts.append(len(rows := read(world, query)))
+            return rows
+
+        with monkeypatch.context() as patch:
+            patch.setattr(World, "rows", counting)
+            assert farshore("export", "w", "-o", "out", "--format", kind, "--region", "b1").code == 0
+        return sum(counts)
+
+    alone = rows_read()
+    assert farshore("import", write_r32("far.r32", slope(512, 512)), "-o", "w", "--cell", "2000,2000").code == 0
+    assert rows_read() == alone
+
+
+def test_asking_about_uploads_changes_no_world(farshore):
+    farshore("group", "separate", "w", "B2")  # which is too small to have been given impostors
+    before = contents("w")
+    reply = farshore("uploads", "missing", "w", "--json").json
+    assert (reply["unbaked_regions"], len(reply["missing"]) > 8) == (["B2"], True)
+    assert "B2" in farshore("uploads", "missing", "w").out
+    assert "B2" in farshore("uploads", "index", "w").err
+    assert (farshore("info", "w").code, contents("w") == before) == (0, True)
+    farshore("import", write_r32("far.r32", slope(256, 256)), "-o", "w", "--cell", "2000,2000", "--no-bake")
+    before = contents("w")
+    assert all("farshore bake" in farshore("uploads", word, "w").err for word in ("missing", "index"))
+    assert (farshore("info", "w").code, contents("w") == before) == (0, True)
 
 
 def test_the_archive_reads_back_as_a_table_top_model(farshore):

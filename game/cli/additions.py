@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from game.bake.cache import refuse_cached
 from game.cli.options import FOLDER, Numbers, json_option, region_option, world_argument
 from game.cli.output import say, say_json
 from game.cli.worlds import then_baked
@@ -126,6 +127,7 @@ def photograph(name: str, folder: Path, region: str | None, size: tuple[int, int
 
     if size[0] < size[1]:
         raise click.BadParameter("it must be at least as wide as it is tall.", param_hint="--size")
+    refuse_cached(folder)
     with open_world(name) as world:
         bake_if_stale(world)
         count = save_photographs(world, region_named(world, region)[1], folder, size)

@@ -6,7 +6,7 @@ import click
 
 from game.cli.options import json_option, world_argument
 from game.cli.output import say, say_json
-from game.cli.worlds import then_baked
+from game.cli.worlds import opened_to_change, then_baked
 from game.wording import counted, listed
 
 _regions = click.argument("regions", metavar="REGION...", nargs=-1, required=True)
@@ -41,9 +41,8 @@ def list_groups(folder: Path, as_json: bool) -> None:
 def name_group(folder: Path, region: str, name: str) -> None:
     """Name the group that a region is in."""
     from game.world import arranging
-    from game.world.world import World
 
-    with World(folder) as world:
+    with opened_to_change(folder) as world:
         arranging.name_group(world, region, name)
     say(f"The group of {region!r} is now {name!r}.")
 

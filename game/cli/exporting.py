@@ -6,34 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from game.bake.cache import refuse_cached
 from game.cli.options import FILE, FOLDER, Numbers, json_option
 from game.cli.output import say, say_json
-from game.cli.worlds import opened
+from game.cli.worlds import opened, opened_to_change
 from game.errors import FarshoreError
 from game.files import replacing
 from game.wording import counted, listed
 
 if TYPE_CHECKING:
-    from game.bake.exporting.items import Item
-    from game.world.world import World
+    from game.bake.exporting.outbox import Outbox
 
 _world = click.argument("name", metavar="WORLD")
 _grid = click.option("--grid", metavar="NAME", help="The grid, such as agni. Needed once there are uploads to several.")
-
-
-def _items(world: "World", region: str | None = None) -> list["Item"]:
-    from game.bake.baker import bake, bake_if_stale
-    from game.bake.exporting.items import items_of
-    from game.world.groups import SMALLEST_WITH_IMPOSTORS
-    from game.world.summary import groups_of, main_group
-
-    if world.properties.wrap:
-        raise FarshoreError(f"{world.folder}: a wrapping world has no impostors. Import it again without --wrap.")
-    main_group(world)  # which refuses an empty world
-    if not world.properties.bakes_small and groups_of(world)[-1].cells < SMALLEST_WITH_IMPOSTORS:
-        bake(world, small_groups=True)
-    bake_if_stale(world)
-    return items_of(world, region)
 
 
 @click.command()
@@ -58,40 +43,55 @@ def export(
     name: str, folder: Path, kind: str, region: str | None, everything: bool, grid: str | None, **given: Any
 ) -> None:
     """Write miniatures of regions and pyramid tiles, ready to upload."""
-    from game.bake.exporting.archive import ARCHIVE, export_archive
-    from game.bake.exporting.batches import export_batches
-    from game.bake.exporting.outbox import MANIFEST, Outbox
+    from game.bake.exporting.archive import ArchiveFiles, export_archive, files_for_region
+    from game.bake.exporting.batches import export_batches, export_region_batch
+    from game.bake.exporting.choosing import baked_items, baked_region
+    from game.bake.exporting.outbox import exporting_into
     from game.bake.exporting.slots import Wishes
     from game.bake.exporting.uploads import uploaded
-    from game.bake.exporting.whole import export_whole
+    from game.bake.exporting.whole import SCENE, export_whole, file_for_group
     from game.world.summary import main_group
 
+    refuse_cached(folder)
     wishes = Wishes(**given)
     with opened(name) as world:
-        items = _items(world, region)
-        group = items[0].group if region else main_group(world)
-        with Outbox(folder) as outbox:
+        only = baked_region(world, region) if region else None
+        group = only.group if only else main_group(world)
+        items = baked_items(world, group) if kind == "scene" else [only] if only else baked_items(world)
+        with exporting_into(folder) as outbox:
             if kind == "scene":
-                export_whole(world.derived, [item for item in _items(world) if item.group == group], outbox)
+                export_whole(world.derived, items, outbox, file_for_group(items, outbox) if only else SCENE)
             elif kind == "oar":
-                export_archive(world.derived, items, group, (grid or "opensim").lower(), wishes, outbox)
+                files = files_for_region(only, outbox) if only else ArchiveFiles()
+                export_archive(world.derived, items, group, (grid or "opensim").lower(), wishes, outbox, files)
             else:
-                uuids = {} if everything else uploaded(world, grid)[1]
-                export_batches(world.derived, items, uuids, kind, wishes, outbox)
+                uuids = {} if everything else uploaded(world, grid, only)[1]
+                if only:
+                    export_region_batch(world.derived, only, uuids, kind, wishes, outbox)
+                else:
+                    export_batches(world.derived, items, uuids, kind, wishes, outbox)
+    _say_exported(outbox, folder, kind, wishes.land_impact)
+
+
+def _say_exported(outbox: "Outbox", folder: Path, kind: str, budget: float | None) -> None:
+    from game.bake.exporting.manifest import MANIFEST
+
     if not outbox.objects:
         say("Nothing has changed since the last recorded upload. --everything exports it all.")
         return
-    say(f"Exported {counted(len(outbox.objects), 'object')} to {folder}; {MANIFEST} lists them.")
+    first_file = folder / outbox.objects[0]["files"][0]
+    place = first_file if kind in ("oar", "scene") else folder
+    say(f"Exported {counted(len(outbox.objects), 'object')} to {place}; {MANIFEST} lists them.")
     if outbox.removed:
-        say(f"They replace the batches of the last export there, whose other {counted(outbox.removed, 'file')} went.")
+        say(f"Removed {counted(outbox.removed, 'file')} of an earlier export, which these replace.")
     if impacts := [one["land_impact"] for one in outbox.objects if "land_impact" in one]:
         each = f", from {min(impacts):g} to {max(impacts):g} each" if min(impacts) < max(impacts) else ""
         say(f"Estimated land impact: {round(sum(impacts), 1):,g} in all{each}.")
-        if over := sum(impact > (wishes.land_impact or impact) for impact in impacts):
+        if over := sum(impact > (budget or impact) for impact in impacts):
             say(f"Over the budget even at their coarsest: {counted(over, 'object')}. A smaller --size helps.")
     if kind == "oar":
         say("In OpenSimulator's console, run the line below. Without --merge, it would wipe the region.")
-        say(f'  load oar --merge "{(folder / ARCHIVE).absolute()}"')
+        say(f'  load oar --merge "{first_file.absolute()}"')
 
 
 @click.group()
@@ -107,10 +107,11 @@ def uploads() -> None:
 def record(name: str, paths: tuple[Path, ...]) -> None:
     """Record the UUIDs in the JSON, or the chat, of scripts/report_uploads.lsl."""
     from game.bake.exporting import uploads
+    from game.bake.exporting.choosing import baked_items
     from game.bake.exporting.items import lasting_name
 
-    with opened(name) as world:
-        items = _items(world)
+    with opened_to_change(Path(name)) as world:
+        items = baked_items(world)
         grids, recorded, skipped = uploads.record_uploads(world, paths)
         say(f"Recorded {counted(len(recorded), 'upload')}.")
         if strange := recorded - {lasting_name(name) for item in items for name in item.assets().values()}:
@@ -129,13 +130,17 @@ def record(name: str, paths: tuple[Path, ...]) -> None:
 def missing(name: str, grid: str | None, as_json: bool) -> None:
     """List the assets that have no recorded upload."""
     from game.bake.exporting import uploads
+    from game.bake.exporting.choosing import items_as_last_baked
 
     with opened(name) as world:
-        absent = uploads.missing(_items(world), uploads.uploaded(world, grid)[1])
+        items = items_as_last_baked(world)
+        absent = uploads.missing([item for item in items if item.rows], uploads.uploaded(world, grid)[1])
+    unbaked = [item.name for item in items if not item.rows]
     if as_json:
-        say_json({"missing": absent})
+        say_json({"missing": absent, "unbaked_regions": unbaked})
         return
-    for line in absent or ["Nothing is missing."]:
+    lines = absent + [f"Every asset of {region}, which has not been baked for export yet" for region in unbaked]
+    for line in lines or ["Nothing is missing."]:
         say(line)
 
 
@@ -148,9 +153,15 @@ def missing(name: str, grid: str | None, as_json: bool) -> None:
 def index(name: str, grid: str | None, group: int | None, at: tuple[int, int] | None, path: Path | None) -> None:
     """Write the index as Sharpview's reply JSON. A half-uploaded set is refused."""
     from game.bake.exporting import uploads
+    from game.bake.exporting.choosing import items_as_last_baked
 
+    if path:
+        refuse_cached(path)
     with opened(name) as world:
-        items = [i for i in _items(world) if (at in (None, i.corner) if group is None else i.group == group)]
+        items = items_as_last_baked(world)
+        items = [i for i in items if (at in (None, i.corner) if group is None else i.group == group)]
+        if unbaked := [item.name for item in items if not item.rows]:
+            raise FarshoreError(f"An index must be whole. Export, upload and record {listed(unbaked)} first.")
         if not items and (path or group is not None):
             raise FarshoreError("No impostor is in that group, or has its south-west corner exactly there.")
         reply = uploads.index_reply(items, *uploads.uploaded(world, grid))

@@ -4,6 +4,7 @@ import json
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,27 +23,45 @@ from game.wording import plain_text
 from game.world.cells import Block
 from game.world.store import Store
 
-ARCHIVE, INDEX = "miniatures.oar", "miniatures.json"
 _TABLE_WIDTH, _TABLE_WATER = 240.0, 30.0  # metres, in the region that it is loaded into
 
 
-def export_archive(store: Store, items: Sequence[Item], group: int, grid: str, wishes: Wishes, outbox: Outbox) -> None:
+class ArchiveFiles(NamedTuple):
+    """The names of an archive and of its index."""
+
+    archive: str = "miniatures.oar"
+    sharpview_index: str = "miniatures.json"
+
+
+def files_for_region(region: Item, outbox: Outbox) -> ArchiveFiles:
+    """Return the usual names, unless they hold other regions. Then the region's cell is added to them."""
+    if outbox.names_held_in(ArchiveFiles()) in (None, {region.name}):
+        return ArchiveFiles()
+    stem = f"miniatures-{region.block.col}-{region.block.row}"
+    return ArchiveFiles(f"{stem}.oar", f"{stem}.json")
+
+
+def export_archive(
+    store: Store, items: Sequence[Item], group: int, grid: str, wishes: Wishes, outbox: Outbox, files: ArchiveFiles
+) -> None:
+    """Write the items' assets and a table-top model of `group` as an archive, and their index beside it."""
     uuids = {
         key: str(uuid.uuid5(uuid.NAMESPACE_OID, f"{key} {wishes.land_impact and wishes[:2]}"))
         for item in items
         for key in filter(None, map(lasting_name, item.assets().values()))
     }
-    with outbox.writing(ARCHIVE) as file, writing_oar(file) as archive:
+    with outbox.writing(files.archive) as file, writing_oar(file) as archive:
         made = each(partial(_assets, store, wishes), items, "Exporting")
         for item, (mesh, textures, impact) in zip(items, made, strict=True):
             own = _uuids_of(item, uuids)
             archive.add_mesh(own["RM"], mesh)
             for prefix, texture in textures.items():
                 archive.add_texture(own[prefix], texture)
-            outbox.objects.append({"name": item.name, "lod": item.lod, "land_impact": round(impact, 1)})
+            facts = {"name": item.name, "lod": item.lod, "land_impact": round(impact, 1), "files": list(files)}
+            outbox.objects.append(facts)
         for name, prim in _table([item for item in items if item.lod == 0 and item.group == group], wishes.size, uuids):
             archive.add_object(name, prim)
-    outbox.put(INDEX, json.dumps(index_reply(items, grid, uuids), indent=1).encode())
+    outbox.put(files.sharpview_index, json.dumps(index_reply(items, grid, uuids), indent=1).encode())
 
 
 def _assets(store: Store, wishes: Wishes, item: Item) -> tuple[bytes, dict[str, bytes], float]:

@@ -1,10 +1,12 @@
 """Numbered folders of files for a grid's uploader."""
 
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from game.bake.exporting.items import Item, lasting_name
+from game.bake.exporting.items import Item, lasting_name, place_in
 from game.bake.exporting.outbox import Outbox
 from game.bake.exporting.pictures import dressed, pictures_of
 from game.bake.exporting.slots import Wishes, prim_size, slots_of
@@ -17,6 +19,7 @@ from game.formats.scenes import write_glb
 from game.world.store import Store
 
 _SUFFIXES = ("", "_LOD2", "_LOD1", "_LOD0")
+_BATCH_FILE = re.compile(r"batch(?P<batch>\d+)/(?P<name>[^/]+)")
 
 _Wanted = tuple[Item, dict[str, str]]  # with the names of its assets to write, by their prefixes
 
@@ -24,17 +27,47 @@ _Wanted = tuple[Item, dict[str, str]]  # with the names of its assets to write, 
 def export_batches(
     store: Store, items: Sequence[Item], uuids: Mapping[str, str], kind: str, wishes: Wishes, outbox: Outbox
 ) -> None:
-    """Only the assets that have no UUID yet."""
-    wanted = [
+    """Write the assets that have no UUID yet. They replace all earlier batches, which could be uploaded by mistake."""
+    outbox.superseded.update(filter(_BATCH_FILE.fullmatch, outbox.earlier.files))
+    _write(store, _wanted(items, uuids), kind, wishes, outbox, first_batch=1)
+
+
+def export_region_batch(
+    store: Store, region: Item, uuids: Mapping[str, str], kind: str, wishes: Wishes, outbox: Outbox
+) -> None:
+    """Write one region's assets that have no UUID yet, in place of its own earlier files and of no others."""
+    places = {place_in(region.assets()["RM"])}
+    for one in outbox.earlier.objects:  # It may have moved since.
+        if one["name"] == region.name and one["lod"] == 0:
+            places.update(map(place_in, one.get("assets", ())))
+
+    places_by_batch = defaultdict(set)
+    for file in filter(None, map(_BATCH_FILE.fullmatch, outbox.earlier.files)):
+        place = place_in(file["name"])
+        places_by_batch[int(file["batch"])].add(place)
+        if place in places:
+            outbox.superseded.add(file.string)
+
+    own_batches = [batch for batch, held in places_by_batch.items() if held & places]
+    last = max(places_by_batch, default=1)
+    with_room = last if len(places_by_batch[last]) < wishes.batch else last + 1
+    _write(store, _wanted([region], uuids), kind, wishes, outbox, min(own_batches, default=with_room))
+
+
+def _wanted(items: Sequence[Item], uuids: Mapping[str, str]) -> list[_Wanted]:
+    return [
         (item, names)
         for item in items
         if (names := {prefix: name for prefix, name in item.assets().items() if lasting_name(name) not in uuids})
     ]
+
+
+def _write(store: Store, wanted: list[_Wanted], kind: str, wishes: Wishes, outbox: Outbox, first_batch: int) -> None:
     for number, (files, facts) in enumerate(each(partial(_files, store, kind, wishes), wanted, "Exporting")):
-        batch = f"batch{number // wishes.batch + 1:03}"
+        batch = f"batch{first_batch + number // wishes.batch:03}"
         for name, content in files.items():
             outbox.put(f"{batch}/{name}", content)
-        outbox.objects.append(facts | {"batch": batch})
+        outbox.objects.append(facts | {"batch": batch, "files": [f"{batch}/{name}" for name in files]})
 
 
 def _files(store: Store, kind: str, wishes: Wishes, wanted: _Wanted) -> tuple[dict[str, bytes], dict[str, Any]]:

@@ -3,8 +3,8 @@
 import hashlib
 import math
 import re
-from collections import Counter, defaultdict
-from typing import NamedTuple
+from collections import Counter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from game.errors import FarshoreError
 from game.world.cells import CELL, Block, Tile
 from game.world.ledger import Ledger
 from game.world.records import Alpha, Face, Hints, Level
-from game.world.schema import Impostor
+from game.world.schema import Impostor, Region
 from game.world.store import AssetId
 from game.world.world import World
 
@@ -124,31 +124,79 @@ def lasting_name(name: str) -> str | None:
     return match and "_".join(match.groups())
 
 
-def items_of(world: World, region: str | None = None) -> list[Item]:
-    """Regions first, and then ever larger tiles. With a region, that one alone."""
-    i, ledger, width = Impostor, Ledger.of(world), CELL * world.properties.spacing
-    rows: dict[tuple[int, int, Block], dict[Level, Row]] = defaultdict(dict)
-    waters = {}
+def place_in(name: str) -> str | None:
+    """Return the corner, size and lod in an asset's name, which all of an item's assets share, whatever their age."""
+    match = _NAME.match(name)
+    return match and f"{match[2]}_{match[3]}"
+
+
+def region_item(world: World, name: str) -> Item:
+    """Return the region that a user means by this name. Only its own rows are read."""
+    items = _regions(world, Region.name == name) or _regions(world, Region.name.collate("NOCASE") == name)
+    if len(items) != 1:  # SQLite folds the case of ASCII only, and the ledger explains a wrong name.
+        items = _regions(world, Region.name == Ledger.of(world).find(name))
+    (item,) = items
+    place = Impostor.lod == 0, Impostor.col == item.block.col, Impostor.row == item.block.row
+    return _with_rows(item, _impostors(world, Impostor.estate == item.group, *place))
+
+
+def items_of(world: World, group: int | None = None) -> list[Item]:
+    """Return the regions, and then ever larger tiles, of one group or of all. A region not yet baked has no rows."""
+    whole_world = group is None
+    impostors = _impostors(world, whole_world or Impostor.estate == group)
+    regions = _regions(world, whole_world or Region.estate == group)
+    items = [_with_rows(region, impostors) for region in regions]
+    names = {Tile(item.group, 0, *cell): item.name for item in items for cell in item.block.cells()}
+    sizes = Counter(item.group for item in items)  # a lone varregion is its own coarsest level
+    width = CELL * world.properties.spacing
+    for key in sorted(key for key in impostors if key.lod and sizes[key.group] > 1):
+        tile = Tile(key.group, key.lod, key.block.col, key.block.row)
+        names[tile] = next(names[child] for child in tile.children() if child in names)
+        own = impostors[key]
+        items.append(Item(names[tile], key.group, key.lod, key.block, own.water, width, own.rows))
+    return items
+
+
+class _Key(NamedTuple):
+    lod: int
+    group: int
+    block: Block
+
+
+class _Levels(NamedTuple):
+    water: float
+    rows: dict[Level, Row]
+
+
+def _regions(world: World, condition: Any) -> list[Item]:
+    """Return the regions that meet a condition, without their rows."""
+    r = Region
+    query = r.select(r.name, r.estate, r.water, r.col, r.row, r.cols, r.rows).where(condition)
+    width = CELL * world.properties.spacing
+    return [
+        Item(name, group or 0, 0, Block(*block), water, width, {})
+        for name, group, water, *block in world.rows(query.order_by(r.estate, r.row, r.col))
+    ]
+
+
+def _impostors(world: World, *conditions: Any) -> dict[_Key, _Levels]:
+    i = Impostor
     query = i.select(
         i.estate, i.lod, i.col, i.row, i.cols, i.rows, i.level, i.water, i.low, i.high, i.mesh, i.faces, i.hints
     )
-    for group, lod, *rest in world.rows(query):
-        key = group, lod, Block(*rest[:4])
-        rows[key][Level(rest[4])], waters[key] = Row(*rest[6:]), rest[5]
-    items, names = [], dict[Tile, str]()
-    for name, deed in sorted(ledger.regions.items(), key=lambda pair: (pair[1].estate, pair[1].block[1::-1])):
-        key = deed.estate or 0, 0, deed.block
-        own = rows[key] if deed.block[2:] == (1, 1) else {Level.TILE: rows[key][Level.MEDIUM]}
-        items.append(Item(name, *key, deed.water, width, own))
-        names |= {Tile(key[0], 0, *cell): name for cell in deed.block.cells()}
-    if region:
-        return [item for item in items if item.name == ledger.find(region)]
-    sizes = Counter(item.group for item in items)  # a lone varregion is its own coarsest level
-    for key in sorted((key for key in rows if key[1] and sizes[key[0]] > 1), key=lambda key: (key[1], key[0], key[2])):
-        tile = Tile(key[0], key[1], *key[2][:2])
-        names[tile] = next(names[child] for child in tile.children() if child in names)
-        items.append(Item(names[tile], *key, waters[key], width, rows[key]))
-    return items
+    found: dict[_Key, _Levels] = {}
+    for group, lod, col, row, cols, rows, level, water, *fields in world.rows(query.where(*conditions)):
+        key = _Key(lod, group, Block(col, row, cols, rows))
+        found.setdefault(key, _Levels(water, {})).rows[Level(level)] = Row(*fields)
+    return found
+
+
+def _with_rows(region: Item, impostors: dict[_Key, _Levels]) -> Item:
+    levels = impostors.get(_Key(0, region.group, region.block))
+    if levels is None:
+        return region
+    is_varregion = region.block.cols * region.block.rows > 1
+    return region._replace(rows={Level.TILE: levels.rows[Level.MEDIUM]} if is_varregion else levels.rows)
 
 
 def _hash(*inputs: object) -> str:

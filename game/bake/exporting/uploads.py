@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from peewee import fn
 
 from game.bake.exporting.items import Item, lasting_name
 from game.errors import FarshoreError
@@ -37,13 +38,23 @@ def record_uploads(world: World, paths: Sequence[Path]) -> tuple[set[str], set[s
     return {grid for grid, _ in rows}, {name for _, name in rows}, skipped
 
 
-def uploaded(world: World, grid: str | None) -> tuple[str, dict[str, str]]:
-    """The grid, and its UUIDs by lasting name. With no grid named, the only one that has any."""
-    grids = [name for (name,) in world.rows(Upload.select(Upload.grid).distinct())]
-    if grid is None and len(grids) > 1:
+def uploaded(world: World, grid: str | None, only: Item | None = None) -> tuple[str, dict[str, str]]:
+    """Return the grid, and its UUIDs by lasting name: all of them, or those of one item's assets."""
+    name = (grid or _only_grid(world)).lower()
+    query = Upload.select(Upload.asset, Upload.grid_uuid).where(Upload.grid == name)
+    if only:
+        query = query.where(Upload.asset.in_(list(map(lasting_name, only.assets().values()))))
+    return name, dict(world.rows(query))
+
+
+def _only_grid(world: World) -> str:
+    """Return the one grid that has uploads, if any has. The first and last of them are found without a scan."""
+    ((first,),) = world.rows(Upload.select(fn.MIN(Upload.grid)))
+    ((last,),) = world.rows(Upload.select(fn.MAX(Upload.grid)))
+    if first != last:
+        grids = [name for (name,) in world.rows(Upload.select(Upload.grid).distinct())]
         raise FarshoreError(f"{world.folder}: it has uploads to {listed(grids)}. Say which with --grid.")
-    name = (grid or "".join(grids)).lower()
-    return name, dict(world.rows(Upload.select(Upload.asset, Upload.grid_uuid).where(Upload.grid == name)))
+    return first or ""
 
 
 def missing(items: Iterable[Item], uuids: Mapping[str, str]) -> list[str]:
