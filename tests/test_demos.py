@@ -1,8 +1,11 @@
+import shutil
 from collections import Counter
 
 import numpy as np
 from PIL import Image
 
+from game.bake.cache_rescue import _users_work
+from game.bake.demo import ARCHIPELAGO_LIGHTHOUSES
 from game.bake.demo.making import make_demo
 from game.terrain import archipelago, circuit
 from game.world.heights import Land
@@ -50,7 +53,8 @@ def test_archipelago_holds_every_kind_of_region(farshore, tmp_path):
     homes = ("Gullhaven", "Corner Isle", "Hermitage")
     sizes = Counter(region["group"] for region in regions.values())
     assert [sizes[regions[name]["group"]] for name in homes] == [len(regions) - 2, 1, 1]
-    assert farshore("landmark", "list", "w").out.lower().count("lighthouse") >= 3
+    assert len(farshore("landmark", "list", "w", "--json").json["landmarks"]) == ARCHIPELAGO_LIGHTHOUSES
+    assert _users_work(shutil.copytree("w", tmp_path / "archipelago-1", ignore=shutil.ignore_patterns("assets"))) == []
     with World(tmp_path / "w") as world:
         assert len(world.rows(Plot.select().where(Plot.heights.is_null(), Plot.picture.is_null(False)))) == 9
         assert len(world.rows(Plot.select().where(Plot.objects.is_null(False)))) > 20

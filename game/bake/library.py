@@ -3,35 +3,49 @@
 import dataclasses
 import hashlib
 import logging
+import re
 import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import filelock
 
+from game.bake.cache_repair import distrust, repair, trust
+from game.bake.cache_rescue import rescue
 from game.bake.demo import DEMO_VERSION
 from game.bake.importing.finding import Kind, find, is_address
 from game.bake.importing.source import ImportOptions
 from game.errors import FarshoreError
 from game.resources import cache_folder
+from game.world.migrations import FORMAT_VERSION
 from game.world.world import World, is_world
 
 DEMOS = ("archipelago", "circuit")
+_COMPLETE = "complete"  # a file in each cached world that has been made to the end
+_STATE = re.compile(r"\d+|[0-9a-f]{16}")  # a demo's version, or a digest; a folder of another name is not ours
 
 log = logging.getLogger(__name__)
 
 
+class _CachedWorld(World):
+    """A world in the cache. If it fails in use, all of it is read for damage when it is next opened."""
+
+    def __exit__(self, *failure: object) -> None:
+        super().__exit__()
+        _, error, _ = failure
+        if isinstance(error, Exception) and (not isinstance(error, FarshoreError) or str(self.folder) in str(error)):
+            distrust(self.folder)
+
+
 def open_world(name: str, options: ImportOptions | None = None) -> World:
-    return World(_find_world(name, options or ImportOptions()))
-
-
-def _find_world(name: str, options: ImportOptions) -> Path:
-    """The folder of that world. Demos and sources are imported into the user's cache on first use."""
+    """Open a world's folder. A demo or a source is made into a world in the user's cache on first use."""
+    options = options or ImportOptions()
     path = Path(name)
-    if is_world(path) or (name in DEMOS and not path.is_file()):
+    if is_world(path) or _is_demo(name):
         if options != ImportOptions():
             raise FarshoreError(f"{name}: import options apply only to what is imported. Leave them out.")
-        return path if is_world(path) else _cached(name, str(DEMO_VERSION), lambda folder: _generate(name, folder))
+        return World(path) if is_world(path) else _cached(name, str(DEMO_VERSION), partial(_generate, name))
     if not (is_address(name) or path.exists()):
         raise FarshoreError(f"{name}: no such world or file. Check the path, or try a demo: {', '.join(DEMOS)}.")
     subject = _digest(name if is_address(name) else path.resolve(), options)
@@ -39,18 +53,25 @@ def _find_world(name: str, options: ImportOptions) -> Path:
 
 
 def is_at_hand(name: str) -> bool:
-    """Whether it is anything but a demo that has yet to be made and baked."""
-    folder = cache_folder() / f"{name}-{DEMO_VERSION}"
-    if name not in DEMOS or Path(name).is_file() or is_world(Path(name)):
+    """Return whether it is anything but a demo that has yet to be made, repaired or baked."""
+    if not _is_demo(name):
         return True
-    if not (folder / "complete").exists():
+    folder = cache_folder() / f"{name}-{DEMO_VERSION}"
+    if not (folder / _COMPLETE).exists():
         return False
+    with _lock(name):
+        if not repair(folder):
+            return False
     with World(folder) as world:
         return world.properties.bakes > 0
 
 
+def _is_demo(name: str) -> bool:
+    return name in DEMOS and not (Path(name).is_file() or is_world(Path(name)))
+
+
 def _state(name: str) -> list[object]:
-    """What changes when any file that would be read does."""
+    """Return values that change when any file that would be read does, or the format that it is imported into."""
     if is_address(name):
         return []
     found = find(Path(name))
@@ -58,23 +79,41 @@ def _state(name: str) -> list[object]:
         found = find(Path(name).parent)
     paths = [path for path, kind, _ in found if kind is not Kind.OTHER]
     files = (file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path]))
-    return [(file.resolve(), (facts := file.stat()).st_size, facts.st_mtime_ns, facts.st_ctime_ns) for file in files]
+    states = [(file.resolve(), (facts := file.stat()).st_size, facts.st_mtime_ns, facts.st_ctime_ns) for file in files]
+    return [FORMAT_VERSION, *states]
 
 
 def _digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def _cached(subject: str, state: str, make: Callable[[Path], None]) -> Path:
-    """Only the latest state of each subject is kept."""
+def _cached(subject: str, state: str, make: Callable[[Path], None]) -> World:
+    """Open a cached world, after making it if it is absent or damaged. Only a subject's latest state is kept."""
     folder = cache_folder() / f"{subject}-{state}"
-    with filelock.FileLock(folder.with_name(f"{subject}.lock")):
-        if not (folder / "complete").exists():
-            for stale in folder.parent.glob(f"{subject}-*"):
-                shutil.rmtree(stale, ignore_errors=True)
-            make(folder)
-            (folder / "complete").touch()
-    return folder
+    with _lock(subject):
+        rescue(folder)
+        if (folder / _COMPLETE).exists():
+            if repair(folder):
+                return _CachedWorld(folder)
+            log.info("The cached world in %s is damaged, so it is made again.", folder)
+        for earlier in folder.parent.glob(f"{subject}-*"):
+            if _STATE.fullmatch(earlier.name.removeprefix(f"{subject}-")):
+                _discard(earlier)
+        make(folder)
+        trust(folder)
+        (folder / _COMPLETE).touch()
+        return _CachedWorld(folder)
+
+
+def _lock(subject: str) -> filelock.BaseFileLock:
+    return filelock.FileLock(cache_folder() / f"{subject}.lock")
+
+
+def _discard(folder: Path) -> None:
+    rescue(folder)
+    (folder / _COMPLETE).unlink(missing_ok=True)  # first, so that half a world is never taken for a whole one
+    distrust(folder)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _generate(name: str, folder: Path) -> None:

@@ -60,7 +60,7 @@ def ready_to_fly(name: str, options: ImportOptions) -> Path:
 
 def _work(name: str, options: ImportOptions, sender: Connection) -> None:
     start_worker()
-    logging.getLogger("game").addHandler(logging.NullHandler())
+    logging.getLogger("game").addHandler(logging.StreamHandler())  # Only warnings pass the default level.
     progress.listener = lambda label, share: sender.send(("progress", f"{label}: {share:.0%}"))
     try:
         folder = ready_to_fly(name, options)

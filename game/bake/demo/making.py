@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from game.bake.additions.landmarks import LIGHTHOUSE, Siting, add_landmark
+from game.bake.demo import ARCHIPELAGO_GROUP
 from game.bake.demo.archipelago import Settled
 from game.bake.importing.importer import import_sources
 from game.bake.importing.source import ImportOptions
@@ -30,6 +31,6 @@ def _make_archipelago(folder: Path) -> None:
     import_sources(folder, settled.sources(), ImportOptions(rules="sl"))
     with World(folder) as world:
         world.set_properties(start=settled.start)
-        name_group(world, "Gullhaven", "The Archipelago")
+        name_group(world, "Gullhaven", ARCHIPELAGO_GROUP)
         for x, y, _ in settled.lights:
             add_landmark(world, LIGHTHOUSE, None, Siting((x, y)))
