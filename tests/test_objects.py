@@ -116,8 +116,10 @@ def test_a_crowded_region_keeps_to_its_budgets(farshore):
     build(farshore, *map(linked, prims), assets=assets)
     words = "shot", "w", "-o", "s.png", "--at", "128,128,40", "--size", "64x64", "--json", "--quality"
     low, high = (farshore(*words, quality).json for quality in ("low", "high"))
-    budget = 2 * QUALITIES["low"].object_triangles + 48_000  # each of the two depth passes counts them
-    assert low["triangles"] <= budget < high["triangles"]
+    assert farshore("import", write_oar("bare.oar"), "-o", "bare").code == 0
+    ground = farshore("shot", "bare", *words[2:], "low").json["triangles"]
+    budget = QUALITIES["low"].object_triangles
+    assert 0.95 * budget < low["triangles"] - ground <= budget < high["triangles"] - ground
     assert high["draw_calls"] < 20
     with World(Path("w")) as world:
         scenery = catalog.scenery_at(world, (0, 0))

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from game.arrays import Bytes, Floats, Ints, ranges, starts_of
+from game.scene.passes import Passes, passes_of
 from game.scene.textures import Mipmapped, Stack
 from game.terrain.grades import choose_grades, grade_bits, triangle_table
-from game.terrain.models import only_runs
+from game.terrain.models import only_runs, run_bounds
 from game.world.model import Model
 from game.world.packing import unpack_skin
 from game.world.records import Alpha, Skin
@@ -43,7 +44,16 @@ class Batched(NamedTuple):
     stacks: list[Stack]
     batches: list[Batch]
     spheres: Floats
+    boxes: Floats  # (prims, 2, 3): the lowest and highest metres of each
     table: Ints  # triangles of each prim at each grade
+
+
+class Selection(NamedTuple):
+    """The triangles of a batch that are to be drawn, each (n, 3): all of them, and those that each pass needs."""
+
+    whole: Ints
+    near: Ints
+    far: Ints
 
 
 def batched(store: Store, model: Model, skins: Sequence[Skin | None], texture_bytes: float) -> Batched:
@@ -68,7 +78,7 @@ def batched(store: Store, model: Model, skins: Sequence[Skin | None], texture_by
     batches = [
         _batch(model, np.flatnonzero(kinds == kind), layer, *divmod(kind, len(Alpha))) for kind in np.unique(kinds)
     ]
-    return Batched(stacks, batches, model.spheres, triangle_table(model))
+    return Batched(stacks, batches, model.spheres, _prim_boxes(model), triangle_table(model))
 
 
 def run_alphas(model: Model, skins: Sequence[Skin | None]) -> Ints:
@@ -80,33 +90,62 @@ def picture_of(store: Store, skin: Skin | None, side: int | None = None) -> Byte
     return unpack_skin(store.get(skin.asset), side) if skin else np.full((side or 1, side or 1, 4), _NEUTRAL, np.uint8)
 
 
-def choose_triangles(cells: Sequence[tuple[Batched, Floats]], budget: float) -> list[list[Ints]]:
-    """For each cell, given with the eye's place in it, the triangles to draw of each batch."""
+def choose_triangles(
+    cells: Sequence[tuple[Batched, Floats]], budget: float, near_reach: float
+) -> list[list[Selection]]:
+    """For each cell, given with the eye's place in it, what to draw of each batch. Both passes share the budget."""
     distances = [np.linalg.norm(cell.spheres[:, :3] - eye, axis=1) + 1 for cell, eye in cells]
+    passes = [passes_of(cell.boxes, eye, near_reach) for cell, eye in cells]
     sizes = np.concatenate([cell.spheres[:, 3] / away for (cell, _), away in zip(cells, distances, strict=True)])
-    grades = choose_grades(np.concatenate([cell.table for cell, _ in cells]), sizes, budget)
+    times_sent = np.concatenate([own.near.astype(np.int32) + own.far for own in passes])
+    costs = np.concatenate([cell.table for cell, _ in cells]) * times_sent[:, None]
+    grades = choose_grades(costs, sizes, budget)
     own_grades = np.split(grade_bits(grades), np.cumsum(list(map(len, distances)))[:-1])
     return [
-        [_triangles(batch, bits, away) for batch in cell.batches]
-        for (cell, _), bits, away in zip(cells, own_grades, distances, strict=True)
+        [_selection(batch, bits, own, away) for batch in cell.batches]
+        for (cell, _), bits, own, away in zip(cells, own_grades, passes, distances, strict=True)
     ]
+
+
+def _selection(batch: Batch, bits: Ints, passes: Passes, distances: Floats) -> Selection:
+    runs = _ordered_runs(batch, bits, distances)
+    prims = batch.run_prim[runs]
+    whole = _triangles(batch, runs)
+    near = _triangles(batch, runs[passes.near[prims]])
+    far = whole if passes.far[prims].all() else _triangles(batch, runs[passes.far[prims]])
+    return Selection(whole, near, far)
 
 
 def solid_triangles(cell: Batched, eye: Floats, reach: float) -> Floats:
     """(n, 3, 3) in metres from the eye: those that a walker may meet, at a middling grade."""
     near = (np.linalg.norm(cell.spheres[:, :3] - eye, axis=1) < cell.spheres[:, 3] + reach) & (cell.spheres[:, 4] > 0)
     bits = np.where(near, grade_bits(np.array(1)), 0)
-    corners = [batch.positions[_triangles(batch, bits, cell.spheres[:, 3])] for batch in cell.batches]
+    corners = [
+        batch.positions[_triangles(batch, _ordered_runs(batch, bits, cell.spheres[:, 3]))] for batch in cell.batches
+    ]
     return np.concatenate([np.empty((0, 3, 3)), *corners]) - eye
 
 
-def _triangles(batch: Batch, bits: Ints, distances: Floats) -> Ints:
-    """Near ones first, so that they hide the rest before it is shaded; but glass from the back."""
+def _ordered_runs(batch: Batch, bits: Ints, distances: Floats) -> Ints:
+    """Those of the chosen grades. Near ones first, to hide the rest before it is shaded; but glass from the back."""
     runs = np.flatnonzero(batch.run_grades & bits[batch.run_prim])
-    runs = runs[
-        np.argsort(distances[batch.run_prim[runs]] * (-1 if batch.alpha is Alpha.BLENDED else 1), kind="stable")
-    ]
+    direction = -1 if batch.alpha is Alpha.BLENDED else 1
+    return runs[np.argsort(distances[batch.run_prim[runs]] * direction, kind="stable")]
+
+
+def _triangles(batch: Batch, runs: Ints) -> Ints:
     return batch.triangles.take(ranges(batch.run_starts[runs], batch.run_counts[runs]), axis=0)
+
+
+def _prim_boxes(model: Model) -> Floats:
+    """From the vertices themselves, since an impostor's spheres are those of the prims that it was made from."""
+    boxes = np.empty((len(model.spheres), 2, 3), np.float32)
+    boxes[:] = model.spheres[:, None, :3]  # for a prim that has no run
+    lows, highs = run_bounds(model.positions, model)
+    boxes[model.run_prim] = lows[:, None]
+    np.minimum.at(boxes[:, 0], model.run_prim, lows)
+    np.maximum.at(boxes[:, 1], model.run_prim, highs)
+    return boxes
 
 
 def _sides(skins: Sequence[Skin | None], repeats: Floats, budget: float) -> Ints:
@@ -115,7 +154,9 @@ def _sides(skins: Sequence[Skin | None], repeats: Floats, budget: float) -> Ints
     for density in 2.0 ** np.arange(14, 0, -0.25):
         sides: Ints = _SIDES[np.minimum(np.searchsorted(_SIDES, density * np.sqrt(repeats)), most)]
         if (sides**2).sum() * _BYTES_A_TEXEL <= budget:
-            break
+            return sides
+    while sides.max() > 1 and (sides**2).sum() * _BYTES_A_TEXEL > budget:  # a far cell's share may be tiny
+        sides = np.maximum(sides // 2, 1)
     return sides
 
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from panda3d.core import CullBinManager, PreparedGraphicsObjects
 
-from game.arrays import Floats, Ints
-from game.scene.batches import Batched, batched, choose_triangles, solid_triangles
+from game.arrays import Floats
+from game.scene.batches import Batched, Selection, batched, choose_triangles, solid_triangles
+from game.scene.far_objects import TEXTURE_SHARE, FarObjects
 from game.scene.objects_node import ObjectsNode
+from game.scene.passes import near_reach_of
 from game.scene.settings import Quality, View
 from game.scene.streaming import Streamer, Task
 from game.scene.tile_node import TileNode
@@ -23,9 +26,9 @@ from game.world.model import in_metres, unpack_model
 from game.world.records import Level, Pose
 from game.world.world import World
 
-CELLS = 4  # whose real objects are shown at a time
+CELLS = 4  # whose real objects are held at every grade; FarObjects shows those of any others
 _SHARES = {
-    Level.FULL: CELLS,
+    Level.FULL: CELLS / (1 - TEXTURE_SHARE),
     Level.HIGH: 16,
     Level.MEDIUM: 64,
     Level.TILE: 64,
@@ -38,8 +41,17 @@ _RECHOOSE = 6.0  # metres of travel, after which the prims' grades are chosen ag
 CullBinManager.get_global_ptr().add_bin("objects", CullBinManager.BT_state_sorted, 5)
 
 
-Chosen = tuple[list[list[Ints]], Obstacles]
+Chosen = tuple[list[list[Selection]], Obstacles]
 Showing = tuple[TileNode, Level]
+
+
+class _Grading(NamedTuple):
+    """What the prims' grades were chosen for."""
+
+    eye: tuple[float, float, float]
+    shown: list[Showing]
+    budget: float
+    near_reach: float  # metres
 
 
 class Objects:
@@ -50,9 +62,11 @@ class Objects:
         self._most_cells = None if full_detail else CELLS
         self._budget = math.inf if full_detail else quality.object_triangles
         self._grading, self._loading = streamer.lane(1), streamer.lane(2)
+        self._far = FarObjects(world, quality, streamer, prepared)
         self._resident: dict[Showing, ObjectsNode] = {}  # least recently wanted first
         self._shown: list[Showing] = []
-        self._graded: tuple[tuple[float, float, float], list[Showing]] | None = None
+        self._graded: _Grading | None = None
+        self._near_reach = 0.0
         self._look = View.PLAIN, False
         self.obstacles = Obstacles(np.empty((0, 3, 3)))
         self.changes = 0  # how often the triangles have changed
@@ -60,13 +74,14 @@ class Objects:
 
     def set_view(self, view: View, submerged: bool) -> None:
         self._look = view, submerged
+        self._far.set_view(view, submerged)
         for (cell, _), objects in self._resident.items():
             objects.set_view(view, submerged, "lamps" in cell.features)
 
     def want(self, wanted: Sequence[Showing]) -> None:
         """The nearest first."""
-        real = [showing for showing in wanted if showing[1] is Level.FULL][: self._most_cells]
-        wanted = [showing for showing in wanted if showing[1] is not Level.FULL] + real
+        near = self._hand_over([cell for cell, level in wanted if level is Level.FULL])
+        wanted = [showing for showing in wanted if showing[1] is not Level.FULL] + [(cell, Level.FULL) for cell in near]
         self._resident |= {showing: self._resident.pop(showing) for showing in wanted if showing in self._resident}
         for level, spare in _SPARE.items():
             idle = [showing for showing in self._resident if showing[1] is level and showing not in wanted]
@@ -83,29 +98,59 @@ class Objects:
         missing = (showing for showing in wanted if showing not in self._resident)
         self._loading.want(Task(s, partial(self._load, *s), partial(self._install, *s)) for s in missing)
 
+    def _hand_over(self, real: list[TileNode]) -> list[TileNode]:
+        """Give FarObjects all but the nearest cells, and return those. Neither lets go until the other shows."""
+        # Ring 0 comes first, since its cells are drawn `full` only once they are ready here.
+        real = sorted(real, key=lambda cell: Level.FULL in cell.piece.shapes)
+        near = real[: self._most_cells]
+        far = real[len(near) :]
+        self._far.want(far, keep=[cell for cell in near if (cell.piece.tile, Level.FULL) not in self.ready])
+        for cell in far:
+            if (cell, Level.FULL) in self._resident:
+                if self._far.covers(cell):
+                    self._drop(cell, Level.FULL)
+                else:
+                    near.append(cell)
+        return near
+
     @property
     def in_view(self) -> bool:
         return any(level in (Level.FULL, Level.HIGH) for _, level in self._shown)
 
     def forget(self, cell: TileNode) -> None:
+        self._far.forget(cell)
         for level in _SPARE:
             if (cell, level) in self._resident:
                 self._drop(cell, level)
 
     def follow(self, pose: Pose, exactly: bool) -> None:
-        eye, shown = (pose.x, pose.y, pose.z), sorted(self._shown, key=lambda s: (s[0].piece.tile, s[1]))
-        if self._graded and self._graded[1] == shown and math.dist(eye, self._graded[0]) <= _RECHOOSE * (not exactly):
+        self._far.follow(pose)
+        eye = pose.x, pose.y, pose.z
+        shown = sorted(self._shown, key=lambda showing: (showing[0].piece.tile, showing[1]))
+        if not shown:
             return
-        if shown and not self._grading.busy:
-            self._graded = eye, shown
+        self._follow_near_reach(near_reach_of(shown[0][0].node))
+        grading = _Grading(eye, shown, max(self._budget - self._far.triangles, 0), self._near_reach)
+        old = self._graded
+        if old and old._replace(eye=eye) == grading and math.dist(eye, old.eye) <= _RECHOOSE * (not exactly):
+            return
+        if not self._grading.busy:
+            self._graded = grading
             nodes = [self._resident[showing] for showing in shown]
             eyes = [np.subtract(eye, (cell.piece.tile.col * CELL, cell.piece.tile.row * CELL, 0)) for cell, _ in shown]
-            choose = partial(self._choose, list(zip((n.batched for n in nodes), eyes, strict=True)), eye)
-            self._grading.want([Task(eye, choose, partial(self._draw, shown, nodes))])
+            choose = partial(self._choose, list(zip((n.batched for n in nodes), eyes, strict=True)), grading)
+            self._grading.want([Task(eye, choose, partial(self._draw, grading, nodes, eyes))])
 
-    def _choose(self, cells: list[tuple[Batched, Floats]], eye: tuple[float, float, float]) -> Chosen:
-        solid = [solid_triangles(cell, place, _SOLID_WITHIN) + eye for cell, place in cells]
-        return choose_triangles(cells, self._budget), Obstacles(np.concatenate(solid))
+    def _follow_near_reach(self, near_reach: float) -> None:
+        """In a wider view, the near pass needs triangles that were chosen for the far one alone."""
+        if near_reach > self._near_reach:
+            for objects in self._resident.values():
+                objects.draw_in_both_passes()
+        self._near_reach = near_reach
+
+    def _choose(self, cells: list[tuple[Batched, Floats]], grading: _Grading) -> Chosen:
+        solid = [solid_triangles(cell, place, _SOLID_WITHIN) + grading.eye for cell, place in cells]
+        return choose_triangles(cells, grading.budget, grading.near_reach), Obstacles(np.concatenate(solid))
 
     def _load(self, cell: TileNode, level: Level) -> Batched:
         store, texture_bytes = self._world.derived, (self._quality.texture_megabytes << 20) / _SHARES[level]
@@ -130,10 +175,14 @@ class Objects:
                 objects.draw_all()
                 self.ready.add((cell.piece.tile, level))
 
-    def _draw(self, shown: Sequence[Showing], nodes: Sequence[ObjectsNode], chosen: Chosen) -> Iterator[None]:
-        triangles, self.obstacles = chosen
-        for (cell, level), node, own in zip(shown, nodes, triangles, strict=True):
-            yield from node.draw(own)
+    def _draw(
+        self, grading: _Grading, nodes: Sequence[ObjectsNode], eyes: Sequence[Floats], chosen: Chosen
+    ) -> Iterator[None]:
+        selections, self.obstacles = chosen
+        for (cell, level), node, own, eye in zip(grading.shown, nodes, selections, eyes, strict=True):
+            yield from node.draw(own, eye)
+            if grading.near_reach < self._near_reach:
+                node.draw_in_both_passes()
             if self._resident.get((cell, level)) is node:
                 self.ready.add((cell.piece.tile, level))
         self.changes += 1
