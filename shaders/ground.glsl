@@ -4,6 +4,8 @@ uniform sampler2D colour_map;   // sRGB colour; depth of water
 uniform sampler2D relief_map;   // normal x and y; sine of the east and west horizons
 
 const float SHORE_SCALE = 4.0;
+const float CRACK_ANGLE = 0.0045;   // radians of a skirt that may show where two meshes of one ground meet
+const float CRACK_PIXELS = 3.7;     // the same in a plain view, 1280 pixels wide
 const vec3 WALL_COLOUR = vec3(0.17, 0.15, 0.13);
 
 struct Surface {
@@ -69,7 +71,9 @@ Surface baked_surface() {
 #endif
     // The top few pixels of a skirt only fill a crack, and keep the look of the ground above.
     // So does all of one under deep water, such as the sea in a flat map tile.
-    if (dot(wall, wall) > 2e-5 * dot(ray, ray) && shore < 0.9) {
+    // A zoom makes a tile's mesh finer, and its cracks with it, but not the arc.
+    float crack = owner.y < 0.0 ? CRACK_ANGLE : min(CRACK_ANGLE, CRACK_PIXELS * pixel.z);
+    if (dot(wall, wall) > crack * crack * dot(ray, ray) && shore < 0.9) {
         return Surface(WALL_COLOUR, vec3(normalize(wall), 0.0), vec2(0.0), owner.x - ray.z, vec3(0.0), 1.0);
     }
     return top;

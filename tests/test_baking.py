@@ -11,11 +11,13 @@ from PIL import Image
 from benchmarks import terrains
 from benchmarks.raycast import Terrain
 from game.bake.baker import bake
+from game.bake.runner import Crew
 from game.terrain.tin import triangulate
 from game.world import catalog
 from game.world.mesh import unpack_grades
 from game.world.packing import pack, unpack, unpack_maps
 from game.world.records import Level
+from game.world.store import Store
 from game.world.world import World
 from tests.files import contents, slope, write_r32
 
@@ -111,17 +113,31 @@ def test_a_bake_is_incremental_and_ends_as_a_fresh_one_would(farshore):
     assert farshore("bake", "w", "--json").json == {"built": 0, "reused": whole["built"], "removed": 0}
     farshore("import", "edit.r32", "-o", "w", "--cell", "0,0", "--replace", "--no-bake")
     edited = farshore("bake", "w", "--json").json
-    assert 0 < edited["built"] == edited["removed"] < whole["built"] / 2
+    assert 0 < edited["built"] < whole["built"] / 2
+    assert edited["reused"] + edited["removed"] == whole["built"]
     first[:256, :256] = second
-    farshore("import", write_r32("both.r32", first), "--samples", "1536x768", "-o", "fresh")
+    farshore("import", write_r32("both.r32", first), "--samples", "1536x768", "-o", "fresh", "--no-bake")
+    assert farshore("bake", "fresh", "--json").json["built"] == edited["built"] + edited["reused"]
     assert contents("w/assets") == contents("fresh/assets")
 
 
 def test_workers_give_the_same_assets_as_one_process(tmp_path, hills, monkeypatch):
+    """Workers are spawned, so they have the real `put`. The spy counts only what this process stores."""
+    stored_here, put = set(), Store.put
+
+    def spy(store, *arguments):
+        stored_here.add(asset := put(store, *arguments))
+        return asset
+
     monkeypatch.setattr("game.bake.runner._WORTH_A_POOL", 1)
+    monkeypatch.setattr(Store, "put", spy)
+    heights = hills[:512, :768] + np.repeat(np.float32([0, 0, 30]), 256)  # with a step, for its jobs
     for name, processes in (("one", 1), ("two", 2)):
-        monkeypatch.setattr("os.cpu_count", lambda processes=processes: processes)
-        terrains.baked_world(tmp_path / name, hills[:512, :768]).index.close()
+        with terrains.imported_world(tmp_path / name, heights) as world:
+            stored_here.clear()
+            bake(world, Crew(processes))
+            assert len(world.derived.names()) > 20
+            assert stored_here == (world.derived.names() if processes == 1 else set())
     assert contents(tmp_path / "one" / "assets") == contents(tmp_path / "two" / "assets")
 
 

@@ -13,12 +13,14 @@ from game.bake.checking import without_damage
 from game.bake.jobs import BAKER_VERSION
 from game.bake.overflight.jobs import Miniature, TileFrames, TileTown
 from game.bake.runner import Crew, Runner
+from game.bake.steps import Steps, WalledShapes, Walls
 from game.bake.varregions import RegionPicture, RegionShapes
-from game.world.cells import SIDES, Tile
+from game.world.cells import SIDES, Block, Tile
 from game.world.groups import SMALLEST_WITH_IMPOSTORS
 from game.world.ledger import Deed
 from game.world.records import Face, Hints, Level
 from game.world.schema import Impostor, Surface
+from game.world.steps import Border
 from game.world.store import AssetId
 from game.world.world import UnwritableError, World
 
@@ -46,8 +48,9 @@ def bake(
         least = 1 if small_groups else SMALLEST_WITH_IMPOSTORS
         groups = set() if world.properties.wrap else {group for group, size in cells.sizes.items() if size >= least}
         surfaces, tiles = cells.bake(runner, groups, hurry)
-        tops = _bake_pyramids(runner, tiles, groups, world.properties.spacing)
-        rows = [*_impostor_rows(tiles, tops), *_varregion_rows(runner, cells.regions, tiles, groups)]
+        tops = _bake_pyramids(runner, tiles, groups, world.properties.spacing, cells.steps)
+        _add_walls(runner, tiles, cells.steps)
+        rows = [*_impostor_rows(tiles, tops), *_varregion_rows(runner, cells.regions, tiles, groups, cells.steps)]
         with world.index.atomic():
             world.run(Surface.delete())
             world.run(Impostor.delete())
@@ -78,7 +81,9 @@ def bake_for_viewing(world: World) -> None:
         log.warning("%s Showing it as it was last baked.", error)
 
 
-def _bake_pyramids(runner: Runner, tiles: dict[Tile, Baked], groups: set[int], spacing: float) -> set[Tile]:
+def _bake_pyramids(
+    runner: Runner, tiles: dict[Tile, Baked], groups: set[int], spacing: float, steps: Steps
+) -> set[Tile]:
     """Add parents to `tiles` until one covers each group. Returns those."""
     tops: set[Tile] = set()
     layer = [tile for tile in tiles if tile.group in groups]
@@ -90,7 +95,12 @@ def _bake_pyramids(runner: Runner, tiles: dict[Tile, Baked], groups: set[int], s
             return tops
         families = [[tiles.get(child) for child in tile.children()] for tile in layer]
         span = layer[0].span
-        todo = (job for family in families for job in _parent_jobs(family, span * spacing))
+        inside = steps.inside_tiles(layer[0].lod)
+        todo = (
+            job
+            for tile, family in zip(layer, families, strict=True)
+            for job in _parent_jobs(family, span, spacing, inside.get(tile, ()))
+        )
         results = iter(runner.run(todo, f"Baking tiles of {span * span} cells"))
         for tile, family in zip(layer, families, strict=True):
             colour, relief, shapes = next(results), next(results), next(results)
@@ -98,19 +108,54 @@ def _bake_pyramids(runner: Runner, tiles: dict[Tile, Baked], groups: set[int], s
             afloat = any(child.afloat for child in family if child)
             town = next(results) if any(child and child.town for child in family) else None
             frames = next(results).structures() if any(child and child.frames for child in family) else None
-            tiles[tile] = Baked(colour, relief, shapes, shapes.grid, waters, afloat=afloat, town=town, frames=frames)
+            tiles[tile] = Baked(
+                colour,
+                relief,
+                shapes,
+                shapes.grid,
+                waters,
+                afloat=afloat,
+                town=town,
+                frames=frames,
+                has_steps_inside=tile in inside,
+            )
 
 
-def _parent_jobs(family: list[Baked | None], texel: float) -> Iterator[jobs.Job[Any]]:
+def _parent_jobs(
+    family: list[Baked | None], span: int, spacing: float, steps: tuple[Border, ...]
+) -> Iterator[jobs.Job[Any]]:
     yield jobs.TileColour(tuple(child.colour.asset if child else None for child in family))
     yield jobs.TileRelief(tuple(child.relief.asset if child else None for child in family))
     towns = tuple(child.town.maps if child and child.town else None for child in family)
     inherited = max(child.shapes.grid_error for child in family if child)
-    yield jobs.TileShapes(tuple(child.grid if child else None for child in family), inherited, texel, any(towns))
+    grids = tuple(child.grid if child else None for child in family)
+    yield jobs.TileShapes(grids, inherited, span * spacing, any(towns), span, steps)
     if any(towns):
         yield TileTown(towns)
     if any(frames := tuple(child.frames if child else None for child in family)):
         yield TileFrames(frames)
+
+
+def _add_walls(runner: Runner, tiles: dict[Tile, Baked], steps: Steps) -> None:
+    """Close the steps in the meshes of each tile that has any, inside it or along its sides."""
+    needed: dict[Tile, Walls] = {}
+    for tile, baked in tiles.items():
+        lows_beside = {side: tiles[tile.beside(side)].shapes.low for side in SIDES if tile.beside(side) in tiles}
+        feet = steps.feet_around(tile.group, Block(tile.col, tile.row, tile.span, tile.span), lows_beside)
+        if (walls := Walls(feet, baked.has_steps_inside)).are_needed:
+            needed[tile] = walls
+    todo = []
+    for tile, walls in needed.items():
+        todo.append(WalledShapes(tiles[tile].shapes, walls))
+        if medium := tiles[tile].medium:
+            _, ground, _ = medium
+            todo.append(WalledShapes(ground, walls))
+    results = iter(runner.run(todo, "Closing steps"))
+    for tile, walls in needed.items():
+        tiles[tile] = tiles[tile]._replace(shapes=next(results), steps=walls.sides)
+        if medium := tiles[tile].medium:
+            structures, _, relief = medium
+            tiles[tile] = tiles[tile]._replace(medium=(structures, next(results), relief))
 
 
 _IMPOSTOR_FIELDS = [
@@ -128,7 +173,14 @@ def _impostor_rows(tiles: Mapping[Tile, Baked], tops: set[Tile]) -> Iterator[tup
         # A tile has one water level, so it must split before another could be told from it.
         misfit = max(abs(level - water) for level in waters)
         coast = tuple(not whole.issuperset((tile, tile.beside(side))) for side in SIDES)
-        hints = Hints(shapes.medium_errors, coast, baked.relief.asset, baked.built_on, town.maps if town else None)
+        hints = Hints(
+            shapes.medium_errors,
+            coast,
+            baked.relief.asset,
+            baked.built_on,
+            town.maps if town else None,
+            steps=baked.steps,
+        )
         place, picture = (*tile, tile.span, tile.span), (Face(baked.colour.asset, emissive),)
         common = (*place, shapes.low, shapes.high, water, tile in tops, picture)
         yield (
@@ -141,7 +193,14 @@ def _impostor_rows(tiles: Mapping[Tile, Baked], tops: set[Tile]) -> Iterator[tup
             yield *common, Level.MEDIUM, shapes.medium, hints
         if baked.medium:
             large, ground, relief = baked.medium
-            own = Hints(ground.medium_errors, coast, relief.asset, baked.built_on, structures=large.structures())
+            own = Hints(
+                ground.medium_errors,
+                coast,
+                relief.asset,
+                baked.built_on,
+                structures=large.structures(),
+                steps=baked.steps,
+            )
             yield (
                 *place,
                 ground.low,
@@ -164,7 +223,7 @@ def _faces(miniature: Miniature, ground_emissive: AssetId | None) -> tuple[Face,
 
 
 def _varregion_rows(
-    runner: Runner, regions: Sequence[Deed], tiles: Mapping[Tile, Baked], groups: set[int]
+    runner: Runner, regions: Sequence[Deed], tiles: Mapping[Tile, Baked], groups: set[int], steps: Steps
 ) -> Iterator[tuple[Any, ...]]:
     wide = [deed for deed in regions if deed.block[2:] != (1, 1) and deed.estate in groups]
     todo: list[jobs.Job[Any]] = []
@@ -174,6 +233,13 @@ def _varregion_rows(
         todo.append(RegionPicture(tuple(cell.colour.asset for cell in own), cols))
         todo.append(RegionPicture(tuple(cell.town.emissive if cell.town else None for cell in own), cols))
     results = runner.run(todo, "Baking varregions")
+    walled = {
+        number: WalledShapes(results[3 * number], walls)
+        for number, deed in enumerate(wide)
+        if (walls := Walls(steps.feet_around(deed.estate or 0, deed.block))).are_needed
+    }
+    for number, shapes in zip(walled, runner.run(walled.values(), "Closing steps"), strict=True):
+        results[3 * number] = shapes
     for number, deed in enumerate(wide):
         shapes, colour, emissive = results[3 * number : 3 * number + 3]
         shines = any(todo[3 * number + 2].pictures)  # type: ignore[attr-defined]

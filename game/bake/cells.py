@@ -12,13 +12,15 @@ from game.bake.built import Built
 from game.bake.jobs import Assets, Shapes, Single
 from game.bake.overflight.jobs import BuiltRelief, Flown, Miniature, Overflight, SuppliedHigh, Town
 from game.bake.runner import Runner
+from game.bake.steps import Steps
 from game.terrain import colour, layering
 from game.terrain.relief import HORIZON_REACH
-from game.world.cells import AROUND, CELL, Cell, Tile
+from game.world.cells import AROUND, CELL, SIDES, Cell, Tile
 from game.world.heights import AFLOAT, quad_of
 from game.world.ledger import Deed, Ledger
 from game.world.records import Layering, Scenery, Structures
 from game.world.schema import Surface
+from game.world.steps import Border, is_joined
 from game.world.store import AssetId
 from game.world.world import World
 
@@ -40,6 +42,8 @@ class Baked(NamedTuple):
     frames: Structures | None = None
     high: Miniature | None = None
     medium: tuple[Miniature, Shapes, Single] | None = None  # its structures, and the bare ground and relief below
+    steps: tuple[bool, ...] = (False,) * len(SIDES)  # for each of SIDES, whether one lies there
+    has_steps_inside: bool = False
 
 
 class CellJobs:
@@ -57,11 +61,14 @@ class CellJobs:
         start, self.postponed = world.properties.start, False
         self._opening = (start.x / CELL - 0.5, start.y / CELL - 0.5) if start else (0, 0)
         self._built = Built(world, ledger, self._deeds)
+        self.steps = Steps(self._plots, self._deeds, self._spacing)
 
     def bake(self, runner: Runner, groups: set[int], hurry: bool) -> tuple[list[tuple[Any, ...]], dict[Tile, Baked]]:
         """Every cell's row of the surface table, and the tiles of the cells in `groups` or with no heights."""
         self._built.bake_skins(runner)
         sceneries = self._built.bake_sceneries(runner)
+        if not self._wrap:
+            self.steps.find(runner, self.order)
         results = iter(runner.run((job for cell in self.order for job in self.of(cell, groups)), "Baking cells"))
         surfaces, tiles = [], {}
         for cell in self.order:
@@ -69,7 +76,7 @@ class CellJobs:
             surfaces.append((*cell, picture.asset, relief.asset, self._layering(cell), sceneries.get(cell)))
             if deed.estate in groups or not self._heights[cell]:
                 shapes = next(results)
-                grid = shapes.grid or self._assets(self._heights, quad_of(cell))
+                grid = shapes.grid or self._joined(cell, quad_of(cell))
                 marks = cell in sceneries, not self._heights[cell]
                 tiles[cell] = Baked(picture, relief, shapes, grid, Counter([deed.water]), *marks)
         self._bake_impostors_of_buildings(runner, tiles, sceneries, hurry)
@@ -85,16 +92,18 @@ class CellJobs:
                 jobs.LevelShapes(deed.water + AFLOAT),
             )
             return
-        around = self._assets(self._heights, [(col + dx, row + dy) for dx, dy in AROUND])
-        quad, reach = self._assets(self._heights, quad_of(cell)), range(col - HORIZON_REACH, col + HORIZON_REACH + 1)
+        nine = [(col + dx, row + dy) for dx, dy in AROUND]
+        joined = self._joined(cell, nine)
+        quad = self._joined(cell, quad_of(cell))
+        reach = range(col - HORIZON_REACH, col + HORIZON_REACH + 1)
         if plot.picture:
             yield jobs.MapColour(plot.picture)
         elif layers := self._layering(cell):
             yield jobs.LayeredColour(quad, _phase(cell, layering.NOISE_PERIOD), layers)
         else:
-            yield jobs.CellColour(around, _phase(cell, colour.NOISE_PERIOD), self._spacing, deed.water, deed.cover)
+            yield jobs.CellColour(joined, _phase(cell, colour.NOISE_PERIOD), self._spacing, deed.water, deed.cover)
         outlines = tuple(self._assets(self._outlines, [(x, row + dy) for x in reach]) for dy in (-1, 0, 1))
-        yield jobs.CellRelief(around, outlines, self._spacing, deed.water)
+        yield jobs.CellRelief(self._assets(self._heights, nine), joined, outlines, self._spacing, deed.water)
         if deed.estate in groups:
             yield jobs.CellShapes(quad, self._spacing)
 
@@ -147,6 +156,14 @@ class CellJobs:
             return None
         starts, ranges = (_at_corners(values, cell, deed) for values in (textures.starts, textures.ranges))
         return Layering(tuple(map(self._built.skins.get, textures.uuids)), starts, ranges)
+
+    def _joined(self, cell: Cell, nearby: list[Cell]) -> Assets:
+        """Return the heights of these cells, with None for those that lie beyond a step from `cell`."""
+        assets = zip(nearby, self._assets(self._heights, nearby), strict=True)
+        return tuple(asset if is_joined(cell, other, self._is_smooth) else None for other, asset in assets)
+
+    def _is_smooth(self, border: Border) -> bool:
+        return all(self._assets(self._heights, list(border))) and border not in self.steps.heights
 
     def _assets(self, assets: Mapping[Cell, AssetId | None], cells: list[Cell]) -> Assets:
         return tuple(map(assets.get, map(self._wrap.wrapped, cells) if self._wrap else cells))

@@ -8,21 +8,23 @@ from msgspec import Struct
 from game.arrays import Bytes, Floats
 from game.formats.maptiles import WATER, decode_tile
 from game.terrain import colour, layering, relief
-from game.terrain.pyramid import Grid, merge_grids, merge_pictures, merge_relief
+from game.terrain.pyramid import Grid, TileGrid, merge_grids, merge_pictures, merge_relief
 from game.terrain.surroundings import join_around, join_outlines
-from game.terrain.tin import TOLERANCES, triangulate
+from game.terrain.tin import TOLERANCES, triangulate, triangulate_between_steps
+from game.terrain.walls import Cuts
 from game.world.cells import AROUND, CELL, Cell
 from game.world.heights import OUTLINE_STRIDE, load_heights, load_outline, with_shared_edges
 from game.world.mesh import pack_grades
 from game.world.packing import pack, pack_maps, pack_picture, unpack, unpack_maps, unpack_picture
 from game.world.records import Cover, Layering
+from game.world.steps import Border
 from game.world.store import AssetId, Store
 
 BAKER_VERSION = 3  # raise it whenever a job would give another result
 
 MOST_TRIANGLES = 16_000
 
-Assets = tuple[AssetId | None, ...]  # None where there is no cell
+Assets = tuple[AssetId | None, ...]  # None where there is no cell; among neighbours, also beyond a step
 
 
 class Stores(NamedTuple):
@@ -106,7 +108,8 @@ class MapRelief(Job[Single], frozen=True):
 
 
 class CellRelief(Job[Single], frozen=True):
-    around: Assets
+    around: Assets  # with those beyond a step, which cast shadows too
+    joined: Assets  # without them
     outlines: tuple[Assets, ...]
     spacing: float
     water: float
@@ -115,7 +118,10 @@ class CellRelief(Job[Single], frozen=True):
         near = join_around(_heights(stores, self.around), relief.MARGIN_X, relief.MARGIN_Y)
         rows = [[load_outline(stores.sources, a) if a else None for a in row] for row in self.outlines]
         open_sea = [step for step, asset in zip(AROUND, self.around, strict=True) if not asset]
-        maps = relief.relief_maps(near, join_outlines(rows, CELL // OUTLINE_STRIDE), self.spacing, self.water, open_sea)
+        steps = [side for side, one, other in zip(AROUND, self.around, self.joined, strict=True) if one != other]
+        own = join_around(_heights(stores, self.joined), relief.MARGIN_X, relief.MARGIN_Y) if steps else near
+        far = join_outlines(rows, CELL // OUTLINE_STRIDE)
+        maps = relief.relief_maps(near, own, far, self.spacing, self.water, open_sea, steps)
         return Single(stores.derived.put(pack_maps(maps)))
 
 
@@ -162,19 +168,30 @@ class TileShapes(Job[Shapes], frozen=True):
     quarters: tuple[AssetId | Assets | None, ...]  # a tile's grid, or a cell's quad of heights
     inherited_error: float
     texel: float  # metres
-    walls: bool
+    walls: bool  # whether it has buildings
+    span: int  # cells along its side
+    steps: tuple[Border, ...]  # inside it, in cells from its corner
 
     def run(self, stores: Stores) -> Shapes:
-        grid, added = merge_grids([grid_of(stores, quarter) if quarter else None for quarter in self.quarters])
+        cuts = Cuts.along(self.steps, (CELL, CELL), CELL // self.span) if self.steps else None
+        grid, added = merge_grids([_tile_grid(stores, quarter) if quarter else None for quarter in self.quarters], cuts)
         # A wall is never more than a texel out of place.
         grid_error = max(min(added, self.texel) if self.walls else added, self.inherited_error)
-        grades, errors = triangulate(*grid, [t * self.texel for t in TOLERANCES], MOST_TRIANGLES, self.walls)
+        tolerances = [tolerance * self.texel for tolerance in TOLERANCES]
+        if cuts is None or grid.corners is None:
+            heights = grid.points
+            grades, errors = triangulate(heights, grid.covered, tolerances, MOST_TRIANGLES, self.walls)
+        else:
+            heights = grid.corners[..., grid.covered]
+            grades, errors = triangulate_between_steps(
+                grid.corners, grid.covered, cuts, tolerances, MOST_TRIANGLES, self.walls
+            )
         return Shapes(
-            low=float(np.nanmin(grid.points)),
-            high=float(np.nanmax(grid.points)),
+            low=float(np.nanmin(heights)),
+            high=float(np.nanmax(heights)),
             tile=stores.derived.put(pack_grades(grades)),
             errors=tuple(max(error, grid_error) for error in errors),
-            grid=stores.derived.put(pack(grid)),
+            grid=stores.derived.put(pack([array for array in grid if array is not None])),
             grid_error=grid_error,
         )
 
@@ -199,5 +216,9 @@ def cell_grid(stores: Stores, quad: Assets) -> Grid:
     return Grid(with_shared_edges(_heights(stores, quad)), np.ones((CELL, CELL), bool))
 
 
-def grid_of(stores: Stores, quarter: AssetId | Assets) -> Grid:
-    return Grid(*unpack(stores.derived.get(quarter))) if isinstance(quarter, str) else cell_grid(stores, quarter)
+def grid_of(stores: Stores, cell: AssetId | Assets) -> Grid:
+    return Grid(*unpack(stores.derived.get(cell))) if isinstance(cell, str) else cell_grid(stores, cell)
+
+
+def _tile_grid(stores: Stores, quarter: AssetId | Assets) -> TileGrid:
+    return TileGrid(*(unpack(stores.derived.get(quarter)) if isinstance(quarter, str) else cell_grid(stores, quarter)))

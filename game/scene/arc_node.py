@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from panda3d.core import NodePath, PreparedGraphicsObjects, Texture
 
-from game.arrays import Floats
+from game.arrays import Floats, Mask
 from game.scene.cameras import FAR_PASS, NEAR_PASS, OVERLAP, SPLIT
 from game.scene.dressing import texture_makers
 from game.scene.geoms import Copies, float_columns, make_geom, vertex_format
@@ -18,13 +18,16 @@ from game.scene.loading import Pages
 from game.scene.shading import Uniforms
 from game.scene.textures import height_texture, picture_texture, table_texture
 from game.terrain.arc import Arc, Lift
-from game.terrain.arc_layout import Field, Layout, lay_out, skirt_margin
+from game.terrain.arc_layout import INSTANCE_COLUMNS, Field, Layout, lay_out, skirt_margin
 from game.terrain.occlusion import Skyline
 from game.terrain.view import Frustum
-from game.world.cells import CELL, Cell, blocks_of
+from game.terrain.walls import Cuts, blocks_between
+from game.world.cells import CELL, Cell
 from game.world.records import Pose
 
-_LAYOUT = vertex_format(float_columns(vertex=2), float_columns(True, placement=4, field=4, morph_band=2))
+PATCH_FORMAT = vertex_format(
+    float_columns(vertex=2), float_columns(True, placement=4, field=4, morph_band=2, waters_beside=4)
+)
 _UNBOUNDED = 1e9
 _HIDES_LITTLE_ABOVE = 80.0  # samples over the ground
 
@@ -48,13 +51,13 @@ class ArcNode:
         self._uniforms = Uniforms(self.node)
         points, triangles = arc.patch_mesh()
         self._near, self._far = (
-            Copies(self.node, make_geom(_LAYOUT, points.astype(np.float32), triangles)) for _ in range(2)
+            Copies(self.node, make_geom(PATCH_FORMAT, points.astype(np.float32), triangles)) for _ in range(2)
         )
         self._near.node.hide(FAR_PASS)
         self._far.node.hide(NEAR_PASS)
         self._fields: list[Field] = []
         self._owned: set[Cell] | None = None
-        self._seen: Floats = np.empty((0, 10))
+        self._seen: Floats = np.empty((0, INSTANCE_COLUMNS))
         self._stance: _Stance | None = None
         self._laid: tuple[object, Layout] | None = None
 
@@ -62,7 +65,7 @@ class ArcNode:
         """Upload one texture at each step, wait out the pause, then swap them all at once."""
         wraps = self.arc.endless
         makers: dict[str, Callable[[], Texture]] = {
-            "height_map": lambda: height_texture(pages.points, wraps),
+            "height_map": lambda: height_texture(pages.heights, wraps),
             "fit_map": lambda: table_texture(pages.fit.corrections),
             "colour_map": lambda: picture_texture(pages.colour, self._anisotropy, wraps),
             "relief_map": lambda: picture_texture(pages.relief, self._anisotropy, wraps),
@@ -82,15 +85,13 @@ class ArcNode:
         """Draw those of these cells that are in the pages."""
         if self.pages is None or self._owned == (owned := self.pages.waters.keys() & cells):
             return
-        self._fields, self._laid, self._owned = [], None, owned
-        by_water = defaultdict(set)
-        for col, row in owned:
-            by_water[self.pages.waters[col, row]].add((col - self.pages.block.col, row - self.pages.block.row))
-        for water, group in by_water.items():
-            for col, row, cols, rows in blocks_of(group):
-                self._fields.append(Field(col * CELL, row * CELL, (col + cols) * CELL, (row + rows) * CELL, water))
+        self._laid = None
+        self._owned = owned
+        self._fields = _fields_of(self.pages, owned)
         if self.arc.endless:
-            self._fields = [Field(-_UNBOUNDED, -_UNBOUNDED, _UNBOUNDED, _UNBOUNDED, self._fields[0].water)]
+            self._fields = [
+                self._fields[0]._replace(west=-_UNBOUNDED, south=-_UNBOUNDED, east=_UNBOUNDED, north=_UNBOUNDED)
+            ]
 
     def place(self, pose: Pose, ground: float | None) -> None:
         """ground: the height under the camera."""
@@ -140,11 +141,27 @@ class ArcNode:
             x, y = arc.to_samples(*stand)
             x, y = x - block.col * CELL, y - block.row * CELL
             centre = (x % width, y % height) if arc.endless else (x, y)
-            self._laid = ((steps, stand), lay_out(arc, steps, centre, self._fields, pages.bounds, fit, self._spacing))
+            layout = lay_out(arc, steps, centre, self._fields, pages.bounds, fit, self._spacing, pages.floor)
+            self._laid = ((steps, stand), layout)
             self._uniforms.set(
                 arc_shape=(arc.n, arc.edge, self._spacing, skirt_margin(arc, steps)),
                 arc_fit=(stand[0] - fit.origin[0], stand[1] - fit.origin[1], fit.first_step),
                 arc_pages=(*centre, 1 / width, 1 / height),
-                arc_texel=(1 / pages.points.shape[1], 1 / pages.points.shape[0]),
+                arc_heights=(1 / pages.heights.shape[1], 1 / pages.heights.shape[0], not arc.endless, pages.floor),
             )
         return self._laid[1]
+
+
+def _fields_of(pages: Pages, owned: Collection[Cell]) -> list[Field]:
+    """Cover these cells with a few rectangles, none of which has a step inside or two water levels along a side."""
+    block = pages.block
+    shape = block.rows, block.cols
+    by_waters: dict[tuple[float, tuple[float, ...]], Mask] = defaultdict(lambda: np.zeros(shape, bool))
+    for col, row in sorted(owned):
+        by_waters[pages.waters[col, row], pages.waters_beside[col, row]][row - block.row, col - block.col] = True
+    cuts = Cuts.along(pages.steps, shape, 1)
+    return [
+        Field(col * CELL, row * CELL, (col + cols) * CELL, (row + rows) * CELL, water, beside)
+        for (water, beside), cells in by_waters.items()
+        for col, row, cols, rows in blocks_between(cells, cuts)
+    ]

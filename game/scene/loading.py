@@ -16,21 +16,24 @@ from game.terrain.arc_fit import Fit, fit_arc
 from game.terrain.bounds import HeightBounds
 from game.terrain.pyramid import Grid, join_pages
 from game.terrain.relief import level_maps
-from game.terrain.skirts import SEA_FLOOR, Skirted, crack_depth, with_skirts
+from game.terrain.skirts import SEA_FLOOR, Outskirts, Skirted, crack_depth, with_skirts
 from game.terrain.tin import triangulate
+from game.terrain.walls import without_walls
 from game.terrain.woods import tree_stands
 from game.world import catalog
 from game.world.catalog import Piece
-from game.world.cells import CELL, Block, Cell
+from game.world.cells import CELL, SIDES, Block, Cell
 from game.world.heights import Land
 from game.world.mesh import Mesh, unpack_grades
 from game.world.packing import unpack_maps, unpack_picture
 from game.world.records import Level
+from game.world.steps import Border, borders_after
 from game.world.store import AssetId
 from game.world.world import World
 
 _EXACT = 0.005  # metres
 _SUNK = 1.5
+_MOST_LOD_WITH_NEIGHBOURS = 3  # a larger tile is too far away for the water at its walls to show
 _PLAIN_COLOUR, _PLAIN_RELIEF = np.full((CELL, CELL, 3), (112, 122, 84), np.uint8), level_maps(np.array(-9.0))
 
 
@@ -53,7 +56,11 @@ class Pages(NamedTuple):
     block: Block
     waters: dict[Cell, float]  # of the cells that exist
     wet: bool  # whether any ground lies under water
-    points: Floats
+    steps: list[Border]  # between those cells, which are counted from the block's corner
+    waters_beside: dict[Cell, tuple[float, ...]]  # metres, on each of a cell's SIDES
+    floor: float  # metres; below all ground in the block and around it
+    heights: Floats  # each cell's (CELL + 1)² points, so both sides of a step; in a wrapping world, `points`
+    points: Floats  # one grid of all the cells, which is nowhere above the ground
     fit: Fit
     bounds: HeightBounds
     colour: Mipmapped
@@ -69,21 +76,20 @@ def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
     for level, shape in piece.shapes.items():
         with _noting(faults):
             if shape.mesh:
-                shaped[level] = unpack_grades(world.derived.get(shape.mesh)), shape.span
+                shaped[level] = list(map(without_walls, unpack_grades(world.derived.get(shape.mesh)))), shape.span
         if level not in shaped:
             points = land.points(cell) if piece.tile.lod == 0 else None
-            points = Grid.level(piece.low).points if points is None else points
+            points = Grid.level(piece.low if piece.tile.lod else piece.high).points if points is None else points
             meshes, _ = triangulate(points, np.ones((CELL, CELL), bool), [max(error, _EXACT) for error in shape.errors])
             shaped[level] = meshes, (float(points.min()), float(points.max()))
     low, high = min(span[0] for _, span in shaped.values()), max(span[1] for _, span in shaped.values())
-    floor = piece.water - SEA_FLOOR
+    outskirts = _outskirts(land, piece)
     grades: dict[Level, list[Skirted]] = {}
-    for level, (meshes, (bottom, top)) in shaped.items():
-        size, errors = np.array([CELL * texel, CELL * texel, top - bottom]), piece.shapes[level].errors
+    for level, (meshes, span) in shaped.items():
+        errors = piece.shapes[level].errors
+        meets_arc = level is not Level.TILE
         grades[level] = [
-            with_skirts(
-                mesh, size, crack_depth(errors, grade, texel), level is not Level.TILE, floor - bottom, piece.coast
-            ).raised(bottom - low)
+            with_skirts(mesh, CELL * texel, span, crack_depth(errors, grade, texel), meets_arc, outskirts).raised(-low)
             for grade, mesh in enumerate(meshes)
         ]
     own_maps = {
@@ -100,7 +106,7 @@ def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
             layers = np.split(unpack_maps(world.derived.get(piece.town)), 3, axis=2)
             dressing["built"] = {"town_map": Stack(list(map(Mipmapped, layers)))}
     if Level.HIGH in piece.structures and piece.structures[Level.HIGH].owns_ground:
-        grades[Level.HIGH] = [_underlay(_points(world, land, cell), floor).raised(-low)]
+        grades[Level.HIGH] = [_underlay(_points(world, land, cell), outskirts).raised(-low)]
     children = catalog.children_of(world, piece.tile)
     return LoadedTile(piece, children, colour, relief, low, high, grades, own_maps, dressing, faults)
 
@@ -114,14 +120,28 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
     if not waters:
         return None
     points = np.full((block.rows * CELL + 1, block.cols * CELL + 1), np.nan, np.float32)
+    heights = np.zeros((block.rows, CELL + 1, block.cols, CELL + 1), np.float32)
     # South-west first, so that a cell's own samples replace an edge that its neighbour repeated.
     for col, row in waters:
-        x, y = (col - block.col) * CELL, (row - block.row) * CELL
-        points[y : y + CELL + 1, x : x + CELL + 1] = _points(world, land, (col, row))
-    wet = np.nanmin(points) < max(waters.values()) or len(waters) < block.cols * block.rows
-    fit = Fit.none() if arc.endless else fit_arc(arc, points, block.col * CELL, block.row * CELL)
+        i, j = col - block.col, row - block.row
+        heights[j, :, i] = _points(world, land, (col, row))
+        points[j * CELL : (j + 1) * CELL + 1, i * CELL : (i + 1) * CELL + 1] = heights[j, :, i]
+    steps = [
+        Border(*((col - block.col, row - block.row) for col, row in border))
+        for cell in waters
+        for border in borders_after(cell)
+        if border.after in waters and not land.is_smooth(border)
+    ]
+    waters_beside = {
+        (col, row): tuple(_water_at(land, (col + dx, row + dy), water) for dx, dy in SIDES)
+        for (col, row), water in waters.items()
+    }
+    highest_water = max(*waters.values(), *map(max, waters_beside.values()))
+    wet = np.nanmin(points) < highest_water or len(waters) < block.cols * block.rows
+    fit = Fit.none() if arc.endless else fit_arc(arc, points, block.col * CELL, block.row * CELL, steps)
     points = points[:-1, :-1] if arc.endless else _with_margin(points)
     bounds = HeightBounds(points, arc.endless)
+    _lower_steps(points, steps)
     faults: list[FarshoreError] = []
     dressing: Dressing = {}
     with _noting(faults):
@@ -136,14 +156,60 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
     trees = np.concatenate([np.empty((0, 4)), *stands], dtype=np.float32)
     rows = [[pages.get((block.col + i, block.row + j)) for i in range(block.cols)] for j in range(block.rows)]
     colour, relief = (Mipmapped(join_pages([[page and page[k] for page in row] for row in rows])) for k in (0, 1))
-    return Pages(block, waters, bool(wet), points, fit, bounds, colour, relief, trees, dressing, faults)
+    return Pages(
+        block=block,
+        waters=waters,
+        wet=bool(wet),
+        steps=steps,
+        waters_beside=waters_beside,
+        floor=land.lowest_around(block) - _SUNK,
+        heights=points if arc.endless else heights.reshape(block.rows * (CELL + 1), -1),
+        points=points,
+        fit=fit,
+        bounds=bounds,
+        colour=colour,
+        relief=relief,
+        trees=trees,
+        dressing=dressing,
+        faults=faults,
+    )
 
 
-def _underlay(points: Floats, floor: float) -> Skirted:
+def _outskirts(land: Land, piece: Piece) -> Outskirts:
+    tile = piece.tile
+    floor = piece.water - SEA_FLOOR
+    if tile.lod == 0:  # a baked tile's lowest point is under its neighbours already, but this may be no baked one
+        floor = min(floor, land.lowest_around(Block(tile.col, tile.row, 1, 1)) - _SUNK)
+
+    def water_rise(shares: Floats) -> Floats:
+        if tile.lod > _MOST_LOD_WITH_NEIGHBOURS:
+            return np.zeros(len(shares))
+        cells = np.add(np.floor(shares * tile.span).astype(np.int64), (tile.col, tile.row))
+        return np.array([_water_at(land, (col, row), piece.water) - piece.water for col, row in cells.tolist()])
+
+    return Outskirts(floor, [coast or step for coast, step in zip(piece.coast, piece.steps, strict=True)], water_rise)
+
+
+def _water_at(land: Land, cell: Cell, otherwise: float) -> float:
+    spot = land.spot(cell)
+    return spot.water if spot else otherwise
+
+
+def _lower_steps(points: Floats, steps: list[Border]) -> None:
+    """Bring the points on each step down to its foot, so that the slope up to its top lies under the ground."""
+    for step in steps:
+        x, y = (place * CELL for place in step.after)
+        lines = (
+            points[y : y + CELL + 1, x - 1 : x + 1].T if step.runs_north else points[y - 1 : y + 1, x : x + CELL + 1]
+        )
+        lines[1] = lines.min(axis=0)
+
+
+def _underlay(points: Floats, outskirts: Outskirts) -> Skirted:
     """Ground a little below a supplied model's own, which fills its holes and closes its borders."""
     (mesh,), _ = triangulate(points, np.ones((CELL, CELL), bool), [_SUNK / 3])
-    size, bottom = np.array([CELL, CELL, np.ptp(points)]), float(points.min()) - _SUNK
-    return with_skirts(mesh, size, _SUNK, True, floor - bottom, (True,) * 4).raised(bottom)
+    span = float(points.min()) - _SUNK, float(points.max()) - _SUNK
+    return with_skirts(mesh, CELL, span, _SUNK, True, outskirts._replace(walls=(True,) * len(SIDES)))
 
 
 def _points(world: World, land: Land, cell: Cell) -> Floats:

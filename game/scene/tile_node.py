@@ -14,7 +14,7 @@ from game.terrain.levels import Drawn
 from game.world.cells import CELL, Cell
 from game.world.records import Level
 
-_LAYOUT = vertex_format(float_columns(vertex=3, wall=2))
+_LAYOUT = vertex_format(float_columns(vertex=3, wall=3))
 _ORDER = list(Level)
 
 
@@ -23,9 +23,10 @@ class TileNode:
 
     def __init__(self, loaded: LoadedTile, spacing: float, anisotropy: int, prepared: PreparedGraphicsObjects) -> None:
         self.piece = piece = loaded.piece
-        # A coast's walls stand in the sea. The margin covers a tile of mixed water levels.
+        # A coast's walls stand in the sea, and a step's in the neighbour's water. The margin covers mixed levels.
         error = max(shape.errors[0] for shape in piece.shapes.values())
-        self.wet = loaded.low < piece.water + error or any(piece.coast)
+        water = piece.water + max(meshes[0].highest_water_rise for meshes in loaded.grades.values())
+        self.wet = loaded.low < water + error or any(piece.coast)
         self._low, self._cell_width = loaded.low, CELL * spacing
         width = self._cell_width * piece.tile.span
         self._switch = LODNode(str(tuple(piece.tile)))

@@ -5,6 +5,7 @@ is a hexagon of radius n, less the hole that the step before it fills. Each step
 patches, all copies of one small mesh, so that only those in view are drawn.
 """
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ import numpy as np
 
 from game.arrays import Floats, Ints
 from game.terrain.levels import ARC_REACH
+from game.world.cells import CELL
 
 BASIS = np.array([[1.0, 0.0], [0.5, math.sqrt(3) / 2]])
 STEPS = 4
@@ -23,6 +25,8 @@ _FINEST_EDGE = 0.4  # samples; a finer step would add nothing to them
 _COARSEST = 12
 _MORPH_BAND = 0.08  # of a step's radius
 _SNAP_OFFSET = 2 / 3  # the farthest that a point is from the nearest lattice point, in the hexagon's norm
+_HAIR = 1e-5  # samples; the side of a border that a height is asked for
+_LEAST_GAP = 0.005  # metres; more than any slope rises over that, and less than shows
 
 
 def hex_norm(ij: Floats | Ints) -> Floats:
@@ -131,7 +135,13 @@ class Arc:
     def height_underfoot(self, x: float, y: float, height_at: Callable[[float, float], float]) -> float:
         """The drawn surface at (x, y) samples, for a camera right there."""
         scale = 2.0 ** self.ground_steps[0]
-        corners = _triangle_at(*self.to_lattice(x / scale, y / scale))
+        i, j = self.to_lattice(x / scale, y / scale)
+        least, most = _unbroken_ground(x, y, 2 * self.edge * scale, height_at)
+        if np.isfinite([least, most]).any():
+            # Beside a wall the vertex shader moves vertices onto it, so a nearby triangle may be the one underfoot.
+            nearby = (_NEARBY_TRIANGLES + np.floor([i, j])) @ BASIS * (self.edge * scale)
+            return _height_among(nearby.clip(least, most), x, y, height_at)
+        corners = _triangle_at(i, j)
         return sum(weight * height_at(*self.to_samples(i * scale, j * scale)) for (i, j), weight in corners)
 
     def patch_mesh(self) -> tuple[Ints, Ints]:
@@ -161,6 +171,42 @@ class Arc:
         """Both halves. Any turn by 60 degrees maps this onto itself, so the arc turns by choosing patches."""
         origin, turn, step = self.half(steps)
         return Patches(np.concatenate([origin, -origin]), np.concatenate([turn, -turn]), np.tile(step, 2))
+
+
+# (n, 3, 2) lattice points: the triangles within two edges of the origin's.
+_NEARBY_TRIANGLES = np.array(
+    [
+        np.add(corners, origin)
+        for origin in itertools.product(range(-2, 3), repeat=2)
+        for corners in (((0, 0), (1, 0), (0, 1)), ((1, 0), (1, 1), (0, 1)))
+    ]
+)
+
+
+def _unbroken_ground(
+    x: float, y: float, reach: float, height_at: Callable[[float, float], float]
+) -> tuple[Floats, Floats]:
+    """Return the corners of the ground around (x, y) samples that no step breaks. They are infinite past the reach."""
+    least, most = np.full(2, -np.inf), np.full(2, np.inf)
+    for axis, position in enumerate((x, y)):
+        border = round(position / CELL) * CELL
+        if abs(position - border) < reach:
+            before, after = (height_at(x, side) if axis else height_at(side, y) for side in (border - _HAIR, border))
+            if abs(after - before) > _LEAST_GAP and position < border:
+                most[axis] = border - _HAIR
+            elif abs(after - before) > _LEAST_GAP:
+                least[axis] = border
+    return least, most
+
+
+def _height_among(triangles: Floats, x: float, y: float, height_at: Callable[[float, float], float]) -> float:
+    """Return the height at (x, y) of whichever of these (n, 3, 2) triangles of ground holds it."""
+    second, third = (np.roll(triangles, -shift, axis=1) - (x, y) for shift in (1, 2))
+    areas = second[..., 0] * third[..., 1] - second[..., 1] * third[..., 0]
+    has_area = areas.sum(axis=1) > _HAIR
+    weights = areas[has_area] / areas[has_area].sum(axis=1, keepdims=True)
+    holder = weights.min(axis=1).argmax()
+    return float(weights[holder] @ [height_at(*corner) for corner in triangles[has_area][holder].tolist()])
 
 
 def _triangle_at(i: float, j: float) -> list[tuple[tuple[int, int], float]]:

@@ -6,12 +6,15 @@ fixed to the world, so a vertex's correction never changes and can be worked out
 """
 
 import math
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
 from game.arrays import Floats
 from game.terrain.arc import Arc
+from game.terrain.walls import around_steps
+from game.world.steps import Border
 
 FITTED_STEPS = 5  # also in arc.vert.glsl
 _LEAST_EDGE = 2.0  # samples; finer steps are close to exact as they are
@@ -35,8 +38,11 @@ class Fit(NamedTuple):
         return cls(0, (0, 0), [np.zeros((1, 1), np.float32)], np.zeros(1))
 
 
-def fit_arc(arc: Arc, points: Floats, west: float, south: float) -> Fit:
-    """points: heights, NaN where there is no ground, whose corner lies at (west, south) samples."""
+def fit_arc(arc: Arc, points: Floats, west: float, south: float, borders: Collection[Border] = ()) -> Fit:
+    """points: heights, NaN where there is no ground, whose corner lies at (west, south) samples.
+
+    borders: those with a step in the ground, in cells from that corner. No vertex is fitted across one.
+    """
     # The step that a walker stands on keeps the exact heights.
     first = max(arc.ground_steps[0] + 1, math.ceil(math.log2(_LEAST_EDGE / arc.edge)))
     scale, whole = 2.0 ** (first - 1), 2**FITTED_STEPS
@@ -45,13 +51,25 @@ def fit_arc(arc: Arc, points: Floats, west: float, south: float) -> Fit:
     start = (np.floor(corners.min(axis=0) / whole) - 1).astype(np.int64) * whole
     size = (np.ceil(corners.max(axis=0) / whole) + 2).astype(np.int64) * whole - start
     x, y = arc.to_samples(*(start * scale))
-    heights = _on_lattice(points, x - west, y - south, arc.edge * scale, size.tolist())
     corrections = []
-    for _ in range(FITTED_STEPS):
+    for level in range(FITTED_STEPS):
+        if borders or level == 0:
+            edge = arc.edge * scale * 2**level
+            ground = _without_borders(points, borders, edge)
+            heights = _on_lattice(ground, x - west, y - south, edge, (size >> level).tolist())
         corrections.append(_corrections(heights))
         heights = heights[::2, ::2]
     largest = np.maximum.accumulate([np.abs(table).max() for table in corrections])
     return Fit(first, (int(start[0] * scale), int(start[1] * scale)), corrections, largest)
+
+
+def _without_borders(points: Floats, borders: Collection[Border], edge: float) -> Floats:
+    """Return the points with NaN along these borders, in bands that no lattice edge of this length can span."""
+    if borders:
+        points = points.copy()
+    for window in around_steps(borders, math.ceil(edge / 2)):
+        points[window] = np.nan
+    return points
 
 
 def _on_lattice(points: Floats, x: float, y: float, edge: float, size: list[int]) -> Floats:

@@ -1,14 +1,16 @@
 """Four tiles into one of half the resolution."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from game.arrays import Bytes, Floats, Mask
 from game.terrain.filters import doubled, highest_around
 from game.terrain.relief import DRY
+from game.terrain.walls import Cuts
 from game.world.cells import CELL
 
 NO_TOWN = (0, 0, 0, 128, 0, 0, 0, 0, 0, 0, 0, 128)  # a bare texel of the town map of ground.glsl
@@ -23,8 +25,19 @@ class Grid(NamedTuple):
         return cls(np.full((CELL + 1, CELL + 1), height, np.float32), np.ones((CELL, CELL), bool))
 
 
-def merge_grids(quarters: Sequence[Grid | None]) -> tuple[Grid, float]:
-    """The parent of four grids (in the order of Tile.children), and the error in metres that halving adds."""
+class TileGrid(NamedTuple):
+    """A grid that may have steps inside. A point on a step has the height of its top."""
+
+    points: Floats  # as in Grid
+    covered: Mask
+    corners: Floats | None = None  # (2, 2, CELL, CELL): each square's own corners, [north, east]; None with no step
+
+
+def merge_grids(quarters: Sequence[TileGrid | None], cuts: Cuts | None) -> tuple[TileGrid, float]:
+    """The parent of four grids (in the order of Tile.children), and the error in metres that halving adds.
+
+    cuts: the steps that the parent keeps, in its own squares.
+    """
     fine = np.full((2 * CELL + 1, 2 * CELL + 1), np.nan, np.float32)
     covered = np.zeros((2 * CELL, 2 * CELL), bool)
     for index, quarter in enumerate(quarters):
@@ -35,9 +48,35 @@ def merge_grids(quarters: Sequence[Grid | None]) -> tuple[Grid, float]:
             covered[y : y + CELL, x : x + CELL] = quarter.covered
     points = _halve_keeping_peaks(fine)
     misfit = np.abs(doubled(points) - fine)
+    corners = None
+    if cuts:
+        on_step = cuts.points()
+        misfit[doubled(on_step.astype(np.float32)) > 0] = 0  # no triangle will join a step's top to the ground below
+        own = _halved_corners(quarters)
+        is_foot = _corners_of(on_step) & (own < _corners_of(fine[::2, ::2]))
+        corners = np.where(is_foot, own, _corners_of(points))
     # Not the maximum: one notch in a cliff would make the viewer split the tile at any distance.
     error = float(np.percentile(misfit[misfit >= 0], 99.5))
-    return Grid(points, covered[::2, ::2] | covered[1::2, ::2] | covered[::2, 1::2] | covered[1::2, 1::2]), error
+    covered = covered[::2, ::2] | covered[1::2, ::2] | covered[::2, 1::2] | covered[1::2, 1::2]
+    return TileGrid(points, covered, corners), error
+
+
+def _corners_of(points: NDArray[Any]) -> NDArray[Any]:
+    """Return the (2, 2, CELL, CELL) corners of the squares of a grid of points."""
+    return np.lib.stride_tricks.sliding_window_view(points, (CELL, CELL))
+
+
+def _halved_corners(quarters: Sequence[TileGrid | None]) -> Floats:
+    """Return the corners of the parent's squares, each from the quarter that the square lies in."""
+    half = CELL // 2
+    halved = np.full((2, 2, CELL, CELL), np.nan, np.float32)
+    for index, quarter in enumerate(quarters):
+        if quarter is not None:
+            y, x = index // 2 * half, index % 2 * half
+            corners = _corners_of(quarter.points) if quarter.corners is None else quarter.corners
+            for north, east in np.ndindex(2, 2):
+                halved[north, east, y : y + half, x : x + half] = corners[north, east, north::2, east::2]
+    return halved
 
 
 def _halve_keeping_peaks(fine: Floats) -> Floats:

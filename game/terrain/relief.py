@@ -24,18 +24,29 @@ _FIRST_FAR_STEP = 15
 _SHELF = 70  # samples
 
 
-def relief_maps(near: Floats, far: Floats, spacing: float, water: float, open_sea: Sequence[Cell] = ()) -> Bytes:
+def relief_maps(
+    near: Floats,
+    own: Floats,
+    far: Floats,
+    spacing: float,
+    water: float,
+    open_sea: Sequence[Cell] = (),
+    steps: Sequence[Cell] = (),
+) -> Bytes:
     """(CELL, CELL, 5): normal x and y, sine of the east and west horizon, depth of water.
 
-    near: the cell with MARGIN_X and MARGIN_Y samples around it.
+    near: the cell with MARGIN_X and MARGIN_Y samples around it. It is what casts shadows.
+    own: the same, but with the cell's edge repeated beyond a step. It is what they fall on.
     far: outlines of three rows of cells, HORIZON_REACH cells to each side.
-    open_sea: the steps to the neighbours that are missing.
+    open_sea, steps: the offsets to the neighbours that are missing, and to those beyond a step.
     """
-    points = _window(near, 1, 0)
+    points = _window(own, 1, 0)
     maps = np.empty((5, CELL, CELL), np.float32)
     maps[:2] = normals(points, spacing)[:2] * 127 + 128
     # Under water, the shadow that shows is the one on the surface.
-    rise = gaussian(centres(_horizons(np.maximum(near, np.float32(water)), far))) * np.float32(1 / spacing)
+    surface = np.float32(water)
+    horizons = _horizons(np.maximum(near, surface), np.maximum(own, surface), far, steps)
+    rise = gaussian(centres(horizons)) * np.float32(1 / spacing)
     maps[2:4] = rise / np.sqrt(1 + rise * rise) * 255
     maps[4] = coded_depth(_shelving(water - centres(points[1:-1, 1:-1]), open_sea))
     return (maps + 0.5).astype(np.uint8).transpose(1, 2, 0)
@@ -74,15 +85,25 @@ def normals(points: Floats, spacing: float) -> Floats:
     return np.stack([x * z, y * z, z])
 
 
-def _horizons(near: Floats, far: Floats) -> Floats:
+def _horizons(near: Floats, own: Floats, far: Floats, steps: Sequence[Cell]) -> Floats:
     """(2, CELL + 3, CELL + 3): the steepest rise, in metres a sample, to the east and to the west."""
+    near = _within_rows(near, MARGIN_Y, steps)
+    far = _within_rows(far, CELL // OUTLINE_STRIDE, steps)
     stride = OUTLINE_STRIDE
-    rise = _far_horizons(_window(near, stride, 0), far)
-    for finer, steps in _BANDS:
+    rise = _far_horizons(_window(own, stride, 0), far)
+    for finer, distances in _BANDS:
         while stride > finer:
             rise, stride = doubled(rise)[:, 1:-1, 1:-1], stride // 2
-        _search(rise, _window(near, stride, steps[-1]), stride, steps)
+        _search(rise, _window(own, stride, 0), _window(near, stride, distances[-1]), stride, distances)
+    if (1, 0) in steps:
+        rise[..., -1] = rise[..., -2]  # the last column lies behind the wall
     return rise
+
+
+def _within_rows(grid: Floats, margin: int, steps: Sequence[Cell]) -> Floats:
+    """Repeat the cell's own rows into a margin that lies beyond a step: the sun never shines from there."""
+    south, north = (margin if side in steps else 0 for side in ((0, -1), (0, 1)))
+    return np.pad(grid[south : len(grid) - north], ((south, north), (0, 0)), "edge") if south or north else grid
 
 
 def _window(near: Floats, stride: int, reach: int) -> Floats:
@@ -92,15 +113,13 @@ def _window(near: Floats, stride: int, reach: int) -> Floats:
     return np.ascontiguousarray(near[rows, MARGIN_X - side : MARGIN_X + CELL + side + 1 : stride])
 
 
-def _search(rise: Floats, grid: Floats, stride: int, steps: range) -> None:
-    east, west = rise
-    width, start = rise.shape[2], steps[-1]
-    for step in steps:
-        # One difference serves both directions: what rises to the east falls to the west.
-        slope = grid[:, start : start + width + step] - grid[:, start - step : start + width]
-        slope *= np.float32(1 / (step * stride))
-        np.maximum(east, slope[:, step:], out=east)
-        np.maximum(west, -slope[:, :width], out=west)
+def _search(rise: Floats, own: Floats, grid: Floats, stride: int, distances: range) -> None:
+    width, start = rise.shape[2], distances[-1]
+    for distance in distances:
+        for steepest, first in zip(rise, (start + distance, start - distance), strict=True):
+            slope = grid[:, first : first + width] - own
+            slope *= np.float32(1 / (distance * stride))
+            np.maximum(steepest, slope, out=steepest)
 
 
 def _far_horizons(own: Floats, far: Floats) -> Floats:

@@ -1,23 +1,31 @@
-"""Walls that hang from a mesh's border: short ones hide cracks, and at a coast they reach the sea floor."""
+"""Skirts hang from a mesh's border: short ones hide cracks, and long ones are the walls of steps and coasts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from game.arrays import Floats, Ints
 from game.terrain.tin import TOLERANCES
+from game.terrain.walls import INSIDE, Edges, hanging_triangles
 from game.world.mesh import Mesh
 
 SEA_FLOOR = 60.0  # metres under the water, where nothing can be seen from above
+_JUST_OUTSIDE = 1e-3  # of a mesh's width; more than the rounding of its vertices
 
 
 class Skirted(NamedTuple):
-    vertices: Floats  # (n, 5): position, then on a coast the outward direction times the drop below the border
+    # (n, 6): position. Then, at the foot of a wall, the outward direction times the drop below its top, and the
+    # metres by which the water before it is higher than the mesh's own.
+    vertices: Floats
     triangles: Ints
 
+    @property
+    def highest_water_rise(self) -> float:
+        return float(self.vertices[:, 5].max())
+
     def raised(self, metres: float) -> "Skirted":
-        return self._replace(vertices=self.vertices + np.array([0, 0, metres, 0, 0], np.float32))
+        return self._replace(vertices=self.vertices + np.array([0, 0, metres, 0, 0, 0], np.float32))
 
 
 def crack_depth(errors: Sequence[float], grade: int, texel: float) -> float:
@@ -25,41 +33,41 @@ def crack_depth(errors: Sequence[float], grade: int, texel: float) -> float:
     return errors[grade] + 2 * TOLERANCES[grade - len(errors)] * texel
 
 
-def with_skirts(mesh: Mesh, size: Floats, drop: float, meets_arc: bool, floor: float, coast: Sequence[bool]) -> Skirted:
-    """The unit mesh scaled to `size` metres, with its south-west bottom corner at the origin.
+class Outskirts(NamedTuple):
+    """What lies around a mesh."""
 
-    Walls fall by `drop`. The arc's rim may bridge any part of a side, so beside it they fall below the whole
-    side. On the sides marked in `coast`, and around any gap inside, they fall to `floor`.
+    floor: float  # metres; below all ground and all that shows of the sea
+    walls: Sequence[bool]  # for each of SIDES, whether a step or a coast may lie there
+    water_rise: Callable[[Floats], Floats]  # metres above the mesh's own water, at (n, 2) shares of its width
+
+
+def with_skirts(
+    mesh: Mesh, width: float, span: tuple[float, float], drop: float, meets_arc: bool, outskirts: Outskirts
+) -> Skirted:
+    """Return the unit mesh, `width` metres wide from the origin and between the heights of `span`, with its skirts.
+
+    Skirts fall by `drop`. The arc's rim may bridge any part of a side, so beside it they fall below the whole
+    side. Where a wall may show, which includes every border inside the mesh, they fall to the floor.
     """
-    top = (mesh.vertices + 0.5) * size
-    start, end = _border_edges(mesh.triangles).T
-    along = np.sign(top[end, :2] - top[start, :2])
-    outward = along[:, ::-1] * (1, -1)
-    side = np.where(outward[:, 0] != 0, 1 + outward[:, 0], 2 + outward[:, 1]).astype(int)
-    on_rim = (mesh.vertices[start, :2] * outward).sum(axis=1) > 0.4999
-    deep = np.array(coast)[side] | ~on_rim
+    low, high = span
+    top = (mesh.vertices + 0.5) * (width, width, high - low) + (0, 0, low)
+    start, end, outward, side = Edges.of(mesh)
+    deep = np.array([*outskirts.walls, True])[side]
+    water_rise = np.zeros(len(start))
+    before = (top[start, :2] + top[end, :2]) / (2 * width) + outward * _JUST_OUTSIDE
+    water_rise[deep] = outskirts.water_rise(before[deep])
 
     def hung(corner: Ints) -> Floats:
         place, height = top[corner, :2], top[corner, 2]
-        lowest = np.array([height[side == s].min(initial=np.inf) for s in range(4)])[side] if meets_arc else height
+        lowest = height
+        if meets_arc:
+            lowest = np.array([height[side == own].min(initial=np.inf) for own in range(INSIDE + 1)])[side]
         # No neighbour's edge is much under this tile's lowest point, which keeps level land's skirts short.
-        bottom = np.maximum(lowest - drop, -0.2 * drop)
-        bottom = np.where(deep, np.minimum(bottom, floor), bottom)
-        return np.column_stack([place, bottom, outward * ((height - bottom) * deep)[:, None]])
+        bottom = np.maximum(lowest - drop, low - 0.2 * drop)
+        bottom = np.where(deep, min(low - drop, outskirts.floor), bottom)
+        return np.column_stack([place, bottom, outward * ((height - bottom) * deep)[:, None], water_rise])
 
     under_start = len(top) + np.arange(len(start))
-    under_end = under_start + len(start)
-    walls = np.column_stack([start, under_start, end, end, under_start, under_end]).reshape(-1, 3)
-    vertices = np.concatenate([np.pad(top, ((0, 0), (0, 2))), hung(start), hung(end)], dtype=np.float32)
-    return Skirted(vertices, np.concatenate([mesh.triangles, walls]).astype(np.min_scalar_type(len(vertices))))
-
-
-def _border_edges(triangles: Ints) -> Ints:
-    """(n, 2) edges that only one triangle uses, with that triangle on their left."""
-    edges = triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).astype(np.int64)
-    start, end = edges.T
-    _, first, uses = np.unique(
-        np.minimum(start, end) << 32 | np.maximum(start, end), return_index=True, return_counts=True
-    )
-    border: Ints = edges[first[uses == 1]]
-    return border
+    skirts = hanging_triangles(start, end, under_start, under_start + len(start))
+    vertices = np.concatenate([np.pad(top, ((0, 0), (0, 3))), hung(start), hung(end)], dtype=np.float32)
+    return Skirted(vertices, np.concatenate([mesh.triangles, skirts]).astype(np.min_scalar_type(len(vertices))))

@@ -1,12 +1,14 @@
 """Height grids to irregular triangle meshes with a bounded error."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from pydelatin import Delatin
 
 from game.arrays import Floats, Ints, Mask
-from game.world.cells import CELL, Block, join_runs
+from game.terrain.walls import Cuts, blocks_between
+from game.world.cells import CELL, Block
 from game.world.mesh import Mesh
 
 # The error of each grade of a mesh, in texels of its tile. A cell's finest grade is its `medium` alone.
@@ -23,6 +25,26 @@ _NEAR_THE_BORDER = 7  # texels
 _FLAT = 0.25  # metres; a lesser bump is no peak
 
 
+class _Patch(NamedTuple):
+    """A block of a grid that is meshed alone."""
+
+    block: Block
+    points: Floats  # (rows + 1, cols + 1) metres
+
+
+class _Part(NamedTuple):
+    """The mesh of a patch."""
+
+    corners: Ints  # (n, 2) samples from the patch's corner
+    triangles: Ints
+    error: float  # metres
+
+    @property
+    def size_with_walls(self) -> int:
+        """Return its triangles, with two more for each edge of its rim. Euler's formula counts those edges."""
+        return len(self.triangles) + 2 * (2 * len(self.corners) - len(self.triangles) - 2)
+
+
 def triangulate(
     points: Floats, covered: Mask, tolerances: Sequence[float], most_triangles: int | None = None, walls: bool = False
 ) -> tuple[list[Mesh], list[float]]:
@@ -32,26 +54,78 @@ def triangulate(
     walls: whether it holds buildings. Beside a wall any mesh errs by the wall's whole height, though it is only a
     texel out of place, so then each grade has half the triangles of the last and is taken to reach its tolerance.
     """
-    low, high = float(np.nanmin(points)), float(np.nanmax(points))
-    blocks = _covering_blocks(covered)
+    patches = [
+        _Patch(block, points[block.row : block.row + block.rows + 1, block.col : block.col + block.cols + 1])
+        for block in _covering_blocks(covered)
+    ]
+    return _triangulate_patches(patches, points, tolerances, most_triangles, walls, shares_budget=False)
+
+
+def triangulate_between_steps(
+    corners: Floats, covered: Mask, cuts: Cuts, tolerances: Sequence[float], most_triangles: int, walls: bool
+) -> tuple[list[Mesh], list[float]]:
+    """Do as `triangulate` does, with no triangle across a step. The budget leaves room for the steps' walls.
+
+    corners: (2, 2, CELL, CELL) metres, as in TileGrid.
+    """
+    patches = []
+    for block in blocks_between(covered, cuts):
+        squares = corners[..., block.row : block.row + block.rows, block.col : block.col + block.cols]
+        points = np.empty((block.rows + 1, block.cols + 1), np.float32)
+        for north, east in np.ndindex(2, 2):
+            points[north : north + block.rows, east : east + block.cols] = squares[north, east]
+        patches.append(_Patch(block, points))
+    heights = corners[..., covered]
+    return _triangulate_patches(patches, heights, tolerances, most_triangles, walls, shares_budget=True)
+
+
+def _triangulate_patches(
+    patches: Sequence[_Patch],
+    heights: Floats,
+    tolerances: Sequence[float],
+    most_triangles: int | None,
+    walls: bool,
+    shares_budget: bool,
+) -> tuple[list[Mesh], list[float]]:
+    """Mesh each patch alone, and join them.
+
+    heights: all that the unit cube spans. shares_budget: whether the most triangles are for all patches, or for each.
+    """
+    low, high = float(np.nanmin(heights)), float(np.nanmax(heights))
     step = 2 * max(tolerances[0] / TOLERANCES[0], 2)  # more than this from one sample to the next is sheer
-    guide = (_with_posts if walls else _with_ditches)(points, step)
+    guides = [(_with_posts if walls else _with_ditches)(patch.points, step) for patch in patches]
     meshes, errors = [], []
     for grade, tolerance in enumerate(tolerances):
         most = most_triangles >> grade if walls and most_triangles else most_triangles
-        parts = [_triangulate_block(guide, block, high, tolerance, most) for block in blocks]
-        starts = np.cumsum([0] + [len(corners) for corners, _, _ in parts])
-        corners = np.concatenate([corners for corners, _, _ in parts])
-        triangles = np.concatenate([faces + start for (_, faces, _), start in zip(parts, starts, strict=False)])
-        corners, triangles = _in_cache_order(corners, triangles)
-        error = max(error for _, _, error in parts)
-        heights = points[corners[:, 1], corners[:, 0]]
-        if grade >= _EXACT_GRADES and not walls:
-            heights = _fitted(points, corners, triangles, heights, error / 2).clip(low, high)
-        heights = (heights - low) / (high - low or 1)
-        meshes.append(Mesh(np.column_stack([corners / CELL, heights]).astype(np.float32) - 0.5, triangles))
+        parts = [_triangulate_block(guide, high, tolerance, most) for guide in guides]
+        if shares_budget and most and (wanted := sum(part.size_with_walls for part in parts)) > most:
+            budgets = [max(len(part.triangles) * most // wanted, 2) for part in parts]
+            parts = [
+                _triangulate_block(guide, high, tolerance, own) for guide, own in zip(guides, budgets, strict=True)
+            ]
+        error = max(part.error for part in parts)
+        slack = error / 2 if grade >= _EXACT_GRADES and not walls else 0.0
+        meshes.append(_unit_mesh(patches, parts, slack, low, high))
         errors.append(min(error, tolerance) if walls else error)
     return meshes, errors
+
+
+def _unit_mesh(patches: Sequence[_Patch], parts: Sequence[_Part], slack: float, low: float, high: float) -> Mesh:
+    """Join the parts into one mesh. slack: the metres by which a vertex may leave the ground, to fit it better."""
+    places, heights, triangles = [], [], []
+    vertex_count = 0
+    for (block, points), part in zip(patches, parts, strict=True):
+        corners, faces = _in_cache_order(part.corners, part.triangles)
+        exact = points[corners[:, 1], corners[:, 0]]
+        # A patch keeps within its own heights, so that a wall's foot is never left in the air.
+        heights.append(
+            _fitted(points, corners, faces, exact, slack).clip(points.min(), points.max()) if slack else exact
+        )
+        places.append(np.add(corners, (block.col, block.row)))
+        triangles.append(faces + vertex_count)
+        vertex_count += len(corners)
+    shares = np.column_stack([np.concatenate(places) / CELL, (np.concatenate(heights) - low) / (high - low or 1)])
+    return Mesh(shares.astype(np.float32) - 0.5, np.concatenate(triangles))
 
 
 def _from_each_border(points: Floats) -> list[Floats]:
@@ -59,7 +133,7 @@ def _from_each_border(points: Floats) -> list[Floats]:
 
 
 def _with_ditches(points: Floats, step: float) -> Floats:
-    """Where a neighbour lies far lower, a ditch that mirrors the cliff draws vertices to its foot, as posts do."""
+    """Where the border lies far lower, a ditch that mirrors the cliff draws vertices to its foot, as posts do."""
     guide = points.copy()
     for lines, own in zip(_from_each_border(points), _from_each_border(guide), strict=True):
         own[0] -= np.fmax(lines[1] - lines[0] - step, 0)
@@ -83,22 +157,17 @@ def _with_posts(points: Floats, step: float) -> Floats:
 def _covering_blocks(covered: Mask) -> list[Block]:
     if covered.all():
         return [Block(0, 0, CELL, CELL)]
-    rows, cols = np.nonzero(np.diff(covered, axis=1, prepend=False, append=False))
-    runs = zip(rows[::2].tolist(), cols[::2].tolist(), cols[1::2].tolist(), strict=True)
-    return join_runs(Block(start, row, end - start, 1) for row, start, end in runs)
+    return blocks_between(covered, Cuts.along((), (CELL, CELL), CELL))
 
 
-def _triangulate_block(
-    points: Floats, block: Block, summit: float, tolerance: float, most_triangles: int | None
-) -> tuple[Ints, Ints, float]:
+def _triangulate_block(grid: Floats, summit: float, tolerance: float, most_triangles: int | None) -> _Part:
     """Garland and Heckbert's greedy insertion, "Fast Polygonal Approximation of Terrains" (1995)."""
-    grid = points[block.row : block.row + block.rows + 1, block.col : block.col + block.cols + 1]
     mesh = Delatin(grid[::-1], max_error=tolerance, max_triangles=most_triangles)  # it counts rows from the north
     corners: Ints = mesh.vertices[:, :2].astype(np.intp)
     triangles: Ints = mesh.triangles.astype(np.intp)
     if mesh.vertices[:, 2].max() < summit - _FLAT and grid.max() == summit:
         corners, triangles = _insert(corners, triangles, np.argwhere(grid == summit)[0, ::-1])
-    return corners + block[:2], triangles, mesh.error
+    return _Part(corners, triangles, mesh.error)
 
 
 def _insert(corners: Ints, triangles: Ints, point: Ints) -> tuple[Ints, Ints]:

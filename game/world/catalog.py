@@ -38,6 +38,7 @@ class Piece(NamedTuple):
     built_on: bool = False
     town: AssetId | None = None
     structures: Mapping[Level, Structures] = {}
+    steps: tuple[bool, ...] = (True,) * len(SIDES)  # for each of SIDES, whether a step may lie there
 
 
 class Maps(NamedTuple):
@@ -130,7 +131,9 @@ def _impostors(world: World, *conditions: Any) -> list[Piece]:
     for *place, level, low, high, water, mesh, faces, hints in world.rows(query):
         tile, maps = Tile(*place), (faces[0].colour, hints.relief)
         if tile not in pieces:
-            pieces[tile] = Piece(tile, low, high, water, *maps, hints.coast, {}, hints.built_on, hints.town, {})
+            pieces[tile] = Piece(
+                tile, low, high, water, *maps, hints.coast, {}, hints.built_on, hints.town, {}, hints.steps
+            )
         piece = pieces[tile]
         if hints.structures:
             assert isinstance(piece.structures, dict)

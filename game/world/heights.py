@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from game.arrays import Floats
-from game.world.cells import CELL, Cell
+from game.world.cells import CELL, Block, Cell
 from game.world.packing import pack, unpack
 from game.world.schema import Plot, Region
+from game.world.steps import Border, is_joined, step_height
 from game.world.store import AssetId, Store
 from game.world.world import World
 
@@ -49,7 +50,10 @@ def _read_only(store: Store, asset: AssetId) -> Floats:
 
 
 def with_shared_edges(quad: Sequence[Floats | None]) -> Floats:
-    """A cell's (CELL + 1)² points, from its own samples and its east, north and north-east neighbours'."""
+    """A cell's (CELL + 1)² points, from its own samples and its east, north and north-east neighbours'.
+
+    A neighbour is None where it is missing or beyond a step. There the cell's own edge repeats.
+    """
     own, east, north, north_east = quad
     assert own is not None
     points = np.empty((CELL + 1, CELL + 1), np.float32)
@@ -75,6 +79,7 @@ class Spot(NamedTuple):
     water: float
     heights: AssetId | None
     group: int
+    low: float | None  # metres; None with no heights
 
 
 class Land:
@@ -85,6 +90,7 @@ class Land:
         self._spacing = world.properties.spacing
         self.spot = lru_cache(maxsize=4096)(self._spot)
         self.points = lru_cache(maxsize=48)(self._points)
+        self.is_smooth = lru_cache(maxsize=4096)(self._is_smooth)
 
     def cell_at(self, x: float, y: float) -> Cell:
         width = CELL * self._spacing
@@ -105,15 +111,33 @@ class Land:
         u, v = u - i, v - j
         return float((sw + (se - sw) * u) * (1 - v) + (nw + (ne - nw) * u) * v)
 
+    def lowest_around(self, block: Block) -> float:
+        """Return the metres of the lowest ground in a block and the cells around it."""
+        wider = Block(block.col - 1, block.row - 1, block.cols + 2, block.rows + 2)
+        spots = filter(None, map(self.spot, wider.cells()))
+        return min((spot.water if spot.low is None else spot.low for spot in spots), default=math.inf)
+
     def _spot(self, cell: Cell) -> Spot | None:
         wrap = self._world.properties.wrap
         col, row = wrap.wrapped(cell) if wrap else cell
-        query = Plot.select(Region.name, Region.water, Plot.heights, Region.estate).join(Region)
+        query = Plot.select(Region.name, Region.water, Plot.heights, Region.estate, Plot.low).join(Region)
         found = self._world.rows(query.where(Plot.col == col, Plot.row == row))
         return Spot(*found[0]) if found else None
 
+    def _is_smooth(self, border: Border) -> bool:
+        """Tell whether both cells have heights, with no step between them. A wrapping world has no steps."""
+        before, after = map(self.spot, border)
+        if not (before and before.heights and after and after.heights):
+            return False
+        if before.region == after.region or self._world.properties.wrap:
+            return True
+        samples = load_heights(self._world.sources, before.heights)
+        beyond = load_heights(self._world.sources, after.heights)
+        return not step_height(samples, beyond, border.runs_north, self._spacing)
+
     def _points(self, cell: Cell) -> Floats | None:
-        quad = [spot and spot.heights for spot in map(self.spot, quad_of(cell))]
+        spots = [self.spot(other) if is_joined(cell, other, self.is_smooth) else None for other in quad_of(cell)]
+        quad = [spot and spot.heights for spot in spots]
         if not quad[0]:
             return None
         return with_shared_edges([load_heights(self._world.sources, asset) if asset else None for asset in quad])

@@ -218,3 +218,4 @@ class Hints(Struct, frozen=True):
     built_on: bool = False  # whether it is a cell with objects
     town: AssetId | None = None  # its walls and what shines, if it has buildings in its shape
     structures: Structures | None = None
+    steps: tuple[bool, ...] = (True,) * 4  # for each of SIDES, whether a step may lie there; an older bake cannot say

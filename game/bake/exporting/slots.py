@@ -13,6 +13,7 @@ from game.bake.overflight.reduction import Versions
 from game.formats.objects.llmesh import packed_size
 from game.formats.objects.surface import Solid, Surface, joined, surface, triangle_count, vertex_normals
 from game.terrain.models import cropped_to_cell, only_runs
+from game.terrain.walls import is_wall, only_walls
 from game.world.cells import CELL
 from game.world.mesh import Mesh, unpack_grades
 from game.world.model import in_metres, unpack_model
@@ -86,6 +87,8 @@ def _ladder(store: Store, item: Item) -> list[Solid]:
 
     def standing(row: Row, ground_triangles: int, triangles: int | None = None) -> Solid:
         mesh = next((mesh for mesh in grades if len(mesh.triangles) <= ground_triangles), grades[-1])
+        if row.hints.structures and row.hints.structures.owns_ground:
+            mesh = only_walls(mesh)
         return _with_structures(store, item, row, _with_ground(item, medium, mesh, face), triangles)
 
     ladder = [
@@ -107,8 +110,13 @@ def _with_ground(item: Item, row: Row, mesh: Mesh, face: int) -> Solid:
     positions = _in_cube(item, shares[:, :2], row.low + shares[:, 2] * (row.high - row.low))
     solid: Solid = [None] * len(item.paints)
     triangles = mesh.triangles.astype(np.int32)
-    uvs = 0.5 + mesh.vertices[:, :2] * (1 - 2 / CELL)  # a grid repeats textures, so the far edge would bleed in
-    solid[face] = surface(positions, vertex_normals(positions, triangles), uvs, triangles)
+    normals = vertex_normals(positions, triangles)
+    # A wall takes the colour of the ground above it, from a texel behind its top.
+    on_wall = np.unique(triangles[is_wall(mesh)])
+    places = mesh.vertices[:, :2].copy()
+    places[on_wall] -= np.sign(normals[on_wall, :2]) / CELL
+    uvs = 0.5 + places * (1 - 2 / CELL)  # a grid repeats textures, so the far edge would bleed in
+    solid[face] = surface(positions, normals, uvs, triangles) if len(triangles) else None
     return solid
 
 
@@ -120,7 +128,7 @@ def _with_structures(store: Store, item: Item, row: Row, ground: Solid, triangle
     if triangles and len(model.triangles) > triangles:
         versions = Versions(model)
         model, _ = versions.reduced(versions.areas, triangles)
-    solid: Solid = [None] * len(ground) if own.owns_ground else list(ground)
+    solid: Solid = list(ground)
     for slot, paint in enumerate(structure_paints(row), 1):
         part, face = only_runs(model, np.flatnonzero(model.run_slot == slot)), item.paints.index(paint)
         if len(part.triangles):
