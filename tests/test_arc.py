@@ -13,6 +13,7 @@ from game.terrain.arc import BASIS, Arc, Lift, hex_norm
 from game.terrain.arc_fit import fit_arc
 from game.terrain.bounds import HeightBounds
 from game.terrain.levels import ARC_REACH
+from tests.arc_shader import shaded_vertices
 
 BUDGETS = [2_000, 3_000, 5_000, 9_000, 20_000, 36_000, 55_000, 150_000, 1_000_000]
 budgets = st.integers(2_000, 1_000_000)
@@ -43,15 +44,12 @@ def test_half_hexagon_is_equilateral_and_within_budget(budget):
 @pytest.mark.parametrize(
     ("budget", "endless"), [*list(itertools.product(BUDGETS[:-1], [False, True])), (BUDGETS[-1], False)]
 )
-def test_is_watertight_once_its_rims_are_welded(budget, endless):
+def test_the_shader_welds_it_watertight(budget, endless):
+    """The shader must put the corners that triangles share in one place, to the last bit."""
     arc = Arc.within(budget, endless)
-    steps = arc.ground_steps
-    corners, step = triangles_of(arc, arc.whole(steps))
-    odd = corners % 2
-    to_parent = odd * (1 - 2 * odd[..., ::-1]) * (1, -1)
-    corners = (corners - to_parent * (hex_norm(corners) == arc.n)[..., None]) << (step - steps[0])[:, None, None]
-    keys, faces = np.unique(corners[..., 0] * 2**24 + corners[..., 1], return_inverse=True)
-    faces = faces.reshape(-1, 3)
+    vertices = shaded_vertices(arc, terrains.rough(1024), eye=(0.4 * arc.edge, -0.3 * arc.edge))
+    keys, numbers = np.unique(np.ascontiguousarray(vertices).view("V12"), return_inverse=True)
+    faces = numbers.reshape(len(vertices), -1)[:, arc.patch_mesh()[1]].reshape(-1, 3)
     faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
     edges = np.sort(trimesh.geometry.faces_to_edges(faces), axis=1)
     uses = np.unique(edges[:, 0] * len(keys) + edges[:, 1], return_counts=True)[1]
