@@ -253,7 +253,7 @@ def test_a_full_disk_leaves_the_earlier_export_as_it_was(farshore, kind):
     import resource
 
     words = "export", "w", "-o", "out", "--format", kind
-    farshore(*words)
+    farshore(*words, "--region", "B1")
     before, limits = contents("out"), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (max(map(len, before.values())) // 2, limits[1]))
     try:
