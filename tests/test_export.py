@@ -253,11 +253,12 @@ def test_a_full_disk_leaves_the_earlier_export_as_it_was(farshore, kind):
     import resource
 
     words = "export", "w", "-o", "out", "--format", kind
-    farshore(*words, "--region", "B1")
+    farshore(*words, "--region", ODD_NAME)
     before, limits = contents("out"), resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (max(map(len, before.values())) // 2, limits[1]))
+    room = max(map(len, before.values())) * 3 // 4  # for the pictures, which come first, but not for the mesh
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
     try:
-        outcome = farshore(*words, "--size", 9)
+        outcome = farshore(*words, "--region", ODD_NAME, "--size", 9)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert (outcome.code, "disk space" in outcome.err, contents("out") == before) == (1, True, True)
