@@ -47,7 +47,9 @@ def test_half_hexagon_is_equilateral_and_within_budget(budget):
 def test_the_shader_welds_it_watertight(budget, endless):
     """The shader must put the corners that triangles share in one place, to the last bit."""
     arc = Arc.within(budget, endless)
-    vertices = shaded_vertices(arc, terrains.rough(1024), eye=(0.4 * arc.edge, -0.3 * arc.edge))
+    coarsest_edge = arc.edge * 2 ** arc.ground_steps[-1]
+    eye = 0.5 * coarsest_edge, 0.28 * coarsest_edge  # almost as far from its centre as a camera gets
+    vertices = shaded_vertices(arc, terrains.rough(1024), eye)
     keys, numbers = np.unique(np.ascontiguousarray(vertices).view("V12"), return_inverse=True)
     faces = numbers.reshape(len(vertices), -1)[:, arc.patch_mesh()[1]].reshape(-1, 3)
     faces = faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
