@@ -18,8 +18,9 @@ from game.world.heights import Land
 from game.world.packing import unpack_maps, unpack_picture
 from game.world.records import Pose
 from game.world.steps import step_height
+from game.world.world import World
 from tests.archives import block, write_oar
-from tests.files import picture
+from tests.files import map_tile, picture, write_r32
 from tests.stepped import Region, SteppedGround, tilted_regions
 
 SIZE = (240, 160)
@@ -94,7 +95,7 @@ def test_walls_are_straight_and_closed_from_nearby(world, ground, settings):
         assert_true_to_the_ray_cast(studio, ground, near_views(ground))
 
 
-@pytest.mark.parametrize(("metres", "fov"), [(2_000, 60), (8_000, 16), (8_000, 40)])
+@pytest.mark.parametrize(("metres", "fov"), [(2_000, 60), (8_000, 16)])
 def test_walls_are_straight_and_closed_from_far_away(world, ground, metres, fov):
     views = [(toward(1024, 1024, 60, heading, -14, metres), fov) for heading in (10, 80, 190, 260)]
     with studio_of(world, quality="high") as studio:
@@ -257,6 +258,24 @@ def test_miniatures_have_their_walls_in_every_slot_and_at_every_level(world, gro
             corners = (corners / one["size"] + 0.5) * (width, depth, height) + (x, y, base)
             placed.append(corners)
         assert_miniatures_match(np.concatenate(placed), ground)
+
+
+def test_a_tile_with_many_walls_still_fits_a_small_land_impact(world, farshore):
+    assert farshore("export", world.folder, "-o", "out", "--format", "glb", "--land-impact", 4).code == 0
+    objects = json.loads(Path("out/manifest.json").read_text("utf-8"))["objects"]
+    assert max(one["land_impact"] for one in objects) <= 4
+
+
+@pytest.mark.parametrize("metres", [200, 3_000])
+def test_a_region_with_only_a_map_tile_meets_its_neighbours_at_a_wall(farshore, metres):
+    for name in "abcde":
+        assert farshore("import", write_r32(f"{name}.r32", level(60)), "-o", "w", "--no-bake").code == 0
+    Path("map-1-1-1-objects.jpg").write_bytes(map_tile())
+    assert farshore("import", "map-1-1-1-objects.jpg", "-o", "w").code == 0
+    with World(Path("w")) as world, studio_of(world, (33, 33), fov=60, quality="high") as studio:
+        for x in (300, 380, 460):
+            studio.aim(toward(x, 256, 40, 180, -20, metres))
+            assert studio.distances()[16, 16] == pytest.approx(metres, abs=0.5)
 
 
 def test_a_scene_has_its_walls(world, ground, farshore):

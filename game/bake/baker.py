@@ -187,7 +187,12 @@ def _impostor_rows(tiles: Mapping[Tile, Baked], tops: set[Tile]) -> Iterator[tup
             *common,
             Level.TILE,
             shapes.tile,
-            replace(hints, errors=tuple(max(e, misfit) for e in shapes.errors), structures=baked.frames),
+            replace(
+                hints,
+                errors=tuple(max(e, misfit) for e in shapes.errors),
+                structures=baked.frames,
+                sloped=shapes.sloped,
+            ),
         )
         if shapes.medium:
             yield *common, Level.MEDIUM, shapes.medium, hints

@@ -23,6 +23,7 @@ from game.world.store import AssetId, Store
 BAKER_VERSION = 3  # raise it whenever a job would give another result
 
 MOST_TRIANGLES = 16_000
+_SLOPED_TRIANGLES = 40  # with their walls; a land impact of about 2
 
 Assets = tuple[AssetId | None, ...]  # None where there is no cell; among neighbours, also beyond a step
 
@@ -50,9 +51,10 @@ class Shapes(Struct, frozen=True):
     medium_errors: tuple[float, ...] = ()
     grid: AssetId | None = None  # a pyramid tile's heights, kept for its parent
     grid_error: float = 0.0
+    sloped: AssetId | None = None  # a few triangles in the same box, with slopes in place of the steps inside
 
     def assets(self) -> list[AssetId]:
-        return [asset for asset in (self.tile, self.medium, self.grid) if asset]
+        return [asset for asset in (self.tile, self.medium, self.grid, self.sloped) if asset]
 
 
 Result = TypeVar("Result")
@@ -178,6 +180,7 @@ class TileShapes(Job[Shapes], frozen=True):
         # A wall is never more than a texel out of place.
         grid_error = max(min(added, self.texel) if self.walls else added, self.inherited_error)
         tolerances = [tolerance * self.texel for tolerance in TOLERANCES]
+        sloped = None
         if cuts is None or grid.corners is None:
             heights = grid.points
             grades, errors = triangulate(heights, grid.covered, tolerances, MOST_TRIANGLES, self.walls)
@@ -186,6 +189,11 @@ class TileShapes(Job[Shapes], frozen=True):
             grades, errors = triangulate_between_steps(
                 grid.corners, grid.covered, cuts, tolerances, MOST_TRIANGLES, self.walls
             )
+            uncut = Cuts.along((), (CELL, CELL), CELL)
+            few, _ = triangulate_between_steps(
+                grid.corners, grid.covered, uncut, tolerances[-1:], _SLOPED_TRIANGLES, False
+            )
+            sloped = stores.derived.put(pack_grades(few))
         return Shapes(
             low=float(np.nanmin(heights)),
             high=float(np.nanmax(heights)),
@@ -193,6 +201,7 @@ class TileShapes(Job[Shapes], frozen=True):
             errors=tuple(max(error, grid_error) for error in errors),
             grid=stores.derived.put(pack([array for array in grid if array is not None])),
             grid_error=grid_error,
+            sloped=sloped,
         )
 
 

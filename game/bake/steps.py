@@ -89,7 +89,13 @@ class WalledShapes(Job[Shapes], frozen=True):
                 grades.append(with_walls(Mesh(vertices, mesh.triangles), unit_feet))
             return stores.derived.put(pack_grades(grades))
 
-        return replace(shapes, low=low, tile=walled(shapes.tile), medium=shapes.medium and walled(shapes.medium))
+        return replace(
+            shapes,
+            low=low,
+            tile=walled(shapes.tile),
+            medium=shapes.medium and walled(shapes.medium),
+            sloped=shapes.sloped and walled(shapes.sloped),
+        )
 
 
 class Steps:

@@ -219,3 +219,4 @@ class Hints(Struct, frozen=True):
     town: AssetId | None = None  # its walls and what shines, if it has buildings in its shape
     structures: Structures | None = None
     steps: tuple[bool, ...] = (True,) * 4  # for each of SIDES, whether a step may lie there; an older bake cannot say
+    sloped: AssetId | None = None  # a mesh with no walls inside, for an export whose budget cannot pay for them

@@ -56,6 +56,10 @@ def slots_of(store: Store, item: Item, wishes: Wishes) -> tuple[list[Solid], flo
     def impact(choice: Sequence[int]) -> float:
         return _impact(list(map(weighed, choice)), prim)
 
+    tile = item.rows[Level.TILE]
+    if budget and tile.hints.sloped:
+        sloped = (_with_ground(item, tile, mesh, 0) for mesh in unpack_grades(store.get(tile.hints.sloped)))
+        ladder += [solid for solid in sloped if triangle_count(solid) < counts[-1]]
     while budget and impact(steps) > budget and steps[0] < len(ladder) - 1:
         # One slot steps down, and takes along any below it that would be left finer.
         trials = [[max(own, steps[slot] + 1) if n >= slot else own for n, own in enumerate(steps)] for slot in range(3)]
