@@ -183,6 +183,7 @@ def continuous_grounds():
     yield "noise", np.random.default_rng(0).normal(0, 3, x.shape)
     yield "whole metres", np.rint(rough / 8)
     yield "enlarged in blocks", rough[::8, ::8].repeat(8, axis=0).repeat(8, axis=1)
+    yield "furrows, of which one is a little deeper", 0.08 * (x % 2) - 0.06 * (x >= 256)
     for lean in (0.02, 0.1, 1, 30):
         yield f"a sheer cliff that leans by {lean}", rough + 40 * (x - 255.5 > lean * (y - 128))
     for middle in (155.2, 155.6, 155.99, 355.1):

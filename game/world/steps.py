@@ -51,11 +51,10 @@ def step_height(before: Floats, after: Floats, runs_north: bool, spacing: float)
     least_explained = np.minimum(rises[:-2], rises[2:])
     most_explained = np.maximum(rises[:-2], rises[2:])
     jumps = np.abs(rises[1:-1] - rises[1:-1].clip(least_explained, most_explained))
-    jumps[jumps < _LEAST_JUMP * spacing] = 0
     totals = jumps.sum(axis=1)
     next_to_it = max(totals[_LINES - 1], totals[_LINES + 1])
     on_both_sides = min(totals[:_LINES].max(), totals[_LINES + 1 :].max())
-    is_long = np.count_nonzero(jumps[_LINES]) >= _LEAST_LENGTH
+    is_long = np.count_nonzero(jumps[_LINES] >= _LEAST_JUMP * spacing) >= _LEAST_LENGTH
     stands_out = totals[_LINES] > _CONTRAST * max(next_to_it, on_both_sides)
     return float(np.abs(after[0] - before[-1]).max()) if is_long and stands_out else 0.0
 
