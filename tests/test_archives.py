@@ -39,7 +39,7 @@ FORMS = {
     "true utf-16.oar": lambda path: write_tar(path, texts(lambda text: text.encode("utf-16"))),
     "comments.oar": lambda path: write_tar(path, texts(lambda text: text.replace("><", ">\n <!-- a > b --> <"))),
     "lower.oar": lambda path: write_tar(path, texts(lambda t: re.sub("</?[XYZW]>", lambda tag: tag[0].lower(), t))),
-    "controls.oar": lambda path: write_tar(path, texts(lambda text: text.replace("Thing", "A&#x1B;&#x0;"))),
+    "controls.oar": lambda path: write_tar(path, texts(lambda text: text.replace("Thing", "Th&#x1B;ing&#x0;"))),
     "locale.oar": lambda path: write_tar(path, texts(lambda text: text.replace("25.5", "25,5"))),
     "unpacked": unpacked,
 }
@@ -94,7 +94,12 @@ def test_one_broken_part_does_not_sink_an_archive(farshore):
     broken = [textures[0][:-40], entity, "<a>" * 5000, block(("NaN", 0, 0), (1, 1, 1))]
     outcome = farshore("import", write_oar("a.oar", objects=[*textures, mesh, *broken], assets=assets), "-o", "w")
     assert outcome.code == 0
-    for said in ("4 broken objects", "3 textures (1 missing, with a stand-in; 1 broken", "1 mesh (1 broken"):
+    for said in (
+        "4 broken objects",
+        "3 textures (1 missing, with a stand-in; 1 broken",
+        "1 mesh (1 broken",
+        f"{new_uuid(2)} (it is not a whole texture)",
+    ):
         assert said in outcome.out
 
 

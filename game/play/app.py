@@ -2,6 +2,7 @@
 
 import dataclasses
 import gc
+import logging
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,6 +38,8 @@ _LONGEST_FRAME = 0.5  # seconds; a longer stall does not fling the player
 _IDLE_RATE = 5  # frames a second
 _WATCH = 2.0  # seconds between looks at whether the world was baked anew
 _NUDGE = 12  # pixels of the mouse that end a tour
+
+log = logging.getLogger(__name__)
 
 
 class Outing(NamedTuple):
@@ -85,7 +88,8 @@ class Game:
         # Keeps the loaders' hold on the interpreter well under a frame.
         sys.setswitchinterval(0.0005)
         try:
-            self.base.run()
+            while not self._run_until_failure():
+                pass
         finally:
             if self._opener:
                 self._opener.stop()
@@ -137,6 +141,21 @@ class Game:
         if self.flight and self.flight.tour and self._touring:
             self.flight.place(self.flight.pose)
             self.tour_just_ended = True
+
+    def _run_until_failure(self) -> bool:
+        """Return whether the player has quit. A world that cannot be read any more is left for the menu."""
+        try:
+            self.base.run()
+        except FarshoreError as error:
+            if self.flight is None:
+                raise
+            log.error("%s", error)
+            self._leave()
+            self.screen.hide()
+            self._pause(True)
+            self.menu.say(str(error))
+            return False
+        return True
 
     def _frame(self, task: Task) -> int:
         self._watch_focus()
@@ -258,8 +277,13 @@ class Game:
     def _watch_world(self, flight: Flight, now: float) -> None:
         if now > self._watched + _WATCH and not (self.map or flight.tour or flight.scene.frozen):
             self._watched = now
-            if flight.world.stored_properties().bakes != flight.world.properties.bakes:
-                self._reload(flight)
+            try:
+                if flight.world.is_baked_anew():
+                    self._reload(flight)
+            except FarshoreError as error:
+                if self.flight is None:
+                    raise
+                self.hud.say(str(error))  # What is loaded can still be flown.
 
     def _reload(self, flight: Flight) -> None:
         scene, world = flight.scene, World(flight.folder)

@@ -12,7 +12,7 @@ from game.formats.errors import FormatError
 from game.formats.objects.llmesh import read_mesh
 from game.formats.objects.prim import Prim
 from game.formats.objects.textures import decode_texture, is_cut_short
-from game.wording import counted
+from game.wording import counted, listed
 from game.world.packing import pack_records
 from game.world.records import Objects
 from game.world.store import AssetId, Store, asset_id
@@ -53,7 +53,7 @@ class Depot:
         self._lacking_earlier = set(used_earlier) - earlier.keys()
         self._used: set[str] = set()
         self._reported: dict[str, Use] = {}  # those of them that an archive is expected to hold
-        self._broken: set[str] = set()
+        self._broken: dict[str, str] = {}  # with the cause
         self._cut_short: set[str] = set()
         self._differing: set[str] = set()
         self._suppliers: list[tuple[Collection[str] | None, Callable[[], None]]] = []
@@ -93,8 +93,8 @@ class Depot:
         asset = asset_id(content)
         held = self.filed.get(uuid) or self.earlier.get(uuid)
         if asset != held:
-            if not _decodes(content, is_mesh):
-                self._broken.add(uuid)
+            if cause := _why_unusable(content, is_mesh):
+                self._broken[uuid] = cause
                 return
             if held and not self._may_replace(uuid, content):
                 return
@@ -126,6 +126,8 @@ class Depot:
         """Return what the summary says about textures and meshes."""
         uses = [self._describe(use) for use in dict.fromkeys(self._reported.values())]
         notes = [f"objects and ground use {', '.join(uses)}"] if uses else []
+        if broken := [f"{uuid} ({cause})" for uuid, cause in self._broken.items() if self._lacks(uuid)]:
+            notes.append(f"could not use {listed(broken)}")
         if self._differing:
             remedy = "" if self._replace else "; --replace takes the new ones"
             notes.append(
@@ -159,19 +161,19 @@ class Depot:
         fates = {
             "from earlier imports": uuids - lacking - self.filed.keys(),
             "cut short, so blurred": uuids & self._cut_short,
-            "missing, with a stand-in": lacking - self._broken,
-            "broken, with a stand-in": lacking & self._broken,
+            "missing, with a stand-in": lacking - self._broken.keys(),
+            "broken, with a stand-in": lacking & self._broken.keys(),
         }
         details = "; ".join(f"{len(some):,} {fate}" for fate, some in fates.items() if some)
         return counted(len(uuids), use) + (f" ({details})" if details else "")
 
 
-def _decodes(content: bytes, is_mesh: bool) -> bool:
+def _why_unusable(content: bytes, is_mesh: bool) -> str | None:
     try:
         if is_mesh:
             read_mesh(content)
         else:
             decode_texture(content, 1)
-    except FormatError:
-        return False
-    return True
+    except FormatError as error:
+        return str(error).partition(". ")[0].rstrip(".")  # Its remedy is for a file of the user's own.
+    return None
