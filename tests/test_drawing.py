@@ -15,6 +15,7 @@ from game.scene.settings import Settings, View
 from game.scene.studio import Studio, workload
 from game.terrain.arc import Lift
 from game.world.cells import Block
+from game.world.heights import load_heights
 from game.world.records import Pose
 from game.world.store import Store
 
@@ -259,10 +260,10 @@ def test_loading_never_runs_on_the_main_thread(hill_world, terrain, monkeypatch)
     readers, get = set(), Store.get
 
     def spy(store, asset):
-        if store == hill_world.derived:
-            readers.add(threading.current_thread())
+        readers.add((store, threading.current_thread()))
         return get(store, asset)
 
+    load_heights.cache_clear()
     monkeypatch.setattr(Store, "get", spy)
     with studio_of(hill_world) as studio:
         for _ in range(3000):
@@ -271,5 +272,6 @@ def test_loading_never_runs_on_the_main_thread(hill_world, terrain, monkeypatch)
                 break
             time.sleep(0.005)
         assert studio.scene.ground.level_counts()["high"] == 12
-    assert readers
-    assert threading.main_thread() not in readers
+        assert studio.scene.ground_at(1530.0, 1530.0) is not None
+    assert {store for store, _ in readers} == {hill_world.sources, hill_world.derived}
+    assert threading.main_thread() not in {thread for _, thread in readers}

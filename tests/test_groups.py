@@ -13,7 +13,7 @@ from game.terrain.continents import Continents
 from game.world.records import Pose
 from game.world.schema import Impostor
 from game.world.world import World
-from tests.archives import block, write_oar
+from tests.archives import block, jpeg2000, new_uuid, write_oar
 from tests.files import contents, picture, regions, write_r32
 
 
@@ -81,7 +81,11 @@ def test_separated_regions_are_a_group_of_their_own(farshore):
 def test_removing_a_region_drops_all_that_it_orphans(farshore):
     add(farshore, "south", "0,0", 6)
     before = contents("w/assets")
-    add(farshore, "extra", "6,0", 1, height=99)
+    texture = {new_uuid(1): jpeg2000(np.full((8, 8, 3), 200))}
+    wall = block((9, 9, 110), (9, 9, 9), texture=new_uuid(1))
+    extra = write_oar("extra.oar", "extra", np.full((256, 256), 99), texture, objects=[wall])
+    farshore("import", extra, "--cell", "6,0", "-o", "w")
+    assert texture[new_uuid(1)] in contents("w/assets").values()
     farshore("region", "rename", "w", "EXTRA", "Spare")
     assert "taken" in farshore("region", "rename", "w", "Spare", "south 0,0").err
     assert "no region named 'nowhere'" in farshore("region", "remove", "w", "Spare", "nowhere").err

@@ -16,10 +16,12 @@ import pytest
 from benchmarks import terrains
 from game.scene.settings import Settings
 from game.scene.studio import Studio
+from game.world.heights import load_heights, load_outline
 from game.world.records import Pose
 from game.world.schema import Impostor, Plot, Surface
 from game.world.world import World
 from tests.files import contents, ground, picture, write_r32
+from tests.window import SIZE, flying, x_server
 
 IMPORT = "import", "land.r32", "--cell", "1,0", "-o"
 
@@ -124,13 +126,75 @@ def test_a_world_can_be_flown_during_a_bake(farshore, calm):
     with World(Path("w")) as world, world.writing():
         outcome = farshore("shot", "w", "-o", "s.png", "--size", "32x32")
         assert (outcome.code, "as it was last baked" in outcome.err) == (0, True)
+    rng = np.random.default_rng(0)
     with World(Path("calm")) as world, Studio(world, Settings.load(size=(64, 64))) as studio:
         write_r32("land.r32", terrains.rough(1536, seed=2))
         with launched(".", *IMPORT, "calm", "--replace") as process:
             while process.poll() is None:
-                studio.aim(Pose(*np.random.default_rng().uniform(400, 1400, 2).tolist(), 900.0, 0, -90))
+                forget_heights(studio)
+                x, y = rng.uniform(400, 1400, 2).tolist()
+                studio.aim(Pose(x, y, 900.0, 0, -90))
                 assert np.isfinite(studio.distances()).all()
+                assert studio.scene.ground_at(x, y) is not None
         assert process.returncode == 0
+
+
+def forget_heights(studio):
+    """As a long flight does. The viewer still knows which assets it had."""
+    load_heights.cache_clear()
+    studio.scene.ground.land.points.cache_clear()
+    studio.scene.ground.land.is_smooth.cache_clear()
+
+
+def test_a_viewer_goes_on_with_the_new_heights_when_an_import_sweeps_the_old(farshore, calm):
+    with World(Path("calm")) as world, Studio(world, Settings.load(size=(33, 33))) as studio:
+        studio.aim(Pose(900.0, 700.0, 900.0, 0, -90))
+        write_r32("land.r32", np.full((1536, 1536), 77))
+        farshore(*IMPORT, "calm", "--replace", "--no-bake")
+        forget_heights(studio)
+        studio.aim(Pose(1200.0, 700.0, 900.0, 0, -90))
+        assert studio.scene.ground_at(900, 700) == pytest.approx(77)
+        assert studio.distances()[16, 16] == pytest.approx(900 - 77, abs=0.1)
+
+
+@pytest.mark.parametrize("outline_too", [False, True])
+def test_a_damaged_height_has_a_stand_in(farshore, calm, outline_too):
+    (true,) = (point["ground"] for point in farshore("info", "calm", "--json", "--at", "896,384").json["points"])
+    with World(Path("calm")) as world:
+        ((heights, outline, low),) = world.rows(
+            Plot.select(Plot.heights, Plot.outline, Plot.low).where(Plot.col == 3, Plot.row == 1)
+        )
+        for asset in (heights, outline)[: 1 + outline_too]:
+            damage(world.sources, asset)
+    load_heights.cache_clear()
+    load_outline.cache_clear()
+    words = "--at", "896,384,900", "--look", "0,-90", "--size", "33x33", "--depth", "d.npy"
+    outcome = farshore("shot", "calm", "-o", "s.png", *words)
+    assert (outcome.code, f"{heights}: this asset is damaged" in outcome.err) == (0, True)
+    assert 900 - np.load("d.npy")[16, 16] == pytest.approx(low if outline_too else true, abs=2)
+
+
+def test_a_viewer_goes_on_when_the_index_is_damaged_under_it(farshore, calm, caplog):
+    with World(Path("calm")) as world, Studio(world, Settings.load(size=(33, 33))) as studio:
+        studio.aim(Pose(400.0, 200.0, 900.0, 0, -90))
+        with Path("calm/index.sqlite").open("r+b") as index:
+            index.write(b"x" * 100_000)
+        for place in np.arange(400.0, 1500, 200).tolist():
+            studio.aim(Pose(place + 200, place, 900.0, 0, -90))
+            assert studio.distances()[16, 16] < 900 - studio.scene.water_at(place, place)
+    assert "index.sqlite: unreadable" in caplog.text
+
+
+def test_the_game_explains_a_damaged_index_and_stays_open(calm, tmp_path):
+    with x_server() as display, flying(display, tmp_path, "calm", "--triangles", "2000") as window:
+        with Path("calm/index.sqlite").open("r+b") as index:
+            index.write(b"x" * 100_000)
+        start = window.settled()
+        window.until(lambda now: now.time > start.time + 2.5, "a look at the index")
+        window.do("key", "t")  # The tour cannot do without it.
+        time.sleep(1)
+        window.do("mousemove", SIZE[0] // 2, round(SIZE[1] / 2 * 0.875), "sleep", 0.5, "click", 1)
+        assert window.process.wait(60) == 0  # It was Quit in the menu.
 
 
 def test_a_moved_read_only_world_opens(farshore, calm):

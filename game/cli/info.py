@@ -8,7 +8,7 @@ import click
 from game.cli.options import FILE, Numbers, check_output, json_option
 from game.cli.output import say, say_json
 from game.cli.worlds import opened
-from game.wording import counted
+from game.wording import counted, listed
 
 _LISTED_REGIONS = 12
 
@@ -64,6 +64,8 @@ def _say_facts(facts: dict[str, Any]) -> None:
         )
     if len(regions) > _LISTED_REGIONS:
         say(f"  and {len(regions) - _LISTED_REGIONS:,} more; --json lists them all")
+    if facts["retired"]:
+        say(f"Retired: {listed(facts['retired'])}")
     for point in facts["points"]:
         ground = "no heights" if point["ground"] is None else "ground {ground:.2f} m"
         found = ground + ", water {water:g} m, in {region}" if point["region"] else "off the map"

@@ -62,3 +62,7 @@ class Screen:
         scene.show_in(buffer, self.scale)
         self._card.set_shader_input("drawn", tuple(scene.regions[0].get_pixel_size()))
         self._card.show()
+
+    def hide(self) -> None:
+        """Show no scene, until `show` is called again."""
+        self._card.hide()

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from game.play.player import EYE_HEIGHT
 from game.world.cells import CELL
-from game.world.heights import Land
+from game.world.heights import ViewerLand
 from game.world.records import Pose
 from game.world.summary import built_up_box, extent_of, main_group
 from game.world.world import World
@@ -16,7 +16,8 @@ _TAKEN_IN_AT_ONCE = 4  # cells; in a world this small, the buildings are the sub
 
 class Viewpoints:
     def __init__(self, world: World) -> None:
-        self._land, self._start = Land(world), world.properties.start
+        # The scene reports any damage when it comes to draw it.
+        self._land, self._start = ViewerLand(world, lambda _: None), world.properties.start
         spot = self._start and self._land.spot_at(self._start.x, self._start.y)
         self.group = spot.group if spot else main_group(world)
         self._extent = extent = extent_of(world, self.group)

@@ -11,6 +11,7 @@ import numpy as np
 from panda3d.core import NodePath, PreparedGraphicsObjects, Texture
 
 from game.arrays import Floats, Mask
+from game.sampling import bilinear_at
 from game.scene.cameras import FAR_PASS, NEAR_PASS, OVERLAP, SPLIT
 from game.scene.dressing import texture_makers
 from game.scene.geoms import Copies, float_columns, make_geom, vertex_format
@@ -93,14 +94,15 @@ class ArcNode:
                 self._fields[0]._replace(west=-_UNBOUNDED, south=-_UNBOUNDED, east=_UNBOUNDED, north=_UNBOUNDED)
             ]
 
-    def place(self, pose: Pose, ground: float | None) -> None:
-        """ground: the height under the camera."""
+    def place(self, pose: Pose) -> None:
+        """Stand the arc under the camera."""
         self.node.node().overall_hidden = not self._fields
         if self.pages is None or not self._fields:
             return
         arc, block, spacing = self.arc, self.pages.block, self._spacing
         x, y = pose.x / spacing, pose.y / spacing
         paged = x - block.col * CELL, y - block.row * CELL, pose.z
+        ground = self._ground_at(self.pages, paged[0], paged[1])
         height = 0.0 if ground is None else (pose.z - ground) / spacing
         lift = Lift.of(self.pages.bounds.clearance(*paged, spacing), height)
         steps = arc.steps(lift)
@@ -132,6 +134,13 @@ class ArcNode:
         """For a camera that moves away, any patch may be near or far."""
         self._near.draw(self._seen)
         self._far.draw(self._seen)
+
+    def _ground_at(self, pages: Pages, x: float, y: float) -> float | None:
+        """Return the height at these samples from the pages' corner, if they have ground there."""
+        cell = pages.block.col + math.floor(x / CELL), pages.block.row + math.floor(y / CELL)
+        if self.arc.endless or cell in pages.waters:
+            return bilinear_at(pages.points, x, y, wrap=self.arc.endless)
+        return None
 
     def _layout(self, pages: Pages, steps: range, stand: tuple[int, int]) -> Layout:
         """Kept until the arc snaps, gains or loses a step, or owns other cells."""

@@ -40,7 +40,7 @@ from game.terrain.view import Boxes, Frustum
 from game.world import catalog
 from game.world.catalog import Piece
 from game.world.cells import CELL, Block, Cell, Tile
-from game.world.heights import Land
+from game.world.heights import ViewerLand
 from game.world.records import Level, Pose
 from game.world.world import World
 
@@ -62,7 +62,8 @@ class Ground:
         settings: Settings,
         prepared: PreparedGraphicsObjects,
     ) -> None:
-        self.land = Land(world)
+        self.streamer = Streamer()
+        self.land = ViewerLand(world, lambda fault: self.streamer.report([fault]))
         self.centre: Cell | None = None
         self.node = parent.attach_new_node("ground")
         self._quality, self.full_detail, self._prepared = quality, settings.full_detail, prepared
@@ -89,7 +90,6 @@ class Ground:
             partial(load_pages, world, self.land, arc),
         )
         self._paged: Block | None = None
-        self.streamer = Streamer()
         self._pages_lane, self._tiles_lane = self.streamer.lane(1), self.streamer.lane()
         self.objects = Objects(world, quality, self.full_detail, self.streamer, prepared)
 
@@ -122,7 +122,7 @@ class Ground:
             self._give_arc_its_cells()
         width = CELL * self._spacing
         self.tiles.node.set_pos(self._origin[0] * width - pose.x, self._origin[1] * width - pose.y, -pose.z)
-        self.arc_node.place(pose, self.land.height_at(pose.x, pose.y))
+        self.arc_node.place(pose)
         self._hide_behind(self.arc_node.cull(frustum, self.skips_hidden), pose)
         self.woods.follow(pose, self.arc_node.pages, settle)
         if self.has_shadows != (self.objects.in_view or self.woods.in_view):

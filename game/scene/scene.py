@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from panda3d.core import AntialiasAttrib, GraphicsOutput, NodePath, Texture
 
+from game.errors import FarshoreError
 from game.scene.beacons import Beacons
 from game.scene.cameras import Cameras
 from game.scene.display import is_software
@@ -169,12 +170,20 @@ class Scene:
         below = spot.group if spot else None
         if self._shown is None:
             self.group = self.group if self._group_is_chosen else below or nearest_group(self.world, cell)
-        elif below and below != self._group_below and not self.keeps_group:
+        elif below and below != self._group_below and not self.keeps_group and self._has_land(below):
             self.group = below
         self._group_below = below
         if self._shown != (self.group, self.all_groups):
             self._shown = self.group, self.all_groups
             self.ground.show_group(None if self.all_groups else self.group)
+
+    def _has_land(self, group: int) -> bool:
+        """An import may have merged a group into another since its cells were looked up."""
+        try:
+            self._extent_of(group)
+        except FarshoreError:
+            return False
+        return True
 
     def _ring_zero(self, pose: Pose) -> tuple[float, ...]:
         assert self.ground.centre is not None

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from game.arrays import Floats
+from game.errors import FarshoreError
+from game.sampling import bilinear_at
 from game.world.cells import CELL, Block, Cell
 from game.world.packing import pack, unpack
 from game.world.schema import Plot, Region
@@ -80,6 +83,7 @@ class Spot(NamedTuple):
     heights: AssetId | None
     group: int
     low: float | None  # metres; None with no heights
+    outline: AssetId | None
 
 
 class Land:
@@ -105,11 +109,7 @@ class Land:
         points = self.points((col, row))
         if points is None:
             return None
-        u, v = x / self._spacing - col * CELL, y / self._spacing - row * CELL
-        i, j = min(int(u), CELL - 1), min(int(v), CELL - 1)
-        (sw, se), (nw, ne) = points[j : j + 2, i : i + 2].tolist()
-        u, v = u - i, v - j
-        return float((sw + (se - sw) * u) * (1 - v) + (nw + (ne - nw) * u) * v)
+        return bilinear_at(points, x / self._spacing - col * CELL, y / self._spacing - row * CELL)
 
     def lowest_around(self, block: Block) -> float:
         """Return the metres of the lowest ground in a block and the cells around it."""
@@ -120,7 +120,7 @@ class Land:
     def _spot(self, cell: Cell) -> Spot | None:
         wrap = self._world.properties.wrap
         col, row = wrap.wrapped(cell) if wrap else cell
-        query = Plot.select(Region.name, Region.water, Plot.heights, Region.estate, Plot.low).join(Region)
+        query = Plot.select(Region.name, Region.water, Plot.heights, Region.estate, Plot.low, Plot.outline).join(Region)
         found = self._world.rows(query.where(Plot.col == col, Plot.row == row))
         return Spot(*found[0]) if found else None
 
@@ -131,13 +131,64 @@ class Land:
             return False
         if before.region == after.region or self._world.properties.wrap:
             return True
-        samples = load_heights(self._world.sources, before.heights)
-        beyond = load_heights(self._world.sources, after.heights)
+        samples = self._samples(border.before)
+        beyond = self._samples(border.after)
         return not step_height(samples, beyond, border.runs_north, self._spacing)
 
     def _points(self, cell: Cell) -> Floats | None:
-        spots = [self.spot(other) if is_joined(cell, other, self.is_smooth) else None for other in quad_of(cell)]
-        quad = [spot and spot.heights for spot in spots]
-        if not quad[0]:
+        if not self._has_heights(cell):
             return None
-        return with_shared_edges([load_heights(self._world.sources, asset) if asset else None for asset in quad])
+        joined = [self._has_heights(other) and is_joined(cell, other, self.is_smooth) for other in quad_of(cell)]
+        quad = [self._samples(other) if is_used else None for other, is_used in zip(quad_of(cell), joined, strict=True)]
+        return with_shared_edges(quad)
+
+    def _has_heights(self, cell: Cell) -> bool:
+        spot = self.spot(cell)
+        return spot is not None and spot.heights is not None
+
+    def _samples(self, cell: Cell) -> Floats:
+        """Return the (CELL, CELL) heights of a cell that has some."""
+        spot = self.spot(cell)
+        assert spot is not None and spot.heights is not None
+        return load_heights(self._world.sources, spot.heights)
+
+
+class ViewerLand(Land):
+    """The same for a viewer, which must go on while its world is replaced or damaged under it."""
+
+    def __init__(self, world: World, report: Callable[[FarshoreError], None]) -> None:
+        """`report` is told of each fault, on whichever thread met it."""
+        super().__init__(world)
+        self._report = report
+
+    def _spot(self, cell: Cell) -> Spot | None:
+        try:
+            return super()._spot(cell)
+        except FarshoreError as error:
+            self._report(error)
+            return None
+
+    def _samples(self, cell: Cell) -> Floats:
+        remembered = self.spot(cell)
+        with suppress(FarshoreError):
+            if remembered and remembered.heights:
+                return load_heights(self._world.sources, remembered.heights)
+        # An import may have replaced them since the index was last asked.
+        spot = self._spot(cell) or remembered
+        try:
+            if spot and spot.heights:
+                return load_heights(self._world.sources, spot.heights)
+        except FarshoreError as error:
+            self._report(error)
+        return self._stand_in(spot)
+
+    def _stand_in(self, spot: Spot | None) -> Floats:
+        """Return the cell's outline enlarged, or failing that level ground."""
+        with suppress(FarshoreError):
+            if spot and spot.outline:
+                outline = load_outline(self._world.sources, spot.outline)
+                known = np.arange(0, CELL, OUTLINE_STRIDE)
+                weights = np.array([np.interp(np.arange(CELL), known, row) for row in np.eye(len(known))])
+                enlarged: Floats = (weights.T @ outline @ weights).astype(np.float32)
+                return enlarged
+        return np.full((CELL, CELL), (spot and spot.low) or 0.0, np.float32)

@@ -68,6 +68,8 @@ def extent_of(world: World, group: int) -> Extent:
         fn.MIN(fn.IFNULL(Plot.low, Region.water)),
     )
     ((west, south, east, north, low),) = world.rows(plots.select(*bounds))
+    if west is None:
+        raise FarshoreError(f"{world.folder}: it has no group {group} any more. Open it again.")
     ((high, col, row),) = world.rows(plots.select(fn.MAX(fn.IFNULL(Plot.high, Region.water)), Plot.col, Plot.row))
     levels = Region.select(Region.water).where(inside).group_by(Region.water)
     ((water,),) = world.rows(levels.order_by(fn.COUNT(Region.id).desc(), Region.water).limit(1))

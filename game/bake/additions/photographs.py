@@ -2,6 +2,7 @@
 
 import copy
 import math
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -31,13 +32,19 @@ def save_photographs(world: World, region: Deed, folder: Path, size: tuple[int, 
     box = built_up_box(world, region.block) or land_box(world, region.block)
     poses = {f"photo{number:03}.jpg": pose for number, pose in enumerate(viewpoints(box))}
     settings = Settings.load(size=size, fov=FOV, hour=_HOUR, haze_distance=math.inf, quality="high")
-    (folder / "images").mkdir(parents=True)
-    with Studio(_public_view(world, region.block), replace(settings, full_detail=True, focus=region.block)) as studio:
-        for name, pose in track(poses.items(), "Photographing", len(poses)):
-            studio.aim(pose)
-            odm.save_photograph(folder / "images" / name, studio.picture())
     cameras = {name: (p.x - west, p.y - south, p.z, p.heading, p.pitch) for name, p in poses.items()}
-    (folder / "geo.txt").write_text(odm.geo_text(cameras), "ascii")
+    settings = replace(settings, full_detail=True, focus=region.block)
+    try:
+        (folder / "images").mkdir(parents=True)
+        with Studio(_public_view(world, region.block), settings) as studio:
+            for name, pose in track(poses.items(), "Photographing", len(poses)):
+                studio.aim(pose)
+                odm.save_photograph(folder / "images" / name, studio.picture())
+        (folder / "geo.txt").write_text(odm.geo_text(cameras), "ascii")
+    except BaseException:  # Half a project would be in the way of the next attempt.
+        shutil.rmtree(folder / "images", ignore_errors=True)
+        (folder / "geo.txt").unlink(missing_ok=True)
+        raise
     return len(poses)
 
 
