@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.archives import block, jpeg2000, manifest, new_uuid, region_files, write_oar, write_tar
-from tests.files import contents, ground, regions, write_r32
+from tests.files import contents, ground, map_tile, regions, write_r32
 
 NOISE = jpeg2000(np.random.default_rng(0).integers(0, 255, (256, 256, 3)))
 WALL = block((9, 9, 40), (1, 1, 1), texture=new_uuid(1))
@@ -98,3 +98,18 @@ def test_the_work_grows_in_step_with_the_number_of_layout_files(farshore, monkey
     calls, compare = [], Path.__eq__
     monkeypatch.setattr(Path, "__eq__", lambda *paths: calls.append(0) or compare(*paths))
     assert comparisons_of_paths(200) <= 5 * comparisons_of_paths(50) + 50
+
+
+def test_a_truncated_map_tile_does_not_stop_the_rest(farshore):
+    backup("grid/a.oar", "A", 31, saved=1)
+    Path("grid/map-1-0-0-objects.jpg").write_bytes(map_tile()[:900])
+    assert "map-1-0-0-objects.jpg" in farshore("import", "grid", "-o", "w", "--no-bake").out
+    assert ground(farshore, (9, 9)) == [31]
+
+
+def test_nothing_is_imported_into_the_cache(farshore):
+    farshore("info", backup("a.oar", "A", 31, saved=1))
+    (cached,) = (index.parent for index in Path("cache").glob("*/index.sqlite"))
+    before = contents(cached)
+    assert "cache" in farshore("import", backup("b.oar", "B", 32, saved=1), "-o", cached).err
+    assert contents(cached) == before

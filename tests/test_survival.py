@@ -169,9 +169,9 @@ def test_a_damaged_height_has_a_stand_in(farshore, calm, outline_too):
     load_heights.cache_clear()
     load_outline.cache_clear()
     words = "--at", "896,384,900", "--look", "0,-90", "--size", "33x33", "--depth", "d.npy"
-    outcome = farshore("shot", "calm", "-o", "s.png", *words)
+    outcome = farshore("shot", "calm", "-o", "s.png", "--detail", "full", *words)
     assert (outcome.code, f"{heights}: this asset is damaged" in outcome.err) == (0, True)
-    assert 900 - np.load("d.npy")[16, 16] == pytest.approx(low if outline_too else true, abs=2)
+    assert 900 - np.load("d.npy")[16, 16] == pytest.approx(low if outline_too else true, abs=0.1)
 
 
 def test_a_viewer_goes_on_when_the_index_is_damaged_under_it(farshore, calm, caplog):

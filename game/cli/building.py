@@ -20,11 +20,13 @@ from game.wording import counted
 @click.option("--no-bake", is_flag=True, help="Leave the bake for later.")
 def import_(names: tuple[str, ...], folder: Path, dry_run: bool, no_bake: bool, **given: Any) -> None:
     """Create a world, or add to one, from archives, terrain files, layouts, map tiles, or folders of these."""
+    from game.bake.cache import refuse_cached
     from game.bake.importing.gathering import gathered
     from game.bake.importing.importer import import_sources, rehearse
     from game.bake.importing.source import ImportOptions
     from game.bake.importing.summary import summary
 
+    refuse_cached(folder)
     options = ImportOptions(**given)
     with gathered(names, options, keep_fetched=dry_run) as (sources, notes):
         report = (rehearse if dry_run else import_sources)(folder, sources, options)
@@ -41,8 +43,10 @@ def import_(names: tuple[str, ...], folder: Path, dry_run: bool, no_bake: bool, 
 @click.option("--no-bake", is_flag=True, help="Leave the bake for later.")
 def generate(folder: Path, regions: int, seed: int, no_bake: bool) -> None:
     """Make a world of continents, islands and small estates."""
+    from game.bake.cache import refuse_cached
     from game.bake.generating import generate_world
 
+    refuse_cached(folder)
     generate_world(folder, regions, seed)
     say(f"Generated {counted(regions, 'region')}.")
     _finish(folder, no_bake)

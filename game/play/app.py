@@ -152,8 +152,13 @@ class Game:
             log.error("%s", error)
             self._leave()
             self.screen.hide()
+            self.hud.clear()
             self._pause(True)
             self.menu.say(str(error))
+            # The engine drops whichever task raised the error.
+            self.base.restart()
+            self.base.taskMgr.remove("frame")
+            self.base.taskMgr.add(self._frame, "frame")
             return False
         return True
 

@@ -75,6 +75,12 @@ class Hud:
         self._message.set(message)
         self._message_ends = self._clock.real_time + _MESSAGE_LASTS
 
+    def clear(self) -> None:
+        """Show nothing, until the next update."""
+        for label in (self._region, self._place, self._hour, self._hidden, self._legend, self._statistics):
+            label.set("")
+        self._message.set("")
+
     def update(self, flight: Flight) -> None:
         now, scene = self._clock.real_time, flight.scene
         self._times.append(self._clock.dt)

@@ -67,7 +67,9 @@ class _Gathering:
             if source := self._attempt(file, partial(terrain.survey_source, file.path, self._options)):
                 self._made.append((file.path, source))
         if tiles := [file.path for file in self._files[Kind.MAP_TILE]]:
-            self._made.append((tiles[0], tiles_source(f"the map tiles in {tiles[0].parent}", tiles, self._options)))
+            make = partial(tiles_source, f"the map tiles in {tiles[0].parent}", tiles, self._options)
+            if source := self._attempt(self._files[Kind.MAP_TILE][0], make):
+                self._made.append((tiles[0], source))
         if others := [file.path.name for file in self._files[Kind.OTHER] + layout.others]:
             self.notes.append(f"ignored {counted(len(others), 'file')} of other kinds: {listed(others)}")
         return [source for _, source in sorted(self._made, key=lambda made: self._order[made[0]])]
