@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from game.terrain.levels import Eye, arc_block, choose_levels, ring_centre
 from game.world.catalog import Piece, Shape
-from game.world.cells import Block, Tile, blocks_of
+from game.world.cells import Block, Tile
 from game.world.records import Level
 
 
@@ -71,8 +71,3 @@ def test_hovering_on_a_boundary_does_not_move_the_rings():
     for x in (129, 127, 135, 120):
         assert ring_centre(x, 0, centre) == centre == (0, 0)
     assert ring_centre(150, 0, centre) == (1, 0)
-
-
-@given(st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5))))
-def test_blocks_cover_exactly_their_cells(cells):
-    assert sorted(cell for block in blocks_of(cells) for cell in block.cells()) == sorted(cells)

@@ -65,7 +65,7 @@ class Game:
         )
         # What the command line names is opened before the window, so that its errors reach the terminal.
         folder = ready_to_fly(outing.name, outing.options) if is_at_hand(outing.name) else None
-        self.base, self.window = open_window(self.settings.size)
+        self.base, self.window = open_window(self.settings.size, self._recover)
         self.screen, self.keys, self.mouse = Screen(self.base), Keys(), Mouse(self.window)
         self.screen.reset(self.settings)
         self.hud, self.menu = Hud(self.base), Menu(self)
@@ -88,8 +88,7 @@ class Game:
         # Keeps the loaders' hold on the interpreter well under a frame.
         sys.setswitchinterval(0.0005)
         try:
-            while not self._run_until_failure():
-                pass
+            self.base.run()
         finally:
             if self._opener:
                 self._opener.stop()
@@ -142,24 +141,16 @@ class Game:
             self.flight.place(self.flight.pose)
             self.tour_just_ended = True
 
-    def _run_until_failure(self) -> bool:
-        """Return whether the player has quit. A world that cannot be read any more is left for the menu."""
-        try:
-            self.base.run()
-        except FarshoreError as error:
-            if self.flight is None:
-                raise
-            log.error("%s", error)
-            self._leave()
-            self.screen.hide()
-            self.hud.clear()
-            self._pause(True)
-            self.menu.say(str(error))
-            # The engine drops whichever task raised the error.
-            self.base.restart()
-            self.base.taskMgr.remove("frame")
-            self.base.taskMgr.add(self._frame, "frame")
+    def _recover(self, error: FarshoreError) -> bool:
+        """Leave a world that cannot be read any more for the menu. Return whether there was one to leave."""
+        if self.flight is None:
             return False
+        log.error("%s", error)
+        self._leave()
+        self.screen.hide()
+        self.hud.clear()
+        self._pause(True)
+        self.menu.say(str(error))
         return True
 
     def _frame(self, task: Task) -> int:

@@ -20,24 +20,31 @@ _WINDOW_BYTES = 3 * BUFFER_BYTES
 class _CheckedBase(ShowBase):
     """A ShowBase whose `run` ends in a plain error if a frame cannot be drawn."""
 
-    _failure: FarshoreError | None = None
+    def __init__(self, recover: Callable[[FarshoreError], bool]) -> None:
+        """`recover` is given any other task's error, and returns whether the game can go on."""
+        super().__init__(windowType="none")
+        self._recover = recover
+        self._failure: FarshoreError | None = None
 
     def run(self) -> None:
         for task in self.taskMgr.getTasks():
             if isinstance(task, PythonTask):
                 work: Any = task.get_function()
                 if task.name == "igLoop":  # ShowBase's task that draws
-                    work = partial(_draw, work)
-                task.set_function(partial(self._stop_on_failure, work))
+                    task.set_function(partial(self._guarded, partial(_draw, work), lambda _: False))
+                else:
+                    task.set_function(partial(self._guarded, work, self._recover))
         super().run()
         if self._failure:
             raise self._failure
 
-    def _stop_on_failure(self, work: Callable[..., Any], *arguments: Any) -> Any:
+    def _guarded(self, work: Callable[..., Any], recover: Callable[[FarshoreError], bool], *arguments: Any) -> Any:
         """The engine prints the traceback of any error that leaves a task."""
         try:
             return work(*arguments)
         except FarshoreError as error:
+            if recover(error):
+                return Task.cont
             self._failure = self._failure or error
             self.taskMgr.stop()
             return Task.done
@@ -48,9 +55,9 @@ def _draw(work: Callable[[Task], object], task: Task) -> int:
     return Task.cont
 
 
-def open_window(size: tuple[int, int]) -> tuple[ShowBase, GraphicsWindow]:
+def open_window(size: tuple[int, int], recover: Callable[[FarshoreError], bool]) -> tuple[ShowBase, GraphicsWindow]:
     require_memory(size, _WINDOW_BYTES)
-    base = _CheckedBase(windowType="none")
+    base = _CheckedBase(recover)
     base.windowType = "onscreen"
     base.make_default_pipe(printPipeTypes=False)
     base.open_main_window(props=WindowProperties(title="Farshore", size=size), requireWindow=False)

@@ -69,23 +69,3 @@ class Tile(NamedTuple):
 
     def beside(self, side: Cell) -> "Tile":
         return self._replace(col=self.col + side[0] * self.span, row=self.row + side[1] * self.span)
-
-
-def join_runs(runs: Iterable[Block]) -> list[Block]:
-    """Stack one-row blocks, given south to north, into taller ones wherever their ends line up."""
-    growing: dict[tuple[int, int, int], Block] = {}
-    for run in runs:
-        below = growing.pop((run.col, run.cols, run.row), run._replace(rows=0))
-        growing[run.col, run.cols, run.row + 1] = below._replace(rows=below.rows + 1)
-    return list(growing.values())
-
-
-def blocks_of(cells: Collection[Cell]) -> list[Block]:
-    """A few rectangles that cover exactly these cells."""
-    runs: list[Block] = []
-    for col, row in sorted(cells, key=lambda cell: cell[::-1]):
-        if (col - 1, row) in cells:
-            runs[-1] = runs[-1]._replace(cols=runs[-1].cols + 1)
-        else:
-            runs.append(Block(col, row, 1, 1))
-    return join_runs(runs)
