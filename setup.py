@@ -10,11 +10,11 @@ from setuptools.command.build_py import build_py
 
 
 class BuildWithData(build_py):
-    """Copies the top-level data into the package, where game.resources looks first."""
+    """Copies the top-level data into the package, where farshore.common.resources looks first."""
 
     def run(self) -> None:
         super().run()
-        package = Path(self.build_lib, "game")
+        package = Path(self.build_lib, "farshore")
         if package.is_dir():  # An editable install builds nothing.
             shutil.copy("config.prc", package)
             for folder in ("shaders", "models"):
@@ -48,7 +48,9 @@ setup(
     description="Fly a Second Life or OpenSimulator world and see to its far shore",
     license="MIT",
     python_requires=">=3.11",
-    packages=find_packages(include=["game", "game.*"]),
+    package_dir={"": "game"},
+    packages=find_packages("game"),
+    package_data={"farshore": ["py.typed"]},
     install_requires=[
         "click>=8.2",
         "fast-simplification>=0.1.7",
@@ -70,6 +72,6 @@ setup(
         "zstandard>=0.23",
     ],
     extras_require={"cluster": ["distributed>=2024.1"]},
-    entry_points={"console_scripts": ["farshore = game.cli.main:main"]},
+    entry_points={"console_scripts": ["farshore = farshore.cli.main:main"]},
     cmdclass={"build_py": BuildWithData, "build_apps": BuildApps},
 )

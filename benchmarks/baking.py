@@ -9,12 +9,12 @@ import click
 import numpy as np
 
 from benchmarks.importing import run
-from game.world.ledger import Ledger
-from game.world.world import World
+from farshore.world.snapshot import Ledger
+from farshore.world.world import World
 
 
 def farshore(label, *words):
-    seconds, megabytes = run(sys.executable, "-m", "game", *map(str, words))
+    seconds, megabytes = run(sys.executable, "-m", "farshore", *map(str, words))
     click.echo(f"  {label}: {seconds:.1f} s, {megabytes:.0f} MB in its largest process")
     return seconds
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from benchmarks.importing import run
-from game.world.summary import groups_of
-from game.world.world import World
+from farshore.world.summary import groups_of
+from farshore.world.world import World
 
 
 def commands(world, region, out):
@@ -29,11 +29,11 @@ def main(counts):
     for count in counts:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, "world")
-            run(sys.executable, "-m", "game", "generate", "-o", str(folder), "--regions", str(count), "--seed", "5")
+            run(sys.executable, "-m", "farshore", "generate", "-o", str(folder), "--regions", str(count), "--seed", "5")
             with World(folder) as world:
                 region = groups_of(world)[0].example
             for label, words in commands(folder, region, Path(scratch)):
-                seconds, megabytes = run(sys.executable, "-m", "game", *map(str, words))
+                seconds, megabytes = run(sys.executable, "-m", "farshore", *map(str, words))
                 rows.setdefault(label, []).append(f"{seconds:.2f} s, {megabytes:.0f} MB")
     for label, figures in rows.items():
         click.echo(f"| `{label}` | {' | '.join(figures)} |")

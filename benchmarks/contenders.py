@@ -16,12 +16,12 @@ from panda3d.core import (
     load_prc_file_data,
 )
 
-from game.resources import DATA
-from game.scene.display import make_buffer
-from game.scene.scene import Scene
-from game.scene.settings import Settings
-from game.scene.shading import Uniforms, header
-from game.scene.studio import capture, workload
+from farshore.common.resources import DATA
+from farshore.scene.display import make_buffer
+from farshore.scene.offscreen import capture, workload
+from farshore.scene.scene import Scene
+from farshore.scene.settings import Settings
+from farshore.scene.shading import Uniforms, header
 
 SIZE, FOV = (1280, 720), 75.0
 HERE = Path(__file__).parent

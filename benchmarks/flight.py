@@ -10,12 +10,12 @@ from pathlib import Path
 import click
 import numpy as np
 
-from game.bake.baker import bake_if_stale
-from game.bake.library import open_world
-from game.cli.options import Numbers
-from game.scene.settings import Settings
-from game.scene.studio import Studio, capture, workload
-from game.world.records import Pose
+from farshore.api.opening import open_world
+from farshore.baking.baker import bake_if_stale
+from farshore.cli.options import Numbers
+from farshore.geometry.pose import Pose
+from farshore.scene.offscreen import Studio, capture, workload
+from farshore.scene.settings import Settings
 
 
 def poses(scene, width, speed, height, frames):

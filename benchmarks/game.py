@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from tests.window import flying, x_server
+from tests.support.window import flying, x_server
 
 SIZE = 1280, 720
 
@@ -38,7 +38,9 @@ def main(name, seconds):
         home = Path(folder)
         click.echo(f"First launch: {launch(display, home, name):.1f} s")
         environment = os.environ | {"XDG_CACHE_HOME": str(home / "XDG_CACHE_HOME")}
-        subprocess.run([sys.executable, "-m", "game", "bake", name], env=environment, check=True, capture_output=True)
+        subprocess.run(
+            [sys.executable, "-m", "farshore", "bake", name], env=environment, check=True, capture_output=True
+        )
         click.echo(f"A later launch: {launch(display, home, name):.1f} s")
         with flying(display, home, name, "--tour", size=SIZE) as window:
             time.sleep(seconds)

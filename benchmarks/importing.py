@@ -13,10 +13,9 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks import terrains, towns
-from game.formats.heights.heightmap import ReadOptions
-from game.formats.heights.readers import read_heights
-from tests import archives, files
+from farshore.formats.heights.heightmap import ReadOptions
+from farshore.formats.heights.readers import read_heights
+from tests.support import archives, files, terrains, towns
 
 WRITERS = {
     "r32": files.write_r32,
@@ -44,7 +43,7 @@ def run(*words):
 
 def imported(path, *words):
     world = path.with_name("world")
-    seconds, megabytes = run(sys.executable, "-m", "game", "import", path, "-o", world, *words)
+    seconds, megabytes = run(sys.executable, "-m", "farshore", "import", path, "-o", world, *words)
     shutil.rmtree(world)
     return f"{seconds:.1f} s, {megabytes:.0f} MB"
 

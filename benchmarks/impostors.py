@@ -13,18 +13,19 @@ import click
 import numpy as np
 from skimage.metrics import structural_similarity
 
-from benchmarks import towns
-from game.bake import jobs
-from game.scene.settings import Settings
-from game.scene.studio import Studio
-from game.terrain import levels
-from game.world.cells import Block
-from game.world.mesh import unpack_grades
-from game.world.model import unpack_model
-from game.world.records import Level, Pose
-from game.world.schema import Impostor
-from game.world.summary import built_up_box
-from game.world.world import World
+from farshore.baking import jobs
+from farshore.geometry.pose import Pose
+from farshore.lod import levels
+from farshore.scene.offscreen import Studio
+from farshore.scene.settings import Settings
+from farshore.world.cells import Block
+from farshore.world.ground_mesh import unpack_grades
+from farshore.world.models import unpack_model
+from farshore.world.records import Level
+from farshore.world.schema import Impostor
+from farshore.world.summary import built_up_box
+from farshore.world.world import World
+from tests.support import towns
 
 SIZE, FOV = (1280, 720), 75.0
 HEADINGS, ELEVATIONS = (37, 203), (10, 35)
@@ -44,9 +45,9 @@ def forced(level):
     def ring_of(tile, centre):
         return ring if tile[1:] == (0, *CELL) else 0 if tile.lod else true_ring(tile, centre)
 
-    patches = mock.patch.multiple("game.terrain.levels", ring_of=ring_of)
+    patches = mock.patch.multiple("farshore.lod.levels", ring_of=ring_of)
     block = Block(CELL[0] - 1, CELL[1] - 1, 4, 4)
-    return patches, mock.patch.multiple("game.scene.ground", ring_of=ring_of, arc_block=lambda _: block)
+    return patches, mock.patch.multiple("farshore.scene.ground", ring_of=ring_of, arc_block=lambda _: block)
 
 
 def pose_at(box, distance, heading, elevation):
@@ -120,7 +121,7 @@ def with_height_map(world):
     """A copy whose `tile` has as many triangles as its `high`."""
     copy, most = World(shutil.copytree(world.folder, world.folder.with_name("draped"))), triangles_of(world, Level.HIGH)
     pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), allow_tiles, (most,))
-    with mock.patch("game.bake.runner.worker_pool", return_value=pool):
+    with mock.patch("farshore.baking.runner.worker_pool", return_value=pool):
         towns.fly_again(copy)
     click.echo(f"Triangles: high {most:,}, height map {triangles_of(copy, Level.TILE):,}")
     return copy

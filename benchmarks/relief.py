@@ -12,11 +12,11 @@ from pathlib import Path
 
 import click
 
-from benchmarks import terrains
-from game.bake.cells import CellJobs
-from game.bake.jobs import CellRelief
-from game.bake.runner import Crew, Runner
-from game.terrain.relief import HORIZON_REACH
+from farshore.baking.cells import CellJobs
+from farshore.baking.jobs import CellRelief
+from farshore.baking.runner import Crew, Runner
+from farshore.terrain.relief import HORIZON_REACH
+from tests.support import terrains
 
 
 def timed(*commands):

@@ -7,17 +7,17 @@ from pathlib import Path
 import click
 import numpy as np
 
-from benchmarks import terrains
 from benchmarks.game import SIZE, launch
-from game.scene.settings import Settings
-from game.scene.studio import Studio, capture, workload
-from game.world.cells import CELL, Block
-from game.world.heights import Land
-from game.world.ledger import Ledger
-from game.world.records import Pose
-from game.world.summary import extent_of, main_group
-from game.world.world import World
-from tests.window import x_server
+from farshore.geometry.pose import Pose
+from farshore.scene.offscreen import Studio, capture, workload
+from farshore.scene.settings import Settings
+from farshore.world.cells import CELL, Block
+from farshore.world.heights import Land
+from farshore.world.snapshot import Ledger
+from farshore.world.summary import extent_of, main_group
+from farshore.world.world import World
+from tests.support import terrains
+from tests.support.window import x_server
 
 SIDE = 16
 

@@ -9,10 +9,10 @@ import click
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks import terrains
 from benchmarks.contenders import FOV, SIZE, Farshore, Stm
-from benchmarks.raycast import Camera, Terrain, drawn_skyline, true_skyline
-from game.world.records import Pose
+from farshore.geometry.pose import Pose
+from tests.support import terrains
+from tests.support.raycast import Camera, Terrain, drawn_skyline, true_skyline
 
 HEIGHTS_AND_PITCHES = ((1.7, 0), (10, 0), (40, -5), (120, -10), (300, -12), (800, -20))
 FRAMES, ROUNDS, DEPTH_STRIDE = 16, 3, 6

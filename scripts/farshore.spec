@@ -32,14 +32,14 @@ def licences():
 
 # The engine loads these by name, so nothing imports them.
 displays = [(str(path), "panda3d") for name in ("libpandagl", "libp3headlessgl") for path in engine.glob(f"{name}.*")]
-data = [(str(root / "config.prc"), "game"), *((str(root / name), f"game/{name}") for name in ("shaders", "models"))]
+data = [(str(root / "config.prc"), "farshore"), *((str(root / name), f"farshore/{name}") for name in ("shaders", "models"))]
 data += collect_data_files("trimesh") + collect_data_files("collada", excludes=["tests"]) + copy_metadata("farshore")
 unwanted = "distributed dask scipy skimage networkx matplotlib tkinter pytest hypothesis mypy setuptools rich pygments"
 unwanted += " PIL._avif PIL._imagingtk PIL._imagingcms lxml.objectify lxml.html panda3d.physics panda3d.egg panda3d.fx"
 
 found = Analysis(
-    [str(root / "game" / "__main__.py")],
-    pathex=[str(root)],
+    [str(root / "game" / "farshore" / "__main__.py")],
+    pathex=[str(root / "game")],
     binaries=displays,
     datas=[*data, *licences()],
     hiddenimports=["collada", "anyio._backends._asyncio"],

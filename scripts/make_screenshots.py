@@ -6,14 +6,16 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
-from benchmarks import impostors, towns
-from game.bake.baker import bake_if_stale
-from game.bake.library import open_world
-from game.scene.settings import Settings, View
-from game.scene.studio import Studio
-from game.world.cells import Block
-from game.world.records import Level, Pose
-from game.world.summary import built_up_box
+from benchmarks import impostors
+from farshore.api.opening import open_world
+from farshore.baking.baker import bake_if_stale
+from farshore.geometry.pose import Pose
+from farshore.scene.offscreen import Studio
+from farshore.scene.settings import Settings, View
+from farshore.world.cells import Block
+from farshore.world.records import Level
+from farshore.world.summary import built_up_box
+from tests.support import towns
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
 SIZE = 1280, 720

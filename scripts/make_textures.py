@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image
 
-from game.arrays import Floats
-from game.resources import DATA
-from game.terrain.noise import noise
+from farshore.common.arrays import Floats
+from farshore.common.resources import DATA
+from farshore.terrain.noise import noise
 
 SIZE = 512
 

@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 from PIL import Image, ImageDraw
 
-from game.resources import DATA
-from game.terrain.noise import noise
+from farshore.common.resources import DATA
+from farshore.terrain.noise import noise
 
 Colour = tuple[int, int, int]
 BAY = 64  # pixels

@@ -1,4 +1,4 @@
-// Lifts one patch of the arc. game/terrain/arc.py explains the lattice.
+// Lifts one patch of the arc. game/farshore/terrain/arc.py explains the lattice.
 
 uniform mat4 p3d_ViewProjectionMatrix;
 uniform sampler2D height_map;
@@ -43,7 +43,7 @@ vec2 to_samples(vec2 point) {
     return TO_SAMPLES * point * arc_shape.y;
 }
 
-// The height of a lattice point as a vertex of one step. game/terrain/arc_fit.py explains the correction.
+// The height of a lattice point as a vertex of one step. game/farshore/terrain/arc_fit.py explains the correction.
 float height_at(vec2 point, float scale) {
     vec2 position = to_samples(point);
     vec2 clipped = in_field(position);

@@ -1,4 +1,4 @@
-// The sun or moon, the sky, and haze. game/terrain/daylight.py gives the colours, which are linear.
+// The sun or moon, the sky, and haze. game/farshore/lighting/daylight.py gives the colours, which are linear.
 
 uniform vec3 sun_direction;
 uniform vec3 light_direction;

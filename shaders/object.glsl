@@ -5,7 +5,7 @@ in Object {
 #pragma include "object_varyings.glsl"
 } object;
 
-const float BLENDED = 2.0, SHINING = 3.0;   // Alpha, in game/world/records.py
+const float BLENDED = 2.0, SHINING = 3.0;   // Alpha, in game/farshore/world/records.py
 
 Surface object_surface() {
     vec4 colour = texture(skin_map, vec3(object.uv, object.extras.x)) * object.tint;

@@ -1,4 +1,4 @@
-// Places a cell's objects. game/scene/batches.py packs their vertices.
+// Places a cell's objects. game/farshore/scene/batches.py packs their vertices.
 
 uniform mat4 p3d_ViewProjectionMatrix;
 uniform mat4 p3d_ModelMatrix;

@@ -8,7 +8,7 @@ out vec4 colour;
 
 #ifdef SHADOWS
 uniform sampler2DShadow shadow_map;
-uniform vec4 shadow_box;   // its middle, from the eye; half its width. game/scene/shadows.py draws it
+uniform vec4 shadow_box;   // its middle, from the eye; half its width. game/farshore/scene/shadows.py draws it
 uniform vec2 shadow_sizes;   // metres of a texel; half its depth
 
 float clear_of_objects(vec3 normal) {

@@ -20,7 +20,7 @@ in Ground {
 #pragma include "detail.glsl"
 
 #ifdef LAMPS
-uniform sampler2D lamp_map;   // game/terrain/lamps.py
+uniform sampler2D lamp_map;   // game/farshore/lighting/lamps.py
 
 Surface in_lamplight(Surface surface) {
     vec4 lamp = texture(lamp_map, ground.uv);

@@ -1,4 +1,4 @@
-// One fact about each surface, for the overflight. game/scene/survey.py lists them.
+// One fact about each surface, for the overflight. game/farshore/scene/model_camera.py lists them.
 
 #pragma include "surface.glsl"
 

@@ -5,7 +5,7 @@ uniform mat4 p3d_ModelMatrix;
 uniform vec3 tile;   // 1 / its width; the water's height above its origin; its level
 
 in vec3 p3d_Vertex;
-in vec3 wall;   // game/terrain/skirts.py
+in vec3 wall;   // game/farshore/terrain/skirts.py
 
 out Ground {
 #pragma include "ground_varyings.glsl"

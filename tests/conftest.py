@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from benchmarks import terrains
-from game.cli.main import main
+from farshore.cli.main import main
+from tests.support import terrains
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -41,7 +41,7 @@ def farshore(capfd, tmp_path, monkeypatch):
         return Outcome(ending.value.code, *capfd.readouterr())
 
     yield run
-    logging.getLogger("game").handlers.clear()
+    logging.getLogger("farshore").handlers.clear()
 
 
 def _made(folder):

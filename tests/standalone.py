@@ -13,10 +13,9 @@ import pytest
 import trimesh
 from PIL import Image
 
-from benchmarks import terrains
-from game.scene.variants import VARIANTS
-from tests import archives, files
-from tests.window import Window, x_server
+from farshore.scene.variants import VARIANTS
+from tests.support import archives, files, terrains
+from tests.support.window import Window, x_server
 
 draws = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can draw without a graphics card")
 

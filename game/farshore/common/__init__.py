@@ -1,0 +1,1 @@
+"""What every package needs: errors, safe file writes, progress and array types."""

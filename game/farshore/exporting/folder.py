@@ -1,0 +1,128 @@
+"""An export's folder. New files are written aside and moved in together, and no file of anyone else's is touched."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+import filelock
+
+from farshore.common.errors import FarshoreError
+from farshore.common.files import flush_file
+from farshore.exporting.manifest import MANIFEST, Manifest, file_digest, in_the_way, read_manifest
+
+_WORK_FOLDER = ".farshore-export"
+_INTERIM_MANIFEST = "interim.json"
+_FLUSHING_THREADS = 16  # A file system serves flushes that wait together with one write of its journal.
+
+
+class Outbox:
+    """What one export adds to a folder, and what it makes out of date."""
+
+    def __init__(self, folder: Path, staging: Path) -> None:
+        self._folder = folder
+        self._staging = staging
+        self._written: dict[str, str] = {}  # each file's SHA-256
+        self.earlier = read_manifest(folder)
+        self.objects: list[dict[str, Any]] = []  # for the manifest
+        self.superseded: set[str] = set()  # earlier files that are to go
+        self.removed = 0  # how many of them went
+
+    def names_held_in(self, files: Sequence[str]) -> set[str] | None:
+        """Return the names of the objects that an earlier export put in these files, or None if there are no such."""
+        if self.earlier.files.keys().isdisjoint(files):
+            return None
+        return {one["name"] for one in self.earlier.objects if one["files"] == list(files)}
+
+    def put(self, name: str, content: bytes) -> None:
+        """Add a file."""
+        with self.writing(name) as file:
+            file.write(content)
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[IO[bytes]]:
+        """Add a file that is written piece by piece."""
+        staged = self._staging / name
+        try:
+            staged.parent.mkdir(parents=True, exist_ok=True)
+            with staged.open("wb") as file:
+                yield file
+        except OSError as error:
+            error.filename = error.filename or str(self._folder / name)
+            raise
+        self._written[name] = file_digest(staged)
+        self._check_replaceable(name)
+
+    def deliver(self) -> None:
+        """Move the new files in. All writing comes first, so a full disk leaves the earlier export as it was."""
+        if not self._written:
+            return
+        leaving = self.superseded - self._written.keys()
+        self._stage_manifests(leaving)
+        with ThreadPoolExecutor(_FLUSHING_THREADS) as pool:
+            list(pool.map(flush_file, [self._staging / n for n in (*self._written, _INTERIM_MANIFEST, MANIFEST)]))
+        for name in self._written:  # again, since an export can take hours
+            self._check_replaceable(name)
+
+        (self._staging / _INTERIM_MANIFEST).replace(self._folder / MANIFEST)
+        for name in self._written:
+            (self._folder / name).parent.mkdir(exist_ok=True)
+            (self._staging / name).replace(self._folder / name)
+        for name in leaving:
+            self._remove(name)
+        (self._staging / MANIFEST).replace(self._folder / MANIFEST)
+
+    def _stage_manifests(self, leaving: set[str]) -> None:
+        """Write the final manifest, and one that is true at every moment while files are being moved."""
+        changing = sorted(leaving | self._written.keys())
+        kept = self.earlier.without(set(changing))
+        final = Manifest("Farshore", kept.files | self._written, kept.objects + self.objects)
+        versions = self.earlier.files, self._written
+        digests = {name: [files[name] for files in versions if name in files] for name in changing}
+        interim = Manifest("Farshore", kept.files, kept.objects, digests)
+        (self._staging / MANIFEST).write_bytes(final.encoded())
+        (self._staging / _INTERIM_MANIFEST).write_bytes(interim.encoded())
+
+    def _check_replaceable(self, name: str) -> None:
+        path = self._folder / name
+        ours = self._written[name], self.earlier.files.get(name)
+        if path.parent.is_file():
+            raise in_the_way(path.parent)
+        if path.is_symlink() or (path.exists() and file_digest(path) not in ours):
+            raise in_the_way(path)
+
+    def _remove(self, name: str) -> None:
+        path = self._folder / name
+        if path.resolve().is_relative_to(self._folder.resolve()) and file_digest(path) == self.earlier.files[name]:
+            path.unlink()
+            self.removed += 1
+            with suppress(OSError):
+                path.parent.rmdir()
+
+
+@contextmanager
+def exporting_into(folder: Path) -> Iterator[Outbox]:
+    """Yield an outbox, and deliver it unless the block fails. What a killed export left is cleared away."""
+    work = folder / _WORK_FOLDER
+    staging = work / "files"
+    if work.is_symlink():
+        raise in_the_way(work)
+    work.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(work / "lock", timeout=0)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise FarshoreError(f"{folder}: another export is writing to it. Try again when that has ended.") from None
+    try:
+        shutil.rmtree(staging, ignore_errors=True)
+        outbox = Outbox(folder, staging)
+        yield outbox
+        outbox.deliver()
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+        lock.release()
+        with suppress(OSError):
+            (work / "lock").unlink(missing_ok=True)
+            work.rmdir()

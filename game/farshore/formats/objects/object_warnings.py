@@ -1,0 +1,40 @@
+"""Telling the user which objects were left out or reduced, and why."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from farshore.geometry.prims import Prim, Vector
+
+MOST_NAMED = 12  # objects in one message; the rest are counted
+
+
+class Example(NamedTuple):
+    name: str
+    position: Vector
+
+
+class Reduction(NamedTuple):
+    """Some prims that share one fate."""
+
+    fate: str  # a clause that says what became of them, and the cause
+    prims: int  # how many
+    examples: tuple[Example, ...]  # one for each of the first few objects' names
+
+    @classmethod
+    def of(cls, fate: str, prims: Sequence[Prim]) -> "Reduction":
+        first: dict[str, Vector] = {}
+        for prim in prims:
+            if len(first) < MOST_NAMED:
+                first.setdefault(prim.name, prim.position)
+        return cls(fate, len(prims), tuple(Example(*pair) for pair in first.items()))
+
+    def described(self, east: float = 0.0, north: float = 0.0) -> str:
+        """Return a sentence without its full stop. east, north: metres to add to the positions."""
+        places = [
+            f"{repr(name) if name else 'an object'} at {x + east:.0f},{y + north:.0f},{z:.0f}"
+            for name, (x, y, z) in self.examples
+        ]
+        if self.prims == 1:
+            return f"a prim of {places[0]} {self.fate}"
+        such_as = "such as " if self.prims > len(places) else ""
+        return f"each of {self.prims:,} prims ({such_as}in {'; '.join(places)}) {self.fate}"

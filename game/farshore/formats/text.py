@@ -1,0 +1,20 @@
+import json
+from pathlib import Path
+
+from farshore.formats.errors import FormatError
+
+MAX_TEXT = 256 << 20  # bytes
+
+
+def text_of(content: bytes) -> str:
+    """UTF-8, or the Unicode encoding that its first bytes show."""
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeError as error:
+        raise FormatError(f"it is not UTF-8 text ({error}). Save it as UTF-8.") from error
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_TEXT:
+        raise FormatError(f"it is larger than the limit of {MAX_TEXT >> 20} MB for text. Split it into several files.")
+    return text_of(path.read_bytes())

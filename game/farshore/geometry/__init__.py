@@ -1,0 +1,1 @@
+"""Meshes as arrays: prim shapes, plants, reduction and collision."""

@@ -1,0 +1,208 @@
+"""Sources into a world. The index changes in one transaction, and a failure takes back every new file."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from farshore.common.errors import FarshoreError
+from farshore.common.progress import track
+from farshore.importing.changes import Change, rearrange
+from farshore.importing.naming import restore_garbled_names
+from farshore.importing.overwriting import decide
+from farshore.importing.placement import place
+from farshore.importing.retiring import regions_to_retire
+from farshore.importing.source import Gives, ImportOptions, Source
+from farshore.importing.storing import StoredRegion, store_regions
+from farshore.world.asset_writer import Depot
+from farshore.world.cells import Block
+from farshore.world.checking import damaged_sources
+from farshore.world.records import Properties
+from farshore.world.schema import GridAsset
+from farshore.world.snapshot import Ledger
+from farshore.world.world import World, check_free, is_world, source_store, writing_or_creating
+
+_MAX_WRAP_CELLS = 32  # a side; the arc holds a wrapping world in one texture
+
+
+class Report(NamedTuple):
+    """What an import did, or in a dry run would do."""
+
+    changes: list[Change]
+    retired: list[str]
+    notes: list[str]
+
+
+class _Outcome(NamedTuple):
+    ledger: Ledger
+    properties: Properties
+    report: Report
+
+
+def rehearse(folder: Path, sources: Sequence[Source], options: ImportOptions) -> Report:
+    """Read everything and write nothing."""
+    if not is_world(folder):
+        check_free(folder)
+        depot = Depot(source_store(folder), {}, dry_run=True)
+        return _Import(Ledger(), Properties(), depot, options).run(sources).report
+    with World(folder) as world:
+        depot = Depot(world.sources, world.grid_assets(), world.used_uuids(), options.replace, dry_run=True)
+        return _Import(Ledger.of(world), world.properties, depot, options).run(sources).report
+
+
+def import_sources(folder: Path, sources: Sequence[Source], options: ImportOptions) -> Report:
+    """Import into the world in this folder, which is made if there is none."""
+    with writing_or_creating(folder) as world:
+        before = Ledger.of(world)
+        depot = Depot(world.sources, world.grid_assets(), world.used_uuids(), options.replace)
+        trusted = _without_damaged_fingerprints(world, before) if options.replace else before
+        try:
+            outcome = _Import(trusted, world.properties, depot, options).run(sources)
+            _commit(world, before, outcome, depot)
+        except BaseException:
+            # Ctrl-C may come just after the commit, and then the index names the new assets.
+            depot.take_back(keep=world.source_assets())
+            raise
+        world.sweep()
+    return outcome.report
+
+
+def _without_damaged_fingerprints(world: World, ledger: Ledger) -> Ledger:
+    """Return the ledger such that no source is skipped as unchanged while any asset is damaged."""
+    trusted = ledger.copy()
+    if damaged_sources(world):
+        trusted.regions = {name: replace(region, fingerprint="") for name, region in ledger.regions.items()}
+    return trusted
+
+
+def _commit(world: World, before: Ledger, outcome: _Outcome, depot: Depot) -> None:
+    depot.flush()
+    new_assets = depot.filed.items() - depot.earlier.items()
+    if outcome.ledger == before and outcome.properties == world.properties and not new_assets:
+        return
+    with world.index.atomic():
+        properties = outcome.properties
+        world.set_properties(spacing=properties.spacing, rules=properties.rules, wrap=properties.wrap)
+        world.put_rows([GridAsset.uuid, GridAsset.asset], list(new_assets))
+        outcome.ledger.save(world, before)
+
+
+class _Import:
+    """Works out the world as it will be, and stores the assets for that. It leaves the index alone."""
+
+    def __init__(self, ledger: Ledger, properties: Properties, depot: Depot, options: ImportOptions) -> None:
+        self._ledger = ledger.copy()
+        self._properties = properties
+        self._depot = depot
+        self._options = options
+        self._is_empty = not ledger.regions
+        self._stored: dict[tuple[Source, int], StoredRegion] = {}
+        self._failures: dict[Source, FarshoreError] = {}
+
+    def run(self, sources: Sequence[Source]) -> _Outcome:
+        retired = regions_to_retire(self._ledger, [source.listing for source in sources if source.listing])
+        for name in retired:
+            self._ledger.retire(name)
+
+        # A file's damage may show only once it is read. An older one then takes its place, and the plan is made anew.
+        while True:
+            changes, notes, after = self._plan(sources)
+            self._read(changes)
+            if self._failures.keys().isdisjoint(sources):
+                break
+            sources = self._with_fallbacks(sources)
+
+        self._depot.ask_suppliers()
+        for change in changes:
+            if change.reads:
+                self._stored[change.source, change.number].apply_to(after, change)
+        report = Report(changes, retired, self._depot.notes() + notes)
+        return _Outcome(after, self._properties_after(sources, after), report)
+
+    def _plan(self, sources: Sequence[Source]) -> tuple[list[Change], list[str], Ledger]:
+        """Return the changes, notes on them, and the world with its regions in their new places."""
+        options = self._options
+        _check_spacing(sources, self._spacing(sources), options)
+        restore_garbled_names(self._ledger, sources)
+        changes, notes = decide(place(sources, self._ledger, options), self._ledger, options.replace)
+        after = self._ledger.copy()
+        rearrange(after, changes, options)
+        if options.wrap or self._properties.wrap:
+            _check_wraps(sources, after)
+        return changes, notes, after
+
+    def _read(self, changes: Sequence[Change]) -> None:
+        by_source: dict[Source, list[Change]] = defaultdict(list)
+        for change in changes:
+            if change.reads and (change.source, change.number) not in self._stored:
+                by_source[change.source].append(change)
+        steps = (step for source, own in by_source.items() for step in self._read_source(source, own))
+        for _ in track(steps, "Storing", sum(map(len, by_source.values()))):
+            pass
+
+    def _read_source(self, source: Source, changes: Sequence[Change]) -> Iterator[None]:
+        """Yield after each region."""
+        try:
+            for change, stored in store_regions(source, changes, self._ledger, self._depot, self._options):
+                self._stored[source, change.number] = stored
+                yield
+        except FarshoreError as error:
+            if source.fallback is None:
+                raise
+            self._failures[source] = error
+
+    def _with_fallbacks(self, sources: Sequence[Source]) -> list[Source]:
+        remaining: list[Source] = []
+        for source in sources:
+            if source.fallback and source in self._failures:
+                remaining += source.fallback(self._failures[source])
+            else:
+                remaining.append(source)
+        if not remaining:
+            raise next(iter(self._failures.values()))
+        return remaining
+
+    def _spacing(self, sources: Sequence[Source]) -> float:
+        return sources[0].spacing if self._is_empty else self._properties.spacing
+
+    def _properties_after(self, sources: Sequence[Source], after: Ledger) -> Properties:
+        stated_rules = [source.rules for source in sources if source.rules and self._is_empty]
+        wraps = self._options.wrap or self._properties.wrap
+        return replace(
+            self._properties,
+            spacing=self._spacing(sources),
+            rules=self._options.rules or next(iter(stated_rules), self._properties.rules),
+            wrap=Block.around(after.plots) if wraps else None,
+        )
+
+
+def _check_spacing(sources: Sequence[Source], spacing: float, options: ImportOptions) -> None:
+    for source in sources:
+        fixed = source.named or source.gives is not Gives.HEIGHTS
+        if fixed and not spacing == (options.resample or 1) == 1:
+            raise FarshoreError(
+                f"{source.origin}: a grid's regions need a world of 1 m a sample. Import them into a world of their "
+                "own, or the rest with --resample 1."
+            )
+        if not math.isclose(source.spacing, spacing, rel_tol=1e-6):
+            raise FarshoreError(
+                f"{source.origin}: its samples are {source.spacing:g} m apart, and the world's {spacing:g} m. "
+                f"Add --resample {spacing}."
+            )
+
+
+def _check_wraps(sources: Sequence[Source], ledger: Ledger) -> None:
+    block, origin = Block.around(ledger.plots), sources[0].origin
+    bare = all(not source.named and source.gives is Gives.HEIGHTS for source in sources)
+    if not bare or any(plot.objects or (plot.picture and not plot.heights) for plot in ledger.plots.values()):
+        raise FarshoreError(f"{origin}: only terrain files can make a wrapping world. Use another world for the rest.")
+    if len(ledger.plots) != block.cols * block.rows:
+        raise FarshoreError(f"{origin}: a wrapping world must be a full rectangle. Choose --cell to complete it.")
+    if max(block.cols, block.rows) > _MAX_WRAP_CELLS:
+        raise FarshoreError(
+            f"{origin}: a wrapping world has at most {_MAX_WRAP_CELLS} cells a side, and this would have "
+            f"{block.cols} x {block.rows}. Choose a coarser --resample."
+        )

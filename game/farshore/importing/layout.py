@@ -1,0 +1,67 @@
+"""The layout files of an import, merged: which regions there are, and where."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from farshore.common.errors import FarshoreError
+from farshore.common.wording import listed
+from farshore.formats import layouts
+from farshore.formats.errors import reading
+from farshore.formats.text import read_text
+from farshore.importing.finding import Found
+from farshore.importing.source import GRID, Contents, Gives, Listing, Source, Tract
+from farshore.world.cells import Block
+
+
+class Layout(NamedTuple):
+    """Every region that the layout files list."""
+
+    regions: dict[str, Tract]
+    listings: dict[Found, Listing]
+    others: list[Found]  # the files that turned out to be no layouts
+    notes: list[str]
+
+
+def read_layout(files: Sequence[Found]) -> Layout:
+    """Merge these .ini and .csv files. Two that disagree about a region are refused."""
+    layout = Layout({}, {}, [], [])
+    for file in files:
+        with reading(file.path):
+            regions = _regions_in(file, layout.notes)
+        if not regions:
+            layout.others.append(file)
+            continue
+        path = file.path.resolve()
+        for region in regions:
+            tract = Tract(region.name, Block(region.col, region.row, region.cols, region.rows), layout=path)
+            first = layout.regions.setdefault(region.name, tract)
+            if first.block != tract.block:
+                raise FarshoreError(
+                    f"{file.path}: {first.layout} gives {region.name!r} another place or size. Remove one of them."
+                )
+        searched = file.searched.resolve() if file.searched else None
+        layout.listings[file] = Listing(path, [region.name for region in regions], searched)
+    return layout
+
+
+def places_source(origin: str, tracts: list[Tract], listing: Listing | None = None) -> Source:
+    """Return the source of listed regions for which there is no file. They are open water until one comes."""
+    notes = [f"no archive or terrain file matched {listed([tract.name for tract in tracts])}"]
+    return Source(
+        origin, tracts, lambda _: [Contents()] * len(tracts), GRID, Gives.PLACES, notes=notes, listing=listing
+    )
+
+
+def _regions_in(file: Found, notes: list[str]) -> list[layouts.Listed]:
+    """Return nothing for a file that only lies in a folder, and is some other table or configuration."""
+    if file.path.suffix.lower() != ".csv":
+        is_layout = file.named or layouts.is_regions_ini(file.path)
+        return layouts.read_ini(read_text(file.path)) if is_layout else []
+    try:
+        regions, assumptions = layouts.read_csv(read_text(file.path))
+    except layouts.NoColumnsError:
+        if file.named:
+            raise
+        return []
+    notes += [f"{file.path}: {assumption}" for assumption in assumptions]
+    return regions

@@ -1,0 +1,99 @@
+"""What every kind of source offers: where its regions lie at once, and what they hold when asked."""
+
+import hashlib
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from farshore.common.arrays import Floats
+from farshore.common.errors import FarshoreError
+from farshore.formats.heights.heightmap import GRID_WATER, ReadOptions
+from farshore.world.asset_writer import Depot
+from farshore.world.cells import Block, Cell
+from farshore.world.records import Cover, Objects, Rules
+
+MAX_CELLS = 100_000  # in one import; all of Second Life has 28,000
+GRID = "grid"  # the frame of places that a source states itself
+
+
+@dataclass(frozen=True)
+class ImportOptions(ReadOptions):
+    cell: Cell | None = None
+    area: tuple[int, int, int, int] | None = None
+    resample: float | None = None
+    water: float | None = None
+    rules: Rules | None = None
+    wrap: bool = False
+    replace: bool = False
+
+
+class Gives(Enum):
+    HEIGHTS = auto()
+    PICTURES = auto()
+    PLACES = auto()  # a layout's regions for which there is no file
+
+
+class Tract(NamedTuple):
+    """A region to be."""
+
+    name: str
+    block: Block  # within the source's frame
+    picture: str = ""  # the asset of its map tile
+    layout: Path | None = None  # the file that lists it, as Listing.path
+    garbled_name: str = ""  # its name in its archive's paths, if letters are lost there
+    guessed_from: str = ""  # its file's name for it, if that file was taken only for want of any other
+
+
+class Listing(NamedTuple):
+    """What a layout file lists now. Paths are resolved, so that a later import can recognise them."""
+
+    path: Path
+    names: Sequence[str]
+    searched: Path | None  # the folder that the user named, if the file was found in that
+
+
+class Contents(NamedTuple):
+    """None leaves what the region has."""
+
+    heights: Callable[[int, int], Floats] | None = None  # (CELL, CELL) for a column and row of the tract
+    water: float | None = None
+    cover: Cover | None = None
+    objects: Mapping[Cell, Objects] | None = None
+    picture: Callable[[], bytes] | None = None
+
+
+@dataclass(eq=False)
+class Source:
+    origin: str  # what to call it in a message
+    tracts: list[Tract]
+    open: Callable[[Depot], list[Contents]]  # one for each tract
+    frame: Hashable = field(default_factory=object)  # sources with the same frame are placed together
+    gives: Gives = Gives.HEIGHTS
+    named: bool = True  # whether its names are regions' own, and not made up for its cells
+    spacing: float = 1.0
+    water: float = GRID_WATER  # for a new region, if its contents state none
+    rules: Rules | None = None
+    fingerprint: str = ""  # the same again means nothing has changed
+    saved: float | None = None  # Unix seconds, for an archive
+    insists: bool = True  # whether it may replace what was saved later
+    notes: list[str] = field(default_factory=list)  # `open` may add more
+    listing: Listing | None = None  # for a layout
+    # What to import in its place if `open` fails with this error. With none, that ends the import.
+    fallback: Callable[[FarshoreError], list["Source"]] | None = None
+
+
+def fingerprint_of(paths: Iterable[Path], options: ImportOptions) -> str:
+    """Of files or folders, and of the options that bear on how they are read."""
+    digest = hashlib.sha256(repr(replace(options, cell=None, rules=None, replace=False)).encode())
+    for path in paths:
+        for part in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
+            with part.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def cell_name(cell: Cell) -> str:
+    """Of a region that is known only by its map tile."""
+    return f"{cell[0]},{cell[1]}"

@@ -1,0 +1,1 @@
+"""Which level and grade each tile and prim is drawn at."""

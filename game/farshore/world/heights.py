@@ -1,0 +1,194 @@
+"""The heights layer: how it is stored, and how neighbouring cells join."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from farshore.common.arrays import Floats
+from farshore.common.errors import FarshoreError
+from farshore.common.sampling import bilinear_at
+from farshore.world.cells import CELL, Block, Cell
+from farshore.world.packing import pack, unpack
+from farshore.world.schema import Plot, Region
+from farshore.world.steps import Border, is_joined, step_height
+from farshore.world.store import AssetId, Store
+from farshore.world.world import World
+
+OUTLINE_STRIDE = 16
+AFLOAT = 0.1  # metres above the water at which a cell with no heights is drawn
+
+
+class HeightsLayer(NamedTuple):
+    asset: AssetId
+    outline: AssetId
+    low: float
+    high: float
+
+
+def store_heights(put: Callable[[bytes], AssetId], samples: Floats) -> HeightsLayer:
+    """samples: (CELL, CELL) float32, metres."""
+    outline = samples[::OUTLINE_STRIDE, ::OUTLINE_STRIDE]
+    low, high = float(samples.min()), float(samples.max())
+    return HeightsLayer(put(pack([samples])), put(pack([outline])), low, high)
+
+
+@lru_cache(maxsize=96)
+def load_heights(store: Store, asset: AssetId) -> Floats:
+    return _read_only(store, asset)
+
+
+@lru_cache(maxsize=4096)
+def load_outline(store: Store, asset: AssetId) -> Floats:
+    return _read_only(store, asset)
+
+
+def _read_only(store: Store, asset: AssetId) -> Floats:
+    (samples,) = unpack(store.get(asset))
+    samples.flags.writeable = False
+    return samples
+
+
+def with_shared_edges(quad: Sequence[Floats | None]) -> Floats:
+    """A cell's (CELL + 1)² points, from its own samples and its east, north and north-east neighbours'.
+
+    A neighbour is None where it is missing or beyond a step. There the cell's own edge repeats.
+    """
+    own, east, north, north_east = quad
+    assert own is not None
+    points = np.empty((CELL + 1, CELL + 1), np.float32)
+    points[:-1, :-1] = own
+    points[:-1, -1] = own[:, -1] if east is None else east[:, 0]
+    points[-1, :-1] = own[-1] if north is None else north[0]
+    if north_east is not None:
+        points[-1, -1] = north_east[0, 0]
+    else:
+        points[-1, -1] = points[-2, -1] if north is None else points[-1, -2]
+    return points
+
+
+def quad_of(cell: Cell) -> list[Cell]:
+    col, row = cell
+    return [cell, (col + 1, row), (col, row + 1), (col + 1, row + 1)]
+
+
+class Spot(NamedTuple):
+    """What the index knows about one cell's land."""
+
+    region: str
+    water: float
+    heights: AssetId | None
+    group: int
+    low: float | None  # metres; None with no heights
+    outline: AssetId | None
+
+
+class Land:
+    """Heights anywhere in a world, read on demand."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._spacing = world.properties.spacing
+        self.spot = lru_cache(maxsize=4096)(self._spot)
+        self.points = lru_cache(maxsize=48)(self._points)
+        self.is_smooth = lru_cache(maxsize=4096)(self._is_smooth)
+
+    def cell_at(self, x: float, y: float) -> Cell:
+        width = CELL * self._spacing
+        return math.floor(x / width), math.floor(y / width)
+
+    def spot_at(self, x: float, y: float) -> Spot | None:
+        return self.spot(self.cell_at(x, y))
+
+    def height_at(self, x: float, y: float) -> float | None:
+        """Bilinear between the four nearest points; None where there are no heights."""
+        col, row = self.cell_at(x, y)
+        points = self.points((col, row))
+        if points is None:
+            return None
+        return bilinear_at(points, x / self._spacing - col * CELL, y / self._spacing - row * CELL)
+
+    def lowest_around(self, block: Block) -> float:
+        """Return the metres of the lowest ground in a block and the cells around it."""
+        wider = Block(block.col - 1, block.row - 1, block.cols + 2, block.rows + 2)
+        spots = filter(None, map(self.spot, wider.cells()))
+        return min((spot.water if spot.low is None else spot.low for spot in spots), default=math.inf)
+
+    def _spot(self, cell: Cell) -> Spot | None:
+        wrap = self._world.properties.wrap
+        col, row = wrap.wrapped(cell) if wrap else cell
+        query = Plot.select(Region.name, Region.water, Plot.heights, Region.estate, Plot.low, Plot.outline).join(Region)
+        found = self._world.rows(query.where(Plot.col == col, Plot.row == row))
+        return Spot(*found[0]) if found else None
+
+    def _is_smooth(self, border: Border) -> bool:
+        """Tell whether both cells have heights, with no step between them. A wrapping world has no steps."""
+        before, after = map(self.spot, border)
+        if not (before and before.heights and after and after.heights):
+            return False
+        if before.region == after.region or self._world.properties.wrap:
+            return True
+        samples = self._samples(border.before)
+        beyond = self._samples(border.after)
+        return not step_height(samples, beyond, border.runs_north, self._spacing)
+
+    def _points(self, cell: Cell) -> Floats | None:
+        if not self._has_heights(cell):
+            return None
+        joined = [self._has_heights(other) and is_joined(cell, other, self.is_smooth) for other in quad_of(cell)]
+        quad = [self._samples(other) if is_used else None for other, is_used in zip(quad_of(cell), joined, strict=True)]
+        return with_shared_edges(quad)
+
+    def _has_heights(self, cell: Cell) -> bool:
+        spot = self.spot(cell)
+        return spot is not None and spot.heights is not None
+
+    def _samples(self, cell: Cell) -> Floats:
+        """Return the (CELL, CELL) heights of a cell that has some."""
+        spot = self.spot(cell)
+        assert spot is not None and spot.heights is not None
+        return load_heights(self._world.sources, spot.heights)
+
+
+class ViewerLand(Land):
+    """The same for a viewer, which must go on while its world is replaced or damaged under it."""
+
+    def __init__(self, world: World, report: Callable[[FarshoreError], None]) -> None:
+        """`report` is told of each fault, on whichever thread met it."""
+        super().__init__(world)
+        self._report = report
+
+    def _spot(self, cell: Cell) -> Spot | None:
+        try:
+            return super()._spot(cell)
+        except FarshoreError as error:
+            self._report(error)
+            return None
+
+    def _samples(self, cell: Cell) -> Floats:
+        remembered = self.spot(cell)
+        with suppress(FarshoreError):
+            if remembered and remembered.heights:
+                return load_heights(self._world.sources, remembered.heights)
+        # An import may have replaced them since the index was last asked.
+        spot = self._spot(cell) or remembered
+        try:
+            if spot and spot.heights:
+                return load_heights(self._world.sources, spot.heights)
+        except FarshoreError as error:
+            self._report(error)
+        return self._stand_in(spot)
+
+    def _stand_in(self, spot: Spot | None) -> Floats:
+        """Return the cell's outline enlarged, or failing that level ground."""
+        with suppress(FarshoreError):
+            if spot and spot.outline:
+                outline = load_outline(self._world.sources, spot.outline)
+                known = np.arange(0, CELL, OUTLINE_STRIDE)
+                weights = np.array([np.interp(np.arange(CELL), known, row) for row in np.eye(len(known))])
+                enlarged: Floats = (weights.T @ outline @ weights).astype(np.float32)
+                return enlarged
+        return np.full((CELL, CELL), (spot and spot.low) or 0.0, np.float32)

@@ -1,0 +1,213 @@
+"""Small values that the index keeps as JSON."""
+
+from enum import IntEnum, StrEnum
+from typing import Literal
+
+from msgspec import Struct
+
+from farshore.geometry.pose import Pose
+from farshore.world.cells import Block
+from farshore.world.store import AssetId
+
+Rules = Literal["opensim", "sl"]
+
+
+class Level(StrEnum):
+    """How a cell is drawn, in the order of a region node's children."""
+
+    FULL = "full"
+    HIGH = "high"
+    MEDIUM = "medium"
+    TILE = "tile"
+
+
+class Properties(Struct, frozen=True):
+    """What holds for a whole world."""
+
+    spacing: float = 1.0
+    rules: Rules = "opensim"
+    wrap: Block | None = None  # the cells that repeat without end
+    start: Pose | None = None
+    baked: int = 0  # the version of the baker that is up to date with the sources, or 0
+    bakes_small: bool = False  # whether groups of under five cells get impostors too
+    bakes: int = 0  # how many have changed it, so that a viewer can tell
+
+
+class GroundTextures(Struct, frozen=True):
+    """A grid's four textures, blended by height. Corners run south-west, south-east, north-west, north-east."""
+
+    uuids: tuple[str, ...]
+    starts: tuple[float, ...]  # metres, at each corner of the region
+    ranges: tuple[float, ...]
+
+
+class Cover(Struct, frozen=True):
+    """What grows or lies on a region's ground. Lines are metres above its water."""
+
+    climate: Literal["temperate", "desert"] = "temperate"
+    tree_line: float = 1400.0
+    snow_line: float = 2050.0
+    woods: bool = False  # whether single trees stand where its colour is forest
+    textures: GroundTextures | None = None  # which replace all that
+
+
+class Objects(Struct, frozen=True):
+    """A cell's prims, and the grid's UUIDs of what they need."""
+
+    asset: AssetId
+    textures: tuple[str, ...]
+    shapes: tuple[str, ...]  # sculpt maps and meshes
+    reach: tuple[float, ...]  # metres from its corner to their west, south, east and north
+
+    @property
+    def uuids(self) -> tuple[str, ...]:
+        """The grid's UUIDs of all that they need."""
+        return self.textures + self.shapes
+
+
+class Landmark(Struct, frozen=True, tag=True):
+    objects: Objects  # around its own foot
+    beacon: float | None = None  # metres from its foot up to a steady light
+
+    def assets(self) -> list[AssetId]:
+        return [self.objects.asset]
+
+
+class Supplied(Struct, frozen=True, tag=True):
+    """A user's model for the `high` level of one cell."""
+
+    model: AssetId
+    textures: tuple[AssetId, ...]
+    owns_ground: bool
+
+    def assets(self) -> list[AssetId]:
+        return [self.model, *self.textures]
+
+
+class Deed(Struct, frozen=True):
+    """A row of the region table, without its name."""
+
+    id: int
+    block: Block
+    water: float
+    cover: Cover = Cover()
+    estate: int | None = None
+    bond: int | None = None
+    fence: int = 0
+    fingerprint: str = ""
+    saved: float | None = None
+    first_name: str | None = None
+    layout: bytes | None = None
+
+
+class Layers(Struct, frozen=True):
+    """A row of the plot table, without its place."""
+
+    region: int
+    heights: AssetId | None = None
+    outline: AssetId | None = None
+    low: float | None = None
+    high: float | None = None
+    objects: Objects | None = None
+    picture: AssetId | None = None
+
+    def assets(self) -> list[AssetId]:
+        """Return the source assets of its layers."""
+        objects = self.objects.asset if self.objects else None
+        return [asset for asset in (self.heights, self.outline, objects, self.picture) if asset]
+
+
+class AdditionRow(Struct, frozen=True):
+    """A row of the addition table, without its id."""
+
+    region: int
+    name: str
+    content: Landmark | Supplied
+    placement: Pose  # from the region's south-west corner
+
+
+class RetiredRegion(Struct, frozen=True):
+    """A region that has left its layout, with all that is needed to bring it back."""
+
+    region: Deed
+    cells: tuple[Layers, ...]  # in the order of its block's cells
+    additions: tuple[AdditionRow, ...]
+
+    @property
+    def uuids(self) -> list[str]:
+        """The grid's UUIDs of the textures and meshes that its prims and ground use."""
+        users: list[Objects | GroundTextures | None] = [self.region.cover.textures]
+        users += [cell.objects for cell in self.cells]
+        users += [added.content.objects for added in self.additions if isinstance(added.content, Landmark)]
+        return [uuid for user in users if user for uuid in user.uuids]
+
+    def assets(self) -> list[AssetId]:
+        """Return the source assets of its cells and its additions."""
+        assets = [asset for cell in self.cells for asset in cell.assets()]
+        return assets + [asset for added in self.additions for asset in added.content.assets()]
+
+
+class Alpha(IntEnum):
+    OPAQUE = 0
+    CUTOUT = 1
+    BLENDED = 2
+    SHINING = 3  # opaque; alpha is how much of it shines
+
+
+class Skin(Struct, frozen=True):
+    """A texture, ready to be drawn."""
+
+    asset: AssetId
+    side: int
+    alpha: Alpha
+    mean: tuple[int, ...]  # RGB
+
+    def assets(self) -> list[AssetId]:
+        return [self.asset]
+
+
+class Layering(Struct, frozen=True):
+    """GroundTextures, for the corners of one cell."""
+
+    skins: tuple[Skin | None, ...]
+    starts: tuple[float, ...]
+    ranges: tuple[float, ...]
+
+
+class Scenery(Struct, frozen=True):
+    """A cell's objects, meshed."""
+
+    model: AssetId
+    skins: tuple[Skin | None, ...]  # for each of its texture slots; None for one that is missing
+    box: tuple[float, ...] | None = None  # the two corners of what is public and not buried, if there is any such
+    lamps: AssetId | None = None
+    clearings: bytes = b""  # where no wild tree may stand
+    public: AssetId | None = None  # the model without its skyboxes and its vast or lost prims, if it has any
+
+
+class Face(Struct, frozen=True):
+    colour: AssetId
+    emissive: AssetId | None = None
+
+
+class Structures(Struct, frozen=True):
+    """What stands on the ground of a `high` or a `medium`: a unit model, whose slot 0 is for that ground."""
+
+    model: AssetId
+    low: float
+    high: float
+    skins: tuple[Skin, ...]
+    owns_ground: bool = False  # whether it has ground of its own among them
+
+
+class Hints(Struct, frozen=True):
+    """What only the viewer needs to know about an impostor."""
+
+    errors: tuple[float, ...]  # metres, for each grade of the mesh
+    coast: tuple[bool, ...]  # for each of SIDES, whether open sea may lie there
+    relief: AssetId
+    built_on: bool = False  # whether it is a cell with objects
+    town: AssetId | None = None  # its walls and what shines, if it has buildings in its shape
+    structures: Structures | None = None
+    steps: tuple[bool, ...] = (True,) * 4  # for each of SIDES, whether a step may lie there; an older bake cannot say
+    sloped: AssetId | None = None  # a mesh with no walls inside, for an export whose budget cannot pay for them

@@ -1,0 +1,278 @@
+"""A world folder: the index and two asset stores."""
+
+import shutil
+import sqlite3
+import tempfile
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import filelock
+import msgspec
+import peewee
+
+from farshore.common.errors import FarshoreError
+from farshore.common.files import flush_folder
+from farshore.world.migrations import FORMAT_VERSION, migrate, write_migrated_copy
+from farshore.world.records import Landmark, Properties
+from farshore.world.schema import APPLICATION_ID, TABLES, Addition, GridAsset, Header, Plot, Region, Retired
+from farshore.world.store import AssetId, Store
+
+INDEX = "index.sqlite"
+_NEW_INDEX = "index.new"
+_LOCK = "writer.lock"
+_BUSY_SECONDS = 30  # that a reader waits for a writer's transaction
+_READ_ERRORS = (peewee.DatabaseError, sqlite3.DatabaseError, msgspec.DecodeError, TypeError)
+
+
+class UnwritableError(FarshoreError):
+    """The world cannot be changed now, though it can still be read."""
+
+
+def is_world(folder: Path) -> bool:
+    """Return whether the folder has an index."""
+    return (folder / INDEX).is_file()
+
+
+def check_free(folder: Path) -> None:
+    """Refuse a place that holds anything but a world, or the start of one."""
+    if not folder.exists():
+        return
+    is_taken = folder.is_file() or any(not path.name.startswith((_NEW_INDEX, _LOCK)) for path in folder.iterdir())
+    if is_taken and not is_world(folder):
+        raise FarshoreError(f"{folder}: exists and is not a world. Choose a new or empty folder.")
+
+
+def source_store(folder: Path) -> Store:
+    """Return the store of what was imported into the world in this folder."""
+    return Store(folder / "assets" / "source", "Import its source again with --replace.")
+
+
+def derived_store(folder: Path) -> Store:
+    """Return the store of what bakes have made in the world in this folder."""
+    return Store(folder / "assets" / "derived", "Run `farshore bake --verify`.")
+
+
+class World:
+    """An open world. It is safe to read from several threads, since each gets its own connection.
+
+    Reading never changes a world. So one of an older format is read through a temporary copy of its index, and is
+    itself migrated only when it is first written to.
+    """
+
+    def __init__(self, folder: Path, lock: filelock.BaseFileLock | None = None) -> None:
+        """Open the world in a folder. A caller that holds its writer's lock already passes that."""
+        if not is_world(folder):
+            raise FarshoreError(
+                f"{folder}: not a world (it has no {INDEX}). Make one with `farshore import`; a demo cannot be changed."
+            )
+        self.folder = folder
+        self.sources = source_store(folder)
+        self.derived = derived_store(folder)
+        self._lock = lock or _writer_lock(folder)
+        with self._reading():
+            self._format = self._stored_format()
+            self.index = _connect(folder / INDEX if self._format == FORMAT_VERSION else self._migrated_copy())
+        self.properties = self.stored_properties()
+
+    def __enter__(self) -> "World":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.index.close()
+
+    def rows(self, query: Any) -> list[tuple[Any, ...]]:
+        """Return all that a peewee query selects."""
+        with self._reading():
+            return list(query.tuples().execute(self.index))
+
+    def run(self, statement: Any) -> Any:
+        """Run a peewee statement that changes the index."""
+        return statement.execute(self.index)
+
+    def sql(self, text: str) -> Iterator[tuple[Any, ...]]:
+        """Run plain SQL, for what peewee cannot say."""
+        cursor: Iterator[tuple[Any, ...]] = self.index.execute_sql(text)  # type: ignore[no-untyped-call]
+        return cursor
+
+    def put_rows(self, fields: Sequence[Any], rows: Sequence[Sequence[Any]]) -> None:
+        """Insert or replace many rows of one table. peewee's insert_many is ten times slower."""
+        table = fields[0].model._meta.table_name
+        columns = ", ".join(f'"{field.column_name}"' for field in fields)
+        values = ([field.db_value(value) for field, value in zip(fields, row, strict=True)] for row in rows)
+        sql = f'INSERT OR REPLACE INTO "{table}" ({columns}) VALUES ({", ".join("?" * len(fields))})'
+        with self.index.atomic():
+            self.index.connection().executemany(sql, values)  # type: ignore[no-untyped-call]
+
+    def grid_assets(self) -> dict[str, AssetId]:
+        """Return the world's textures and meshes, by the UUID that their grid gave them."""
+        return dict(self.rows(GridAsset.select(GridAsset.uuid, GridAsset.asset)))
+
+    def source_assets(self) -> set[AssetId]:
+        """Return every source asset that the index names."""
+        columns = Plot.heights, Plot.outline, Plot.picture, GridAsset.asset
+        assets = {asset for column in columns for asset in self._values(column)}
+        assets.update(objects.asset for objects in self._values(Plot.objects))
+        for holder in self._values(Addition.content) + self._values(Retired.content):
+            assets.update(holder.assets())
+        return assets
+
+    def used_uuids(self) -> set[str]:
+        """Return the grid's UUID of each texture and mesh that prims or ground use, whether or not it is here."""
+        users = self._values(Plot.objects) + self._values(Retired.content)
+        users += [cover.textures for cover in self._values(Region.cover) if cover.textures]
+        users += [content.objects for content in self._values(Addition.content) if isinstance(content, Landmark)]
+        return {uuid for user in users for uuid in user.uuids}
+
+    def sweep(self) -> None:
+        """Remove the source assets that nothing uses any more, and what interrupted writes left."""
+        unused = self.grid_assets().keys() - self.used_uuids()
+        with self.index.atomic():
+            for uuids in peewee.chunked(unused, 500):  # SQLite limits the variables in a statement.
+                self.run(GridAsset.delete().where(GridAsset.uuid.in_(uuids)))
+        # SQLite commits by deleting its journal. A power cut must not bring that back once the old assets are gone.
+        flush_folder(self.folder)
+        self.sources.keep_only(self.source_assets())
+
+    def stored_properties(self) -> Properties:
+        """Read the properties afresh, since another program may have changed them."""
+        found = self._values(Header.properties)
+        if not found:
+            raise FarshoreError(f"{self.folder / INDEX}: it has lost its header. Restore it from a backup.")
+        properties: Properties = found[0]
+        return properties
+
+    def set_properties(self, **changes: Any) -> None:
+        """Change some of the properties, here and in the index."""
+        self.properties = msgspec.structs.replace(self.properties, **changes)
+        self.run(Header.update(properties=self.properties))
+
+    def is_baked_anew(self) -> bool:
+        """Return whether another program has baked the world since it was opened here."""
+        if self._has_been_migrated():  # The copy that is being read here would never show it.
+            with World(self.folder) as current:
+                return current.properties.bakes != self.properties.bakes
+        return self.stored_properties().bakes != self.properties.bakes
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Be this world's only writer. The block may be nested."""
+        with _holding(self._lock, self.folder):
+            if self._format != FORMAT_VERSION:
+                self._migrate()
+            self.properties = self.stored_properties()
+            yield
+
+    def _values(self, column: Any) -> list[Any]:
+        return [value for (value,) in self.rows(column.model.select(column).where(column.is_null(False)))]
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except _READ_ERRORS as error:
+            raise FarshoreError(f"{self.folder / INDEX}: unreadable ({error}). Restore it from a backup.") from error
+
+    def _stored_format(self) -> int:
+        with closing(sqlite3.connect(self.folder / INDEX, timeout=_BUSY_SECONDS)) as connection:
+            (application,) = connection.execute("PRAGMA application_id").fetchone()
+            (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if application != APPLICATION_ID or version < 1:
+            raise FarshoreError(f"{self.folder / INDEX}: not a Farshore index. Name a folder made by import.")
+        if version > FORMAT_VERSION:
+            raise FarshoreError(
+                f"{self.folder}: has format {version}, and this Farshore reads up to {FORMAT_VERSION}. "
+                "Upgrade Farshore."
+            )
+        return int(version)
+
+    def _has_been_migrated(self) -> bool:
+        with self._reading():
+            return self._format != FORMAT_VERSION and self._stored_format() != self._format
+
+    def _migrated_copy(self) -> Path:
+        folder = tempfile.mkdtemp(prefix="farshore-index-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        write_migrated_copy(self.folder / INDEX, Path(folder, INDEX))
+        return Path(folder, INDEX)
+
+    def _migrate(self) -> None:
+        self._stored_format()  # A newer Farshore may have written to it since it was opened.
+        try:
+            migrate(self.folder / INDEX)
+        except sqlite3.OperationalError as error:
+            raise UnwritableError(f"{self.folder}: it cannot be written ({error}). Work on a copy.") from error
+        self.index.close()
+        self.index = _connect(self.folder / INDEX)
+        self._format = FORMAT_VERSION
+
+
+@contextmanager
+def writing_or_creating(folder: Path) -> Iterator[World]:
+    """Be the only writer of the world in this folder. One that had to be made is removed again if the block fails."""
+    check_free(folder)
+    folder_existed = folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = _writer_lock(folder)
+    with _holding(lock, folder):
+        is_new = not is_world(folder)
+        try:
+            if is_new:
+                _create_index(folder)
+            with World(folder, lock) as world, world.writing():
+                yield world
+        except BaseException:
+            if is_new:
+                _remove_new_world(folder, folder_existed)
+            raise
+
+
+def _writer_lock(folder: Path) -> filelock.BaseFileLock:
+    return filelock.FileLock(folder.absolute() / _LOCK, timeout=0)
+
+
+@contextmanager
+def _holding(lock: filelock.BaseFileLock, folder: Path) -> Iterator[None]:
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise UnwritableError(
+            f"{folder}: another import or bake is writing to it. Try again when that has ended."
+        ) from None
+    except OSError as error:
+        raise UnwritableError(f"{folder}: it cannot be written ({error.strerror}). Work on a copy.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _connect(path: Path) -> peewee.SqliteDatabase:
+    # A stranger's index must not call functions from its views or triggers.
+    return peewee.SqliteDatabase(str(path), timeout=_BUSY_SECONDS, pragmas={"foreign_keys": 1, "trusted_schema": 0})
+
+
+def _create_index(folder: Path) -> None:
+    """Make the index of an empty world. It appears whole or not at all."""
+    for leftover in folder.glob(f"{_NEW_INDEX}*"):
+        leftover.unlink()
+    index = peewee.SqliteDatabase(str(folder / _NEW_INDEX))
+    with index, index.bind_ctx(TABLES):
+        index.pragma("application_id", APPLICATION_ID)
+        index.pragma("user_version", FORMAT_VERSION)
+        index.create_tables(TABLES)
+        Header.insert(properties=Properties()).execute()
+    (folder / _NEW_INDEX).replace(folder / INDEX)
+
+
+def _remove_new_world(folder: Path, keep_folder: bool) -> None:
+    """Remove only what a world consists of. The lock goes last, since the next writer may start at once."""
+    shutil.rmtree(folder / "assets", ignore_errors=True)
+    with suppress(OSError):
+        for pattern in ("*.verified", f"{_NEW_INDEX}*", f"{INDEX}*", _LOCK):
+            for path in folder.glob(pattern):
+                path.unlink()
+        if not keep_folder:
+            folder.rmdir()

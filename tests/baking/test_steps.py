@@ -1,0 +1,300 @@
+"""Height steps between regions are straight, closed walls, and ground that runs on has none."""
+
+import itertools
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import trimesh
+
+from farshore.geometry.pose import Pose
+from farshore.scene.offscreen import Studio
+from farshore.scene.settings import Settings, View
+from farshore.world import catalog
+from farshore.world.cells import Block
+from farshore.world.heights import Land
+from farshore.world.packing import unpack_maps, unpack_picture
+from farshore.world.steps import step_height
+from farshore.world.world import World
+from tests.support import terrains
+from tests.support.archives import block, write_oar
+from tests.support.files import map_tile, picture, write_r32
+from tests.support.raycast import Camera
+from tests.support.stepped import Region, SteppedGround, tilted_regions
+
+SIZE = (240, 160)
+SIDE = 8  # cells
+
+
+@pytest.fixture(scope="module")
+def ground():
+    return SteppedGround(tilted_regions(SIDE, seed=4))
+
+
+@pytest.fixture(scope="module")
+def world(ground, tmp_path_factory):
+    with ground.baked_world(tmp_path_factory.mktemp("steps") / "w") as world:
+        yield world
+
+
+def level(height):
+    return np.full((256, 256), height, np.float32)
+
+
+def studio_of(world, size=SIZE, **settings):
+    return Studio(world, Settings.load(size=size, **{"quality": "low"} | settings))
+
+
+def toward(x, y, z, heading, pitch, metres):
+    """Return the pose that looks at a point from so far away."""
+    (ray,) = Camera(Pose(0, 0, 0, heading, pitch), (1, 1), 60).rays(np.zeros(1), np.zeros(1))
+    return Pose(*(np.array([x, y, z]) - ray * metres).tolist(), heading, pitch)
+
+
+def wrong_pixels(studio, ground, pose, fov, metres=0.3):
+    """Count the pixels that lie off the true ground by more than so many metres, and those that show a wall."""
+    studio.scene.fov = fov
+    studio.aim(pose)
+    camera = Camera(pose, SIZE, fov)
+    rays = camera.rays(*camera.pixels(1))
+    true, is_wall = (values.reshape(SIZE[::-1]) for values in ground.cast(camera.eye, rays))
+    with np.errstate(invalid="ignore"):
+        is_land = pose.z + rays[:, 2].reshape(true.shape) * true > -100
+    true[~is_land] = np.inf
+    # An edge may fall to either side of a pixel's centre, so a neighbour's distance will do.
+    around = np.lib.stride_tricks.sliding_window_view(true, (3, 3))
+    drawn = studio.distances()[1:-1, 1:-1]
+    is_right = (drawn > around.min(axis=(2, 3)) - metres) & (drawn < around.max(axis=(2, 3)) + metres)
+    is_judged = np.isfinite(around).all(axis=(2, 3))
+    return int((is_judged & ~is_right).sum()), int((is_wall & is_land).sum())
+
+
+def assert_true_to_the_ray_cast(studio, ground, views, metres=0.3):
+    counts = {(pose, fov): wrong_pixels(studio, ground, pose, fov, metres) for pose, fov in views}
+    assert {view: wrong for view, (wrong, _) in counts.items() if wrong} == {}
+    assert sum(walls for _, walls in counts.values()) > 0.02 * len(views) * SIZE[0] * SIZE[1]
+
+
+def near_views(ground):
+    """Look around from beside both kinds of border and from a corner, on foot and from the air."""
+    places = [(1022.0, 900.0), (900.0, 1027.0), (1275.0, 1283.0), (770.0, 760.0)]
+    headings = itertools.cycle((20, 100, 200, 290, 355))
+    return [
+        (Pose(x, y, float(ground.height_at(x, y)) + height, next(headings), pitch), 90)
+        for x, y in places
+        for height, pitch in ((1.7, 0), (60, -20), (300, -35))
+    ]
+
+
+@pytest.mark.parametrize(
+    "settings", [{"triangles": 5_000}, {"quality": "low"}, {"quality": "high"}, {"full_detail": True}], ids=str
+)
+def test_walls_are_straight_and_closed_from_nearby(world, ground, settings):
+    with studio_of(world, **settings) as studio:
+        assert_true_to_the_ray_cast(studio, ground, near_views(ground))
+
+
+@pytest.mark.parametrize(("metres", "fov"), [(2_000, 60), (8_000, 16)])
+def test_walls_are_straight_and_closed_from_far_away(world, ground, metres, fov):
+    views = [(toward(1024, 1024, 60, heading, -14, metres), fov) for heading in (10, 80, 190, 260)]
+    with studio_of(world, quality="high") as studio:
+        counts = [wrong_pixels(studio, ground, pose, fov, metres / 500) for pose, fov in views]
+        assert sum(studio.scene.ground.level_counts().values()) < SIDE**2  # so steps lay inside tiles
+    assert [wrong for wrong, _ in counts] == [0] * len(views)
+    assert min(walls for _, walls in counts) > 30
+
+
+def test_a_small_group_has_walls_down_to_a_neighbour_far_below_its_water(tmp_path):
+    regions = [Region(0, 0, level(300), 290), Region(1, 0, level(10)), Region(0, 1, level(20)), Region(1, 1, level(40))]
+    ground = SteppedGround(regions)
+    with ground.baked_world(tmp_path) as world, studio_of(world) as studio:
+        for metres, fov in ((240, 60), (3_000, 5)):  # the arc, and each cell's own mesh
+            assert_true_to_the_ray_cast(studio, ground, [(toward(256, 256, 60, 225, -12, metres), fov)])
+
+
+@pytest.mark.parametrize("metres", [100, 900, 3_000])
+@pytest.mark.parametrize(("upper_water", "lower_water"), [(45, 5), (5, 30)])
+def test_a_wall_stands_in_the_water_before_it(tmp_path, upper_water, lower_water, metres):
+    regions = [Region(0, row, level(60), upper_water) for row in range(3)]
+    regions += [Region(1, row, level(10), lower_water) for row in range(3)]
+    ground = SteppedGround(regions)
+    with ground.baked_world(tmp_path) as world, studio_of(world, (33, 33), fov=5, quality="high") as studio:
+        for height in (25, 40):
+            studio.aim(toward(256, 400, height, 270, -30, metres))
+            submerged = max(lower_water - height, 0) / np.sin(np.radians(30))
+            assert studio.distances()[16, 16] == pytest.approx(metres - submerged, abs=0.5)
+
+
+def test_heights_are_each_region_s_own_right_up_to_a_step(world, ground, farshore):
+    places = list(itertools.product((511.2, 511.9, 512, 512.4), (300, 767.5, 768)))
+    points = farshore("info", world.folder, "--json", *(f"--at={x},{y}" for x, y in places)).json["points"]
+    assert [point["ground"] for point in points] == pytest.approx(ground.height_at(*np.transpose(places)), abs=0.01)
+
+
+@pytest.mark.parametrize("settings", [{"triangles": 2_000}, {"quality": "low"}], ids=str)
+def test_the_player_stands_on_what_is_drawn_beside_a_wall(tmp_path, settings):
+    rough = terrains.rough(512)
+    regions = [
+        Region(col, row, rough[row * 256 :, col * 256 :][:256, :256] + 9 * col - 14 * row)
+        for col, row in np.ndindex(2, 2)
+    ]
+    with SteppedGround(regions).baked_world(tmp_path) as world, studio_of(world, (65, 65), **settings) as studio:
+        for x, y in itertools.product((200, 255.3, 255.9, 256.1), (100, 255.8, 256.3)):
+            studio.aim(Pose(x, y, studio.scene.ground_at(x, y) + 1.7, 0, -90))
+            assert studio.distances()[32, 32] == pytest.approx(1.7, abs=0.01)
+
+
+def test_a_wall_hides_nothing_from_someone_who_looks_along_it(world, ground):
+    with studio_of(world) as studio:
+        for x, y, heading in itertools.product((1023.7, 1024.2), (1023.7, 1024.2), range(0, 360, 90)):
+            pictures = []
+            for studio.scene.ground.skips_hidden in (False, True):
+                studio.aim(Pose(x, y, float(ground.height_at(x, y)) + 1.7, heading, 0))
+                pictures.append(studio.distances())
+            assert np.array_equal(*pictures)
+
+
+def test_level_land_looks_level_right_up_to_a_step_and_only_its_foot_is_shaded(tmp_path):
+    regions = [Region(col, row, level(70 if (col, row) == (1, 1) else 30), 0) for col, row in np.ndindex(3, 3)]
+    with SteppedGround(regions).baked_world(tmp_path / "steps") as world:
+        surfaces = catalog.surfaces_in(world, Block(0, 0, 3, 3))
+        reliefs = {cell: unpack_maps(world.derived.get(maps.relief)) for cell, maps in surfaces.items()}
+        colour = unpack_picture(world.derived.get(surfaces[1, 1].colour))
+        with studio_of(world, (65, 65), view=View.NORMAL) as studio:
+            studio.aim(Pose(256.0, 256.0, 170.0, 0, -90))
+            assert np.abs(studio.picture().astype(int) - (128, 128, 255)).max() <= 2
+    with terrains.baked_world(tmp_path / "plain", np.full((768, 768), 70, np.float32), water=0) as world:
+        plain = catalog.surfaces_in(world, Block(1, 1, 1, 1))[1, 1]
+        assert np.array_equal(colour, unpack_picture(world.derived.get(plain.colour)))
+    assert all((maps[..., :2] == 128).all() for maps in reliefs.values())
+    assert not any(reliefs[cell][..., 2:4].any() for cell in ((1, 1), (1, 0), (1, 2)))
+    for cell, toward_wall, metres in (((0, 1), 2, 255.5 - np.arange(256)), ((2, 1), 3, 0.5 + np.arange(256))):
+        sines = np.broadcast_to(40 / np.hypot(40, metres), (240, 256))
+        # The shadow has a soft edge where the wall ends, as every far shadow has.
+        np.testing.assert_allclose(reliefs[cell][:240, :, toward_wall] / 255, sines, atol=0.05)
+        assert not reliefs[cell][..., 5 - toward_wall].any()
+
+
+def continuous_grounds():
+    y, x = np.mgrid[:256, :512]
+    rough = terrains.rough(512, seed=3)[:256]
+    yield "rough", rough
+    yield "noise", np.random.default_rng(0).normal(0, 3, x.shape)
+    yield "whole metres", np.rint(rough / 8)
+    yield "enlarged in blocks", rough[::8, ::8].repeat(8, axis=0).repeat(8, axis=1)
+    yield "furrows, of which one is a little deeper", 0.08 * (x % 2) - 0.06 * (x >= 256)
+    for lean in (0.02, 0.1, 1, 30):
+        yield f"a sheer cliff that leans by {lean}", rough + 40 * (x - 255.5 > lean * (y - 128))
+    for middle in (155.2, 155.6, 155.99, 355.1):
+        yield f"a round mesa at {middle}", rough + 40 * (np.hypot(x - middle, y - 128) < 100)
+
+
+CONTINUOUS = dict(continuous_grounds())
+
+
+@pytest.mark.parametrize("name", CONTINUOUS)
+def test_ground_that_runs_on_has_no_step(name):
+    heights = CONTINUOUS[name]
+    assert step_height(heights[:, :256], heights[:, 256:], True, 1.0) == 0
+    assert step_height(heights.T[:256], heights.T[256:], False, 1.0) == 0
+
+
+@pytest.mark.parametrize(
+    "rise", [np.full(256, 1.0), np.full(256, -30.0), np.linspace(-3, 4, 256), 12.0 * (np.arange(256) < 20)]
+)
+def test_a_step_is_found_in_rough_ground(rise):
+    rough = terrains.rough(512, seed=3)[:256]
+    found = step_height(rough[:, :256], rough[:, 256:] + rise[:, None], True, 1.0)
+    assert found == pytest.approx(np.abs(rough[:, 256] + rise - rough[:, 255]).max(), abs=1e-3)
+
+
+def test_the_cells_of_a_varregion_share_their_edges_whatever_their_heights(tmp_path):
+    with SteppedGround([Region(0, 0, np.hstack([level(30), level(50)]))]).baked_world(tmp_path) as world:
+        assert Land(world).height_at(255.5, 100) == 40
+
+
+def first_hits(triangles, origins, directions):
+    """Return the metres along each ray to the front of the nearest of (n, 3, 3) triangles, or inf."""
+    normals = trimesh.triangles.cross(triangles)
+    facing = directions @ normals.T
+    with np.errstate(divide="ignore", invalid="ignore"):
+        distances = ((triangles[:, 0] * normals).sum(axis=1) - origins @ normals.T) / facing
+        is_hit = (facing < 0) & (distances > 0)
+        for start, end in ((0, 1), (1, 2), (2, 0)):
+            inward = np.cross(normals, triangles[:, end] - triangles[:, start])
+            offsets = (triangles[:, start] * inward).sum(axis=1)
+            is_hit &= origins @ inward.T + distances * (directions @ inward.T) >= offsets
+    return np.where(is_hit, distances, np.inf).min(axis=1)
+
+
+def assert_miniatures_match(triangles, ground):
+    """Aim from all round at points on the borders between regions."""
+    rng = np.random.default_rng(1)
+    places = np.column_stack([rng.integers(1, SIDE, 1500) * 256.0, rng.uniform(200, SIDE * 256 - 200, 1500)])
+    places = rng.permuted(places, axis=1)
+    targets = np.column_stack([places, ground.height_at(*places.T) + rng.uniform(-30, 30, len(places))])
+    bearings = rng.uniform(0, 2 * np.pi, len(places))
+    directions = np.column_stack([np.sin(bearings) * 0.6, np.cos(bearings) * 0.6, np.full(len(places), -0.8)])
+    origins = targets - directions * 250
+    true, is_wall = ground.cast(origins, directions)
+    found = first_hits(triangles, origins, directions)
+    assert is_wall.sum() > 150
+    assert np.isfinite(found).all()
+    # A ray that grazes the top of a wall may land on either side of it.
+    assert np.mean(np.abs(found - true) < 0.5) > 0.99
+
+
+@pytest.mark.parametrize("kind", ["dae", "glb"])
+def test_miniatures_have_their_walls_in_every_slot_and_at_every_level(world, ground, farshore, kind):
+    assert farshore("export", world.folder, "-o", "out", "--format", kind).code == 0
+    objects = json.loads(Path("out/manifest.json").read_text("utf-8"))["objects"]
+    for lod, slot in itertools.product((0, 1, 2), ("", "_LOD0")):
+        placed = []
+        for one in (one for one in objects if one["lod"] == lod):
+            name = one["assets"][0]
+            x, y, width, depth, height, base = map(float, name.split("_")[1:7])
+            corners = trimesh.load_scene(f"out/{one['batch']}/{name}{slot}.{kind}", process=False).triangles
+            corners = corners[..., (0, 2, 1)] * (1, -1, 1) if kind == "glb" else corners
+            corners = (corners / one["size"] + 0.5) * (width, depth, height) + (x, y, base)
+            placed.append(corners)
+        assert_miniatures_match(np.concatenate(placed), ground)
+
+
+def test_a_tile_with_many_walls_still_fits_a_small_land_impact(world, farshore):
+    assert farshore("export", world.folder, "-o", "out", "--format", "glb", "--land-impact", 4).code == 0
+    objects = json.loads(Path("out/manifest.json").read_text("utf-8"))["objects"]
+    assert max(one["land_impact"] for one in objects) <= 4
+
+
+@pytest.mark.parametrize("metres", [200, 3_000])
+def test_a_region_with_only_a_map_tile_meets_its_neighbours_at_a_wall(farshore, metres):
+    for name in "abcde":
+        assert farshore("import", write_r32(f"{name}.r32", level(60)), "-o", "w", "--no-bake").code == 0
+    Path("map-1-1-1-objects.jpg").write_bytes(map_tile())
+    assert farshore("import", "map-1-1-1-objects.jpg", "-o", "w").code == 0
+    with World(Path("w")) as world, studio_of(world, (33, 33), fov=60, quality="high") as studio:
+        for x in (300, 380, 460):
+            studio.aim(toward(x, 256, 40, 180, -20, metres))
+            assert studio.distances()[16, 16] == pytest.approx(metres, abs=0.5)
+
+
+def test_a_scene_has_its_walls(world, ground, farshore):
+    assert farshore("export", world.folder, "-o", "out", "--format", "scene").code == 0
+    meshes = trimesh.load_scene("out/group.glb", process=False).dump()
+    corners = np.concatenate([mesh.triangles for mesh in meshes if mesh.bounds[1, 1] > -400])  # not the sea
+    assert_miniatures_match(corners[..., (0, 2, 1)] * (1, -1, 1), ground)
+
+
+def test_a_built_up_region_has_its_wall_in_an_archive_of_miniatures(farshore):
+    write_oar(Path("grid/Town.oar"), "Town", level(84), objects=[block((128, 128, 94), (20, 20, 20))])
+    write_oar(Path("grid/Field.oar"), "Field", level(36))
+    Path("grid/r.csv").write_text("Town,1000,1000\nField,1001,1000")
+    assert farshore("import", "grid", "-o", "w", "--no-bake").code == 0
+    assert farshore("export", "w", "-o", "out", "--format", "oar").code == 0
+    assert farshore("import", "out/miniatures.oar", "-o", "table").code == 0
+    # On the table, 16 m stand for a region, the water is at 30 m, and the border is at x = 128.
+    for height in (40, 60, 80):
+        at = (133, 125, 30 + (height - 20) / 16)
+        _, distances = picture(farshore, at, (270, 0), "--quality", "high", size="33x33", world="table")
+        assert distances[16, 16] == pytest.approx(5, abs=0.01)

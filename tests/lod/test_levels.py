@@ -1,0 +1,73 @@
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from farshore.lod.levels import Eye, arc_block, choose_levels, ring_centre
+from farshore.world.catalog import Piece, Shape
+from farshore.world.cells import Block, Tile
+from farshore.world.records import Level
+
+
+class Pyramid(dict):
+    """A square world of gentle land, made as it is asked for. `absent` tiles have not loaded yet."""
+
+    def __init__(self, lod, absent=lambda tile: False):
+        self.top, self._absent = piece(Tile(1, lod, 0, 0)), absent
+
+    def __contains__(self, tile):
+        return tile == self.top.tile or not self._absent(tile)
+
+    def __missing__(self, tile):
+        return [piece(child) for child in tile.children()] if tile.lod else []
+
+    def choose(self, x, y, z=30.0, paged=True):
+        centre = ring_centre(x, y)
+        eye = Eye(x, y, z, centre, 1.0, 1.2 / 834, 2 / 834)
+        return choose_levels([self.top], self, set(arc_block(centre).cells()) if paged else (), eye)
+
+
+def piece(tile):
+    shape = Shape("mesh", (0.3 * tile.span, tile.span))
+    levels = (Level.TILE,) if tile.lod else (Level.MEDIUM, Level.TILE)
+    return Piece(tile, 0, 25, 20, "colour", "relief", (False,) * 4, dict.fromkeys(levels, shape))
+
+
+def owners(choice):
+    return Counter(cell for t in choice.drawn for cell in Block(t.col, t.row, t.span, t.span).cells())
+
+
+inside = st.floats(1000, 7000)
+
+
+@given(inside, inside, st.floats(2, 5000))
+def test_rings_have_4_12_and_20_cells_around_the_nearest_corner(x, y, z):
+    drawn = Pyramid(5).choose(x, y, z).drawn
+    counts = Counter(how.level for how in drawn.values())
+    assert (counts[Level.FULL], counts[Level.HIGH], counts[Level.MEDIUM]) == (4, 12, 20)
+    assert drawn[Tile(1, 0, int(x // 256), int(y // 256))].level is Level.FULL
+    assert all((how.grade is None) == (how.level in (Level.FULL, Level.HIGH)) for how in drawn.values())
+
+
+@given(st.floats(-3000, 11000), st.floats(-3000, 11000), st.integers(2, 40), st.booleans())
+def test_every_cell_has_one_owner_whatever_is_still_loading(x, y, rarity, paged):
+    pyramid = Pyramid(5, absent=lambda tile: hash(tile) % rarity == 0)
+    choice = pyramid.choose(x, y, paged=paged)
+    assert owners(choice) == Counter(Block(0, 0, 32, 32).cells())
+    assert all(tile in pyramid for tile in choice.drawn)
+    assert not any(wanted.tile in pyramid for wanted in choice.missing)
+    assert paged or all(how.grade is not None for how in choice.drawn.values())
+
+
+def test_nodes_grow_with_the_logarithm_of_the_world():
+    small, large, huge = (len(Pyramid(lod).choose(2**lod * 128.0, 2**lod * 128.0).drawn) for lod in (6, 8, 10))
+    assert huge - large == pytest.approx(large - small, rel=0.2)
+    assert huge < 600  # for a million cells
+
+
+def test_hovering_on_a_boundary_does_not_move_the_rings():
+    centre = ring_centre(127, 0)
+    for x in (129, 127, 135, 120):
+        assert ring_centre(x, 0, centre) == centre == (0, 0)
+    assert ring_centre(150, 0, centre) == (1, 0)

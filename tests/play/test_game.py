@@ -1,0 +1,167 @@
+"""The map, the tour, the menu and the other comforts, in a real window."""
+
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.support import terrains
+from tests.support.files import write_r32
+from tests.support.window import SIZE, flying, x_server
+
+WORDS = "--triangles", "2000", "--quality", "low"
+
+
+@pytest.fixture(scope="module")
+def land(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("land") / "land"
+    terrains.baked_world(folder, terrains.rough(768) + 30, water=20).index.close()
+    return folder
+
+
+@pytest.fixture(scope="module")
+def window(land, tmp_path_factory):
+    with x_server() as display, flying(display, tmp_path_factory.mktemp("farshore"), land, *WORDS) as opened:
+        yield opened
+
+
+def press(window, *keys):
+    for key in keys:
+        window.do("key", key)
+        state = window.settled()
+    return state
+
+
+def click(window, x, y):
+    """In half heights of the window, from its middle."""
+    window.do("mousemove", round(SIZE[0] / 2 + x * SIZE[1] / 2), round((1 - y) * SIZE[1] / 2))
+    window.settled()
+    window.do("click", 1)
+    return window.settled()
+
+
+def choose(window, *rows):
+    for row in rows:
+        state = click(window, 0, 0.44 - row * 0.105)
+    return state
+
+
+def test_the_map_pans_zooms_and_teleports(window):
+    start = press(window, "m")
+    col, row, half = start.more["map"]
+    assert (col, row) == (1.5, 1.5)
+    assert (row - half) * 256 < start.y < 0
+    window.until(lambda _: np.subtract(*window.picture()[150, 200, 1:]) > 15, "land on the map")
+    window.do("mousemove", 240, 150)
+    window.settled()
+    window.do("click", 4)
+    assert window.settled().more["map"][2] == pytest.approx(half / 1.4)
+    window.do("mousedown", 1)
+    window.settled()
+    window.do("mousemove", 315, 150)
+    window.settled()
+    window.do("mouseup", 1)
+    col, row, half = window.settled().more["map"]
+    assert col == pytest.approx(1.5 - half / 2, abs=0.02)
+    there = click(window, 0, 0.5)
+    assert (there.more["map"], there.x, there.y) == (
+        None,
+        pytest.approx(col * 256, abs=5),
+        pytest.approx((row + half / 2) * 256, abs=5),
+    )
+
+
+def test_a_swipe_of_dozens_of_wheel_events_goes_a_few_steps(window):
+    before = window.settled().more["speed"]
+    window.do("click", "--repeat", 60, "--delay", 1, 4)
+    assert 2 < window.settled().more["speed"] / before < 8
+    half = press(window, "m").more["map"][2]
+    window.do("click", "--repeat", 60, "--delay", 1, 5)
+    assert 2 < window.settled().more["map"][2] / half < 8
+    press(window, "m", "minus", "minus", "minus")
+
+
+@pytest.mark.parametrize("key", ["F11", "alt+Return"])
+def test_full_screen_comes_and_goes(land, tmp_path, key):
+    with x_server() as display, flying(display, tmp_path, land, *WORDS) as window:
+        assert [press(window, word).more["full_screen"] for word in ("Return", key, key)] == [False, True, False]
+
+
+def test_a_screenshot_is_the_window_without_its_text(land, tmp_path):
+    with x_server() as display, flying(display, tmp_path, land, *WORDS, "--view", "normal") as window:
+        window.until(lambda now: sum(now.more["levels"].values()) == 9, "all the land")
+        shown = window.picture()
+        press(window, "F2")
+    (path,) = (tmp_path / "Pictures/Farshore").iterdir()
+    with Image.open(path) as saved:
+        assert np.median(np.abs(np.asarray(saved) - shown)) == 0
+
+
+def test_the_map_finds_a_region_by_name(window):
+    press(window, "m", "Tab")
+    window.do("type", "--delay", 80, "land 2,0")
+    there = press(window, "Return")
+    assert (there.x, there.y, there.view, there.more["map"]) == (640, 128, "PLAIN", None)
+
+
+@pytest.mark.parametrize("words", [("key", "w"), ("key", "t"), ("click", 1), ("mousemove_relative", 40, 0)])
+def test_the_tour_moves_until_any_input(window, words):
+    start = press(window, "t")
+    window.until(lambda now: now.more["tour"] and np.hypot(now.x - start.x, now.y - start.y) > 10, "the tour under way")
+    window.do(*words)
+    assert not window.settled().more["tour"]
+    assert window.settled() == window.settled()
+
+
+def test_the_clock_binoculars_help_and_frozen_levels(window):
+    hour = window.settled().more["hour"]
+    with window.holding("period"):
+        window.until(lambda now: now.more["hour"] > hour + 0.2, "a later hour")
+    hour = press(window, "c").more["hour"]
+    assert press(window, "c").more["hour"] > hour
+    with window.holding("z"):
+        window.until(lambda now: now.more["fov"] < 15, "the binoculars")
+    window.until(lambda now: now.more["fov"] == pytest.approx(75), "the plain eye")
+    assert [press(window, "F1").more["help"] for _ in range(2)] == [True, False]
+    frozen = press(window, "x", "F3")
+    with window.holding("Shift_L", "w"):
+        assert (
+            window.until(lambda now: np.hypot(now.x - frozen.x, now.y - frozen.y) > 900, "a flight").more["levels"]
+            == frozen.more["levels"]
+        )
+    press(window, "x", "F3")
+    window.until(lambda now: now.more["levels"] != frozen.more["levels"], "new levels")
+
+
+def test_the_miniature_view_stands_one_at_the_table_and_brings_one_back(window):
+    before, beside = window.settled(), press(window, "v")
+    with window.holding("f"):
+        window.until(lambda now: now.z == pytest.approx(20 + (1.7 - 0.9) * 16), "the floor beside the table")
+    assert beside.y < 0
+    back = press(window, "v")
+    assert (back.x, back.y, back.z) == pytest.approx((before.x, before.y, before.z))
+
+
+def test_the_menu_sets_opens_explains_and_remembers(land, tmp_path):
+    (tmp_path / "a broken.r32").write_bytes(b"123")
+    write_r32(tmp_path / "b plain.r32", np.full((256, 256), 30))
+    with x_server() as display:
+        with flying(display, tmp_path, land, *WORDS) as window:
+            with window.holding("w"):
+                left = window.settled()
+            left = press(window, "F2", "Escape")
+            choose(window, 2)
+            assert click(window, 0.56, 0.335).more["fov"] == pytest.approx(80)
+            click(window, 0, -0.46)
+            choose(window, 1, 2)
+            folders = sum(path.is_dir() and path.name[0] != "." for path in tmp_path.iterdir())
+            choose(window, folders)
+            window.until(lambda now: "truncated" in now.more["status"], "the error")
+            choose(window, folders + 1)
+            window.until(lambda now: now.more["world"] != "land" and not now.paused, "the other world")
+        assert len(list(tmp_path.glob("Pictures/Farshore/*.png"))) == 1
+        assert json.loads((tmp_path / "XDG_CONFIG_HOME/farshore/preferences.json").read_text())["has_seen_help"]
+        with flying(display, tmp_path, land, *WORDS) as window:
+            again = window.settled()
+            assert (again.x, again.y, again.more["fov"]) == pytest.approx((left.x, left.y, 80))

@@ -1,0 +1,88 @@
+"""Reads back where arc.vert.glsl puts each vertex, by drawing each one's coordinates into a pixel of its own."""
+
+import numpy as np
+from panda3d.core import Camera, Geom, GeomPoints, GraphicsEngine, NodePath, Shader
+
+from farshore.scene.arc_node import PATCH_FORMAT
+from farshore.scene.display import make_buffer
+from farshore.scene.geoms import Copies, vertex_data
+from farshore.scene.offscreen import capture
+from farshore.scene.shading import header
+from farshore.scene.textures import height_texture, table_texture
+from farshore.terrain.arc_fit import fit_arc
+from farshore.terrain.arc_layout import Field, lay_out, skirt_margin
+from farshore.terrain.bounds import HeightBounds
+
+WIDTH = 1024  # pixels
+VERTEX = """
+#define main place_vertex
+#pragma include "arc.vert.glsl"
+#undef main
+
+uniform vec3 readback;   // the vertices of a patch; the picture's width and height
+uniform vec3 axis;
+
+flat out float coordinate;
+
+void main() {
+    place_vertex();
+    coordinate = dot(ground.ray, axis);
+    int number = gl_InstanceID * int(readback.x) + gl_VertexID;
+    vec2 pixel = vec2(number % int(readback.y), number / int(readback.y)) + 0.5;
+    gl_Position = vec4(pixel / readback.yz * 2.0 - 1.0, 0.0, 1.0);
+}
+"""
+FRAGMENT = """
+flat in float coordinate;
+
+out vec4 colour;
+
+void main() {
+    colour = vec4(coordinate);
+}
+"""
+
+
+def shaded_vertices(arc, heights, eye):
+    """Return (patches, vertices of a patch, 3) float32 metres from the eye, for a whole arc on unclipped ground.
+
+    heights: a square that repeats, with the arc standing on its corner. eye: samples from there.
+    """
+    steps = arc.ground_steps
+    fit = fit_arc(arc, heights, 0, 0)
+    field = Field(-1e9, -1e9, 1e9, 1e9, 0.0, (0.0,) * 4)
+    instances = lay_out(arc, steps, (0, 0), [field], HeightBounds(heights, wrap=True), fit, 1.0, 0.0).instances
+    lattice_points, _ = arc.patch_mesh()
+    count = len(instances) * len(lattice_points)
+    size = WIDTH, count // WIDTH + 1
+    root = NodePath("readback")
+    Copies(root, points_geom(lattice_points)).draw(instances)
+    root.set_shader(Shader.make(Shader.SL_GLSL, header("vert") + VERTEX, header("frag") + FRAGMENT))
+    root.set_depth_test(False)
+    root.set_shader_inputs(
+        height_map=height_texture(heights, repeat=True),
+        fit_map=table_texture(fit.corrections),
+        arc_fit=(-fit.origin[0], -fit.origin[1], fit.first_step),
+        arc_shape=(arc.n, arc.edge, 1.0, skirt_margin(arc, steps)),
+        arc_pages=(0, 0, 1 / len(heights), 1 / len(heights)),
+        arc_heights=(1 / len(heights), 1 / len(heights), 0, 0),
+        arc_eye=(*eye, 0),
+        arc_lift=(0, 0),
+        readback=(len(lattice_points), *size),
+    )
+    buffer = make_buffer(size, floats=True)
+    buffer.make_display_region().camera = root.attach_new_node(Camera("camera"))
+    coordinates = []
+    for axis in np.eye(3).tolist():
+        root.set_shader_input("axis", tuple(axis))
+        coordinates.append(capture(buffer)[::-1, :, 0].ravel()[:count])
+    GraphicsEngine.get_global_ptr().remove_window(buffer)
+    return np.stack(coordinates, axis=-1).reshape(len(instances), -1, 3) + np.float32(0)  # which makes -0 into 0
+
+
+def points_geom(places):
+    points = GeomPoints(Geom.UH_static)
+    points.add_consecutive_vertices(0, len(places))
+    geom = Geom(vertex_data(PATCH_FORMAT, places.astype(np.float32)))
+    geom.add_primitive(points)
+    return geom

@@ -1,0 +1,45 @@
+"""Height grids to measure on."""
+
+from pathlib import Path
+
+import numpy as np
+
+from farshore.baking.baker import bake
+from farshore.common.sampling import resample
+from farshore.formats.heights.heightmap import ReadOptions
+from farshore.formats.heights.readers import read_heights
+from farshore.importing.importer import import_sources
+from farshore.importing.source import ImportOptions
+from farshore.importing.terrain import cells_source, cutter
+from farshore.terrain.noise import noise
+from farshore.world.cells import CELL, Block
+from farshore.world.world import World
+
+
+def rough(size, seed=1):
+    """Fractal hills at 1 m a sample, with a mean slope of about 25 degrees and detail down to single samples."""
+    hills = noise(seed, size, longest=1500, shortest=2, falloff=2.1)
+    hills *= 0.47 / np.hypot(*np.gradient(hills[:1024, :1024])).mean()
+    return hills - hills.min()
+
+
+def real(path, size):
+    """The middle square of a terrain file, interpolated to `size` samples. Returns heights and spacing."""
+    source = read_heights(Path(path), ReadOptions())
+    side = min(source.heights.shape)
+    ys, xs = (np.linspace(0, side - 1, size) + (count - side) // 2 for count in source.heights.shape)
+    return resample(source.heights, xs, ys), source.spacing[0] * (side - 1) / (size - 1)
+
+
+def imported_world(folder, heights, spacing=1.0, water=-500.0, **options):
+    rows, cols = (count // CELL for count in heights.shape)
+    source = cells_source("Land", Block(0, 0, cols, rows), cutter(heights, 1, 1, wrap=False))
+    source.spacing, source.water = spacing, water
+    import_sources(folder, [source], ImportOptions(**options))
+    return World(folder)
+
+
+def baked_world(folder, heights, **options):
+    world = imported_world(folder, heights, **options)
+    bake(world)
+    return world
