@@ -9,7 +9,7 @@ import click
 import numpy as np
 
 from benchmarks.importing import run
-from farshore.world.snapshot import Ledger
+from farshore.world.snapshot import Snapshot
 from farshore.world.world import World
 
 
@@ -36,8 +36,8 @@ def main(counts, keep, one_job_up_to):
             click.echo(f"  {count / seconds:.0f} regions a second, {size / count / 1000:.0f} KB of derived assets each")
             farshore("bake with nothing changed", "bake", folder)
             with World(folder) as world:
-                (col, row), plot = sorted(Ledger.of(world).plots.items())[count // 2]
-            np.full((256, 256), plot.high, "<f4").tofile(change := Path(scratch, "level.r32"))
+                (col, row), cell_row = sorted(Snapshot.of(world).cell_rows.items())[count // 2]
+            np.full((256, 256), cell_row.high, "<f4").tofile(change := Path(scratch, "level.r32"))
             farshore(
                 "import one region", "import", change, "-o", folder, "--cell", f"{col},{row}", "--replace", "--no-bake"
             )

@@ -14,7 +14,7 @@ from farshore.api.opening import open_world
 from farshore.baking.baker import bake_if_stale
 from farshore.cli.options import Numbers
 from farshore.geometry.pose import Pose
-from farshore.scene.offscreen import Studio, capture, workload
+from farshore.scene.offscreen import OffscreenRenderer, capture, workload
 from farshore.scene.settings import Settings
 
 
@@ -45,21 +45,21 @@ def main(name, quality, size, triangles, speed, height, frames):
     with open_world(name) as world:
         bake_if_stale(world)
         start = time.perf_counter()
-        with Studio(world, Settings.load(size=size, quality=quality, triangles=triangles)) as studio:
-            path = list(poses(studio.scene, 256 * world.properties.spacing, speed, height, frames))
-            studio.aim(path[0])
-            capture(studio.buffer)
-            click.echo(f"{studio.renderer}; first complete frame after {time.perf_counter() - start:.2f} s")
+        with OffscreenRenderer(world, Settings.load(size=size, quality=quality, triangles=triangles)) as renderer:
+            path = list(poses(renderer.scene, 256 * world.properties.spacing, speed, height, frames))
+            renderer.aim(path[0])
+            capture(renderer.buffer)
+            click.echo(f"{renderer.driver_name}; first complete frame after {time.perf_counter() - start:.2f} s")
             gc.freeze()
             sys.setswitchinterval(0.0005)
             updates, wholes, calls, memory = [], [], [], []
             for pose in path:
                 start, busy = time.perf_counter(), time.thread_time()
-                studio.scene.look(pose, len(wholes) / 60)
+                renderer.scene.look(pose, len(wholes) / 60)
                 updates.append(time.thread_time() - busy)
-                capture(studio.buffer)  # waits for the last pixel
+                capture(renderer.buffer)  # waits for the last pixel
                 wholes.append(time.perf_counter() - start)
-                calls.append(workload(studio.scene.regions).draw_calls)
+                calls.append(workload(renderer.scene.regions).draw_calls)
                 memory.append(resident_megabytes())
     for label, seconds in (("Whole frame", wholes), ("Main-thread CPU outside drawing", updates)):
         median, high, worst = np.percentile(seconds, [50, 99, 100]) * 1000

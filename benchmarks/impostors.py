@@ -16,13 +16,13 @@ from skimage.metrics import structural_similarity
 from farshore.baking import jobs
 from farshore.geometry.pose import Pose
 from farshore.lod import levels
-from farshore.scene.offscreen import Studio
+from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import Settings
 from farshore.world.cells import Block
 from farshore.world.ground_mesh import unpack_grades
 from farshore.world.models import unpack_model
 from farshore.world.records import Level
-from farshore.world.schema import Impostor
+from farshore.world.schema import ImpostorTable
 from farshore.world.summary import built_up_box
 from farshore.world.world import World
 from tests.support import towns
@@ -33,8 +33,10 @@ DISTANCES = {Level.HIGH: (100, 250, 400), Level.MEDIUM: (400, 650, 900)}
 CELL = towns.SITE
 
 
-def studio_of(world, **settings):
-    return Studio(world, Settings.load(size=SIZE, fov=FOV, quality="high", haze_distance=math.inf, **settings))
+def renderer_of(world, **settings):
+    return OffscreenRenderer(
+        world, Settings.load(size=SIZE, fov=FOV, quality="high", haze_distance=math.inf, **settings)
+    )
 
 
 def forced(level):
@@ -62,12 +64,12 @@ def pose_at(box, distance, heading, elevation):
     return Pose(*eyes[clear.argmax()].tolist(), heading, -elevation)
 
 
-def look(studio, pose, level=None):
+def look(renderer, pose, level=None):
     """Its picture and distances."""
     first, second = forced(level or Level.FULL)
     with first, second:
-        studio.aim(pose)
-    return studio.picture(), studio.distances()
+        renderer.aim(pose)
+    return renderer.picture(), renderer.distances()
 
 
 def grey(picture):
@@ -100,16 +102,21 @@ def brightness_steps(world, real, bare, box):
     views = [[(pose, window_of(standing(look(real, pose)[1], look(bare, pose)[1]))) for pose in own] for own in poses]
     for hour in (9.0, 23.0):
         steps = []
-        with studio_of(world, hour=hour) as studio:
+        with renderer_of(world, hour=hour) as renderer:
             for pair, own in zip(pairwise(Level), views, strict=True):
-                means = [[grey(look(studio, pose, level)[0][crop]).mean() for level in pair] for pose, crop in own]
+                means = [[grey(look(renderer, pose, level)[0][crop]).mean() for level in pair] for pose, crop in own]
                 steps.append(f"{max(abs(after / before - 1) for before, after in means):.1%}")
         yield f"brightness at each switch, {hour:.0f}:00", *steps
 
 
 def triangles_of(world, level):
-    place = Impostor.level == level, Impostor.lod == 0, Impostor.col == CELL[0], Impostor.row == CELL[1]
-    content = world.derived.get(world.rows(Impostor.select(Impostor.mesh).where(*place))[0][0])
+    place = (
+        ImpostorTable.level == level,
+        ImpostorTable.lod == 0,
+        ImpostorTable.col == CELL[0],
+        ImpostorTable.row == CELL[1],
+    )
+    content = world.derived.get(world.rows(ImpostorTable.select(ImpostorTable.mesh).where(*place))[0][0])
     return len((unpack_model(content) if level is Level.HIGH else unpack_grades(content)[0]).triangles)
 
 
@@ -129,11 +136,11 @@ def with_height_map(world):
 
 def rows_of(world, empty, mapped, box):
     with (
-        studio_of(world, full_detail=True) as real,
-        studio_of(empty, full_detail=True) as bare,
-        studio_of(world) as shown,
-        studio_of(empty) as shown_bare,
-        studio_of(mapped, height_error=1e-3) as draped,
+        renderer_of(world, full_detail=True) as real,
+        renderer_of(empty, full_detail=True) as bare,
+        renderer_of(world) as shown,
+        renderer_of(empty) as shown_bare,
+        renderer_of(mapped, height_error=1e-3) as draped,
     ):
         for level, distance in ((level, metres) for level, own in DISTANCES.items() for metres in own):
             poses = [[pose_at(box, distance, heading, rise) for heading in HEADINGS] for rise in ELEVATIONS]

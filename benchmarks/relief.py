@@ -14,7 +14,7 @@ import click
 
 from farshore.baking.cells import CellJobs
 from farshore.baking.jobs import CellRelief
-from farshore.baking.runner import Crew, Runner
+from farshore.baking.runner import Runner, WorkerOptions
 from farshore.terrain.relief import HORIZON_REACH
 from tests.support import terrains
 
@@ -30,7 +30,7 @@ def farshore(folder, heights):
     """Normals, both horizons and the shore, as the bake makes them, with the start of its workers."""
     with terrains.imported_world(folder / "world", heights) as world:
         start = time.perf_counter()
-        with Runner(world, Crew()) as runner:
+        with Runner(world, WorkerOptions()) as runner:
             cells = CellJobs(world)
             jobs = (job for cell in cells.order for job in cells.of(cell, set()) if isinstance(job, CellRelief))
             runner.run(jobs, "Relief")

@@ -9,11 +9,11 @@ import numpy as np
 
 from benchmarks.game import SIZE, launch
 from farshore.geometry.pose import Pose
-from farshore.scene.offscreen import Studio, capture, workload
+from farshore.scene.offscreen import OffscreenRenderer, capture, workload
 from farshore.scene.settings import Settings
 from farshore.world.cells import CELL, Block
 from farshore.world.heights import Land
-from farshore.world.snapshot import Ledger
+from farshore.world.snapshot import Snapshot
 from farshore.world.summary import extent_of, main_group
 from farshore.world.world import World
 from tests.support import terrains
@@ -24,7 +24,7 @@ SIDE = 16
 
 def sites(world):
     """One inland at random, and the summit, from which the small world shows little but sea."""
-    extent, cells = extent_of(world, main_group(world)), Ledger.of(world).plots.keys()
+    extent, cells = extent_of(world, main_group(world)), Snapshot.of(world).cell_rows.keys()
     blocks = (Block(*cell, SIDE, SIDE) for cell in np.random.default_rng(1).permutation(sorted(cells)).tolist())
     yield "inland", next(block for block in blocks if cells >= set(block.cells()))
     yield "summit", Block(extent.summit[0] - SIDE // 2, extent.summit[1] - SIDE // 2, SIDE, SIDE)
@@ -33,26 +33,26 @@ def sites(world):
 def excerpt(world, block, folder):
     land = Land(world)
     rows = [[land.points((block.col + i, block.row + j))[:-1, :-1] for i in range(SIDE)] for j in range(SIDE)]
-    return terrains.baked_world(folder, np.block(rows), water=land.spot(block[:2]).water, cell=block[:2])
+    return terrains.baked_world(folder, np.block(rows), water=land.cell_info(block[:2]).water, cell=block[:2])
 
 
 def poses(world, block):
     rng, land = np.random.default_rng(3), Land(world)
     for height in np.geomspace(2, 800, 12).tolist():
         x, y = ((np.array(block[:2]) + SIDE / 2 + rng.uniform(-3, 3, 2)) * CELL).tolist()
-        yield Pose(x, y, max(land.height_at(x, y), land.spot(block[:2]).water) + height, rng.uniform(0, 360), -8.0)
+        yield Pose(x, y, max(land.height_at(x, y), land.cell_info(block[:2]).water) + height, rng.uniform(0, 360), -8.0)
 
 
-def frame(studio, pose):
+def frame(renderer, pose):
     """Its median seconds, and its draw calls."""
-    studio.aim(pose)
+    renderer.aim(pose)
     seconds = []
     for _ in range(9):
         start = time.perf_counter()
-        studio.scene.look(pose)
-        capture(studio.buffer)
+        renderer.scene.look(pose)
+        capture(renderer.buffer)
         seconds.append(time.perf_counter() - start)
-    return np.median(seconds), workload(studio.scene.regions).draw_calls
+    return np.median(seconds), workload(renderer.scene.regions).draw_calls
 
 
 @click.command()
@@ -63,7 +63,7 @@ def main(folder):
             small = excerpt(large, block, Path(scratch, site))
             for quality in ("low", "high"):
                 settings = Settings.load(size=SIZE, quality=quality)
-                with Studio(small, settings) as few, Studio(large, settings) as many:
+                with OffscreenRenderer(small, settings) as few, OffscreenRenderer(large, settings) as many:
                     table = np.array([[frame(few, pose), frame(many, pose)] for pose in poses(large, block)])
                 (less, more), calls = table[..., 0].mean(axis=0) * 1000, table[..., 1].max()
                 click.echo(

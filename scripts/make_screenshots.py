@@ -10,7 +10,7 @@ from benchmarks import impostors
 from farshore.api.opening import open_world
 from farshore.baking.baker import bake_if_stale
 from farshore.geometry.pose import Pose
-from farshore.scene.offscreen import Studio
+from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import Settings, View
 from farshore.world.cells import Block
 from farshore.world.records import Level
@@ -47,25 +47,25 @@ def sheet(pictures, columns, size):
 def demo():
     with open_world("archipelago") as world:
         bake_if_stale(world)
-        with Studio(world, Settings.load(size=SIZE, quality="ultra")) as studio:
-            for name, (pose, hour, studio.scene.fov) in SHOTS.items():
-                studio.scene.set_hour(hour)
-                studio.aim(pose or world.properties.start)
-                save(name, Image.fromarray(studio.picture()))
-        with Studio(world, Settings.load(size=(852, 480), quality="low", hour=7.0)) as studio:
-            studio.aim(DEBUG_POSE)
+        with OffscreenRenderer(world, Settings.load(size=SIZE, quality="ultra")) as renderer:
+            for name, (pose, hour, renderer.scene.fov) in SHOTS.items():
+                renderer.scene.set_hour(hour)
+                renderer.aim(pose or world.properties.start)
+                save(name, Image.fromarray(renderer.picture()))
+        with OffscreenRenderer(world, Settings.load(size=(852, 480), quality="low", hour=7.0)) as renderer:
+            renderer.aim(DEBUG_POSE)
             views = {}
             for view in list(View)[View.NORMAL : View.DISTANCE]:
-                studio.scene.set_view(view)
-                views[view.name.lower()] = studio.picture()
+                renderer.scene.set_view(view)
+                views[view.name.lower()] = renderer.picture()
             save("views", sheet(views, 3, (426, 240)))
 
 
 def levels():
     with tempfile.TemporaryDirectory() as folder, towns.sited(Path(folder)) as (world, _, _):
         pose = impostors.pose_at(built_up_box(world, Block(*towns.SITE, 1, 1)), 130, 37, 20)
-        with impostors.studio_of(world) as studio:
-            pictures = {level: impostors.look(studio, pose, level)[0][np.s_[100:550, 240:1040]] for level in Level}
+        with impostors.renderer_of(world) as renderer:
+            pictures = {level: impostors.look(renderer, pose, level)[0][np.s_[100:550, 240:1040]] for level in Level}
     save("levels", sheet(pictures, 2, (640, 360)))
 
 

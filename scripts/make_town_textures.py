@@ -23,19 +23,19 @@ def facade(name: str, wall: Colour, pane: tuple[int, int, int, int], glass: Colo
         weathered(8 * BAY, wall, 1, 0.012),
         Image.new("L", (8 * BAY,) * 2),
     )
-    paint, shine = ImageDraw.Draw(picture), ImageDraw.Draw(mask)
+    material, shine = ImageDraw.Draw(picture), ImageDraw.Draw(mask)
     for col, row in product(range(8), repeat=2):
         left, top, right, bottom = (edge + BAY * place for edge, place in zip(pane, (col, row) * 2, strict=True))
         lit = rng.random() < lit_share
         colour = np.array((236, 204, 138) if name == "house" else (206, 204, 178)) if lit else np.array(glass)
         if name == "house":
             shutter = (84, 116, 104) if col % 3 else (128, 92, 70)
-            paint.rectangle((left - 9, top, right + 9, bottom), shutter if (col + row) % 4 else wall)
-            paint.rectangle((left - 2, top - 2, right + 2, bottom + 3), (250, 250, 248))
-        paint.rectangle((left, top, right, bottom), tuple((colour * rng.uniform(0.82, 1.06)).astype(int).tolist()))
+            material.rectangle((left - 9, top, right + 9, bottom), shutter if (col + row) % 4 else wall)
+            material.rectangle((left - 2, top - 2, right + 2, bottom + 3), (250, 250, 248))
+        material.rectangle((left, top, right, bottom), tuple((colour * rng.uniform(0.82, 1.06)).astype(int).tolist()))
         shine.rectangle((left, top, right, bottom), 255 * lit)
         middle = (left + right) // 2
-        paint.line((middle, top, middle, bottom), wall, 2)
+        material.line((middle, top, middle, bottom), wall, 2)
         shine.line((middle, top, middle, bottom), 0, 2)
     picture.putalpha(mask)
     save(name, picture)
@@ -55,11 +55,11 @@ def courses(name: str, colour: Colour, brick: tuple[int, int], joint: float, var
 def paving(name: str, lines: list[tuple[int, int, int, int]], kerb: int) -> None:
     """It runs along u."""
     picture = weathered(128, (92, 92, 96), 7, 0.03)
-    paint = ImageDraw.Draw(picture)
+    material = ImageDraw.Draw(picture)
     for top in (0, 128 - kerb) if kerb else ():
-        paint.rectangle((0, top, 128, top + kerb - 1), (170, 166, 158))
+        material.rectangle((0, top, 128, top + kerb - 1), (170, 166, 158))
     for line in lines:
-        paint.rectangle(line, (226, 226, 220))
+        material.rectangle(line, (226, 226, 220))
     save(name, picture)
 
 

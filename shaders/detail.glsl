@@ -35,8 +35,8 @@ vec4 cliff_detail(vec3 position, vec3 normal) {
 }
 
 #ifdef LAYERS
-uniform sampler2D layer_map;          // which of four textures lies here, over 3; the first of its four in layer_skins
-uniform sampler2DArray layer_skins;   // half of what each differs from its mean; alpha is 0 for one that is missing
+uniform sampler2D layer_map;          // which of four textures lies here, over 3; the first of its four in layer_textures
+uniform sampler2DArray layer_textures;   // half of what each differs from its mean; alpha is 0 for one that is missing
 
 // What a grid's ground textures add to the baked colour, and how far they replace our own detail.
 vec4 layer_detail(vec3 position) {
@@ -44,7 +44,7 @@ vec4 layer_detail(vec3 position) {
     ivec2 size = textureSize(layer_map, 0);
     float first = texelFetch(layer_map, clamp(ivec2(ground.uv * vec2(size)), ivec2(0), size - 1), 0).g * 255.0;
     vec3 lower = vec3(position.xy / 12.0, first + floor(layer));
-    vec4 mixed = mix(texture(layer_skins, lower), texture(layer_skins, lower + vec3(0.0, 0.0, 1.0)), fract(layer));
+    vec4 mixed = mix(texture(layer_textures, lower), texture(layer_textures, lower + vec3(0.0, 0.0, 1.0)), fract(layer));
     return vec4(mixed.rgb * 2.0 - 1.0, mixed.a);
 }
 #endif

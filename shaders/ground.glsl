@@ -20,7 +20,7 @@ struct Surface {
 #ifdef BUILT
 // Emission from above; the colour of walls, and how much of the texel has one; their emission.
 // The first and last alphas hold the walls' normal. All that is a wall's is multiplied by that share.
-uniform sampler2DArray town_map;
+uniform sampler2DArray facade_map;
 
 // An even glow as scattered lit windows with the same mean. They are never smaller than a pixel.
 vec3 as_windows(vec3 glow) {
@@ -32,9 +32,9 @@ vec3 as_windows(vec3 glow) {
 
 // A picture from above has no walls, so where the mesh is steep they take their look from the overflight.
 Surface with_walls(Surface surface) {
-    vec4 above = texture(town_map, vec3(ground.uv, 0.0));
-    vec4 wall = texture(town_map, vec3(ground.uv, 1.0));
-    vec4 glow = texture(town_map, vec3(ground.uv, 2.0));
+    vec4 above = texture(facade_map, vec3(ground.uv, 0.0));
+    vec4 wall = texture(facade_map, vec3(ground.uv, 1.0));
+    vec4 glow = texture(facade_map, vec3(ground.uv, 2.0));
     vec3 facet = normalize(cross(dFdx(ground.ray), dFdy(ground.ray)));
     float share = max(wall.a, 0.004), steep = falling(0.5, 0.75, facet.z) * min(share * 12.0, 1.0);
     vec2 facing = (vec2(above.a, glow.a) * 255.0 - 128.0) / (127.0 * share) + 0.35 * facet.xy;

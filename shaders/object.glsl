@@ -1,5 +1,5 @@
 #ifdef OBJECT
-uniform sampler2DArray skin_map;
+uniform sampler2DArray object_textures;
 
 in Object {
 #pragma include "object_varyings.glsl"
@@ -8,7 +8,7 @@ in Object {
 const float BLENDED = 2.0, SHINING = 3.0;   // Alpha, in game/farshore/world/records.py
 
 Surface object_surface() {
-    vec4 colour = texture(skin_map, vec3(object.uv, object.extras.x)) * object.tint;
+    vec4 colour = texture(object_textures, vec3(object.uv, object.extras.x)) * object.tint;
     vec3 albedo = colour.rgb * colour.rgb;
 #ifdef UNLIT
     vec2 horizons = vec2(0.0);

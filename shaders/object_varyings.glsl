@@ -2,4 +2,4 @@
 vec3 normal;
 vec2 uv;
 flat vec4 tint;
-flat vec4 extras;   // its layer of skin_map; how much it shines; its run; its kind of alpha
+flat vec4 extras;   // its layer of object_textures; how much it shines; its run; its kind of alpha

@@ -36,7 +36,7 @@ def run_sql(folder, statement, values=()):
 def file_of(folder, part):
     if part == "index":
         return folder / "index.sqlite"
-    query = "SELECT heights FROM plot" if part == "source" else "SELECT colour FROM surface"
+    query = "SELECT heights FROM cell" if part == "source" else "SELECT colour FROM baked_cell"
     return next(folder.rglob(run_sql(folder, query)[0][0]))
 
 

@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
 from farshore.baking.baker import bake
-from farshore.baking.runner import Crew
+from farshore.baking.runner import WorkerOptions
 from farshore.terrain.tin import triangulate
 from farshore.world import catalog
 from farshore.world.ground_mesh import unpack_grades
@@ -23,7 +23,7 @@ from tests.support.raycast import Terrain
 
 
 def all_pieces(world):
-    pieces = catalog.top_pieces(world, None, ())
+    pieces = catalog.top_tiles(world, None, ())
     for piece in pieces:
         pieces += catalog.children_of(world, piece.tile)
     return pieces
@@ -33,7 +33,7 @@ def placed(world, piece, level=Level.TILE):
     """Each grade as a trimesh, in metres on the grid."""
     tile = piece.tile
     size, corner = ((256 * tile.span,) * 2 + (piece.high - piece.low,), (tile.col * 256, tile.row * 256, piece.low))
-    grades = unpack_grades(world.derived.get(piece.shapes[level].mesh))
+    grades = unpack_grades(world.derived.get(piece.grounds[level].mesh))
     assert all(np.abs(mesh.vertices).max() <= 0.5 for mesh in grades)
     return [trimesh.Trimesh((mesh.vertices + 0.5) * size + corner, mesh.triangles, process=False) for mesh in grades]
 
@@ -68,7 +68,7 @@ def test_meshes_cover_exactly_their_cells_face_up_and_follow_the_ground(hill_wor
     for piece in all_pieces(hill_world)[::5]:
         _, _, col, row = tile = piece.tile
         cells = (min(col + tile.span, 12) - col) * (min(row + tile.span, 12) - row)
-        for level, shape in piece.shapes.items():
+        for level, shape in piece.grounds.items():
             for mesh, error in zip(placed(hill_world, piece, level), shape.errors, strict=True):
                 plan_areas = mesh.area_faces * mesh.face_normals[:, 2]
                 assert plan_areas.min() > 0
@@ -91,7 +91,7 @@ def test_a_mountain_shades_land_many_cells_away(tmp_path):
     heights = np.zeros((256, 256 * 20), np.float32)
     heights[:, -200:] = 2000
     with terrains.baked_world(tmp_path, heights) as world:
-        relief = catalog.surfaces_in(world, catalog.Block(0, 0, 1, 1))[0, 0][1]
+        relief = catalog.cell_maps_in(world, catalog.Block(0, 0, 1, 1))[0, 0][1]
         east, west = unpack_maps(world.derived.get(relief))[128, 128, 2:4] / 255
     assert east == pytest.approx(np.sin(np.arctan2(2000, 256 * 20 - 200 - 128)), abs=0.005)
     assert west == 0
@@ -99,7 +99,7 @@ def test_a_mountain_shades_land_many_cells_away(tmp_path):
 
 def test_normals_match_a_known_slope(tmp_path):
     with terrains.baked_world(tmp_path, slope(256, 256), spacing=0.5) as world:
-        maps = unpack_maps(world.derived.get(catalog.top_pieces(world, None, ())[0].relief))
+        maps = unpack_maps(world.derived.get(catalog.top_tiles(world, None, ())[0].relief))
     expected = np.array([-0.2, -0.04, 1]) / np.linalg.norm([-0.2, -0.04, 1])
     np.testing.assert_allclose((maps[100, 100, :2] - 128.0) / 127, expected[:2], atol=0.005)
 
@@ -135,7 +135,7 @@ def test_workers_give_the_same_assets_as_one_process(tmp_path, hills, monkeypatc
     for name, processes in (("one", 1), ("two", 2)):
         with terrains.imported_world(tmp_path / name, heights) as world:
             stored_here.clear()
-            bake(world, Crew(processes))
+            bake(world, WorkerOptions(processes))
             assert len(world.derived.names()) > 20
             assert stored_here == (world.derived.names() if processes == 1 else set())
     assert contents(tmp_path / "one" / "assets") == contents(tmp_path / "two" / "assets")
@@ -145,7 +145,7 @@ def test_a_lost_asset_is_named_and_a_bake_restores_it(farshore, tmp_path):
     farshore("import", write_r32("a.r32", slope(768, 768)), "-o", "w")
     before = contents("w/assets")
     with World(tmp_path / "w") as world:
-        lost = world.derived.path(catalog.top_pieces(world, None, ())[0].colour)
+        lost = world.derived.path(catalog.top_tiles(world, None, ())[0].colour)
         lost.unlink()
         outcome = farshore("shot", "w", "-o", "s.png")
         assert outcome.code == 0

@@ -13,13 +13,13 @@ from farshore.cli.main import main
 from farshore.formats.models import read_model
 from farshore.geometry.meshes import grid_triangles
 from farshore.geometry.pose import Pose
-from farshore.scene.offscreen import Studio
+from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import Settings
 from farshore.terrain.pyramid import merge_relief
 from farshore.terrain.relief import DRY
 from farshore.world.models import in_metres, unpack_model
 from farshore.world.packing import unpack_picture
-from farshore.world.schema import Impostor
+from farshore.world.schema import ImpostorTable
 from farshore.world.world import World
 from tests.support import archives, terrains
 from tests.support.archives import block, write_oar
@@ -65,11 +65,15 @@ def town(tmp_path_factory):
 
 def impostors(folder, *fields, **place):
     with World(Path(folder)) as world:
-        return world.rows(Impostor.select(*fields).where(*(getattr(Impostor, k) == v for k, v in place.items())))
+        return world.rows(
+            ImpostorTable.select(*fields).where(*(getattr(ImpostorTable, k) == v for k, v in place.items()))
+        )
 
 
 def high_of(folder, col=0):
-    ((mesh, low, high),) = impostors(folder, Impostor.mesh, Impostor.low, Impostor.high, level="high", col=col)
+    ((mesh, low, high),) = impostors(
+        folder, ImpostorTable.mesh, ImpostorTable.low, ImpostorTable.high, level="high", col=col
+    )
     with World(Path(folder)) as world:
         return in_metres(unpack_model(world.derived.get(mesh)), low, high)
 
@@ -111,14 +115,14 @@ def test_a_lamp_lights_the_ground_alike_at_every_level(farshore, town):
 
 
 def test_what_shines_has_an_emissive_texture_up_the_whole_pyramid(town):
-    rows = impostors(town, Impostor.lod, Impostor.level, Impostor.faces, col=0)
+    rows = impostors(town, ImpostorTable.lod, ImpostorTable.level, ImpostorTable.faces, col=0)
     assert {(lod, level) for lod, level, faces in rows if faces[-1].emissive} == {row[:2] for row in rows}
     assert max(lod for lod, *_ in rows) == 6
-    assert not any(faces[0].emissive for (faces,) in impostors(town, Impostor.faces, col=1))
+    assert not any(faces[0].emissive for (faces,) in impostors(town, ImpostorTable.faces, col=1))
 
 
 def test_the_tiles_picture_is_from_straight_above_with_no_skybox(town):
-    ((faces,),) = impostors(town, Impostor.faces, level="tile", lod=0, col=0)
+    ((faces,),) = impostors(town, ImpostorTable.faces, level="tile", lod=0, col=0)
     with World(town) as world:
         pixels = unpack_picture(world.derived.get(faces[0].colour), 256).astype(int)
     red = np.argwhere(pixels[..., 0] > pixels[..., 1] + 120)
@@ -147,7 +151,7 @@ def test_a_tile_does_not_rise_to_a_sheet_of_glass_or_to_leaves_in_the_air(farsho
     plain(farshore)
     aloft = [block((60, 128, 70), (60, 60, 0.5), (255, 255, 255, 110)), block((186, 128, 70), (2, 2, 0.1))]
     farshore("import", write_oar("a.oar", objects=huts + aloft), "-o", "w", "--cell", "0,0", "--replace")
-    assert impostors("w", Impostor.high, level="tile", lod=0, col=0) == [(pytest.approx(36, abs=0.1),)]
+    assert impostors("w", ImpostorTable.high, level="tile", lod=0, col=0) == [(pytest.approx(36, abs=0.1),)]
 
 
 def test_faces_in_one_plane_bake_alike_every_time(farshore):
@@ -176,15 +180,18 @@ def test_an_overhang_is_neither_lost_nor_doubled(farshore, town):
 
 
 def test_a_change_of_level_fades_and_leaves_no_hole(town):
-    with World(town) as world, Studio(world, Settings.load(size=(240, 160), fov=30, quality="high")) as studio:
-        studio.aim(Pose(890.0, 60.0, 200.0, 270, -13))
-        before, pose = studio.picture().astype(int), Pose(915.0, 60.0, 200.0, 270, -13)
+    with (
+        World(town) as world,
+        OffscreenRenderer(world, Settings.load(size=(240, 160), fov=30, quality="high")) as renderer,
+    ):
+        renderer.aim(Pose(890.0, 60.0, 200.0, 270, -13))
+        before, pose = renderer.picture().astype(int), Pose(915.0, 60.0, 200.0, 270, -13)
         steps = []
         for seconds in np.arange(0, 1.2, 0.05):
-            studio.scene.look(pose, seconds)
+            renderer.scene.look(pose, seconds)
             time.sleep(0.03)
-            steps.append(studio.picture().astype(int))
-            assert (studio.distances()[110:150, 100:140] < 750).all()
+            steps.append(renderer.picture().astype(int))
+            assert (renderer.distances()[110:150, 100:140] < 750).all()
     changed = [np.count_nonzero(np.abs(a - b)[:, 100:140].max(axis=2) > 30) for a, b in itertools.pairwise(steps)]
     assert np.abs(before - steps[-1]).max() > 30
     assert max(changed) < 0.35 * sum(changed)
@@ -203,9 +210,9 @@ def test_a_varregion_gets_an_impostor_of_its_own_and_small_groups_only_on_reques
     heights = np.full((256, 768), 30.0)
     heights[101, 701] = 90
     farshore("import", write_oar("a.oar", heights=heights), "-o", "w")
-    assert impostors("w", Impostor.level) == []
+    assert impostors("w", ImpostorTable.level) == []
     farshore("bake", "w", "--all")
-    assert impostors("w", Impostor.rows, Impostor.low, Impostor.high, cols=3) == [(1, 30, 90)]
+    assert impostors("w", ImpostorTable.rows, ImpostorTable.low, ImpostorTable.high, cols=3) == [(1, 30, 90)]
 
 
 def plain(farshore, cells=6):
@@ -270,7 +277,7 @@ def test_a_surveys_model_is_aligned_cropped_reduced_and_kept(farshore):
     colours, distances = picture(farshore, (420, 100, 347), (270, -45), "--fov", 10)
     assert (distances[100, 100], colours[[80, 120], 100].argmax(axis=1).tolist()) == (pytest.approx(413, abs=3), [0, 2])
     farshore("model", "remove", "w", "--region", "p 0,0")
-    assert impostors("w", Impostor.level, level="high") == []
+    assert impostors("w", ImpostorTable.level, level="high") == []
 
 
 def test_a_bad_model_changes_nothing(farshore):
@@ -308,4 +315,4 @@ def test_a_box_from_windows_keeps_its_edges_and_finds_its_texture(tmp_path):
     Image.new("RGB", (8, 8), "red").save(tmp_path / "my wall.png")
     (part,), _ = read_model(tmp_path / "b.obj", "z")
     assert part.picture.getpixel((4, 4)) == (255, 0, 0, 255)
-    assert np.abs(part.surface.vertices[:, 3:6]).max(axis=1) == pytest.approx(1)
+    assert np.abs(part.face_mesh.vertices[:, 3:6]).max(axis=1) == pytest.approx(1)

@@ -12,7 +12,7 @@ from farshore.baking.objects import meshing
 from farshore.geometry.materials import PLYWOOD
 from farshore.geometry.meshes import grid_triangles
 from farshore.geometry.prims import Prim
-from farshore.geometry.reduction import Versions
+from farshore.geometry.reduction import FaceReducer
 from farshore.importing import objects
 from farshore.lod.grades import triangle_table
 from farshore.world import catalog
@@ -35,7 +35,7 @@ def imported(farshore, *things, **region):
 
 def triangles_of_each_prim(cell=(0, 0)):
     with World(Path("w")) as world:
-        model = unpack_model(world.derived.get(catalog.scenery_at(world, cell).model))
+        model = unpack_model(world.derived.get(catalog.meshed_objects_at(world, cell).model))
     return triangle_table(model)[:, 0].tolist()
 
 
@@ -98,7 +98,7 @@ def test_as_many_boxes_as_a_cell_may_hold_are_whole():
 
 
 def test_equal_faces_fill_an_impostors_budget():
-    versions = Versions(meshing.build_model(boxes(2000), [PLYWOOD], lambda _: None).model)
+    versions = FaceReducer(meshing.build_model(boxes(2000), [PLYWOOD], lambda _: None).model)
     assert 5900 < len(versions.reduced(versions.areas, 6000)[0].triangles) <= 6000
 
 

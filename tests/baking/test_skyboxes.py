@@ -12,7 +12,7 @@ from farshore.play.viewpoints import Viewpoints
 from farshore.procedural.towns import works
 from farshore.world.cells import Block
 from farshore.world.models import unpack_model
-from farshore.world.schema import Surface
+from farshore.world.schema import BakedCellTable
 from farshore.world.summary import built_cells
 from farshore.world.world import World
 from tests.support.archives import block, linked, part, write_oar
@@ -50,12 +50,18 @@ def build(farshore, objects, heights=None, world="w"):
 
 def sceneries(world="w"):
     with World(Path(world)) as opened:
-        return {col: scenery for col, scenery in opened.rows(Surface.select(Surface.col, Surface.scenery)) if scenery}
+        return {
+            col: meshed_objects
+            for col, meshed_objects in opened.rows(
+                BakedCellTable.select(BakedCellTable.col, BakedCellTable.meshed_objects)
+            )
+            if meshed_objects
+        }
 
 
 def tops():
     """The height of what is public on each cell that has any."""
-    return {col: round(scenery.box[5]) for col, scenery in sceneries().items() if scenery.box}
+    return {col: round(meshed_objects.box[5]) for col, meshed_objects in sceneries().items() if meshed_objects.box}
 
 
 def all_that_is_made(farshore, world):
@@ -148,7 +154,7 @@ def test_what_is_no_skybox(farshore, objects, top):
 def test_a_deck_is_followed_to_its_pier_three_cells_away(farshore):
     deck = [block((x, 100, 150), (32, 10, 2)) for x in range(16, 1000, 32)]
     build(farshore, deck, np.full((256, 1024), 30), "afloat")
-    assert not any(scenery.box for scenery in sceneries("afloat").values())
+    assert not any(meshed_objects.box for meshed_objects in sceneries("afloat").values())
     build(farshore, [*deck, block((20, 100, 90), (6, 6, 120))], np.full((256, 1024), 30))
     assert tops() == {0: 151, 1: 151, 2: 151, 3: 151}
 
@@ -167,8 +173,10 @@ def test_the_demos_bridge_is_whole(farshore):
 
     build(farshore, map(as_xml, works.bridge(1400)), np.zeros((1536, 256)))
     with World(Path("w")) as world:
-        found = [scenery for (scenery,) in world.rows(Surface.select(Surface.scenery))]
-    assert [scenery.public for scenery in found] == [None] * 6
+        found = [
+            meshed_objects for (meshed_objects,) in world.rows(BakedCellTable.select(BakedCellTable.meshed_objects))
+        ]
+    assert [meshed_objects.public for meshed_objects in found] == [None] * 6
 
 
 def test_a_pile_that_goes_deep_is_cut_off_at_the_ground(farshore):

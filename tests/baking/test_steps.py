@@ -9,7 +9,7 @@ import pytest
 import trimesh
 
 from farshore.geometry.pose import Pose
-from farshore.scene.offscreen import Studio
+from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import Settings, View
 from farshore.world import catalog
 from farshore.world.cells import Block
@@ -42,8 +42,8 @@ def level(height):
     return np.full((256, 256), height, np.float32)
 
 
-def studio_of(world, size=SIZE, **settings):
-    return Studio(world, Settings.load(size=size, **{"quality": "low"} | settings))
+def renderer_of(world, size=SIZE, **settings):
+    return OffscreenRenderer(world, Settings.load(size=size, **{"quality": "low"} | settings))
 
 
 def toward(x, y, z, heading, pitch, metres):
@@ -52,10 +52,10 @@ def toward(x, y, z, heading, pitch, metres):
     return Pose(*(np.array([x, y, z]) - ray * metres).tolist(), heading, pitch)
 
 
-def wrong_pixels(studio, ground, pose, fov, metres=0.3):
+def wrong_pixels(renderer, ground, pose, fov, metres=0.3):
     """Count the pixels that lie off the true ground by more than so many metres, and those that show a wall."""
-    studio.scene.fov = fov
-    studio.aim(pose)
+    renderer.scene.fov = fov
+    renderer.aim(pose)
     camera = Camera(pose, SIZE, fov)
     rays = camera.rays(*camera.pixels(1))
     true, is_wall = (values.reshape(SIZE[::-1]) for values in ground.cast(camera.eye, rays))
@@ -64,14 +64,14 @@ def wrong_pixels(studio, ground, pose, fov, metres=0.3):
     true[~is_land] = np.inf
     # An edge may fall to either side of a pixel's centre, so a neighbour's distance will do.
     around = np.lib.stride_tricks.sliding_window_view(true, (3, 3))
-    drawn = studio.distances()[1:-1, 1:-1]
+    drawn = renderer.distances()[1:-1, 1:-1]
     is_right = (drawn > around.min(axis=(2, 3)) - metres) & (drawn < around.max(axis=(2, 3)) + metres)
     is_judged = np.isfinite(around).all(axis=(2, 3))
     return int((is_judged & ~is_right).sum()), int((is_wall & is_land).sum())
 
 
-def assert_true_to_the_ray_cast(studio, ground, views, metres=0.3):
-    counts = {(pose, fov): wrong_pixels(studio, ground, pose, fov, metres) for pose, fov in views}
+def assert_true_to_the_ray_cast(renderer, ground, views, metres=0.3):
+    counts = {(pose, fov): wrong_pixels(renderer, ground, pose, fov, metres) for pose, fov in views}
     assert {view: wrong for view, (wrong, _) in counts.items() if wrong} == {}
     assert sum(walls for _, walls in counts.values()) > 0.02 * len(views) * SIZE[0] * SIZE[1]
 
@@ -91,16 +91,16 @@ def near_views(ground):
     "settings", [{"triangles": 5_000}, {"quality": "low"}, {"quality": "high"}, {"full_detail": True}], ids=str
 )
 def test_walls_are_straight_and_closed_from_nearby(world, ground, settings):
-    with studio_of(world, **settings) as studio:
-        assert_true_to_the_ray_cast(studio, ground, near_views(ground))
+    with renderer_of(world, **settings) as renderer:
+        assert_true_to_the_ray_cast(renderer, ground, near_views(ground))
 
 
 @pytest.mark.parametrize(("metres", "fov"), [(2_000, 60), (8_000, 16)])
 def test_walls_are_straight_and_closed_from_far_away(world, ground, metres, fov):
     views = [(toward(1024, 1024, 60, heading, -14, metres), fov) for heading in (10, 80, 190, 260)]
-    with studio_of(world, quality="high") as studio:
-        counts = [wrong_pixels(studio, ground, pose, fov, metres / 500) for pose, fov in views]
-        assert sum(studio.scene.ground.level_counts().values()) < SIDE**2  # so steps lay inside tiles
+    with renderer_of(world, quality="high") as renderer:
+        counts = [wrong_pixels(renderer, ground, pose, fov, metres / 500) for pose, fov in views]
+        assert sum(renderer.scene.ground.level_counts().values()) < SIDE**2  # so steps lay inside tiles
     assert [wrong for wrong, _ in counts] == [0] * len(views)
     assert min(walls for _, walls in counts) > 30
 
@@ -108,9 +108,9 @@ def test_walls_are_straight_and_closed_from_far_away(world, ground, metres, fov)
 def test_a_small_group_has_walls_down_to_a_neighbour_far_below_its_water(tmp_path):
     regions = [Region(0, 0, level(300), 290), Region(1, 0, level(10)), Region(0, 1, level(20)), Region(1, 1, level(40))]
     ground = SteppedGround(regions)
-    with ground.baked_world(tmp_path) as world, studio_of(world) as studio:
+    with ground.baked_world(tmp_path) as world, renderer_of(world) as renderer:
         for metres, fov in ((240, 60), (3_000, 5)):  # the arc, and each cell's own mesh
-            assert_true_to_the_ray_cast(studio, ground, [(toward(256, 256, 60, 225, -12, metres), fov)])
+            assert_true_to_the_ray_cast(renderer, ground, [(toward(256, 256, 60, 225, -12, metres), fov)])
 
 
 @pytest.mark.parametrize("metres", [100, 900, 3_000])
@@ -119,11 +119,11 @@ def test_a_wall_stands_in_the_water_before_it(tmp_path, upper_water, lower_water
     regions = [Region(0, row, level(60), upper_water) for row in range(3)]
     regions += [Region(1, row, level(10), lower_water) for row in range(3)]
     ground = SteppedGround(regions)
-    with ground.baked_world(tmp_path) as world, studio_of(world, (33, 33), fov=5, quality="high") as studio:
+    with ground.baked_world(tmp_path) as world, renderer_of(world, (33, 33), fov=5, quality="high") as renderer:
         for height in (25, 40):
-            studio.aim(toward(256, 400, height, 270, -30, metres))
+            renderer.aim(toward(256, 400, height, 270, -30, metres))
             submerged = max(lower_water - height, 0) / np.sin(np.radians(30))
-            assert studio.distances()[16, 16] == pytest.approx(metres - submerged, abs=0.5)
+            assert renderer.distances()[16, 16] == pytest.approx(metres - submerged, abs=0.5)
 
 
 def test_heights_are_each_region_s_own_right_up_to_a_step(world, ground, farshore):
@@ -139,33 +139,33 @@ def test_the_player_stands_on_what_is_drawn_beside_a_wall(tmp_path, settings):
         Region(col, row, rough[row * 256 :, col * 256 :][:256, :256] + 9 * col - 14 * row)
         for col, row in np.ndindex(2, 2)
     ]
-    with SteppedGround(regions).baked_world(tmp_path) as world, studio_of(world, (65, 65), **settings) as studio:
+    with SteppedGround(regions).baked_world(tmp_path) as world, renderer_of(world, (65, 65), **settings) as renderer:
         for x, y in itertools.product((200, 255.3, 255.9, 256.1), (100, 255.8, 256.3)):
-            studio.aim(Pose(x, y, studio.scene.ground_at(x, y) + 1.7, 0, -90))
-            assert studio.distances()[32, 32] == pytest.approx(1.7, abs=0.01)
+            renderer.aim(Pose(x, y, renderer.scene.ground_at(x, y) + 1.7, 0, -90))
+            assert renderer.distances()[32, 32] == pytest.approx(1.7, abs=0.01)
 
 
 def test_a_wall_hides_nothing_from_someone_who_looks_along_it(world, ground):
-    with studio_of(world) as studio:
+    with renderer_of(world) as renderer:
         for x, y, heading in itertools.product((1023.7, 1024.2), (1023.7, 1024.2), range(0, 360, 90)):
             pictures = []
-            for studio.scene.ground.skips_hidden in (False, True):
-                studio.aim(Pose(x, y, float(ground.height_at(x, y)) + 1.7, heading, 0))
-                pictures.append(studio.distances())
+            for renderer.scene.ground.skips_hidden in (False, True):
+                renderer.aim(Pose(x, y, float(ground.height_at(x, y)) + 1.7, heading, 0))
+                pictures.append(renderer.distances())
             assert np.array_equal(*pictures)
 
 
 def test_level_land_looks_level_right_up_to_a_step_and_only_its_foot_is_shaded(tmp_path):
     regions = [Region(col, row, level(70 if (col, row) == (1, 1) else 30), 0) for col, row in np.ndindex(3, 3)]
     with SteppedGround(regions).baked_world(tmp_path / "steps") as world:
-        surfaces = catalog.surfaces_in(world, Block(0, 0, 3, 3))
+        surfaces = catalog.cell_maps_in(world, Block(0, 0, 3, 3))
         reliefs = {cell: unpack_maps(world.derived.get(maps.relief)) for cell, maps in surfaces.items()}
         colour = unpack_picture(world.derived.get(surfaces[1, 1].colour))
-        with studio_of(world, (65, 65), view=View.NORMAL) as studio:
-            studio.aim(Pose(256.0, 256.0, 170.0, 0, -90))
-            assert np.abs(studio.picture().astype(int) - (128, 128, 255)).max() <= 2
+        with renderer_of(world, (65, 65), view=View.NORMAL) as renderer:
+            renderer.aim(Pose(256.0, 256.0, 170.0, 0, -90))
+            assert np.abs(renderer.picture().astype(int) - (128, 128, 255)).max() <= 2
     with terrains.baked_world(tmp_path / "plain", np.full((768, 768), 70, np.float32), water=0) as world:
-        plain = catalog.surfaces_in(world, Block(1, 1, 1, 1))[1, 1]
+        plain = catalog.cell_maps_in(world, Block(1, 1, 1, 1))[1, 1]
         assert np.array_equal(colour, unpack_picture(world.derived.get(plain.colour)))
     assert all((maps[..., :2] == 128).all() for maps in reliefs.values())
     assert not any(reliefs[cell][..., 2:4].any() for cell in ((1, 1), (1, 0), (1, 2)))
@@ -273,10 +273,10 @@ def test_a_region_with_only_a_map_tile_meets_its_neighbours_at_a_wall(farshore, 
         assert farshore("import", write_r32(f"{name}.r32", level(60)), "-o", "w", "--no-bake").code == 0
     Path("map-1-1-1-objects.jpg").write_bytes(map_tile())
     assert farshore("import", "map-1-1-1-objects.jpg", "-o", "w").code == 0
-    with World(Path("w")) as world, studio_of(world, (33, 33), fov=60, quality="high") as studio:
+    with World(Path("w")) as world, renderer_of(world, (33, 33), fov=60, quality="high") as renderer:
         for x in (300, 380, 460):
-            studio.aim(toward(x, 256, 40, 180, -20, metres))
-            assert studio.distances()[16, 16] == pytest.approx(metres, abs=0.5)
+            renderer.aim(toward(x, 256, 40, 180, -20, metres))
+            assert renderer.distances()[16, 16] == pytest.approx(metres, abs=0.5)
 
 
 def test_a_scene_has_its_walls(world, ground, farshore):

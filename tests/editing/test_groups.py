@@ -9,9 +9,9 @@ from PIL import Image
 from farshore.geometry.pose import Pose
 from farshore.procedural.continents import Continents
 from farshore.procedural.generating import region_names
-from farshore.scene.offscreen import Studio
+from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import Settings
-from farshore.world.schema import Impostor
+from farshore.world.schema import ImpostorTable
 from farshore.world.world import World
 from tests.support.archives import block, jpeg2000, new_uuid, write_oar
 from tests.support.files import contents, picture, regions, write_r32
@@ -52,8 +52,10 @@ def test_one_sees_only_ones_own_group_until_they_are_joined(farshore):
 def test_a_bridging_region_keeps_the_larger_id_and_every_far_cells_assets(farshore):
     def single_cells():
         with World(Path("w")) as world:
-            query = Impostor.select(Impostor.col, Impostor.row, Impostor.level, Impostor.mesh, Impostor.faces)
-            return set(world.rows(query.where(Impostor.lod == 0, Impostor.col > 1)))
+            query = ImpostorTable.select(
+                ImpostorTable.col, ImpostorTable.row, ImpostorTable.level, ImpostorTable.mesh, ImpostorTable.faces
+            )
+            return set(world.rows(query.where(ImpostorTable.lod == 0, ImpostorTable.col > 1)))
 
     before = single_cells()
     add(farshore, "bridge", "0,1", 1)
@@ -62,12 +64,12 @@ def test_a_bridging_region_keeps_the_larger_id_and_every_far_cells_assets(farsho
 
 @pytest.mark.usefixtures("two_shores")
 def test_the_group_follows_the_camera_and_stays_over_open_sea(farshore):
-    with World(Path("w")) as world, Studio(world, Settings.load(size=(32, 32))) as studio:
+    with World(Path("w")) as world, OffscreenRenderer(world, Settings.load(size=(32, 32))) as renderer:
         seen = []
         for y in (128, 300, 500, 600, 300, 128):
-            studio.aim(Pose(128.0, y, 100.0))
-            seen.append(sum(studio.scene.ground.level_counts().values()))
-            assert studio.scene.group == (2 if len(seen) in (4, 5) else 1)
+            renderer.aim(Pose(128.0, y, 100.0))
+            seen.append(sum(renderer.scene.ground.level_counts().values()))
+            assert renderer.scene.group == (2 if len(seen) in (4, 5) else 1)
     assert min(seen) > 0
 
 

@@ -12,10 +12,10 @@ from farshore.formats.errors import FormatError
 from farshore.formats.objects.llmesh import read_mesh
 from farshore.formats.objects.scene_xml import read_object
 from farshore.formats.objects.textures import decode_texture
-from farshore.geometry.materials import Paint, read_paints, write_paints
-from farshore.geometry.meshes import joined, triangle_count
+from farshore.geometry.materials import Material, read_materials, write_materials
+from farshore.geometry.meshes import join_meshes, triangle_count
 from farshore.geometry.prim_shapes import swept
-from farshore.geometry.prims import Shape
+from farshore.geometry.prims import PrimShape
 from farshore.geometry.sculpts import sculpted
 from tests.support import archives
 from tests.support.files import SAMPLES, needs_samples
@@ -23,11 +23,11 @@ from tests.support.files import SAMPLES, needs_samples
 
 def shape(name, **changes):
     profile, path, hole = archives.SHAPES[name]
-    return Shape(profile | changes.pop("hole", 0), path, path_scale_y=hole)._replace(**changes)
+    return PrimShape(profile | changes.pop("hole", 0), path, path_scale_y=hole)._replace(**changes)
 
 
 def mesh_of(solid):
-    vertices, triangles = joined([face for face in solid if face])
+    vertices, triangles = join_meshes([face for face in solid if face])
     mesh = trimesh.Trimesh(vertices[:, :3].astype(float), triangles, process=False)
     mesh.merge_vertices(digits_vertex=5)
     return mesh
@@ -97,7 +97,7 @@ def test_any_cut_and_hole_is_watertight_with_no_folded_cap(name, hole, hollow, b
 
 
 @settings(max_examples=150)
-@given(st.builds(Shape, *[st.integers(0, 255) | st.integers(0, 65535)] * len(Shape._fields)))
+@given(st.builds(PrimShape, *[st.integers(0, 255) | st.integers(0, 65535)] * len(PrimShape._fields)))
 def test_any_numbers_give_a_finite_shape(prim):
     solid = swept(prim, 1.5)
     assert len(solid) <= 9
@@ -137,11 +137,11 @@ def test_a_texture_entry():
     entry = archives.texture_entry(
         tint=(1, 2, 3, 4), repeats=(-2, 3), flags=0x20, mapping=2, glow=51, faces={2: [9] * 4}
     )
-    usual = Paint(tint=(1, 2, 3, 4), repeats=(-2, 3), fullbright=True, planar=True, glow=0.2)
-    paints = read_paints(entry)
-    assert paints[:4] == (usual, usual, usual._replace(tint=(9,) * 4), usual)
-    assert read_paints(write_paints(paints[::-1] + paints[:0])) == paints[::-1]
-    assert read_paints(bytes(16) + b"\x81\x00" + b"\x11" * 16)[7].texture.startswith("1111")
+    usual = Material(tint=(1, 2, 3, 4), repeats=(-2, 3), fullbright=True, planar=True, glow=0.2)
+    materials = read_materials(entry)
+    assert materials[:4] == (usual, usual, usual._replace(tint=(9,) * 4), usual)
+    assert read_materials(write_materials(materials[::-1] + materials[:0])) == materials[::-1]
+    assert read_materials(bytes(16) + b"\x81\x00" + b"\x11" * 16)[7].texture.startswith("1111")
 
 
 def test_a_texture_that_was_cut_short_still_shows_its_colour():
@@ -155,7 +155,7 @@ ASSETS = {
     read_mesh: archives.llmesh([(_BOX.vertices, _BOX.faces)]),
     lambda content: decode_texture(content, 8): archives.jpeg2000(np.zeros((32, 32, 3))),
     read_object: archives.linked(archives.part((1, 2, 3), (1, 1, 1), light=(1, 2, 3))).encode(),
-    read_paints: archives.texture_entry(faces={1: [0] * 4}),
+    read_materials: archives.texture_entry(faces={1: [0] * 4}),
 }
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from farshore.lod.levels import Eye, arc_block, choose_levels, ring_centre
-from farshore.world.catalog import Piece, Shape
+from farshore.world.catalog import GroundInfo, TileInfo
 from farshore.world.cells import Block, Tile
 from farshore.world.records import Level
 
@@ -29,9 +29,9 @@ class Pyramid(dict):
 
 
 def piece(tile):
-    shape = Shape("mesh", (0.3 * tile.span, tile.span))
+    shape = GroundInfo("mesh", (0.3 * tile.span, tile.span))
     levels = (Level.TILE,) if tile.lod else (Level.MEDIUM, Level.TILE)
-    return Piece(tile, 0, 25, 20, "colour", "relief", (False,) * 4, dict.fromkeys(levels, shape))
+    return TileInfo(tile, 0, 25, 20, "colour", "relief", (False,) * 4, dict.fromkeys(levels, shape))
 
 
 def owners(choice):

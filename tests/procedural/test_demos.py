@@ -8,7 +8,7 @@ from farshore.api.cache_rescue import _users_work
 from farshore.procedural import ARCHIPELAGO_LIGHTHOUSES, archipelago, circuit
 from farshore.procedural.demos import make_demo
 from farshore.world.heights import Land
-from farshore.world.schema import Plot
+from farshore.world.schema import CellTable
 from farshore.world.world import World
 
 
@@ -55,5 +55,8 @@ def test_archipelago_holds_every_kind_of_region(farshore, tmp_path):
     assert len(farshore("landmark", "list", "w", "--json").json["landmarks"]) == ARCHIPELAGO_LIGHTHOUSES
     assert _users_work(shutil.copytree("w", tmp_path / "archipelago-1", ignore=shutil.ignore_patterns("assets"))) == []
     with World(tmp_path / "w") as world:
-        assert len(world.rows(Plot.select().where(Plot.heights.is_null(), Plot.picture.is_null(False)))) == 9
-        assert len(world.rows(Plot.select().where(Plot.objects.is_null(False)))) > 20
+        assert (
+            len(world.rows(CellTable.select().where(CellTable.heights.is_null(), CellTable.picture.is_null(False))))
+            == 9
+        )
+        assert len(world.rows(CellTable.select().where(CellTable.objects.is_null(False)))) > 20

@@ -10,7 +10,7 @@ from farshore.baking.baker import bake
 from farshore.geometry.pose import Pose
 from farshore.importing.importer import import_sources
 from farshore.importing.source import ImportOptions
-from farshore.scene.offscreen import Studio
+from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import Settings
 from farshore.world.world import World
 from tests.support import terrains
@@ -42,9 +42,9 @@ def island(tmp_path_factory):
 @pytest.mark.parametrize("name", SHOTS)
 def test_it_looks_as_it_did(island, name, request, tmp_path):
     pose, hour = SHOTS[name]
-    with Studio(island, Settings.load(size=(640, 360), quality="medium", hour=hour)) as studio:
-        studio.aim(pose)
-        picture = Image.fromarray(studio.picture()).reduce(4)  # drivers differ in single pixels
+    with OffscreenRenderer(island, Settings.load(size=(640, 360), quality="medium", hour=hour)) as renderer:
+        renderer.aim(pose)
+        picture = Image.fromarray(renderer.picture()).reduce(4)  # drivers differ in single pixels
     if request.config.getoption("--renew"):
         picture.save(FOLDER / f"{name}.png")
     with Image.open(FOLDER / f"{name}.png") as reference:

@@ -9,18 +9,18 @@ from panda3d.core import NodePath
 
 from farshore.baking.baker import bake
 from farshore.geometry.pose import Pose
-from farshore.geometry.prim_builders import SPHERE, plain, solid, textured
+from farshore.geometry.prim_builders import SPHERE, plain, standing_prim, textured
 from farshore.importing.importer import import_sources
-from farshore.importing.source import Contents, ImportOptions, Source, Tract
+from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion
 from farshore.lod.grades import share_fairly
-from farshore.scene.offscreen import Studio
+from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import QUALITIES, Settings
 from farshore.world.cells import CELL, Block
 from farshore.world.world import World
 from tests.support.raycast import Camera
 
 GROUND, ROOF = 30, 70
-TOWER = solid((128, 128, GROUND), (120, 120, ROOF - GROUND), plain((255, 0, 0)))
+TOWER = standing_prim((128, 128, GROUND), (120, 120, ROOF - GROUND), plain((255, 0, 0)))
 
 
 def documented(row):
@@ -34,11 +34,13 @@ def islands(folder, side, prims_of):
     blocks = [Block(2 * col, 2 * row, 1, 1) for col, row in Block(0, 0, side, side).cells()]
     flat = np.full((CELL, CELL), GROUND, np.float32)
 
-    def contents(depot):
-        return [Contents(lambda *_: flat, objects={(0, 0): depot.put_objects(prims_of(block))}) for block in blocks]
+    def contents(asset_writer):
+        return [
+            Contents(lambda *_: flat, objects={(0, 0): asset_writer.put_objects(prims_of(block))}) for block in blocks
+        ]
 
-    tracts = [Tract(f"Isle {block.col} {block.row}", block) for block in blocks]
-    import_sources(folder, [Source("islands", tracts, contents)], ImportOptions())
+    regions = [SourceRegion(f"Isle {block.col} {block.row}", block) for block in blocks]
+    import_sources(folder, [Source("islands", regions, contents)], ImportOptions())
     world = World(folder)
     bake(world)
     return world, (np.array([(block.col, block.row) for block in blocks]) + 0.5) * CELL
@@ -46,32 +48,32 @@ def islands(folder, side, prims_of):
 
 def balls(count):
     rng = np.random.default_rng(count)
-    paints = [textured(name, (1, 1)) for name in ("roof", "house", "office")]
+    materials = [textured(name, (1, 1)) for name in ("roof", "house", "office")]
     return [
-        solid((*rng.uniform(5, 60, 2), GROUND), (rng.uniform(4, 9),) * 3, paints[number % 3], shape=SPHERE)
+        standing_prim((*rng.uniform(5, 60, 2), GROUND), (rng.uniform(4, 9),) * 3, materials[number % 3], shape=SPHERE)
         for number in range(count)
     ]
 
 
-def objects_sent(studio):
+def objects_sent(renderer):
     """The triangles of objects that the engine drew in all passes of its last frame, and their textures' bytes."""
     triangles, textures = 0, {}
-    for graph in filter(None, (region.make_cull_result_graph() for region in studio.scene.regions)):
+    for graph in filter(None, (region.make_cull_result_graph() for region in renderer.scene.regions)):
         for path in NodePath(graph).find_all_matches("**/+GeomNode"):
             for geom in path.node().get_geoms():
                 if geom.get_vertex_data().has_column("shine"):
                     triangles += geom.get_primitive(0).get_num_faces()
-                    texture = path.get_shader_input("skin_map").get_texture()
+                    texture = path.get_shader_input("object_textures").get_texture()
                     textures[texture.this] = texture.get_x_size() ** 2 * texture.get_z_size() * 4 * 4 / 3
     return triangles, sum(textures.values())
 
 
-def heights_from_above(studio, places, side):
+def heights_from_above(renderer, places, side):
     """Of what is drawn at each place, as seen from high over the middle of the islands."""
     middle, height = (side - 0.5) * CELL, side * CELL + 200
-    studio.aim(Pose(middle, middle, height, 0, -90))
-    studio.picture()
-    distances = studio.distances()
+    renderer.aim(Pose(middle, middle, height, 0, -90))
+    renderer.picture()
+    distances = renderer.distances()
     half = len(distances) / 2
     offsets = (places - middle) / (height - ROOF)
     columns, rows = (half + offsets * (half, -half)).astype(int).T
@@ -85,44 +87,46 @@ def settings(**more):
 
 def test_each_of_many_islands_shows_its_building(tmp_path):
     world, middles = islands(tmp_path / "w", 10, lambda _: [TOWER])
-    with world, Studio(world, settings()) as studio:
-        assert heights_from_above(studio, middles, 10) == pytest.approx([ROOF] * 100, abs=0.5)
-        assert studio.scene.ground.level_counts()["full"] == 100
-        assert objects_sent(studio)[0] == 100 * 12
+    with world, OffscreenRenderer(world, settings()) as renderer:
+        assert heights_from_above(renderer, middles, 10) == pytest.approx([ROOF] * 100, abs=0.5)
+        assert renderer.scene.ground.level_counts()["full"] == 100
+        assert objects_sent(renderer)[0] == 100 * 12
 
 
 def test_crowded_islands_share_the_budgets_wherever_the_camera_has_been(tmp_path):
     crowd = [TOWER, *balls(700)]
     world, middles = islands(tmp_path / "w", 4, lambda block: crowd if block.col else [TOWER])
-    with world, Studio(world, settings()) as studio:
-        first = heights_from_above(studio, middles, 4), objects_sent(studio)
+    with world, OffscreenRenderer(world, settings()) as renderer:
+        first = heights_from_above(renderer, middles, 4), objects_sent(renderer)
         assert first[0] == pytest.approx([ROOF] * 16, abs=0.5)
         for x, y in middles[[1, 6, 15]] - 150:
-            studio.aim(Pose(x, y, 60, 45, -10))
-            studio.picture()
-            triangles, texture_bytes = objects_sent(studio)
+            renderer.aim(Pose(x, y, 60, 45, -10))
+            renderer.picture()
+            triangles, texture_bytes = objects_sent(renderer)
             assert 10_000 < triangles <= documented("objects' triangles")
             assert 0 < texture_bytes <= documented("their textures") << 20
-        again = heights_from_above(studio, middles, 4), objects_sent(studio)
+        again = heights_from_above(renderer, middles, 4), objects_sent(renderer)
         assert (again[0].tolist(), again[1][0]) == (first[0].tolist(), first[1][0])
 
 
 def test_no_object_is_lost_between_the_passes_before_they_are_chosen_again(tmp_path, monkeypatch):
     posts = [
-        solid((x, y, GROUND), (6, 6, 20), plain((255, 0, 0))) for x in range(8, 256, 24) for y in range(8, 256, 24)
+        standing_prim((x, y, GROUND), (6, 6, 20), plain((255, 0, 0)))
+        for x in range(8, 256, 24)
+        for y in range(8, 256, 24)
     ]
     world, _ = islands(tmp_path / "w", 1, lambda _: posts)
     start = Pose(130, 60, 60, 0, -20)
-    with world, Studio(world, settings()) as studio:
+    with world, OffscreenRenderer(world, settings()) as renderer:
         for fov, north in [(75, 0), (75, 11.5), (75, -11.5), (75, 60), (75, -50), (140, 0)]:
-            studio.scene.fov = 75
-            studio.aim(start)
-            studio.scene.fov = fov
+            renderer.scene.fov = 75
+            renderer.aim(start)
+            renderer.scene.fov = fov
             moved = Pose(130, 60 + north, 60, 0, -20)
             with monkeypatch.context() as patch:
-                patch.setattr(studio.scene.ground.streamer, "step", lambda _: False)  # the workers are behind
-                studio.scene.look(moved)
-            red, green, _ = studio.picture().astype(int).transpose(2, 0, 1)
+                patch.setattr(renderer.scene.ground.streamer, "step", lambda _: False)  # the workers are behind
+                renderer.scene.look(moved)
+            red, green, _ = renderer.picture().astype(int).transpose(2, 0, 1)
             shows_a_post = (red > green + 30).ravel()
             assert np.mean(shows_a_post != hits_a_post(posts, Camera(moved, (256, 256), fov))) < 0.003, (fov, north)
 
@@ -142,9 +146,9 @@ def hits_a_post(posts, camera):
 def test_a_share_too_small_for_any_prim_shows_nothing(tmp_path, monkeypatch):
     monkeypatch.setitem(QUALITIES, "low", QUALITIES["low"]._replace(object_triangles=40))
     world, middles = islands(tmp_path / "w", 3, lambda _: [TOWER])
-    with world, Studio(world, settings()) as studio:
-        heights_from_above(studio, middles, 3)
-        assert 0 < objects_sent(studio)[0] <= 40
+    with world, OffscreenRenderer(world, settings()) as renderer:
+        heights_from_above(renderer, middles, 3)
+        assert 0 < objects_sent(renderer)[0] <= 40
 
 
 def test_a_modest_need_is_met_beside_thousands_of_greedy_ones():

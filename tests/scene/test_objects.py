@@ -9,7 +9,7 @@ import trimesh
 from PIL import Image
 
 from farshore.formats.objects.scene_xml import read_object
-from farshore.geometry.materials import read_paints
+from farshore.geometry.materials import read_materials
 from farshore.scene.batches import batched
 from farshore.scene.settings import QUALITIES
 from farshore.world import catalog
@@ -58,9 +58,11 @@ def test_glass_tints_what_is_behind_it_and_clear_faces_are_not_there(farshore, b
 
 
 def test_a_cutout_shows_what_is_behind_its_holes(farshore):
-    fence = np.zeros((64, 64, 4))
-    fence[:, :32] = 255
-    build(farshore, block((100, 98, 50), (4, 0.01, 4), texture=new_uuid(1)), assets={new_uuid(1): jpeg2000(fence)})
+    separated_as = np.zeros((64, 64, 4))
+    separated_as[:, :32] = 255
+    build(
+        farshore, block((100, 98, 50), (4, 0.01, 4), texture=new_uuid(1)), assets={new_uuid(1): jpeg2000(separated_as)}
+    )
     assert np.isinf(picture(farshore, *SOUTH_OF_IT)[1][90, [80, 120]]).tolist() == [False, True]
 
 
@@ -122,8 +124,10 @@ def test_a_crowded_region_keeps_to_its_budgets(farshore):
     assert 0.95 * budget < low["triangles"] - ground <= budget < high["triangles"] - ground
     assert high["draw_calls"] < 20
     with World(Path("w")) as world:
-        scenery = catalog.scenery_at(world, (0, 0))
-        stacks = batched(world.derived, unpack_model(world.derived.get(scenery.model)), scenery.skins, 8e6).stacks
+        meshed_objects = catalog.meshed_objects_at(world, (0, 0))
+        stacks = batched(
+            world.derived, unpack_model(world.derived.get(meshed_objects.model)), meshed_objects.textures, 8e6
+        ).stacks
     assert 2e6 < sum(len(level) for stack in stacks for level in stack.levels) <= 8e6
 
 
@@ -144,7 +148,7 @@ def test_the_labelled_cube_shows_each_faces_own_picture(farshore):
         ((0, 1, 0), (180, 0)),
         ((-1, 0, 0), (90, 0)),
     ]
-    for (side, look), paint in zip(views, read_paints(prim.faces), strict=False):
+    for (side, look), material in zip(views, read_materials(prim.faces), strict=False):
         drawn = picture(farshore, np.add(prim.position, np.multiply(side, prim.scale)), look)[0][..., 1]
-        label = Image.open(io.BytesIO(assets[f"assets/{paint.texture}_texture.jp2"])).convert("L").resize((200, 200))
+        label = Image.open(io.BytesIO(assets[f"assets/{material.texture}_texture.jp2"])).convert("L").resize((200, 200))
         assert np.corrcoef(drawn.ravel(), np.ravel(label))[0, 1] > 0.95

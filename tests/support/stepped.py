@@ -7,7 +7,7 @@ import numpy as np
 
 from farshore.baking.baker import bake
 from farshore.importing.importer import import_sources
-from farshore.importing.source import Contents, ImportOptions, Source, Tract
+from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion
 from farshore.importing.terrain import cutter
 from farshore.world.cells import Block
 from farshore.world.world import World
@@ -39,12 +39,12 @@ class SteppedGround:
         self._tops = [Terrain(np.pad(region.heights, (0, 1), "edge")) for region in regions]
 
     def baked_world(self, folder: Path):
-        tracts = [
-            Tract(f"Region {number}", Block(region.col, region.row, *(region.size // 256).tolist()))
+        regions = [
+            SourceRegion(f"Region {number}", Block(region.col, region.row, *(region.size // 256).tolist()))
             for number, region in enumerate(self.regions)
         ]
         contents = [Contents(cutter(region.heights, 1, 1, wrap=False), region.water) for region in self.regions]
-        import_sources(folder, [Source("grid", tracts, lambda _: contents)], ImportOptions())
+        import_sources(folder, [Source("grid", regions, lambda _: contents)], ImportOptions())
         world = World(folder)
         bake(world)
         return world

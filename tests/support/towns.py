@@ -9,11 +9,11 @@ import trimesh
 from farshore.baking.baker import bake
 from farshore.importing.gathering import gathered
 from farshore.importing.importer import import_sources
-from farshore.importing.source import Contents, ImportOptions, Source, Tract
+from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion
 from farshore.importing.terrain import cutter
 from farshore.procedural.towns.streets import Town, lay_out
 from farshore.world.cells import Block
-from farshore.world.schema import Job, Plot
+from farshore.world.schema import CellTable, JobTable
 from farshore.world.world import World
 from tests.support import archives, terrains
 from tests.support.archives import linked, new_uuid, part, texture_entry
@@ -73,10 +73,10 @@ def town_source():
     prims = lay_out(Town(90, 92, 100, 8), ground, 20, 1) + lay_out(Town(170, 178, 80, 8, storeys=120), ground, 20, 2)
     prims = [prim for prim in prims if min(prim.position[:2]) > 4 and max(prim.position[:2]) < 252]
 
-    def contents(depot):
-        return [Contents(cutter(heights, 1, 1, wrap=False), objects={(0, 0): depot.put_objects(prims)})]
+    def contents(asset_writer):
+        return [Contents(cutter(heights, 1, 1, wrap=False), objects={(0, 0): asset_writer.put_objects(prims)})]
 
-    return Source("town", [Tract("Town", Block(0, 0, 1, 1))], contents)
+    return Source("town", [SourceRegion("Town", Block(0, 0, 1, 1))], contents)
 
 
 @contextmanager
@@ -92,15 +92,15 @@ def sited(folder, archive=None):
             import_sources(folder / name, [town_source()], options)
         worlds.append(World(folder / name))
     with worlds[0] as built, worlds[1] as bare:
-        bare.run(Plot.update(objects=None))
+        bare.run(CellTable.update(objects=None))
         bake(bare), bake(built)
         yield built, bare, fly_again(built)
 
 
 def fly_again(world):
     """Returns the seconds that it took."""
-    flights = [key for key, result in world.rows(Job.select(Job.key, Job.result)) if b"roofs" in result]
-    world.run(Job.delete().where(Job.key.in_(flights)))
+    flights = [key for key, result in world.rows(JobTable.select(JobTable.key, JobTable.result)) if b"roofs" in result]
+    world.run(JobTable.delete().where(JobTable.key.in_(flights)))
     start = time.perf_counter()
     bake(world)
     return time.perf_counter() - start

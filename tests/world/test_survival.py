@@ -14,10 +14,10 @@ import numpy as np
 import pytest
 
 from farshore.geometry.pose import Pose
-from farshore.scene.offscreen import Studio
+from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import Settings
 from farshore.world.heights import load_heights, load_outline
-from farshore.world.schema import Impostor, Plot, Surface
+from farshore.world.schema import BakedCellTable, CellTable, ImpostorTable
 from farshore.world.world import World
 from tests.support import terrains
 from tests.support.files import contents, ground, picture, write_r32
@@ -86,9 +86,13 @@ def damage(store, asset):
 def test_damage_is_found_drawn_around_and_repaired(farshore, calm):
     whole = picture(farshore, (900, -400, 900), (0, -35), world="calm")[1]
     with World(Path("calm")) as world:
-        for (asset,) in world.rows(Impostor.select(Impostor.mesh).where((Impostor.top == 1) | (Impostor.col == 3))):
+        for (asset,) in world.rows(
+            ImpostorTable.select(ImpostorTable.mesh).where((ImpostorTable.top == 1) | (ImpostorTable.col == 3))
+        ):
             damage(world.derived, asset)
-        world.derived.path(world.rows(Surface.select(Surface.relief).where(Surface.col == 3))[0][0]).unlink()
+        world.derived.path(
+            world.rows(BakedCellTable.select(BakedCellTable.relief).where(BakedCellTable.col == 3))[0][0]
+        ).unlink()
     found = farshore("check", "calm")
     assert (found.code, "farshore bake" in found.out) == (1, True)
     shot = farshore(
@@ -115,7 +119,10 @@ def test_damage_is_found_drawn_around_and_repaired(farshore, calm):
 
 def test_a_damaged_source_is_mended_by_importing_it_again(farshore, calm):
     with World(Path("calm")) as world:
-        damage(world.sources, world.rows(Plot.select(Plot.heights).where(Plot.col == 3, Plot.row == 1))[0][0])
+        damage(
+            world.sources,
+            world.rows(CellTable.select(CellTable.heights).where(CellTable.col == 3, CellTable.row == 1))[0][0],
+        )
     assert "Import land 2,1 again" in farshore("check", "calm").out
     farshore(*IMPORT, "calm", "--replace")
     assert contents("calm/assets") == calm
@@ -127,34 +134,34 @@ def test_a_world_can_be_flown_during_a_bake(farshore, calm):
         outcome = farshore("shot", "w", "-o", "s.png", "--size", "32x32")
         assert (outcome.code, "as it was last baked" in outcome.err) == (0, True)
     rng = np.random.default_rng(0)
-    with World(Path("calm")) as world, Studio(world, Settings.load(size=(64, 64))) as studio:
+    with World(Path("calm")) as world, OffscreenRenderer(world, Settings.load(size=(64, 64))) as renderer:
         write_r32("land.r32", terrains.rough(1536, seed=2))
         with launched(".", *IMPORT, "calm", "--replace") as process:
             while process.poll() is None:
-                forget_heights(studio)
+                forget_heights(renderer)
                 x, y = rng.uniform(400, 1400, 2).tolist()
-                studio.aim(Pose(x, y, 900.0, 0, -90))
-                assert np.isfinite(studio.distances()).all()
-                assert studio.scene.ground_at(x, y) is not None
+                renderer.aim(Pose(x, y, 900.0, 0, -90))
+                assert np.isfinite(renderer.distances()).all()
+                assert renderer.scene.ground_at(x, y) is not None
         assert process.returncode == 0
 
 
-def forget_heights(studio):
+def forget_heights(renderer):
     """As a long flight does. The viewer still knows which assets it had."""
     load_heights.cache_clear()
-    studio.scene.ground.land.points.cache_clear()
-    studio.scene.ground.land.is_smooth.cache_clear()
+    renderer.scene.ground.land.points.cache_clear()
+    renderer.scene.ground.land.is_smooth.cache_clear()
 
 
 def test_a_viewer_goes_on_with_the_new_heights_when_an_import_sweeps_the_old(farshore, calm):
-    with World(Path("calm")) as world, Studio(world, Settings.load(size=(33, 33))) as studio:
-        studio.aim(Pose(900.0, 700.0, 900.0, 0, -90))
+    with World(Path("calm")) as world, OffscreenRenderer(world, Settings.load(size=(33, 33))) as renderer:
+        renderer.aim(Pose(900.0, 700.0, 900.0, 0, -90))
         write_r32("land.r32", np.full((1536, 1536), 77))
         farshore(*IMPORT, "calm", "--replace", "--no-bake")
-        forget_heights(studio)
-        studio.aim(Pose(1200.0, 700.0, 900.0, 0, -90))
-        assert studio.scene.ground_at(900, 700) == pytest.approx(77)
-        assert studio.distances()[16, 16] == pytest.approx(900 - 77, abs=0.1)
+        forget_heights(renderer)
+        renderer.aim(Pose(1200.0, 700.0, 900.0, 0, -90))
+        assert renderer.scene.ground_at(900, 700) == pytest.approx(77)
+        assert renderer.distances()[16, 16] == pytest.approx(900 - 77, abs=0.1)
 
 
 @pytest.mark.parametrize("outline_too", [False, True])
@@ -162,7 +169,9 @@ def test_a_damaged_height_has_a_stand_in(farshore, calm, outline_too):
     (true,) = (point["ground"] for point in farshore("info", "calm", "--json", "--at", "896,384").json["points"])
     with World(Path("calm")) as world:
         ((heights, outline, low),) = world.rows(
-            Plot.select(Plot.heights, Plot.outline, Plot.low).where(Plot.col == 3, Plot.row == 1)
+            CellTable.select(CellTable.heights, CellTable.outline, CellTable.low).where(
+                CellTable.col == 3, CellTable.row == 1
+            )
         )
         for asset in (heights, outline)[: 1 + outline_too]:
             damage(world.sources, asset)
@@ -175,13 +184,13 @@ def test_a_damaged_height_has_a_stand_in(farshore, calm, outline_too):
 
 
 def test_a_viewer_goes_on_when_the_index_is_damaged_under_it(farshore, calm, caplog):
-    with World(Path("calm")) as world, Studio(world, Settings.load(size=(33, 33))) as studio:
-        studio.aim(Pose(400.0, 200.0, 900.0, 0, -90))
+    with World(Path("calm")) as world, OffscreenRenderer(world, Settings.load(size=(33, 33))) as renderer:
+        renderer.aim(Pose(400.0, 200.0, 900.0, 0, -90))
         with Path("calm/index.sqlite").open("r+b") as index:
             index.write(b"x" * 100_000)
         for place in np.arange(400.0, 1500, 200).tolist():
-            studio.aim(Pose(place + 200, place, 900.0, 0, -90))
-            assert studio.distances()[16, 16] < 900 - studio.scene.water_at(place, place)
+            renderer.aim(Pose(place + 200, place, 900.0, 0, -90))
+            assert renderer.distances()[16, 16] < 900 - renderer.scene.water_at(place, place)
     assert "index.sqlite: unreadable" in caplog.text
 
 
@@ -213,9 +222,9 @@ def test_a_moved_read_only_world_opens(farshore, calm):
 def test_tiles_keep_to_their_budget_and_use_it(hill_world):
     def settled(megabytes):
         settings = Settings.load(size=(1280, 720), quality="ultra", tile_memory=megabytes)
-        with Studio(hill_world, settings) as studio:
-            studio.aim(Pose(900.0, -900.0, 600.0))
-            return studio.scene.ground.memory.used / 2**20, studio.scene.ground.memory.coarseness
+        with OffscreenRenderer(hill_world, settings) as renderer:
+            renderer.aim(Pose(900.0, -900.0, 600.0))
+            return renderer.scene.ground.memory.used / 2**20, renderer.scene.ground.memory.coarseness
 
     (tight, coarseness), (ample, _) = settled(48), settled(400)
     assert 24 < tight <= 48 < ample
@@ -224,9 +233,9 @@ def test_tiles_keep_to_their_budget_and_use_it(hill_world):
 
 def test_a_zoom_refines_only_what_it_looks_at(hill_world):
     def tiles(fov, heading):
-        with Studio(hill_world, Settings.load(size=(640, 360), quality="low", fov=fov)) as studio:
-            studio.aim(Pose(1500.0, -2500.0, 600.0, heading))
-            return studio.scene.ground.level_counts()["tile"]
+        with OffscreenRenderer(hill_world, Settings.load(size=(640, 360), quality="low", fov=fov)) as renderer:
+            renderer.aim(Pose(1500.0, -2500.0, 600.0, heading))
+            return renderer.scene.ground.level_counts()["tile"]
 
     assert tiles(8, 180) == tiles(70, 0) < tiles(8, 0) / 3
 

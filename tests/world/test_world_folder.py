@@ -89,7 +89,7 @@ def test_check_opens_nothing_outside_a_foreign_world(farshore, tmp_path, kind):
         asset.unlink()
         asset.symlink_to(pipe)
     else:
-        change_index("UPDATE plot SET heights = ?", str(pipe) if kind == "absolute" else "../../pipe")
+        change_index("UPDATE cell SET heights = ?", str(pipe) if kind == "absolute" else "../../pipe")
     opened = threading.Event()
 
     def wait_for_a_reader():
@@ -112,7 +112,7 @@ def test_a_link_in_a_foreign_world_is_not_written_through(farshore):
 
 def test_an_asset_that_claims_a_vast_size_is_refused(farshore):
     farshore("import", write_r32("a.r32", np.full((256, 256), 30)), "-o", "w", "--no-bake")
-    change_index("UPDATE plot SET heights = ?", source_store(Path("w")).put(zstandard.compress(bytes(300 << 20))))
+    change_index("UPDATE cell SET heights = ?", source_store(Path("w")).put(zstandard.compress(bytes(300 << 20))))
     for words in (["info", "w", "--at", "9,9"], ["bake", "w"]):
         assert "more than the limit of 32 MB" in farshore(*words).err
     Image.new("L", (9000, 8)).save(wide := io.BytesIO(), "JPEG")

@@ -15,7 +15,7 @@ import peewee
 from farshore.common.errors import FarshoreError
 from farshore.common.files import replacing
 from farshore.common.progress import track
-from farshore.world.schema import TABLES, Job
+from farshore.world.schema import TABLES, JobTable
 from farshore.world.store import ASSET_ID, AssetId, Store
 from farshore.world.world import INDEX, UnwritableError, World
 
@@ -71,7 +71,7 @@ def distrust(folder: Path) -> None:
 
 
 def _repair_derived(world: World, changed: set[str]) -> None:
-    rows = (row for table in ("surface", "impostor") for row in world.sql(f"SELECT * FROM {table}"))
+    rows = (row for table in ("baked_cell", "impostor") for row in world.sql(f"SELECT * FROM {table}"))
     drawn = {asset for row in rows for asset in ASSET_ID.findall(str(row))}
     present = set(filter(ASSET_ID.fullmatch, world.derived.names()))
     damaged = _damaged(world.derived, present & changed)
@@ -86,7 +86,7 @@ def _is_index_whole(world: World) -> bool:
     """Return SQLite's verdict. A value that cannot be decoded raises an error."""
     for table in TABLES:
         world.rows(table.select())
-    for (result,) in world.rows(Job.select(Job.result)):
+    for (result,) in world.rows(JobTable.select(JobTable.result)):
         msgspec.msgpack.decode(result)
     return list(world.sql("PRAGMA integrity_check")) == [("ok",)]
 

@@ -50,6 +50,8 @@ def _users_work(folder: Path) -> list[object]:
     }
     try:
         with closing(sqlite3.connect(folder / INDEX, timeout=30)) as index:
+            if index.execute("PRAGMA user_version").fetchone() != (1,):
+                return []  # No later format was ever edited in the cache.
             return [row for query, values in queries.items() for row in index.execute(query, values)]
     except sqlite3.DatabaseError:  # SQLite's own tools may yet recover records from it.
         return list(_UPLOADED_ASSET.findall((folder / INDEX).read_bytes()))

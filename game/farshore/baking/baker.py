@@ -10,16 +10,15 @@ from msgspec.structs import replace
 from farshore.baking import jobs
 from farshore.baking.cells import SURFACE_FIELDS, Baked, CellJobs
 from farshore.baking.jobs import BAKER_VERSION
-from farshore.baking.overflight.jobs import Miniature, TileFrames, TileTown
-from farshore.baking.runner import Crew, Runner
+from farshore.baking.overflight.jobs import StoredImpostor, TileFacades, TileFrames
+from farshore.baking.runner import Runner, WorkerOptions
 from farshore.baking.steps import Steps, WalledShapes, Walls
 from farshore.baking.varregions import RegionPicture, RegionShapes
 from farshore.world.cells import SIDES, Block, Tile
 from farshore.world.checking import without_damage
 from farshore.world.groups import SMALLEST_WITH_IMPOSTORS
-from farshore.world.records import Face, Hints, Level
-from farshore.world.schema import Impostor, Surface
-from farshore.world.snapshot import Deed
+from farshore.world.records import ImpostorFace, Level, RegionRow, ViewerData
+from farshore.world.schema import BakedCellTable, ImpostorTable
 from farshore.world.steps import Border
 from farshore.world.store import AssetId
 from farshore.world.world import UnwritableError, World
@@ -36,24 +35,28 @@ class BakeReport(NamedTuple):
 
 
 def bake(
-    world: World, crew: Crew | None = None, small_groups: bool = False, verify: bool = False, hurry: bool = False
+    world: World,
+    worker_options: WorkerOptions | None = None,
+    small_groups: bool = False,
+    verify: bool = False,
+    opening_view_only: bool = False,
 ) -> BakeReport:
     """Bring everything derived up to date. Until the last step, readers see the previous bake whole.
 
     hurry: fly over only what looms largest in the opening view, and leave the world in need of another bake.
     """
-    with world.writing(), without_damage(world, verify), Runner(world, crew or Crew()) as runner:
+    with world.writing(), without_damage(world, verify), Runner(world, worker_options or WorkerOptions()) as runner:
         cells = CellJobs(world)
         small_groups |= world.properties.bakes_small
         least = 1 if small_groups else SMALLEST_WITH_IMPOSTORS
         groups = set() if world.properties.wrap else {group for group, size in cells.sizes.items() if size >= least}
-        surfaces, tiles = cells.bake(runner, groups, hurry)
+        surfaces, tiles = cells.bake(runner, groups, opening_view_only)
         tops = _bake_pyramids(runner, tiles, groups, world.properties.spacing, cells.steps)
         _add_walls(runner, tiles, cells.steps)
         rows = [*_impostor_rows(tiles, tops), *_varregion_rows(runner, cells.regions, tiles, groups, cells.steps)]
         with world.index.atomic():
-            world.run(Surface.delete())
-            world.run(Impostor.delete())
+            world.run(BakedCellTable.delete())
+            world.run(ImpostorTable.delete())
             world.put_rows(SURFACE_FIELDS, surfaces)
             world.put_rows(_IMPOSTOR_FIELDS, rows)
             changed = runner.built > 0 or world.properties.baked != BAKER_VERSION
@@ -106,7 +109,7 @@ def _bake_pyramids(
             colour, relief, shapes = next(results), next(results), next(results)
             waters = sum((child.waters for child in family if child), Counter[float]())
             afloat = any(child.afloat for child in family if child)
-            town = next(results) if any(child and child.town for child in family) else None
+            facades = next(results) if any(child and child.facades for child in family) else None
             frames = next(results).structures() if any(child and child.frames for child in family) else None
             tiles[tile] = Baked(
                 colour,
@@ -115,7 +118,7 @@ def _bake_pyramids(
                 shapes.grid,
                 waters,
                 afloat=afloat,
-                town=town,
+                facades=facades,
                 frames=frames,
                 has_steps_inside=tile in inside,
             )
@@ -126,12 +129,12 @@ def _parent_jobs(
 ) -> Iterator[jobs.Job[Any]]:
     yield jobs.TileColour(tuple(child.colour.asset if child else None for child in family))
     yield jobs.TileRelief(tuple(child.relief.asset if child else None for child in family))
-    towns = tuple(child.town.maps if child and child.town else None for child in family)
+    facade_maps = tuple(child.facades.maps if child and child.facades else None for child in family)
     inherited = max(child.shapes.grid_error for child in family if child)
     grids = tuple(child.grid if child else None for child in family)
-    yield jobs.TileShapes(grids, inherited, span * spacing, any(towns), span, steps)
-    if any(towns):
-        yield TileTown(towns)
+    yield jobs.TileShapes(grids, inherited, span * spacing, any(facade_maps), span, steps)
+    if any(facade_maps):
+        yield TileFacades(facade_maps)
     if any(frames := tuple(child.frames if child else None for child in family)):
         yield TileFrames(frames)
 
@@ -159,46 +162,46 @@ def _add_walls(runner: Runner, tiles: dict[Tile, Baked], steps: Steps) -> None:
 
 
 _IMPOSTOR_FIELDS = [
-    getattr(Impostor, name)
-    for name in ("estate", "lod", "col", "row", "cols", "rows", "low", "high", "water", "top", "faces")
-] + [Impostor.level, Impostor.mesh, Impostor.hints]
+    getattr(ImpostorTable, name)
+    for name in ("group", "lod", "col", "row", "cols", "rows", "low", "high", "water", "top", "faces")
+] + [ImpostorTable.level, ImpostorTable.mesh, ImpostorTable.viewer_data]
 
 
 def _impostor_rows(tiles: Mapping[Tile, Baked], tops: set[Tile]) -> Iterator[tuple[Any, ...]]:
     whole = {tile for tile, baked in tiles.items() if baked.waters.total() == tile.span**2 and not baked.afloat}
     for tile, baked in tiles.items():
-        shapes, waters, town, high = baked.shapes, baked.waters, baked.town, baked.high
-        emissive = town.emissive if town else None
+        shapes, waters, facades, high = baked.shapes, baked.waters, baked.facades, baked.high
+        emissive = facades.emissive if facades else None
         water = max(sorted(waters), key=waters.__getitem__)
         # A tile has one water level, so it must split before another could be told from it.
         misfit = max(abs(level - water) for level in waters)
         coast = tuple(not whole.issuperset((tile, tile.beside(side))) for side in SIDES)
-        hints = Hints(
+        viewer_data = ViewerData(
             shapes.medium_errors,
             coast,
             baked.relief.asset,
             baked.built_on,
-            town.maps if town else None,
+            facades.maps if facades else None,
             steps=baked.steps,
         )
-        place, picture = (*tile, tile.span, tile.span), (Face(baked.colour.asset, emissive),)
+        place, picture = (*tile, tile.span, tile.span), (ImpostorFace(baked.colour.asset, emissive),)
         common = (*place, shapes.low, shapes.high, water, tile in tops, picture)
         yield (
             *common,
             Level.TILE,
             shapes.tile,
             replace(
-                hints,
+                viewer_data,
                 errors=tuple(max(e, misfit) for e in shapes.errors),
                 structures=baked.frames,
                 sloped=shapes.sloped,
             ),
         )
         if shapes.medium:
-            yield *common, Level.MEDIUM, shapes.medium, hints
+            yield *common, Level.MEDIUM, shapes.medium, viewer_data
         if baked.medium:
             large, ground, relief = baked.medium
-            own = Hints(
+            own = ViewerData(
                 ground.medium_errors,
                 coast,
                 relief.asset,
@@ -218,36 +221,42 @@ def _impostor_rows(tiles: Mapping[Tile, Baked], tops: set[Tile]) -> Iterator[tup
                 own,
             )
         if high:
-            own = replace(hints, errors=(), structures=high.structures())
+            own = replace(viewer_data, errors=(), structures=high.structures())
             yield *place, high.low, high.high, water, tile in tops, _faces(high, emissive), Level.HIGH, high.mesh, own
 
 
-def _faces(miniature: Miniature, ground_emissive: AssetId | None) -> tuple[Face, ...]:
-    ground, *structures = (skin.asset for skin in miniature.skins)
-    return Face(ground, ground_emissive), *(Face(asset, miniature.emissive) for asset in structures)
+def _faces(miniature: StoredImpostor, ground_emissive: AssetId | None) -> tuple[ImpostorFace, ...]:
+    ground, *structures = (texture.asset for texture in miniature.textures)
+    return ImpostorFace(ground, ground_emissive), *(ImpostorFace(asset, miniature.emissive) for asset in structures)
 
 
 def _varregion_rows(
-    runner: Runner, regions: Sequence[Deed], tiles: Mapping[Tile, Baked], groups: set[int], steps: Steps
+    runner: Runner, regions: Sequence[RegionRow], tiles: Mapping[Tile, Baked], groups: set[int], steps: Steps
 ) -> Iterator[tuple[Any, ...]]:
-    wide = [deed for deed in regions if deed.block[2:] != (1, 1) and deed.estate in groups]
+    wide = [region_row for region_row in regions if region_row.block[2:] != (1, 1) and region_row.group in groups]
     todo: list[jobs.Job[Any]] = []
-    for deed in wide:
-        own, cols = [tiles[Tile(deed.estate or 0, 0, *cell)] for cell in deed.block.cells()], deed.block.cols
-        todo.append(RegionShapes(tuple(cell.grid for cell in own), cols, any(cell.town for cell in own)))
+    for region_row in wide:
+        own, cols = (
+            [tiles[Tile(region_row.group or 0, 0, *cell)] for cell in region_row.block.cells()],
+            region_row.block.cols,
+        )
+        todo.append(RegionShapes(tuple(cell.grid for cell in own), cols, any(cell.facades for cell in own)))
         todo.append(RegionPicture(tuple(cell.colour.asset for cell in own), cols))
-        todo.append(RegionPicture(tuple(cell.town.emissive if cell.town else None for cell in own), cols))
+        todo.append(RegionPicture(tuple(cell.facades.emissive if cell.facades else None for cell in own), cols))
     results = runner.run(todo, "Baking varregions")
     walled = {
         number: WalledShapes(results[3 * number], walls)
-        for number, deed in enumerate(wide)
-        if (walls := Walls(steps.feet_around(deed.estate or 0, deed.block))).are_needed
+        for number, region_row in enumerate(wide)
+        if (walls := Walls(steps.feet_around(region_row.group or 0, region_row.block))).are_needed
     }
     for number, shapes in zip(walled, runner.run(walled.values(), "Closing steps"), strict=True):
         results[3 * number] = shapes
-    for number, deed in enumerate(wide):
+    for number, region_row in enumerate(wide):
         shapes, colour, emissive = results[3 * number : 3 * number + 3]
         shines = any(todo[3 * number + 2].pictures)  # type: ignore[attr-defined]
-        faces, hints = (Face(colour.asset, emissive.asset if shines else None),), Hints(shapes.errors, (), "")
-        place = deed.estate, 0, *deed.block, shapes.low, shapes.high, deed.water
-        yield *place, False, faces, Level.MEDIUM, shapes.tile, hints
+        faces, viewer_data = (
+            (ImpostorFace(colour.asset, emissive.asset if shines else None),),
+            ViewerData(shapes.errors, (), ""),
+        )
+        place = region_row.group, 0, *region_row.block, shapes.low, shapes.high, region_row.water
+        yield *place, False, faces, Level.MEDIUM, shapes.tile, viewer_data

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from farshore.common.arrays import Bytes, Floats
 from farshore.formats.maptiles import WATER, decode_tile
-from farshore.terrain import colour, layering, relief
+from farshore.terrain import colour, ground_layers, relief
 from farshore.terrain.pyramid import Grid, TileGrid, merge_grids, merge_pictures, merge_relief
 from farshore.terrain.surroundings import join_around, join_outlines
 from farshore.terrain.tin import TOLERANCES, triangulate, triangulate_between_steps
@@ -16,7 +16,7 @@ from farshore.world.cells import AROUND, CELL, Cell
 from farshore.world.ground_mesh import pack_grades
 from farshore.world.heights import OUTLINE_STRIDE, load_heights, load_outline, with_shared_edges
 from farshore.world.packing import pack, pack_maps, pack_picture, unpack, unpack_maps, unpack_picture
-from farshore.world.records import Cover, Layering
+from farshore.world.records import GroundCover, GroundLayers
 from farshore.world.steps import Border
 from farshore.world.store import AssetId, Store
 
@@ -42,7 +42,7 @@ class Single(Struct, frozen=True):
         return [self.asset]
 
 
-class Shapes(Struct, frozen=True):
+class GroundMeshes(Struct, frozen=True):
     low: float
     high: float
     tile: AssetId
@@ -74,7 +74,7 @@ class CellColour(Job[Single], frozen=True):
     phase: Cell
     spacing: float
     water: float
-    cover: Cover
+    cover: GroundCover
 
     def run(self, stores: Stores) -> Single:
         near = join_around(_heights(stores, self.around), colour.MARGIN, colour.MARGIN)
@@ -85,11 +85,11 @@ class CellColour(Job[Single], frozen=True):
 class LayeredColour(Job[Single], frozen=True):
     quad: Assets
     phase: Cell
-    layering: Layering
+    ground_layers: GroundLayers
 
     def run(self, stores: Stores) -> Single:
-        layers = layering.layer_map(cell_grid(stores, self.quad).points, self.phase, self.layering)
-        return Single(stores.derived.put(pack_picture(layering.layered_colour(layers, self.layering))))
+        layers = ground_layers.layer_map(cell_grid(stores, self.quad).points, self.phase, self.ground_layers)
+        return Single(stores.derived.put(pack_picture(ground_layers.layered_colour(layers, self.ground_layers))))
 
 
 class MapColour(Job[Single], frozen=True):
@@ -105,7 +105,7 @@ class MapRelief(Job[Single], frozen=True):
     picture: AssetId | None
 
     def run(self, stores: Stores) -> Single:
-        maps = relief.level_maps(layering.depth_in_picture(_map_tile(stores, self.picture)))
+        maps = relief.level_maps(ground_layers.depth_in_picture(_map_tile(stores, self.picture)))
         return Single(stores.derived.put(pack_maps(maps)))
 
 
@@ -127,26 +127,26 @@ class CellRelief(Job[Single], frozen=True):
         return Single(stores.derived.put(pack_maps(maps)))
 
 
-class CellShapes(Job[Shapes], frozen=True):
-    gives: ClassVar[type] = Shapes
+class CellShapes(Job[GroundMeshes], frozen=True):
+    gives: ClassVar[type] = GroundMeshes
     quad: Assets
     spacing: float
 
-    def run(self, stores: Stores) -> Shapes:
+    def run(self, stores: Stores) -> GroundMeshes:
         return cell_shapes(stores, cell_grid(stores, self.quad), self.spacing)
 
 
-class LevelShapes(Job[Shapes], frozen=True):
+class LevelShapes(Job[GroundMeshes], frozen=True):
     """Of a cell with no heights."""
 
-    gives: ClassVar[type] = Shapes
+    gives: ClassVar[type] = GroundMeshes
     height: float
 
-    def run(self, stores: Stores) -> Shapes:
+    def run(self, stores: Stores) -> GroundMeshes:
         grid = Grid.level(self.height)
         grades, errors = triangulate(*grid, TOLERANCES[-1:])
         tile = stores.derived.put(pack_grades(grades))
-        return Shapes(self.height, self.height, tile, tuple(errors), grid=stores.derived.put(pack(grid)))
+        return GroundMeshes(self.height, self.height, tile, tuple(errors), grid=stores.derived.put(pack(grid)))
 
 
 class TileColour(Job[Single], frozen=True):
@@ -165,8 +165,8 @@ class TileRelief(Job[Single], frozen=True):
         return Single(stores.derived.put(pack_maps(merge_relief(quarters))))
 
 
-class TileShapes(Job[Shapes], frozen=True):
-    gives: ClassVar[type] = Shapes
+class TileShapes(Job[GroundMeshes], frozen=True):
+    gives: ClassVar[type] = GroundMeshes
     quarters: tuple[AssetId | Assets | None, ...]  # a tile's grid, or a cell's quad of heights
     inherited_error: float
     texel: float  # metres
@@ -174,7 +174,7 @@ class TileShapes(Job[Shapes], frozen=True):
     span: int  # cells along its side
     steps: tuple[Border, ...]  # inside it, in cells from its corner
 
-    def run(self, stores: Stores) -> Shapes:
+    def run(self, stores: Stores) -> GroundMeshes:
         cuts = Cuts.along(self.steps, (CELL, CELL), CELL // self.span) if self.steps else None
         grid, added = merge_grids([_tile_grid(stores, quarter) if quarter else None for quarter in self.quarters], cuts)
         # A wall is never more than a texel out of place.
@@ -194,7 +194,7 @@ class TileShapes(Job[Shapes], frozen=True):
                 grid.corners, grid.covered, uncut, tolerances[-1:], _SLOPED_TRIANGLES, False
             )
             sloped = stores.derived.put(pack_grades(few))
-        return Shapes(
+        return GroundMeshes(
             low=float(np.nanmin(heights)),
             high=float(np.nanmax(heights)),
             tile=stores.derived.put(pack_grades(grades)),
@@ -205,12 +205,12 @@ class TileShapes(Job[Shapes], frozen=True):
         )
 
 
-def cell_shapes(stores: Stores, grid: Grid, spacing: float, walls: bool = False) -> Shapes:
+def cell_shapes(stores: Stores, grid: Grid, spacing: float, walls: bool = False) -> GroundMeshes:
     grades, errors = triangulate(*grid, [t * spacing for t in TOLERANCES], MOST_TRIANGLES, walls)
     low, high, tile = float(grid.points.min()), float(grid.points.max()), stores.derived.put(pack_grades(grades[1:]))
     if walls:
-        return Shapes(low, high, tile, tuple(errors[1:]), grid=stores.derived.put(pack(grid)))
-    return Shapes(low, high, tile, tuple(errors[1:]), stores.derived.put(pack_grades(grades)), tuple(errors))
+        return GroundMeshes(low, high, tile, tuple(errors[1:]), grid=stores.derived.put(pack(grid)))
+    return GroundMeshes(low, high, tile, tuple(errors[1:]), stores.derived.put(pack_grades(grades)), tuple(errors))
 
 
 def _map_tile(stores: Stores, picture: AssetId | None) -> Bytes:

@@ -24,7 +24,7 @@ _BATCH = 48  # in the weights of jobs; neighbours in one batch share decoded hei
 _WORTH_A_POOL = 200  # less work ends before the workers have started
 
 
-class Crew(NamedTuple):
+class WorkerOptions(NamedTuple):
     """Who does the jobs."""
 
     processes: int | None = None  # None: one a core
@@ -32,12 +32,14 @@ class Crew(NamedTuple):
 
 
 class Runner:
-    def __init__(self, world: World, crew: Crew) -> None:
-        self._world, self._scheduler = world, crew.scheduler
-        self._processes = crew.processes or CORES
+    def __init__(self, world: World, worker_options: WorkerOptions) -> None:
+        self._world, self._scheduler = world, worker_options.scheduler
+        self._processes = worker_options.processes or CORES
         self._pool: Executor | None = None
         self._closing = ExitStack()
-        self._remembered: dict[bytes, bytes] = dict(world.rows(schema.Job.select(schema.Job.key, schema.Job.result)))
+        self._remembered: dict[bytes, bytes] = dict(
+            world.rows(schema.JobTable.select(schema.JobTable.key, schema.JobTable.result))
+        )
         self._stored = world.derived.names()
         self._results: dict[bytes, Any] = {}
         self.built = 0
@@ -68,7 +70,7 @@ class Runner:
         for results, batch in zip(track(done, label, len(batches)), batches.values(), strict=True):
             self._results.update(zip(batch, results, strict=True))
             rows = [(key, msgspec.msgpack.encode(self._results[key])) for key in batch]
-            self._world.put_rows([schema.Job.key, schema.Job.result], rows)
+            self._world.put_rows([schema.JobTable.key, schema.JobTable.result], rows)
         self.built += len(fresh)
         return [self._results[key] for key in keys]
 
@@ -77,7 +79,7 @@ class Runner:
         stale = [key for key in self._remembered if key not in self._results]
         with self._world.index.atomic():
             for keys in chunked(stale, 500):
-                self._world.run(schema.Job.delete().where(schema.Job.key.in_(keys)))
+                self._world.run(schema.JobTable.delete().where(schema.JobTable.key.in_(keys)))
         wanted = {asset for result in self._results.values() for asset in result.assets()}
         self._world.derived.remove(self._stored - wanted)
         return len(stale)

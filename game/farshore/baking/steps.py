@@ -9,14 +9,14 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from farshore.baking.jobs import Job, Shapes, Stores
+from farshore.baking.jobs import GroundMeshes, Job, Stores
 from farshore.baking.runner import Runner
 from farshore.terrain.tin import TOLERANCES
 from farshore.terrain.walls import with_walls
 from farshore.world.cells import CELL, SIDES, Block, Cell, Tile
-from farshore.world.ground_mesh import Mesh, pack_grades, unpack_grades
+from farshore.world.ground_mesh import GroundMesh, pack_grades, unpack_grades
 from farshore.world.heights import AFLOAT, load_heights
-from farshore.world.snapshot import Deed, Layers
+from farshore.world.records import CellRow, RegionRow
 from farshore.world.steps import Border, borders_after, step_height
 from farshore.world.store import AssetId
 
@@ -66,14 +66,14 @@ class Walls(NamedTuple):
         return self.inside or any(self.sides)
 
 
-class WalledShapes(Job[Shapes], frozen=True):
+class WalledShapes(Job[GroundMeshes], frozen=True):
     """The same meshes with their walls, in a box that reaches down to the walls' feet."""
 
-    gives: ClassVar[type] = Shapes
-    shapes: Shapes
+    gives: ClassVar[type] = GroundMeshes
+    shapes: GroundMeshes
     walls: Walls
 
-    def run(self, stores: Stores) -> Shapes:
+    def run(self, stores: Stores) -> GroundMeshes:
         shapes = self.shapes
         feet = (*self.walls.feet, shapes.low if self.walls.inside else None)
         bottoms = [math.inf if foot is None else foot - _FOOTING for foot in feet]
@@ -86,7 +86,7 @@ class WalledShapes(Job[Shapes], frozen=True):
                 metres = shapes.low + (mesh.vertices[:, 2] + 0.5).astype(float) * (shapes.high - shapes.low)
                 vertices = np.column_stack([mesh.vertices[:, :2], (metres - low) / height - 0.5])
                 unit_feet = [(bottom - low) / height - 0.5 for bottom in bottoms]
-                grades.append(with_walls(Mesh(vertices, mesh.triangles), unit_feet))
+                grades.append(with_walls(GroundMesh(vertices, mesh.triangles), unit_feet))
             return stores.derived.put(pack_grades(grades))
 
         return replace(
@@ -101,23 +101,27 @@ class WalledShapes(Job[Shapes], frozen=True):
 class Steps:
     """All the steps of a world."""
 
-    def __init__(self, plots: Mapping[Cell, Layers], deeds: Mapping[Cell, Deed], spacing: float) -> None:
+    def __init__(
+        self, cell_rows: Mapping[Cell, CellRow], region_rows: Mapping[Cell, RegionRow], spacing: float
+    ) -> None:
         self.heights: dict[Border, float] = {}  # metres, at the tallest
-        self._plots = plots
-        self._deeds = deeds
+        self._cell_rows = cell_rows
+        self._region_rows = region_rows
         self._spacing = spacing
         self._region_lows: dict[int, float] = {}
-        for cell, plot in plots.items():
-            self._region_lows[plot.region] = min(self._span(cell)[0], self._region_lows.get(plot.region, math.inf))
+        for cell, cell_row in cell_rows.items():
+            self._region_lows[cell_row.region] = min(
+                self._span(cell)[0], self._region_lows.get(cell_row.region, math.inf)
+            )
 
     def find(self, runner: Runner, cells: Iterable[Cell]) -> None:
         """Compare each cell with its east and north neighbours, in this order of cells."""
         todo: dict[Cell, FindSteps] = {}
         for cell in cells:
-            own = self._plots[cell]
+            own = self._cell_rows[cell]
             compared: list[AssetId | None] = []
             for border in borders_after(cell):
-                other = self._plots.get(border.after)
+                other = self._cell_rows.get(border.after)
                 compared.append(other.heights if other and other.region != own.region else None)
                 if other and not (own.heights and other.heights):
                     self._note(border, self._widest_gap(border))
@@ -155,10 +159,10 @@ class Steps:
             row = block.row + (block.rows - 1) * (dy > 0)
             rim = Block(col, row, 1 if dx else block.cols, 1 if dy else block.rows)
             lows = [
-                self._region_lows[self._plots[beyond].region]
+                self._region_lows[self._cell_rows[beyond].region]
                 for cell in rim.cells()
                 if Border.between(cell, beyond := (cell[0] + dx, cell[1] + dy)) in self.heights
-                and self._deeds[cell].estate == self._deeds[beyond].estate == group
+                and self._region_rows[cell].group == self._region_rows[beyond].group == group
             ]
             feet.append(min(*lows, lows_beside.get((dx, dy), math.inf)) if lows else None)
         return tuple(feet)
@@ -169,10 +173,10 @@ class Steps:
 
     def _span(self, cell: Cell) -> tuple[float, float]:
         """Return the lowest and highest metres of a cell as it is drawn."""
-        plot = self._plots[cell]
-        if plot.low is None or plot.high is None:
-            return (self._deeds[cell].water + AFLOAT,) * 2
-        return plot.low, plot.high
+        cell_row = self._cell_rows[cell]
+        if cell_row.low is None or cell_row.high is None:
+            return (self._region_rows[cell].water + AFLOAT,) * 2
+        return cell_row.low, cell_row.high
 
     def _widest_gap(self, border: Border) -> float:
         """A cell with no heights is drawn level, and meets nothing but another at the same level."""
@@ -180,4 +184,4 @@ class Steps:
         return max(high - other_low, other_high - low)
 
     def _tile_of(self, cell: Cell, lod: int) -> Tile:
-        return Tile(self._deeds[cell].estate or 0, lod, cell[0] >> lod << lod, cell[1] >> lod << lod)
+        return Tile(self._region_rows[cell].group or 0, lod, cell[0] >> lod << lod, cell[1] >> lod << lod)

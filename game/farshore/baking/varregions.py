@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from farshore.baking.jobs import MOST_TRIANGLES, Assets, Job, Shapes, Single, Stores, grid_of
+from farshore.baking.jobs import MOST_TRIANGLES, Assets, GroundMeshes, Job, Single, Stores, grid_of
 from farshore.terrain.pyramid import Grid
 from farshore.terrain.tin import TOLERANCES, triangulate
 from farshore.world.cells import CELL
@@ -15,13 +15,13 @@ from farshore.world.store import AssetId
 _PICTURE = 1024  # pixels along its longer side, at most
 
 
-class RegionShapes(Job[Shapes], frozen=True):
-    gives: ClassVar[type] = Shapes
+class RegionShapes(Job[GroundMeshes], frozen=True):
+    gives: ClassVar[type] = GroundMeshes
     grids: tuple[AssetId | Assets, ...]  # of its cells, row by row
     cols: int
     walls: bool
 
-    def run(self, stores: Stores) -> Shapes:
+    def run(self, stores: Stores) -> GroundMeshes:
         rows, points = len(self.grids) // self.cols, np.zeros((CELL + 1, CELL + 1), np.float32)
         summit = -np.inf, 0, 0
         for number, asset in enumerate(self.grids):
@@ -36,7 +36,9 @@ class RegionShapes(Job[Shapes], frozen=True):
         points[summit[1:]] = summit[0]
         tolerances = [tolerance * max(rows, self.cols) for tolerance in TOLERANCES]
         grades, errors = triangulate(*Grid.level(0)._replace(points=points), tolerances, MOST_TRIANGLES, self.walls)
-        return Shapes(float(points.min()), float(points.max()), stores.derived.put(pack_grades(grades)), tuple(errors))
+        return GroundMeshes(
+            float(points.min()), float(points.max()), stores.derived.put(pack_grades(grades)), tuple(errors)
+        )
 
 
 class RegionPicture(Job[Single], frozen=True):

@@ -37,12 +37,12 @@ def landmark() -> None:
 @_heading
 @_scale
 @_up
-def add_landmark(folder: Path, what: str, name: str | None, **siting: Any) -> None:
+def add_landmark(folder: Path, what: str, name: str | None, **placement: Any) -> None:
     """Add the built-in lighthouse, or an OBJ, GLB or DAE model."""
     from farshore.editing import landmarks
 
     with then_baked(folder) as world:
-        name, notes = landmarks.add_landmark(world, what, name, landmarks.Siting(**siting))
+        name, notes = landmarks.add_landmark(world, what, name, landmarks.LandmarkPlacement(**placement))
     say(f"Added {name!r}.")
     _say_notes(notes)
 

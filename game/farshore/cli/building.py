@@ -22,14 +22,14 @@ def import_(names: tuple[str, ...], folder: Path, dry_run: bool, no_bake: bool, 
     """Create a world, or add to one, from archives, terrain files, layouts, map tiles, or folders of these."""
     from farshore.api.cache import refuse_cached
     from farshore.importing.gathering import gathered
-    from farshore.importing.importer import import_sources, rehearse
+    from farshore.importing.importer import dry_run_import, import_sources
     from farshore.importing.source import ImportOptions
     from farshore.importing.summary import summary
 
     refuse_cached(folder)
     options = ImportOptions(**given)
     with gathered(names, options, keep_fetched=dry_run) as (sources, notes):
-        report = (rehearse if dry_run else import_sources)(folder, sources, options)
+        report = (dry_run_import if dry_run else import_sources)(folder, sources, options)
     for line in summary(report, notes, dry_run):
         say(line)
     if not dry_run:
@@ -92,10 +92,10 @@ def bake(name: str, small_groups: bool, jobs: int | None, scheduler: str | None,
     """Bring a world's maps and impostors up to date."""
     from farshore.api.opening import open_world
     from farshore.baking import baker
-    from farshore.baking.runner import Crew
+    from farshore.baking.runner import WorkerOptions
 
     with open_world(name) as world:
-        report = baker.bake(world, Crew(jobs, scheduler), small_groups, verify)
+        report = baker.bake(world, WorkerOptions(jobs, scheduler), small_groups, verify)
     if as_json:
         say_json(report._asdict())
     else:

@@ -15,7 +15,7 @@ from farshore.common.files import replacing
 from farshore.common.wording import counted, listed
 
 if TYPE_CHECKING:
-    from farshore.exporting.folder import Outbox
+    from farshore.exporting.folder import ExportFolder
 
 _world = click.argument("name", metavar="WORLD")
 _grid = click.option("--grid", metavar="NAME", help="The grid, such as agni. Needed once there are uploads to several.")
@@ -47,44 +47,46 @@ def export(
     from farshore.exporting.batches import export_batches, export_region_batch
     from farshore.exporting.choosing import baked_items, baked_region
     from farshore.exporting.folder import exporting_into
-    from farshore.exporting.slots import Wishes
+    from farshore.exporting.slots import ExportOptions
     from farshore.exporting.uploads import uploaded
     from farshore.exporting.whole_group import SCENE, export_whole, file_for_group
     from farshore.world.summary import main_group
 
     refuse_cached(folder)
-    wishes = Wishes(**given)
+    options = ExportOptions(**given)
     with opened(name) as world:
         only = baked_region(world, region) if region else None
         group = only.group if only else main_group(world)
         items = baked_items(world, group) if kind == "scene" else [only] if only else baked_items(world)
-        with exporting_into(folder) as outbox:
+        with exporting_into(folder) as export_folder:
             if kind == "scene":
-                export_whole(world.derived, items, outbox, file_for_group(items, outbox) if only else SCENE)
+                export_whole(
+                    world.derived, items, export_folder, file_for_group(items, export_folder) if only else SCENE
+                )
             elif kind == "oar":
-                files = files_for_region(only, outbox) if only else ArchiveFiles()
-                export_archive(world.derived, items, group, (grid or "opensim").lower(), wishes, outbox, files)
+                files = files_for_region(only, export_folder) if only else ArchiveFiles()
+                export_archive(world.derived, items, group, (grid or "opensim").lower(), options, export_folder, files)
             else:
                 uuids = {} if everything else uploaded(world, grid, only)[1]
                 if only:
-                    export_region_batch(world.derived, only, uuids, kind, wishes, outbox)
+                    export_region_batch(world.derived, only, uuids, kind, options, export_folder)
                 else:
-                    export_batches(world.derived, items, uuids, kind, wishes, outbox)
-    _say_exported(outbox, folder, kind, wishes.land_impact)
+                    export_batches(world.derived, items, uuids, kind, options, export_folder)
+    _say_exported(export_folder, folder, kind, options.land_impact)
 
 
-def _say_exported(outbox: "Outbox", folder: Path, kind: str, budget: float | None) -> None:
+def _say_exported(export_folder: "ExportFolder", folder: Path, kind: str, budget: float | None) -> None:
     from farshore.exporting.manifest import MANIFEST
 
-    if not outbox.objects:
+    if not export_folder.objects:
         say("Nothing has changed since the last recorded upload. --everything exports it all.")
         return
-    first_file = folder / outbox.objects[0]["files"][0]
+    first_file = folder / export_folder.objects[0]["files"][0]
     place = first_file if kind in ("oar", "scene") else folder
-    say(f"Exported {counted(len(outbox.objects), 'object')} to {place}; {MANIFEST} lists them.")
-    if outbox.removed:
-        say(f"Removed {counted(outbox.removed, 'file')} of an earlier export, which these replace.")
-    if impacts := [one["land_impact"] for one in outbox.objects if "land_impact" in one]:
+    say(f"Exported {counted(len(export_folder.objects), 'object')} to {place}; {MANIFEST} lists them.")
+    if export_folder.removed:
+        say(f"Removed {counted(export_folder.removed, 'file')} of an earlier export, which these replace.")
+    if impacts := [one["land_impact"] for one in export_folder.objects if "land_impact" in one]:
         each = f", from {min(impacts):g} to {max(impacts):g} each" if min(impacts) < max(impacts) else ""
         say(f"Estimated land impact: {round(sum(impacts), 1):,g} in all{each}.")
         if over := sum(impact > (budget or impact) for impact in impacts):

@@ -42,12 +42,12 @@ def info(name: str, places: tuple[tuple[float, float], ...], as_json: bool) -> N
 def map_(name: str, picture: Path, size: int, groups: bool, names: bool, around: str | None) -> None:
     """Save a north-up picture of a world."""
     from farshore.baking.baker import bake_for_viewing
-    from farshore.exporting.map_picture import save_chart
+    from farshore.exporting.map_picture import save_map
 
     check_output(picture, name)
     with opened(name) as world:
         bake_for_viewing(world)
-        col, row, cols, rows = save_chart(world, picture, size, groups, names, around)
+        col, row, cols, rows = save_map(world, picture, size, groups, names, around)
     say(f"Saved {picture}: {cols} x {rows} cells from {col},{row}.")
 
 

@@ -33,11 +33,11 @@ def fly(name: str, tour: bool, **given: Any) -> None:
             _render_instead(world, settings, pose)
         return
     from farshore.importing.source import ImportOptions
-    from farshore.play.app import Game, Outing
+    from farshore.play.app import Destination, Game
 
     at, look, picture = _camera(given)
     with watching_the_driver():
-        Game(Outing(name, ImportOptions(**given), at, look, tour), picture).run()
+        Game(Destination(name, ImportOptions(**given), at, look, tour), picture).run()
 
 
 @click.command()

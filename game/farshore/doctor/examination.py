@@ -13,7 +13,7 @@ from farshore.doctor import known_scene
 from farshore.doctor.records import WINDOW, Context, Driver, Timing
 from farshore.scene.display import NO_OPENGL, WINDOW_MODULE, host_on, is_software, make_buffer, shared_host
 from farshore.scene.engine_log import EngineLog
-from farshore.scene.offscreen import Studio, capture
+from farshore.scene.offscreen import OffscreenRenderer, capture
 from farshore.scene.shading import failed_shaders, shader_of
 from farshore.scene.variants import VARIANTS
 
@@ -45,14 +45,14 @@ def draw_known_scene(context: Context) -> None:
     with (
         tempfile.TemporaryDirectory(prefix="farshore-doctor-") as folder,
         known_scene.make_world(Path(folder) / "world") as world,
-        Studio(world, known_scene.settings(), _host(context)) as studio,
+        OffscreenRenderer(world, known_scene.settings(), _host(context)) as renderer,
     ):
-        studio.aim(known_scene.POSE)
-        faults = known_scene.faults_in(studio.picture(), studio.distances())
+        renderer.aim(known_scene.POSE)
+        faults = known_scene.faults_in(renderer.picture(), renderer.distances())
         seconds = []
         for _ in range(_TIMED_FRAMES):
             start = time.perf_counter()
-            capture(studio.buffer)
+            capture(renderer.buffer)
             seconds.append(time.perf_counter() - start)
     context.scene = Timing(known_scene.SIZE, round(statistics.median(seconds) * 1000, 1), right=not faults)
     context.problems += faults

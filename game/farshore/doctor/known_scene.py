@@ -9,11 +9,11 @@ import numpy as np
 from farshore.baking.baker import bake
 from farshore.common.arrays import Bytes, Floats
 from farshore.geometry.pose import Pose
-from farshore.geometry.prim_builders import plain, solid
+from farshore.geometry.prim_builders import plain, standing_prim
 from farshore.importing.importer import import_sources
-from farshore.importing.source import Contents, ImportOptions, Source, Tract
+from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion
 from farshore.scene.settings import Settings
-from farshore.world.asset_writer import Depot
+from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import CELL, Block
 from farshore.world.world import World
 
@@ -52,12 +52,12 @@ def settings() -> Settings:
 
 
 def make_world(folder: Path) -> World:
-    def contents(depot: Depot) -> list[Contents]:
-        box = solid(_BOX_FOOT, _BOX_SIZE, plain((220, 30, 30)))
+    def contents(asset_writer: AssetWriter) -> list[Contents]:
+        box = standing_prim(_BOX_FOOT, _BOX_SIZE, plain((220, 30, 30)))
         flat = np.full((CELL, CELL), _GROUND, np.float32)
-        return [Contents(lambda col, row: flat, _WATER, objects={(0, 0): depot.put_objects([box])})]
+        return [Contents(lambda col, row: flat, _WATER, objects={(0, 0): asset_writer.put_objects([box])})]
 
-    import_sources(folder, [Source("the known scene", [Tract("Strip", _STRIP)], contents)], ImportOptions())
+    import_sources(folder, [Source("the known scene", [SourceRegion("Strip", _STRIP)], contents)], ImportOptions())
     world = World(folder)
     bake(world)
     return world

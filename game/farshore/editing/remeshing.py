@@ -66,9 +66,9 @@ def _samples(model: Model, picture_of: Callable[[int], Bytes]) -> tuple[Floats, 
     owner = np.repeat(np.arange(len(areas)), np.ceil(areas * (_SAMPLES / areas.sum())).astype(int))
     shares = rng.random((len(owner), 2), np.float32)
     shares = np.where(shares.sum(axis=1, keepdims=True) > 1, 1 - shares, shares)
-    uvs, slots = _between(model.uvs[model.triangles], owner, shares) % 1, model.run_slot[triangle_runs(model)][owner]
+    uvs, slots = _between(model.uvs[model.triangles], owner, shares) % 1, model.run_texture[triangle_runs(model)][owner]
     colours = np.empty((len(owner), 3), np.uint8)
-    for slot in np.unique(model.run_slot):
+    for slot in np.unique(model.run_texture):
         pixels, own = picture_of(int(slot)), slots == slot
         x, y = (uvs[own] * (np.array(pixels.shape[1::-1]) - 1e-3)).astype(int).T
         colours[own] = pixels[y, x, :3]

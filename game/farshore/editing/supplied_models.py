@@ -16,16 +16,16 @@ from farshore.editing.additions import additions, changing_additions, erase, rec
 from farshore.editing.remeshing import remeshed
 from farshore.formats import odm
 from farshore.formats.errors import FormatError, reading
-from farshore.formats.models import MAX_SIZE, Part, Up, bounds_of, check_size, read_model
+from farshore.formats.models import MAX_SIZE, ModelPart, Up, bounds_of, check_size, read_model
 from farshore.geometry.model import Model
-from farshore.geometry.model_editing import joined, model_of
+from farshore.geometry.model_editing import join_models, model_of
 from farshore.geometry.pose import Pose
 from farshore.terrain.cell_models import GROUND_TRIANGLES, HIGH_TRIANGLES, cropped_to_cell
-from farshore.world.asset_writer import Depot
+from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import CELL, Block
 from farshore.world.heights import Land
 from farshore.world.models import pack_model
-from farshore.world.records import Supplied
+from farshore.world.records import SuppliedModel
 from farshore.world.world import World
 
 _OWNS_GROUND = 0.85  # a model that covers this share of a cell is taken to include its ground
@@ -41,20 +41,20 @@ class Alignment(NamedTuple):
 
 def install_model(world: World, path: Path, region_name: str | None, alignment: Alignment) -> tuple[str, list[str]]:
     """Returns the region's name, and what was assumed."""
-    with changing_additions(world) as depot, reading(path):
+    with changing_additions(world) as asset_writer, reading(path):
         name, region = region_named(world, region_name)
-        erase(world, [added for added in additions(world, Supplied) if added.region == name])
+        erase(world, [added for added in additions(world, SuppliedModel) if added.region == name])
         land = Land(world)
         parts, notes = _aligned(path, alignment, region.block, land)
         cells = list(Block(0, 0, *region.block[2:]).cells())
         kept = reduced = 0
         for col, row in track(cells, "Reducing the model", len(cells)):
             own = [part.moved(np.eye(3), np.array([-col * CELL, -row * CELL, 0.0])) for part in parts]
-            model = cropped_to_cell(joined([_model(part, slot) for slot, part in enumerate(own)]))
+            model = cropped_to_cell(join_models([_model(part, slot) for slot, part in enumerate(own)]))
             if len(model.triangles):
                 _check_height(model, land.points((region.block.col + col, region.block.row + row)), region.water)
                 owns_ground = _owns_ground(model)
-                supplied = _supplied(model, parts, depot, owns_ground)
+                supplied = _supplied(model, parts, asset_writer, owns_ground)
                 record(world, region, path.name, supplied, Pose(col * CELL, row * CELL, 0.0))
                 kept += 1
                 reduced += len(model.triangles) > _budget(owns_ground)
@@ -72,13 +72,13 @@ def install_model(world: World, path: Path, region_name: str | None, alignment: 
 def remove_model(world: World, region_name: str | None) -> str:
     with changing_additions(world):
         name, _ = region_named(world, region_name)
-        if not (own := [added for added in additions(world, Supplied) if added.region == name]):
+        if not (own := [added for added in additions(world, SuppliedModel) if added.region == name]):
             raise FarshoreError(f"{world.folder}: {name!r} has no supplied model.")
         erase(world, own)
     return name
 
 
-def _aligned(path: Path, alignment: Alignment, block: Block, land: Land) -> tuple[list[Part], list[str]]:
+def _aligned(path: Path, alignment: Alignment, block: Block, land: Land) -> tuple[list[ModelPart], list[str]]:
     surveyed = odm.model_offset(path)
     parts, notes = read_model(path, alignment.up or (None if surveyed is None else "z"), usual_up=None)
     check_size(parts, alignment.scale)
@@ -105,9 +105,9 @@ def _aligned(path: Path, alignment: Alignment, block: Block, land: Land) -> tupl
     return [part.moved(np.eye(3), offset) for part in parts], notes
 
 
-def _model(part: Part, slot: int) -> Model:
-    positions, normals, uvs = np.split(part.surface.vertices, (3, 6), axis=1)
-    return model_of(positions, normals, uvs, part.surface.triangles, slot)
+def _model(part: ModelPart, slot: int) -> Model:
+    positions, normals, uvs = np.split(part.face_mesh.vertices, (3, 6), axis=1)
+    return model_of(positions, normals, uvs, part.face_mesh.triangles, slot)
 
 
 def _check_height(model: Model, ground: Floats | None, water: float) -> None:
@@ -131,7 +131,7 @@ def _budget(owns_ground: bool) -> int:
     return HIGH_TRIANGLES if owns_ground else HIGH_TRIANGLES - GROUND_TRIANGLES
 
 
-def _supplied(model: Model, parts: list[Part], depot: Depot, owns_ground: bool) -> Supplied:
+def _supplied(model: Model, parts: list[ModelPart], asset_writer: AssetWriter, owns_ground: bool) -> SuppliedModel:
     def pixels(slot: int) -> np.ndarray:
         return np.asarray(parts[slot].picture)[::-1]
 
@@ -140,6 +140,6 @@ def _supplied(model: Model, parts: list[Part], depot: Depot, owns_ground: bool) 
         model, colour = remeshed(model, pixels, budget)
     else:
         uvs, colour, _ = make_atlas(model, [max(part.picture.size) for part in parts], pixels)
-        model = model._replace(uvs=uvs, run_slot=0 * model.run_slot, repeats=model.repeats[:1])
+        model = model._replace(uvs=uvs, run_texture=0 * model.run_texture, repeats=model.repeats[:1])
     texture = parts[0]._replace(picture=Image.fromarray(colour[::-1])).png()
-    return Supplied(depot.put(pack_model(model)), (depot.put(texture),), owns_ground)
+    return SuppliedModel(asset_writer.put(pack_model(model)), (asset_writer.put(texture),), owns_ground)

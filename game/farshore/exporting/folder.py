@@ -11,14 +11,14 @@ import filelock
 
 from farshore.common.errors import FarshoreError
 from farshore.common.files import flush_file
-from farshore.exporting.manifest import MANIFEST, Manifest, file_digest, in_the_way, read_manifest
+from farshore.exporting.manifest import MANIFEST, ExportManifest, file_digest, in_the_way, read_manifest
 
 _WORK_FOLDER = ".farshore-export"
 _INTERIM_MANIFEST = "interim.json"
 _FLUSHING_THREADS = 16  # A file system serves flushes that wait together with one write of its journal.
 
 
-class Outbox:
+class ExportFolder:
     """What one export adds to a folder, and what it makes out of date."""
 
     def __init__(self, folder: Path, staging: Path) -> None:
@@ -78,10 +78,10 @@ class Outbox:
         """Write the final manifest, and one that is true at every moment while files are being moved."""
         changing = sorted(leaving | self._written.keys())
         kept = self.earlier.without(set(changing))
-        final = Manifest("Farshore", kept.files | self._written, kept.objects + self.objects)
+        final = ExportManifest("Farshore", kept.files | self._written, kept.objects + self.objects)
         versions = self.earlier.files, self._written
         digests = {name: [files[name] for files in versions if name in files] for name in changing}
-        interim = Manifest("Farshore", kept.files, kept.objects, digests)
+        interim = ExportManifest("Farshore", kept.files, kept.objects, digests)
         (self._staging / MANIFEST).write_bytes(final.encoded())
         (self._staging / _INTERIM_MANIFEST).write_bytes(interim.encoded())
 
@@ -103,7 +103,7 @@ class Outbox:
 
 
 @contextmanager
-def exporting_into(folder: Path) -> Iterator[Outbox]:
+def exporting_into(folder: Path) -> Iterator[ExportFolder]:
     """Yield an outbox, and deliver it unless the block fails. What a killed export left is cleared away."""
     work = folder / _WORK_FOLDER
     staging = work / "files"
@@ -117,9 +117,9 @@ def exporting_into(folder: Path) -> Iterator[Outbox]:
         raise FarshoreError(f"{folder}: another export is writing to it. Try again when that has ended.") from None
     try:
         shutil.rmtree(staging, ignore_errors=True)
-        outbox = Outbox(folder, staging)
-        yield outbox
-        outbox.deliver()
+        export_folder = ExportFolder(folder, staging)
+        yield export_folder
+        export_folder.deliver()
     finally:
         shutil.rmtree(staging, ignore_errors=True)
         lock.release()

@@ -17,7 +17,7 @@ _DIGEST_LINE = re.compile(r'^  "([^"\\]+)": "([0-9a-f]{64})"', re.MULTILINE)
 _ASSET_FILE = re.compile(r"(batch\d+/.+?)(?:_LOD\d|_PHYS)?\.\w+")
 
 
-class Manifest(msgspec.Struct, omit_defaults=True):
+class ExportManifest(msgspec.Struct, omit_defaults=True):
     """Files are named from the export's folder, with forward slashes."""
 
     written_by: Literal["Farshore"]
@@ -25,18 +25,18 @@ class Manifest(msgspec.Struct, omit_defaults=True):
     objects: list[dict[str, Any]]  # each has a "name", a "lod" and the "files" that hold it
     changing: dict[str, list[str]] = {}  # while files are moved in: the old and new SHA-256 of each
 
-    def without(self, names: Container[str]) -> "Manifest":
+    def without(self, names: Container[str]) -> "ExportManifest":
         """Return it without these files, and without the objects that need any of them."""
         files = {name: digest for name, digest in self.files.items() if name not in names}
         objects = [one for one in self.objects if one["files"] and all(name in files for name in one["files"])]
-        return Manifest("Farshore", files, objects)
+        return ExportManifest("Farshore", files, objects)
 
     def encoded(self) -> bytes:
         """Return the content of its file."""
         return msgspec.json.format(msgspec.json.encode(self), indent=1)
 
 
-def read_manifest(folder: Path) -> Manifest:
+def read_manifest(folder: Path) -> ExportManifest:
     """Return what earlier exports wrote into the folder, as far as it is still there."""
     manifest = _decoded(folder / MANIFEST)
     for name, digests in manifest.changing.items():
@@ -61,21 +61,21 @@ def in_the_way(path: Path) -> FarshoreError:
     )
 
 
-def _decoded(path: Path) -> Manifest:
+def _decoded(path: Path) -> ExportManifest:
     try:
         content = path.read_bytes()
     except FileNotFoundError:
-        return Manifest("Farshore", {}, [])
+        return ExportManifest("Farshore", {}, [])
     try:
-        return msgspec.json.decode(content, type=Manifest)
+        return msgspec.json.decode(content, type=ExportManifest)
     except (msgspec.DecodeError, UnicodeDecodeError):
         if not _OPENING.startswith(content[: len(_OPENING)]):
             raise in_the_way(path) from None
     # Version 0.1.0 wrote it in place, so a full disk cut it short.
-    return Manifest("Farshore", dict(_DIGEST_LINE.findall(content.decode(errors="replace"))), [])
+    return ExportManifest("Farshore", dict(_DIGEST_LINE.findall(content.decode(errors="replace"))), [])
 
 
-def _name_files_of_objects(manifest: Manifest) -> None:
+def _name_files_of_objects(manifest: ExportManifest) -> None:
     """Work out each object's files where version 0.1.0 wrote the manifest, since it did not list them."""
     files_of_asset = defaultdict(list)
     for name in manifest.files:

@@ -11,9 +11,9 @@ import numpy as np
 from farshore.common.arrays import Floats
 from farshore.common.errors import FarshoreError
 from farshore.world.cells import CELL, Block, Tile
-from farshore.world.records import Alpha, Face, Hints, Level
-from farshore.world.schema import Impostor, Region
-from farshore.world.snapshot import Ledger
+from farshore.world.records import Alpha, ImpostorFace, Level, ViewerData
+from farshore.world.schema import ImpostorTable, RegionTable
+from farshore.world.snapshot import Snapshot
 from farshore.world.store import AssetId
 from farshore.world.world import World
 
@@ -22,17 +22,17 @@ _THINNEST = 0.01  # of its width; a prim cannot be flat
 _NAME = re.compile(r"(R[MS]|R[TE]\d)_(\d+_\d+_\d+_\d+)_[-\d.]+_[-\d.]+_(\d+)_\d+_[-\d.]+_([0-9a-f]{8})")
 
 
-class Row(NamedTuple):
+class ImpostorRow(NamedTuple):
     """Of the impostor table."""
 
     low: float
     high: float
     mesh: AssetId
-    faces: tuple[Face, ...]
-    hints: Hints
+    faces: tuple[ImpostorFace, ...]
+    viewer_data: ViewerData
 
 
-class Coat(NamedTuple):
+class MiniatureFace(NamedTuple):
     """One face of a miniature."""
 
     colour: AssetId
@@ -40,7 +40,7 @@ class Coat(NamedTuple):
     clear: bool = False  # whether its alpha counts
 
 
-class Item(NamedTuple):
+class Miniature(NamedTuple):
     """A region, or a tile of a pyramid."""
 
     name: str
@@ -49,7 +49,7 @@ class Item(NamedTuple):
     block: Block
     water: float
     width: float  # metres of a cell
-    rows: dict[Level, Row]
+    rows: dict[Level, ImpostorRow]
 
     @property
     def corner(self) -> tuple[int, int]:
@@ -66,23 +66,23 @@ class Item(NamedTuple):
         spans += [
             (own.low, own.high)
             for level, row in self.rows.items()
-            if level is not Level.TILE and (own := row.hints.structures)
+            if level is not Level.TILE and (own := row.viewer_data.structures)
         ]
         base = math.floor(min(low for low, _ in spans) * 100) / 100
         return base, math.ceil(max(max(high for _, high in spans) - base, max(self.size) * _THINNEST) * 100) / 100
 
     @property
-    def paints(self) -> list[Coat]:
+    def materials(self) -> list[MiniatureFace]:
         """Its faces in order: the picture from above, the ground under its structures, and their atlases."""
         top, *others = (self.rows[level] for level in (Level.TILE, Level.MEDIUM, Level.HIGH) if level in self.rows)
-        paints = [Coat(top.faces[0].colour, top.faces[0].emissive), self.ground]
-        paints += (paint for row in others for paint in structure_paints(row))
-        return list(dict.fromkeys(paints))
+        materials = [MiniatureFace(top.faces[0].colour, top.faces[0].emissive), self.ground]
+        materials += (material for row in others for material in structure_paints(row))
+        return list(dict.fromkeys(materials))
 
     @property
-    def ground(self) -> Coat:
+    def ground(self) -> MiniatureFace:
         face = (self.rows.get(Level.MEDIUM) or self.rows[Level.TILE]).faces[0]
-        return Coat(face.colour, face.emissive)
+        return MiniatureFace(face.colour, face.emissive)
 
     def placed(self, origin: Block) -> tuple[Floats, Floats]:
         """Its size and its middle, in the world's metres from that block's corner."""
@@ -93,13 +93,13 @@ class Item(NamedTuple):
     def assets(self) -> dict[str, str]:
         """Each asset's name, by its prefix."""
         shapes = [
-            (level, row.mesh, row.low, row.high, row.hints.structures and row.hints.structures.model)
+            (level, row.mesh, row.low, row.high, row.viewer_data.structures and row.viewer_data.structures.model)
             for level, row in sorted(self.rows.items())
         ]
-        hashes = {"RM": _hash(shapes, len(self.paints))}
-        for number, paint in enumerate(self.paints):
-            hashes[f"RT{number}"] = _hash(paint.colour, paint.clear)
-            hashes |= {f"RE{number}": _hash(paint.emissive)} if paint.emissive else {}
+        hashes = {"RM": _hash(shapes, len(self.materials))}
+        for number, material in enumerate(self.materials):
+            hashes[f"RT{number}"] = _hash(material.colour, material.clear)
+            hashes |= {f"RE{number}": _hash(material.emissive)} if material.emissive else {}
         return {prefix: self._named(prefix, digest) for prefix, digest in hashes.items()}
 
     def _named(self, prefix: str, digest: str) -> str:
@@ -112,10 +112,13 @@ class Item(NamedTuple):
         raise FarshoreError(f"{self.name}: its place is too long for an asset's name. Import it nearer to 0,0.")
 
 
-def structure_paints(row: Row) -> list[Coat]:
+def structure_paints(row: ImpostorRow) -> list[MiniatureFace]:
     """For each slot of its structures from 1 on."""
-    skins = row.hints.structures.skins[1:] if row.hints.structures else ()
-    return [Coat(skin.asset, row.faces[-1].emissive, skin.alpha in (Alpha.CUTOUT, Alpha.BLENDED)) for skin in skins]
+    textures = row.viewer_data.structures.textures[1:] if row.viewer_data.structures else ()
+    return [
+        MiniatureFace(texture.asset, row.faces[-1].emissive, texture.alpha in (Alpha.CUTOUT, Alpha.BLENDED))
+        for texture in textures
+    ]
 
 
 def lasting_name(name: str) -> str | None:
@@ -130,21 +133,21 @@ def place_in(name: str) -> str | None:
     return match and f"{match[2]}_{match[3]}"
 
 
-def region_item(world: World, name: str) -> Item:
+def region_item(world: World, name: str) -> Miniature:
     """Return the region that a user means by this name. Only its own rows are read."""
-    items = _regions(world, Region.name == name) or _regions(world, Region.name.collate("NOCASE") == name)
+    items = _regions(world, RegionTable.name == name) or _regions(world, RegionTable.name.collate("NOCASE") == name)
     if len(items) != 1:  # SQLite folds the case of ASCII only, and the ledger explains a wrong name.
-        items = _regions(world, Region.name == Ledger.of(world).find(name))
+        items = _regions(world, RegionTable.name == Snapshot.of(world).find(name))
     (item,) = items
-    place = Impostor.lod == 0, Impostor.col == item.block.col, Impostor.row == item.block.row
-    return _with_rows(item, _impostors(world, Impostor.estate == item.group, *place))
+    place = ImpostorTable.lod == 0, ImpostorTable.col == item.block.col, ImpostorTable.row == item.block.row
+    return _with_rows(item, _impostors(world, ImpostorTable.group == item.group, *place))
 
 
-def items_of(world: World, group: int | None = None) -> list[Item]:
+def items_of(world: World, group: int | None = None) -> list[Miniature]:
     """Return the regions, and then ever larger tiles, of one group or of all. A region not yet baked has no rows."""
     whole_world = group is None
-    impostors = _impostors(world, whole_world or Impostor.estate == group)
-    regions = _regions(world, whole_world or Region.estate == group)
+    impostors = _impostors(world, whole_world or ImpostorTable.group == group)
+    regions = _regions(world, whole_world or RegionTable.group == group)
     items = [_with_rows(region, impostors) for region in regions]
     names = {Tile(item.group, 0, *cell): item.name for item in items for cell in item.block.cells()}
     sizes = Counter(item.group for item in items)  # a lone varregion is its own coarsest level
@@ -153,7 +156,7 @@ def items_of(world: World, group: int | None = None) -> list[Item]:
         tile = Tile(key.group, key.lod, key.block.col, key.block.row)
         names[tile] = next(names[child] for child in tile.children() if child in names)
         own = impostors[key]
-        items.append(Item(names[tile], key.group, key.lod, key.block, own.water, width, own.rows))
+        items.append(Miniature(names[tile], key.group, key.lod, key.block, own.water, width, own.rows))
     return items
 
 
@@ -165,33 +168,33 @@ class _Key(NamedTuple):
 
 class _Levels(NamedTuple):
     water: float
-    rows: dict[Level, Row]
+    rows: dict[Level, ImpostorRow]
 
 
-def _regions(world: World, condition: Any) -> list[Item]:
+def _regions(world: World, condition: Any) -> list[Miniature]:
     """Return the regions that meet a condition, without their rows."""
-    r = Region
-    query = r.select(r.name, r.estate, r.water, r.col, r.row, r.cols, r.rows).where(condition)
+    r = RegionTable
+    query = r.select(r.name, r.group, r.water, r.col, r.row, r.cols, r.rows).where(condition)
     width = CELL * world.properties.spacing
     return [
-        Item(name, group or 0, 0, Block(*block), water, width, {})
-        for name, group, water, *block in world.rows(query.order_by(r.estate, r.row, r.col))
+        Miniature(name, group or 0, 0, Block(*block), water, width, {})
+        for name, group, water, *block in world.rows(query.order_by(r.group, r.row, r.col))
     ]
 
 
 def _impostors(world: World, *conditions: Any) -> dict[_Key, _Levels]:
-    i = Impostor
+    i = ImpostorTable
     query = i.select(
-        i.estate, i.lod, i.col, i.row, i.cols, i.rows, i.level, i.water, i.low, i.high, i.mesh, i.faces, i.hints
+        i.group, i.lod, i.col, i.row, i.cols, i.rows, i.level, i.water, i.low, i.high, i.mesh, i.faces, i.viewer_data
     )
     found: dict[_Key, _Levels] = {}
     for group, lod, col, row, cols, rows, level, water, *fields in world.rows(query.where(*conditions)):
         key = _Key(lod, group, Block(col, row, cols, rows))
-        found.setdefault(key, _Levels(water, {})).rows[Level(level)] = Row(*fields)
+        found.setdefault(key, _Levels(water, {})).rows[Level(level)] = ImpostorRow(*fields)
     return found
 
 
-def _with_rows(region: Item, impostors: dict[_Key, _Levels]) -> Item:
+def _with_rows(region: Miniature, impostors: dict[_Key, _Levels]) -> Miniature:
     levels = impostors.get(_Key(0, region.group, region.block))
     if levels is None:
         return region

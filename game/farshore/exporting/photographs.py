@@ -11,12 +11,12 @@ from farshore.baking.overflight.viewpoints import FOV, viewpoints
 from farshore.common.errors import FarshoreError
 from farshore.common.progress import track
 from farshore.formats import odm
-from farshore.scene.offscreen import Studio
+from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import Settings
 from farshore.world.catalog import within
 from farshore.world.cells import CELL, Block
-from farshore.world.schema import Surface
-from farshore.world.snapshot import Deed
+from farshore.world.records import RegionRow
+from farshore.world.schema import BakedCellTable
 from farshore.world.store import AssetId, Store
 from farshore.world.summary import built_up_box, land_box
 from farshore.world.world import World
@@ -24,7 +24,7 @@ from farshore.world.world import World
 _HOUR = 11.0  # short shadows, and no glitter in a picture from straight above
 
 
-def save_photographs(world: World, region: Deed, folder: Path, size: tuple[int, int]) -> int:
+def save_photographs(world: World, region: RegionRow, folder: Path, size: tuple[int, int]) -> int:
     """Returns how many."""
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise FarshoreError(f"{folder}: exists and is not empty. Choose a new folder.")
@@ -36,10 +36,10 @@ def save_photographs(world: World, region: Deed, folder: Path, size: tuple[int, 
     settings = replace(settings, full_detail=True, focus=region.block)
     try:
         (folder / "images").mkdir(parents=True)
-        with Studio(_public_view(world, region.block), settings) as studio:
+        with OffscreenRenderer(_public_view(world, region.block), settings) as renderer:
             for name, pose in track(poses.items(), "Photographing", len(poses)):
-                studio.aim(pose)
-                odm.save_photograph(folder / "images" / name, studio.picture())
+                renderer.aim(pose)
+                odm.save_photograph(folder / "images" / name, renderer.picture())
         (folder / "geo.txt").write_text(odm.geo_text(cameras), "ascii")
     except BaseException:  # Half a project would be in the way of the next attempt.
         shutil.rmtree(folder / "images", ignore_errors=True)
@@ -60,8 +60,12 @@ class _SubstitutingStore(Store):
 
 def _public_view(world: World, block: Block) -> World:
     """Return the same world, in which these cells have no skyboxes and no vast or lost prims."""
-    sceneries = world.rows(Surface.select(Surface.scenery).where(within(Surface, block)))
-    substitutes = {scenery.model: scenery.public for (scenery,) in sceneries if scenery and scenery.public}
+    sceneries = world.rows(BakedCellTable.select(BakedCellTable.meshed_objects).where(within(BakedCellTable, block)))
+    substitutes = {
+        meshed_objects.model: meshed_objects.public
+        for (meshed_objects,) in sceneries
+        if meshed_objects and meshed_objects.public
+    }
     view = copy.copy(world)
     view.derived = _SubstitutingStore(world.derived.folder, world.derived.remedy, substitutes=substitutes)
     return view

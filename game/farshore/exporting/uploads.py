@@ -11,10 +11,10 @@ from peewee import fn
 from farshore.common.errors import FarshoreError
 from farshore.common.uuids import uuid_in
 from farshore.common.wording import counted, listed
-from farshore.exporting.miniatures import Item, lasting_name
+from farshore.exporting.miniatures import Miniature, lasting_name
 from farshore.formats.errors import FormatError, reading
 from farshore.formats.text import read_text
-from farshore.world.schema import Upload
+from farshore.world.schema import UploadTable
 from farshore.world.world import World
 
 
@@ -33,35 +33,37 @@ def record_uploads(world: World, paths: Sequence[Path]) -> tuple[set[str], set[s
         if (lasting := lasting_name(report.asset_name)) and (uuid := uuid_in(report.asset_uuid))
     }
     with world.writing():
-        world.put_rows([Upload.grid, Upload.asset, Upload.grid_uuid], [(*key, uuid) for key, uuid in rows.items()])
+        world.put_rows(
+            [UploadTable.grid, UploadTable.asset, UploadTable.grid_uuid], [(*key, uuid) for key, uuid in rows.items()]
+        )
     skipped = [r.asset_name for r in reports if not (lasting_name(r.asset_name) and uuid_in(r.asset_uuid))]
     return {grid for grid, _ in rows}, {name for _, name in rows}, skipped
 
 
-def uploaded(world: World, grid: str | None, only: Item | None = None) -> tuple[str, dict[str, str]]:
+def uploaded(world: World, grid: str | None, only: Miniature | None = None) -> tuple[str, dict[str, str]]:
     """Return the grid, and its UUIDs by lasting name: all of them, or those of one item's assets."""
     name = (grid or _only_grid(world)).lower()
-    query = Upload.select(Upload.asset, Upload.grid_uuid).where(Upload.grid == name)
+    query = UploadTable.select(UploadTable.asset, UploadTable.grid_uuid).where(UploadTable.grid == name)
     if only:
-        query = query.where(Upload.asset.in_(list(map(lasting_name, only.assets().values()))))
+        query = query.where(UploadTable.asset.in_(list(map(lasting_name, only.assets().values()))))
     return name, dict(world.rows(query))
 
 
 def _only_grid(world: World) -> str:
     """Return the one grid that has uploads, if any has. The first and last of them are found without a scan."""
-    ((first,),) = world.rows(Upload.select(fn.MIN(Upload.grid)))
-    ((last,),) = world.rows(Upload.select(fn.MAX(Upload.grid)))
+    ((first,),) = world.rows(UploadTable.select(fn.MIN(UploadTable.grid)))
+    ((last,),) = world.rows(UploadTable.select(fn.MAX(UploadTable.grid)))
     if first != last:
-        grids = [name for (name,) in world.rows(Upload.select(Upload.grid).distinct())]
+        grids = [name for (name,) in world.rows(UploadTable.select(UploadTable.grid).distinct())]
         raise FarshoreError(f"{world.folder}: it has uploads to {listed(grids)}. Say which with --grid.")
     return first or ""
 
 
-def missing(items: Iterable[Item], uuids: Mapping[str, str]) -> list[str]:
+def missing(items: Iterable[Miniature], uuids: Mapping[str, str]) -> list[str]:
     return [name for item in items for name in item.assets().values() if lasting_name(name) not in uuids]
 
 
-def index_reply(items: Sequence[Item], grid: str, uuids: Mapping[str, str]) -> dict[str, Any]:
+def index_reply(items: Sequence[Miniature], grid: str, uuids: Mapping[str, str]) -> dict[str, Any]:
     if absent := missing(items, uuids):
         raise FarshoreError(
             f"No upload is recorded for {counted(len(absent), 'asset')}, such as {absent[0]}, and an index must be "
@@ -71,7 +73,7 @@ def index_reply(items: Sequence[Item], grid: str, uuids: Mapping[str, str]) -> d
     return {"version": 1, "impostors": entries, "errors": []}
 
 
-def _entry(item: Item, grid: str, uuids: Mapping[str, str]) -> dict[str, Any]:
+def _entry(item: Miniature, grid: str, uuids: Mapping[str, str]) -> dict[str, Any]:
     names, (base, height) = item.assets(), item.span
 
     def texture(kind: str, prefix: str) -> dict[str, str | None]:
@@ -95,7 +97,7 @@ def _entry(item: Item, grid: str, uuids: Mapping[str, str]) -> dict[str, Any]:
         "mesh_hash": None,
         "sculpt_hash": None,
         "water_height": item.water,
-        "faces": [texture("base", f"RT{n}") | texture("emissive", f"RE{n}") for n in range(len(item.paints))],
+        "faces": [texture("base", f"RT{n}") | texture("emissive", f"RE{n}") for n in range(len(item.materials))],
     }
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from collada import Collada, asset, geometry, material, scene, source
 
 from farshore.common.arrays import Floats
-from farshore.formats.scenes import Piece, unit_normals
+from farshore.formats.scenes import SceneObject, unit_normals
 
 
 class _Floats(source.FloatSource):  # type: ignore[misc]
@@ -28,7 +28,7 @@ class _Floats(source.FloatSource):  # type: ignore[misc]
         """It is never changed."""
 
 
-def write_dae(piece: Piece) -> bytes:
+def write_dae(piece: SceneObject) -> bytes:
     """It names its textures, which belong beside it."""
     document, undated = Collada(), datetime(2000, 1, 1)  # so that the same mesh is the same file
     document.assetInfo = asset.Asset(undated, undated, unitname="meter", unitmeter=1.0, upaxis=asset.UP_AXIS.Z_UP)
@@ -54,9 +54,9 @@ def write_dae(piece: Piece) -> bytes:
             ]
             diffuse = material.Map(params[1], "UV")
         document.effects.append(effect := material.Effect(f"{own.name}-effect", params, "lambert", diffuse=diffuse))
-        document.materials.append(paint := material.Material(own.name, own.name, effect))
+        document.materials.append(written := material.Material(own.name, own.name, effect))
         mesh.primitives.append(mesh.createTriangleSet((face.triangles + start).ravel(), inputs, own.name))
-        bindings.append(scene.MaterialNode(own.name, paint, inputs=[("UV", "TEXCOORD", "0")]))
+        bindings.append(scene.MaterialNode(own.name, written, inputs=[("UV", "TEXCOORD", "0")]))
         start += len(face.vertices)
     document.geometries.append(mesh)
     document.scene = scene.Scene("scene", [scene.Node("node", [scene.GeometryNode(mesh, bindings)], name=piece.name)])

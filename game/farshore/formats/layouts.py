@@ -30,7 +30,7 @@ class NoColumnsError(FormatError):
     """It may be some other table."""
 
 
-class Listed(NamedTuple):
+class ListedRegion(NamedTuple):
     name: str
     col: int
     row: int
@@ -44,7 +44,7 @@ def is_regions_ini(path: Path) -> bool:
         return bool(re.search(rb"(?im)^[ \t]*(location|regionuuid)[ \t]*[=:]", file.read(1 << 20).replace(b"\0", b"")))
 
 
-def read_ini(text: str) -> list[Listed]:
+def read_ini(text: str) -> list[ListedRegion]:
     # Nini, which OpenSimulator uses, knows no continuation lines. Numbers keep sections of one name apart.
     lines = [_SECTION.sub(rf"[{number} \1]", line.strip()) for number, line in enumerate(text.splitlines())]
     parser = configparser.ConfigParser(interpolation=None, allow_no_value=True, strict=False)
@@ -62,7 +62,7 @@ def read_ini(text: str) -> list[Listed]:
     return regions
 
 
-def read_csv(text: str) -> tuple[list[Listed], list[str]]:
+def read_csv(text: str) -> tuple[list[ListedRegion], list[str]]:
     """The regions, and what was assumed. With no header, the columns are name, x, y, and sizes if any."""
     delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in text.splitlines()[:20]))
     try:
@@ -105,14 +105,14 @@ def _without_grouping(number: str) -> str:
     return re.sub(r"\D", "", number) if re.fullmatch(r"\d{1,3}(?:[,. ']\d{3})+", number) else number
 
 
-def _listed(name: str, values: Mapping[str, str]) -> Listed:
+def _listed(name: str, values: Mapping[str, str]) -> ListedRegion:
     if not name:
         raise FormatError("one of its regions has no name.")
     location = values.get("location", "")
     if not (place := re.fullmatch(r"[<(]?\s*(\d{1,10})(?:\.00?)?\s*,\s*(\d{1,10})(?:\.00?)?\s*[>)]?", location)):
         raise FormatError(f"the Location of {name!r} is {location!r}. It should be two numbers, such as 1000,1000.")
     cols, rows = (_cells(name, values.get(key, "")) for key in ("sizex", "sizey"))
-    return Listed(name, int(place[1]), int(place[2]), cols, rows)
+    return ListedRegion(name, int(place[1]), int(place[2]), cols, rows)
 
 
 def _cells(name: str, size: str) -> int:

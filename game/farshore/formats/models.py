@@ -12,7 +12,7 @@ from PIL import Image
 from farshore.common.arrays import Floats, cross, unit
 from farshore.formats.errors import FormatError
 from farshore.formats.pictures import decoding
-from farshore.geometry.meshes import Surface, surface, vertex_normals
+from farshore.geometry.meshes import FaceMesh, face_mesh, vertex_normals
 
 Up = Literal["y", "z"]
 
@@ -27,15 +27,15 @@ _SHARP = 0.85  # the cosine of the most that a face may lean from its corners
 logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
-class Part(NamedTuple):
-    surface: Surface
+class ModelPart(NamedTuple):
+    face_mesh: FaceMesh
     picture: Image.Image  # RGBA, with its material's colour
 
-    def moved(self, matrix: Floats, offset: Floats) -> "Part":
+    def moved(self, matrix: Floats, offset: Floats) -> "ModelPart":
         """matrix: a turn, times a positive scale."""
-        vertices = self.surface.vertices
+        vertices = self.face_mesh.vertices
         positions, normals = vertices[:, :3] @ matrix.T + offset, vertices[:, 3:6] @ matrix.T
-        return self._replace(surface=surface(positions, normals, vertices[:, 6:], self.surface.triangles))
+        return self._replace(face_mesh=face_mesh(positions, normals, vertices[:, 6:], self.face_mesh.triangles))
 
     def png(self) -> bytes:
         file = io.BytesIO()
@@ -48,7 +48,7 @@ class _Texture(NamedTuple):
     shrunk: bool  # whether it was larger in the file
 
 
-def read_model(path: Path, up: Up | None, usual_up: Up | None = "y") -> tuple[list[Part], list[str]]:
+def read_model(path: Path, up: Up | None, usual_up: Up | None = "y") -> tuple[list[ModelPart], list[str]]:
     """Its parts, and what was assumed. usual_up is for an OBJ, which cannot say; None takes its shorter axis."""
     kind = path.suffix.lower()
     if kind not in EXTENSIONS:
@@ -67,20 +67,20 @@ def read_model(path: Path, up: Up | None, usual_up: Up | None = "y") -> tuple[li
     return [part.moved(matrix * metres, np.zeros(3)) for part in parts], notes
 
 
-def bounds_of(parts: list[Part]) -> Floats:
+def bounds_of(parts: list[ModelPart]) -> Floats:
     """(2, 3)."""
-    points = np.concatenate([part.surface.vertices[:, :3] for part in parts])
+    points = np.concatenate([part.face_mesh.vertices[:, :3] for part in parts])
     return np.array([points.min(axis=0), points.max(axis=0)], float)
 
 
-def check_size(parts: list[Part], scale: float) -> None:
+def check_size(parts: list[ModelPart], scale: float) -> None:
     """Refuse a model that would be larger than MAX_SIZE at this scale."""
     size = np.ptp(bounds_of(parts), axis=0).max() * scale
     if size > MAX_SIZE:
         raise FormatError(f"it would be {size:,.0f} m across, and the limit is {MAX_SIZE:,.0f} m. Give --scale.")
 
 
-def _parts(path: Path) -> tuple[list[Part], list[str]]:
+def _parts(path: Path) -> tuple[list[ModelPart], list[str]]:
     """Return its parts as the file has them, and a note of what was reduced."""
     import trimesh  # half a second
 
@@ -104,7 +104,7 @@ def _parts(path: Path) -> tuple[list[Part], list[str]]:
     return parts, [f"{shrunk} of its textures were reduced to the limit of {_KEPT_TEXTURE} pixels"] if shrunk else []
 
 
-def _part(mesh: Any, pictures: dict[object, _Texture]) -> Part:
+def _part(mesh: Any, pictures: dict[object, _Texture]) -> ModelPart:
     positions, triangles = np.asarray(mesh.vertices), np.asarray(mesh.faces, np.int32)
     if triangles.min() < 0 or triangles.max() >= len(positions):
         raise FormatError("its triangles name points that it lacks. Export it again.")
@@ -117,12 +117,12 @@ def _part(mesh: Any, pictures: dict[object, _Texture]) -> Part:
         if id(image) not in pictures:
             pictures[id(image)] = _decoded(image)
         picture = pictures[id(image)].picture
-    return Part(
-        _creased(surface(positions, vertex_normals(positions, triangles), np.nan_to_num(uvs), triangles)), picture
+    return ModelPart(
+        _creased(face_mesh(positions, vertex_normals(positions, triangles), np.nan_to_num(uvs), triangles)), picture
     )
 
 
-def _creased(smooth: Surface) -> Surface:
+def _creased(smooth: FaceMesh) -> FaceMesh:
     """Triangles at a sharp edge get corners of their own, so that a box looks like one."""
     corners = smooth.vertices[smooth.triangles]
     facing = unit(cross(corners[:, 1, :3] - corners[:, 0, :3], corners[:, 2, :3] - corners[:, 0, :3]))[:, None]
@@ -132,7 +132,7 @@ def _creased(smooth: Surface) -> Surface:
     triangles[sharp] = len(smooth.vertices) + np.arange(3 * sharp.sum()).reshape(-1, 3)
     used, numbers = np.unique(triangles, return_inverse=True)
     vertices = np.concatenate([smooth.vertices, corners[sharp].reshape(-1, 8)])[used]
-    return Surface(vertices, numbers.reshape(-1, 3).astype(np.int32))
+    return FaceMesh(vertices, numbers.reshape(-1, 3).astype(np.int32))
 
 
 def _decoded(image: Image.Image) -> _Texture:

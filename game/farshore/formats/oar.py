@@ -54,7 +54,7 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class Archived:
+class ArchivedRegion:
     """One region of an archive."""
 
     folder: str
@@ -66,13 +66,13 @@ class Archived:
 
 
 @dataclass
-class Manifest:
+class ArchiveManifest:
     saved: float | None = None  # Unix seconds
     has_assets: bool = True
-    regions: list[Archived] = field(default_factory=list)
+    regions: list[ArchivedRegion] = field(default_factory=list)
 
 
-class Settings(NamedTuple):
+class RegionSettings(NamedTuple):
     water: float = GRID_WATER
     textures: tuple[str, ...] = _DEFAULT_GROUND  # lowest first
     starts: tuple[float, ...] = (10.0,) * 4  # metres, at the corners: south-west, south-east, north-west, north-east
@@ -87,7 +87,7 @@ def entries_of(path: Path) -> Iterator[Entry]:
                 yield entry
 
 
-def read_manifest(path: Path) -> Manifest:
+def read_manifest(path: Path) -> ArchiveManifest:
     """Each region's name, place and size. This stops early in an archive as OpenSimulator orders it."""
     manifest, names, sizes = None, dict[str, str](), dict[str, tuple[int, int]]()
     for entry in entries_of(path):
@@ -122,13 +122,13 @@ def read_terrain(entry: Entry, cells: tuple[int, int] | None) -> Floats:
         raise FormatError(f"its terrain {entry.name!r}: {error}") from error
 
 
-def read_settings(content: bytes) -> Settings:
-    sections, default = children(parse_xml(content)), Settings()
+def read_settings(content: bytes) -> RegionSettings:
+    sections, default = children(parse_xml(content)), RegionSettings()
     ground = children(sections.get("groundtextures"))
     water = number_in(children(sections.get("terrain")).get("waterheight"), default.water)
     if abs(water) > MAX_HEIGHT:
         raise FormatError(f"its water is at {water:g} m.")
-    return Settings(
+    return RegionSettings(
         water,
         tuple(uuid_in(text_in(ground.get(f"texture{n + 1}"))) or usual for n, usual in enumerate(default.textures)),
         tuple(number_in(ground.get(f"elevationlow{corner}"), default.starts[0]) for corner in _CORNERS),
@@ -151,17 +151,17 @@ def _entry(member: Member) -> Entry | None:
     return None
 
 
-def _manifest(root: Element) -> Manifest:
+def _manifest(root: Element) -> ArchiveManifest:
     fields = children(root)
     saved = number_in(children(fields.get("creation_info")).get("datetime"), 0) or None
-    manifest = Manifest(saved, text_in(fields.get("assets_included")).lower() != "false")
+    manifest = ArchiveManifest(saved, text_in(fields.get("assets_included")).lower() != "false")
     for row, line in enumerate(fields.get("regions", ())):
         for col, region in enumerate(map(children, line)):
             if folder := text_in(region.get("dir")):
                 name = re.sub(r"^\d+_\d+_", "", folder)
-                manifest.regions.append(Archived(as_in_paths(folder), col, row, _cells(region), name))
+                manifest.regions.append(ArchivedRegion(as_in_paths(folder), col, row, _cells(region), name))
     if not manifest.regions:
-        manifest.regions.append(Archived("", cells=_cells(children(fields.get("region_info")))))
+        manifest.regions.append(ArchivedRegion("", cells=_cells(children(fields.get("region_info")))))
     return manifest
 
 

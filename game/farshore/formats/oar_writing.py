@@ -14,7 +14,7 @@ from lxml import etree
 from PIL import Image
 
 from farshore.formats.xml import Element
-from farshore.geometry.prims import Prim, Shape
+from farshore.geometry.prims import Prim, PrimShape
 
 _MANIFEST = b"""<?xml version="1.0" encoding="utf-16"?>
 <archive major_version="0" minor_version="8">
@@ -72,7 +72,7 @@ def _object_xml(name: str, key: str, prim: Prim) -> bytes:
         else b"\0"
     )
     shape: dict[str, object] = {
-        field.title().replace("_", ""): value for field, value in zip(Shape._fields, prim.shape, strict=True)
+        field.title().replace("_", ""): value for field, value in zip(PrimShape._fields, prim.shape, strict=True)
     }
     shape |= {
         "PCode": 9,
@@ -90,7 +90,7 @@ def _object_xml(name: str, key: str, prim: Prim) -> bytes:
     part: dict[str, object] = {
         "UUID": {"UUID": key},
         "Name": name.encode()[:63].decode(errors="ignore"),
-        "Shape": shape,
+        "PrimShape": shape,
     }
     part |= {tag: dict(zip("XYZW", values, strict=False)) for tag, values in vectors.items()}
     part |= dict.fromkeys(_MASKS, _ALL_PERMISSIONS) | {"Flags": "Phantom" if prim.phantom else "None"}

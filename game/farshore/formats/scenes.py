@@ -8,27 +8,27 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from farshore.common.arrays import unit
-from farshore.geometry.meshes import Surface
+from farshore.geometry.meshes import FaceMesh
 
 
-class Picture(NamedTuple):
+class SceneTexture(NamedTuple):
     file_name: str  # .png if it has alpha, else .jpg
     content: bytes
 
 
-class Material(NamedTuple):
+class SceneMaterial(NamedTuple):
     name: str  # the uploader numbers faces in the order of these
-    colour: Picture | None
-    emissive: Picture | None = None
+    colour: SceneTexture | None
+    emissive: SceneTexture | None = None
     tint: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
 
 
-class Piece(NamedTuple):
+class SceneObject(NamedTuple):
     name: str
-    faces: Sequence[tuple[Surface, Material]]  # in metres, with Z up
+    faces: Sequence[tuple[FaceMesh, SceneMaterial]]  # in metres, with Z up
 
 
-def write_glb(pieces: Sequence[Piece]) -> bytes:
+def write_glb(pieces: Sequence[SceneObject]) -> bytes:
     glb = _Glb()
     for piece in pieces:
         mesh = glb.add("meshes", {"name": piece.name, "primitives": [glb.primitive(*face) for face in piece.faces]})
@@ -61,7 +61,7 @@ class _Glb:
         self.tables.setdefault(table, []).append(entry)
         return len(self.tables[table]) - 1
 
-    def primitive(self, face: Surface, material: Material) -> dict[str, Any]:
+    def primitive(self, face: FaceMesh, material: SceneMaterial) -> dict[str, Any]:
         positions, normals = (
             values[:, (0, 2, 1)] * (1, 1, -1) for values in (face.vertices, unit_normals(face.vertices))
         )
@@ -72,7 +72,7 @@ class _Glb:
             "material": self._material(material),
         }
 
-    def _material(self, material: Material) -> int:
+    def _material(self, material: SceneMaterial) -> int:
         colour: dict[str, Any] = {"baseColorFactor": material.tint, "metallicFactor": 0}
         entry: dict[str, Any] = {"name": material.name, "pbrMetallicRoughness": colour}
         if material.colour:
@@ -83,7 +83,7 @@ class _Glb:
             entry |= {"emissiveTexture": self._texture(material.emissive), "emissiveFactor": (1, 1, 1)}
         return self.add("materials", entry)
 
-    def _texture(self, picture: Picture) -> dict[str, int]:
+    def _texture(self, picture: SceneTexture) -> dict[str, int]:
         if picture.content not in self._textures:
             kind = "image/png" if picture.file_name.endswith(".png") else "image/jpeg"
             image = self.add(

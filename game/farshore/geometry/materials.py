@@ -18,7 +18,7 @@ _DEFAULTS = (bytes.fromhex(PLYWOOD.replace("-", "")), bytes(4), 1.0, 1.0, 0, 0, 
 _FULLBRIGHT, _PLANAR = 0x20, 2
 
 
-class Paint(NamedTuple):
+class Material(NamedTuple):
     texture: str = WHITE
     tint: tuple[int, ...] = (255, 255, 255, 255)  # sRGB and opacity
     repeats: tuple[float, float] = (1.0, 1.0)
@@ -34,21 +34,21 @@ class Paint(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
-def read_paints(entry: bytes) -> tuple[Paint, ...]:
+def read_materials(entry: bytes) -> tuple[Material, ...]:
     """One for each of MOST_FACES. What a short entry lacks is the default."""
     columns, start = [], 0
     for section, default in zip(_SECTIONS, _DEFAULTS, strict=True):
         values, start = _read_section(entry, start, section, default)
         columns.append(values)
     faces = list(zip(*columns, strict=True))
-    paints = {face: _paint(*face) for face in set(faces)}
-    return tuple(paints[face] for face in faces)
+    materials = {face: _material(*face) for face in set(faces)}
+    return tuple(materials[face] for face in faces)
 
 
-def write_paints(paints: Sequence[Paint]) -> bytes:
+def write_materials(materials: Sequence[Material]) -> bytes:
     """The last paint also serves any further faces."""
     entry = b""
-    for section, values in zip(_SECTIONS, zip(*map(_stored, paints), strict=True), strict=True):
+    for section, values in zip(_SECTIONS, zip(*map(_stored, materials), strict=True), strict=True):
         entry += section.pack(values[-1])
         for face, value in enumerate(values):
             if value != values[-1]:
@@ -69,9 +69,9 @@ def _read_section(entry: bytes, start: int, section: struct.Struct, default: Any
     return values, len(entry) if mask else start
 
 
-def _paint(texture: bytes, tint: bytes, u: float, v: float, *rest: int) -> Paint:
+def _material(texture: bytes, tint: bytes, u: float, v: float, *rest: int) -> Material:
     offset_u, offset_v, rotation, surface, mapping, glow = rest
-    return Paint(
+    return Material(
         uuid_in(texture.hex()) or WHITE,
         tuple(255 - byte for byte in tint),
         (u if abs(u) < 1e5 else 1.0, v if abs(v) < 1e5 else 1.0),
@@ -83,14 +83,14 @@ def _paint(texture: bytes, tint: bytes, u: float, v: float, *rest: int) -> Paint
     )
 
 
-def _stored(paint: Paint) -> tuple[Any, ...]:
+def _stored(material: Material) -> tuple[Any, ...]:
     return (
-        bytes.fromhex(paint.texture.replace("-", "")),
-        bytes(255 - part for part in paint.tint),
-        *paint.repeats,
-        *(round(offset * 32767) for offset in paint.offset),
-        round(paint.rotation / math.tau * 32768) % 32768,
-        _FULLBRIGHT * paint.fullbright,
-        _PLANAR * paint.planar,
-        round(paint.glow * 255),
+        bytes.fromhex(material.texture.replace("-", "")),
+        bytes(255 - part for part in material.tint),
+        *material.repeats,
+        *(round(offset * 32767) for offset in material.offset),
+        round(material.rotation / math.tau * 32768) % 32768,
+        _FULLBRIGHT * material.fullbright,
+        _PLANAR * material.planar,
+        round(material.glow * 255),
     )

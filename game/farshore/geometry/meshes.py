@@ -8,25 +8,25 @@ import numpy as np
 from farshore.common.arrays import Floats, Ints, cross
 
 
-class Surface(NamedTuple):
+class FaceMesh(NamedTuple):
     vertices: Floats  # (n, 8) float32: position, normal of any length, and uv
     triangles: Ints  # (m, 3), counter-clockwise from outside
 
 
-Solid = list[Surface | None]  # by face number
+PrimMesh = list[FaceMesh | None]  # by face number
 
 
-def surface(positions: Floats, normals: Floats, uvs: Floats, triangles: Ints) -> Surface:
+def face_mesh(positions: Floats, normals: Floats, uvs: Floats, triangles: Ints) -> FaceMesh:
     """The three arrays are broadcast together."""
     vertices = np.empty((*positions.shape[:-1], 8), np.float32)
     vertices[..., :3], vertices[..., 3:6], vertices[..., 6:] = positions, normals, uvs
-    return Surface(vertices.reshape(-1, 8), triangles)
+    return FaceMesh(vertices.reshape(-1, 8), triangles)
 
 
-def joined(parts: list[Surface]) -> Surface:
+def join_meshes(parts: list[FaceMesh]) -> FaceMesh:
     starts = np.cumsum([0] + [len(part.vertices) for part in parts])
     triangles = np.concatenate([part.triangles + start for part, start in zip(parts, starts, strict=False)])
-    return Surface(np.concatenate([part.vertices for part in parts]), triangles)
+    return FaceMesh(np.concatenate([part.vertices for part in parts]), triangles)
 
 
 @lru_cache(maxsize=1024)
@@ -56,5 +56,5 @@ def vertex_normals(positions: Floats, triangles: Ints) -> Floats:
     return np.stack([np.bincount(triangles.ravel(), axis, len(positions)) for axis in areas.T], axis=1)
 
 
-def triangle_count(solid: Solid) -> int:
+def triangle_count(solid: PrimMesh) -> int:
     return sum(len(face.triangles) for face in solid if face)

@@ -20,8 +20,8 @@ class Model(NamedTuple):
     run_prim: Ints
     run_face: Ints
     run_grades: Ints  # bit g is set if it belongs to grade g; 0 is the finest
-    run_slot: Ints  # its texture
-    run_paint: Bytes  # (runs, 5): tint, opacity, and how much of its colour shines by itself
+    run_texture: Ints  # its texture
+    run_colour: Bytes  # (runs, 5): tint, opacity, and how much of its colour shines by itself
     spheres: Floats  # (prims, 5): middle, radius, and 1 if it is solid
     repeats: Floats  # (slots,) the metres that a texture usually spans
     lights: Floats  # (lights, 7): position, colour, radius

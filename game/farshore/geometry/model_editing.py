@@ -49,13 +49,13 @@ def only_runs(model: Model, runs: Ints) -> Model:
     return model._replace(triangles=triangles, **points, **{name: getattr(model, name)[runs] for name in RUN_FIELDS})
 
 
-def without_spares(model: Model) -> Model:
+def without_unused_prims(model: Model) -> Model:
     """Without its lights, and the prims that have no run left."""
     prims, numbers = np.unique(model.run_prim, return_inverse=True)
     return model._replace(run_prim=numbers.astype(np.int32), spheres=model.spheres[prims], lights=model.lights[:0])
 
 
-def joined(models: Sequence[Model], same_prims: bool = False) -> Model:
+def join_models(models: Sequence[Model], same_prims: bool = False) -> Model:
     """Their texture slots must mean the same."""
     shifted, vertices, prims = [], 0, 0
     for model in models:

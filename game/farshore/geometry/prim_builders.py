@@ -6,47 +6,52 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from farshore.geometry.materials import TRANSPARENT, WHITE, Paint, write_paints
-from farshore.geometry.prims import CIRCLE, HALF_ROUND, ROUND, Light, Prim, Shape, Vector, product
-from farshore.geometry.stock_textures import stock
+from farshore.geometry.materials import TRANSPARENT, WHITE, Material, write_materials
+from farshore.geometry.prims import CIRCLE, HALF_ROUND, ROUND, Light, Prim, PrimShape, Vector, quaternion_product
+from farshore.geometry.stock_textures import stock_uuid
 
 Colour = tuple[int, int, int]
 
-CYLINDER, SPHERE = Shape(ROUND), Shape(HALF_ROUND, CIRCLE)
-GABLE = Shape(path_scale_y=200)  # its ridge runs along x; faces 1 and 3 slope
-HIDDEN = Paint(TRANSPARENT)
+CYLINDER, SPHERE = PrimShape(ROUND), PrimShape(HALF_ROUND, CIRCLE)
+GABLE = PrimShape(path_scale_y=200)  # its ridge runs along x; faces 1 and 3 slope
+HIDDEN = Material(TRANSPARENT)
 
 
-def plain(colour: Colour, shines: bool = False) -> Paint:
-    return Paint(WHITE, (*colour, 255), fullbright=shines)
+def plain(colour: Colour, shines: bool = False) -> Material:
+    return Material(WHITE, (*colour, 255), fullbright=shines)
 
 
-def textured(name: str, repeats: tuple[float, float], colour: Colour = (255, 255, 255), shift: float = 0.0) -> Paint:
+def textured(name: str, repeats: tuple[float, float], colour: Colour = (255, 255, 255), shift: float = 0.0) -> Material:
     """A texture in models/. Its corner lies on the face's own, `shift` repeats along."""
     offset = (repeats[0] / 2 - 0.5 + shift) % 1, (repeats[1] / 2 - 0.5) % 1
-    return Paint(stock(name), (*colour, 255), repeats, offset)
+    return Material(stock_uuid(name), (*colour, 255), repeats, offset)
 
 
-def tapered(shape: Shape, top: float) -> Shape:
+def tapered(shape: PrimShape, top: float) -> PrimShape:
     """top: the size of its upper end, for a lower end of 1."""
     return shape._replace(path_scale_x=round(200 - 100 * top), path_scale_y=round(200 - 100 * top))
 
 
-def solid(foot: Vector, size: Vector, *paints: Paint, shape: Shape = Shape(), light: Light | None = None) -> Prim:  # noqa: B008
-    """foot: the middle of its base. paints: by face, the last for all the rest."""
+_BOX = PrimShape()
+
+
+def standing_prim(
+    foot: Vector, size: Vector, *materials: Material, shape: PrimShape = _BOX, light: Light | None = None
+) -> Prim:
+    """foot: the middle of its base. materials: by face, the last for all the rest."""
     middle = float(foot[0]), float(foot[1]), float(foot[2] + size[2] / 2)
     return Prim(
-        middle, (float(size[0]), float(size[1]), float(size[2])), faces=_entry(paints), shape=shape, light=light
+        middle, (float(size[0]), float(size[1]), float(size[2])), faces=_entry(materials), shape=shape, light=light
     )
 
 
-def beam(start: Vector, end: Vector, width: float, thickness: float, *paints: Paint) -> Prim:
+def beam(start: Vector, end: Vector, width: float, thickness: float, *materials: Material) -> Prim:
     """A box whose x runs from one point to another, and whose y is level."""
     east, north, up = (float(b - a) for a, b in zip(start, end, strict=True))
     yaw, pitch = math.atan2(north, east) / 2, -math.atan2(up, math.hypot(east, north)) / 2
-    turn = product((0.0, 0.0, math.sin(yaw), math.cos(yaw)), (0.0, math.sin(pitch), 0.0, math.cos(pitch)))
+    turn = quaternion_product((0.0, 0.0, math.sin(yaw), math.cos(yaw)), (0.0, math.sin(pitch), 0.0, math.cos(pitch)))
     middle = float(start[0] + east / 2), float(start[1] + north / 2), float(start[2] + up / 2)
-    return Prim(middle, (math.hypot(east, north, up), float(width), float(thickness)), turn, _entry(paints))
+    return Prim(middle, (math.hypot(east, north, up), float(width), float(thickness)), turn, _entry(materials))
 
 
 def tree(foot: Vector, species: int, size: float) -> Prim:
@@ -70,12 +75,15 @@ def placed(prims: Iterable[Prim], origin: Sequence[float], heading: float = 0.0,
         (x, y, z), (a, b, c) = prim.position, prim.scale
         position = east + x * cos - y * sin, north + x * sin + y * cos, up + z * scale
         return replace(
-            prim, position=position, scale=(a * scale, b * scale, c * scale), rotation=product(turn, prim.rotation)
+            prim,
+            position=position,
+            scale=(a * scale, b * scale, c * scale),
+            rotation=quaternion_product(turn, prim.rotation),
         )
 
     return list(map(moved, prims))
 
 
 @cache
-def _entry(paints: tuple[Paint, ...]) -> bytes:
-    return write_paints(paints)
+def _entry(materials: tuple[Material, ...]) -> bytes:
+    return write_materials(materials)

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from farshore.common.arrays import Floats, cross
-from farshore.geometry.materials import Paint, read_paints
-from farshore.geometry.plants import plant_paints, plant_size
-from farshore.geometry.prims import Prim, Shape
+from farshore.geometry.materials import Material, read_materials
+from farshore.geometry.plants import plant_materials, plant_size
+from farshore.geometry.prims import Prim, PrimShape
 
 _THINNEST = 1e-3  # metres; the least that OpenSimulator allows
 
 
-def paints_of(prim: Prim) -> tuple[Paint, ...]:
-    return read_paints(prim.faces) if prim.plant is None else plant_paints(prim.plant)
+def materials_of(prim: Prim) -> tuple[Material, ...]:
+    return read_materials(prim.faces) if prim.plant is None else plant_materials(prim.plant)
 
 
 def prim_boxes(prims: Sequence[Prim], generous: bool = False) -> Floats:
@@ -23,7 +23,7 @@ def prim_boxes(prims: Sequence[Prim], generous: bool = False) -> Floats:
     """
     turns = rotation_matrices(np.array([prim.rotation for prim in prims]))
     shares = np.array(
-        [1.0 if generous and (prim.shape != Shape() or prim.plant is not None) else 0.5 for prim in prims]
+        [1.0 if generous and (prim.shape != PrimShape() or prim.plant is not None) else 0.5 for prim in prims]
     )
     half = np.einsum("nij,nj->ni", np.abs(turns), prim_sizes(prims)) * shares[:, None]
     middles = np.array([prim.position for prim in prims]).reshape(-1, 3)

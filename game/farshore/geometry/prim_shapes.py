@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.common.arrays import Floats, Ints, cross
-from farshore.geometry.meshes import Solid, Surface, grid_normals, grid_triangles, joined, surface
-from farshore.geometry.prims import CIRCLE, HALF_ROUND, ROUND, SQUARE, Shape
+from farshore.geometry.meshes import FaceMesh, PrimMesh, face_mesh, grid_normals, grid_triangles, join_meshes
+from farshore.geometry.prims import CIRCLE, HALF_ROUND, ROUND, SQUARE, PrimShape
 
 DETAILS = (4.0, 2.5, 1.5, 1.0)  # the viewer's four levels
 _RADII = {4: math.sqrt(0.5), 5: 0.53, 6: 0.525}  # by the sides of a full turn; any other is 0.5
@@ -29,7 +29,7 @@ class _Path(NamedTuple):
     open: bool
 
 
-def grades_of(shape: Shape) -> list[Solid]:
+def grades_of(shape: PrimShape) -> list[PrimMesh]:
     """At each of DETAILS. Grades that would be the same are one object."""
     curved = shape.profile_curve & 0xF in (ROUND, HALF_ROUND) or (
         shape.profile_hollow and shape.profile_curve & 0x30 == 0x10
@@ -39,15 +39,15 @@ def grades_of(shape: Shape) -> list[Solid]:
     return [swept(shape, DETAILS[0])] * len(DETAILS)
 
 
-def swept(shape: Shape, detail: float) -> Solid:
+def swept(shape: PrimShape, detail: float) -> PrimMesh:
     """Faces in the viewer's order: end cap, outer sides, inner wall, start cap, and the two sides of a cut."""
     path = _path(shape, detail)
     outer, inner, is_open = _profile(shape.profile_curve, *shape[2:5], detail)
     sides = [_wall(path, points, u, smooth) for points, u, smooth in _sides(outer)]
-    faces: Solid = list(sides)
+    faces: PrimMesh = list(sides)
     if inner:
         parts = [_wall(path, points[::-1], u[::-1], smooth) for points, u, smooth in _sides(inner)]
-        faces.append(joined(parts))
+        faces.append(join_meshes(parts))
     if path.open:
         points, triangles = _cap(shape.profile_curve, *shape[2:5], detail)
         faces = [_lid(path, -1, points, triangles), *faces, _lid(path, 0, points, triangles)]
@@ -146,7 +146,7 @@ def _signed(byte: int) -> float:
     return ((byte + 128) % 256 - 128) / 100
 
 
-def _path(shape: Shape, detail: float) -> _Path:
+def _path(shape: PrimShape, detail: float) -> _Path:
     begin, end = _cut(shape.path_begin, shape.path_end)
     size = (200 - np.array([shape.path_scale_x & 0xFF, shape.path_scale_y & 0xFF])) / 100
     shear_x, shear_y, twist_begin, twist_end, *rest = map(_signed, shape[9:17])
@@ -190,14 +190,14 @@ def _axes(sizes: Floats, about_z: Floats, about_x: Floats) -> Floats:
     return axes * sizes[..., None]
 
 
-def _wall(path: _Path, points: Floats, u: Floats, closed: bool) -> Surface:
+def _wall(path: _Path, points: Floats, u: Floats, closed: bool) -> FaceMesh:
     positions = points @ path.axes + path.origins[:, None]
     uvs = np.empty((*positions.shape[:2], 2))
     uvs[..., 0], uvs[..., 1] = u, path.t[:, None]
-    return surface(positions, grid_normals(positions, not path.open, closed), uvs, grid_triangles(*uvs.shape[:2]))
+    return face_mesh(positions, grid_normals(positions, not path.open, closed), uvs, grid_triangles(*uvs.shape[:2]))
 
 
-def _lid(path: _Path, station: int, points: Floats, triangles: Ints) -> Surface:
+def _lid(path: _Path, station: int, points: Floats, triangles: Ints) -> FaceMesh:
     axes, outward = path.axes[station], 1 if station else -1
     positions = points @ axes + path.origins[station]
-    return surface(positions, cross(*axes) * outward, points * (1, outward) + 0.5, triangles[:, ::outward])
+    return face_mesh(positions, cross(*axes) * outward, points * (1, outward) + 0.5, triangles[:, ::outward])

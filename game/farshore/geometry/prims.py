@@ -13,7 +13,7 @@ MESH = 5  # the sculpt type whose asset is a mesh
 GRASS = 100  # added to the species of a grass, which sets it apart from the trees
 
 
-class Shape(NamedTuple):
+class PrimShape(NamedTuple):
     """The integers that a grid stores. The defaults give a plain box."""
 
     profile_curve: int = SQUARE
@@ -55,7 +55,7 @@ class Prim(Struct, frozen=True, array_like=True, gc=False):
     scale: Vector
     rotation: Quaternion = (0.0, 0.0, 0.0, 1.0)
     faces: bytes = b""  # a TextureEntry
-    shape: Shape = Shape()
+    shape: PrimShape = PrimShape()
     sculpt: Sculpt | None = None  # which replaces the shape
     plant: int | None = None  # a species, which replaces both
     light: Light | None = None
@@ -64,7 +64,7 @@ class Prim(Struct, frozen=True, array_like=True, gc=False):
     name: str = ""  # of its linked set, for messages
 
 
-def product(outer: Quaternion, inner: Quaternion) -> Quaternion:
+def quaternion_product(outer: Quaternion, inner: Quaternion) -> Quaternion:
     (a, b, c, d), (x, y, z, w) = outer, inner
     return (
         d * x + a * w + b * z - c * y,

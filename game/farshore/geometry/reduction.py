@@ -5,14 +5,14 @@ import numpy as np
 from farshore.common.arrays import Floats, Ints
 from farshore.geometry.materials import MOST_FACES
 from farshore.geometry.model import ALL_GRADES, GRADES, Model
-from farshore.geometry.model_editing import clustered, joined, only_runs, triangle_areas, triangle_runs
+from farshore.geometry.model_editing import clustered, join_models, only_runs, triangle_areas, triangle_runs
 
 _CLUSTERS = (0.12, 0.4, 1.2)  # metres
 _WORTH_CLUSTERING = 48  # triangles of a face at its coarsest sound grade
 _TIE_BREAK = 0.01  # of a face's worth; thousands of times what the search for a price resolves
 
 
-class Versions:
+class FaceReducer:
     """Each face at its own grades, and clustered too: many meshes have no usable coarse grade."""
 
     def __init__(self, model: Model) -> None:
@@ -24,7 +24,7 @@ class Versions:
         if len(costly.triangles):
             extras = [clustered(costly, size) for size in _CLUSTERS]
             extras = [extra._replace(run_grades=np.full_like(extra.run_grades, 1 << GRADES)) for extra in extras]
-            self._measure(joined([model, *extras], same_prims=True))
+            self._measure(join_models([model, *extras], same_prims=True))
 
     def reduced(self, worth: Floats | Ints, budget: int) -> tuple[Model, Ints]:
         """The model with the most worth that fits, and the face of each of its runs. worth: of each face."""

@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from farshore.common.arrays import Bytes
-from farshore.geometry.meshes import Solid, grid_normals, grid_triangles, surface
+from farshore.geometry.meshes import PrimMesh, face_mesh, grid_normals, grid_triangles
 
 SIDES = (32, 16, 8, 6)  # the viewer's four levels, in squares
 INVERT, MIRROR = 0x40, 0x80
 _SPHERE, _TORUS, _CYLINDER = 1, 2, 4
 
 
-def sculpted(picture: Bytes, type_: int, side: int) -> Solid:
+def sculpted(picture: Bytes, type_: int, side: int) -> PrimMesh:
     """picture: (h, w, 3 or more), bottom row first."""
     height, width, _ = picture.shape
     stitch, squares = type_ & 7, min(side * side, width * height // 4)
@@ -33,5 +33,5 @@ def sculpted(picture: Bytes, type_: int, side: int) -> Solid:
     # Builders fold unused rows into a point or a line, and those need not be drawn.
     a, b, c = points.reshape(-1, 3)[triangles.T]
     return [
-        surface(points, normals, uvs, triangles[(a != b).any(axis=1) & (b != c).any(axis=1) & (c != a).any(axis=1)])
+        face_mesh(points, normals, uvs, triangles[(a != b).any(axis=1) & (b != c).any(axis=1) & (c != a).any(axis=1)])
     ]

@@ -15,11 +15,11 @@ from farshore.formats import oar
 from farshore.formats.errors import FormatError, reading
 from farshore.geometry.prims import Prim
 from farshore.importing.objects import ObjectCollector
-from farshore.importing.source import Contents, ImportOptions, Source, Tract, fingerprint_of
+from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion, fingerprint_of
 from farshore.importing.terrain import cutter
-from farshore.world.asset_writer import Depot, uses_of
+from farshore.world.asset_writer import AssetWriter, uses_of
 from farshore.world.cells import CELL, Block, Cell
-from farshore.world.records import Cover, GroundTextures
+from farshore.world.records import GroundCover, GroundTextures
 
 _BARE_GROUND = 21.0  # metres; OpenSimulator's flat terrain
 
@@ -28,41 +28,43 @@ _BARE_GROUND = 21.0  # metres; OpenSimulator's flat terrain
 class _Region:
     block: Block
     heights: Floats | None = None
-    settings: oar.Settings = field(default_factory=oar.Settings)
+    settings: oar.RegionSettings = field(default_factory=oar.RegionSettings)
 
 
-def archive_source(path: Path, tracts: Mapping[str, Tract], older: Sequence[Path], options: ImportOptions) -> Source:
+def archive_source(
+    path: Path, regions: Mapping[str, SourceRegion], older: Sequence[Path], options: ImportOptions
+) -> Source:
     """Return the source of some of an archive's regions, which are given by their folders in it.
 
     `older` are backups that may hold the textures and meshes that it was saved without.
     """
 
-    def contents(depot: Depot) -> list[Contents]:
-        reader = _ArchiveReader(tracts, depot)
+    def contents(asset_writer: AssetWriter) -> list[Contents]:
+        reader = _ArchiveReader(regions, asset_writer)
         with reading(path):
             for entry in _entries(path):
                 reader.read(entry)
         source.notes[:0] = reader.objects.notes()
-        depot.add_supplier(reader.passed_over, partial(_supply, path, depot, source.notes))
+        asset_writer.add_supplier(reader.passed_over, partial(_supply, path, asset_writer, source.notes))
         for backup in older:
-            depot.add_supplier(None, partial(_supply, backup, depot, source.notes))
+            asset_writer.add_supplier(None, partial(_supply, backup, asset_writer, source.notes))
         return [
-            _contents(region, reader.objects.prims_of(folder), depot, source.notes)
+            _contents(region, reader.objects.prims_of(folder), asset_writer, source.notes)
             for folder, region in reader.regions.items()
         ]
 
-    source = Source(str(path), list(tracts.values()), contents, fingerprint=fingerprint_of([path, *older], options))
+    source = Source(str(path), list(regions.values()), contents, fingerprint=fingerprint_of([path, *older], options))
     return source
 
 
 class _ArchiveReader:
     """Takes an archive's entries in turn. Most of its assets are people's inventories, and those are passed over."""
 
-    def __init__(self, tracts: Mapping[str, Tract], depot: Depot) -> None:
-        self.regions = {folder: _Region(tract.block) for folder, tract in tracts.items()}
+    def __init__(self, regions: Mapping[str, SourceRegion], asset_writer: AssetWriter) -> None:
+        self.regions = {folder: _Region(source_region.block) for folder, source_region in regions.items()}
         self.objects = ObjectCollector()
         self.passed_over: set[str] = set()
-        self._depot = depot
+        self._asset_writer = asset_writer
         self._used: set[str] | None = None
 
     def read(self, entry: oar.Entry) -> None:
@@ -88,7 +90,7 @@ class _ArchiveReader:
         if self._used is None:
             self._used = self._uuids_so_far()
         if entry.name in self._used:
-            self._depot.offer(entry.name, entry.read(), entry.kind == "mesh")
+            self._asset_writer.offer(entry.name, entry.read(), entry.kind == "mesh")
         else:
             self.passed_over.add(entry.name)
 
@@ -105,25 +107,27 @@ def _entries(path: Path) -> Iterator[oar.Entry]:
     return track_share(oar.entries_of(path), f"Reading {path.name!r}", lambda entry: entry.member.progress)
 
 
-def _supply(path: Path, depot: Depot, notes: list[str]) -> None:
+def _supply(path: Path, asset_writer: AssetWriter, notes: list[str]) -> None:
     """Offer the assets that are still needed. No region rests on this archive alone, so damage is only noted."""
     try:
         with reading(path):
             for entry in _entries(path):
-                if entry.is_asset and depot.needs(entry.name):
-                    depot.offer(entry.name, entry.read(), entry.kind == "mesh")
+                if entry.is_asset and asset_writer.needs(entry.name):
+                    asset_writer.offer(entry.name, entry.read(), entry.kind == "mesh")
     except FarshoreError as error:
         notes.append(f"some textures and meshes could not be taken from {str(error).rstrip('.')}")
 
 
-def _contents(region: _Region, by_cell: Mapping[Cell, list[Prim]], depot: Depot, notes: list[str]) -> Contents:
+def _contents(
+    region: _Region, by_cell: Mapping[Cell, list[Prim]], asset_writer: AssetWriter, notes: list[str]
+) -> Contents:
     settings = region.settings
-    depot.use_textures(settings.textures, built_in=oar.Settings().textures)
+    asset_writer.use_textures(settings.textures, built_in=oar.RegionSettings().textures)
     return Contents(
         heights=cutter(_fitted_heights(region, notes), 1, 1, wrap=False),
         water=settings.water,
-        cover=Cover(textures=GroundTextures(settings.textures, settings.starts, settings.ranges)),
-        objects={cell: depot.put_objects(prims) for cell, prims in by_cell.items()},
+        cover=GroundCover(textures=GroundTextures(settings.textures, settings.starts, settings.ranges)),
+        objects={cell: asset_writer.put_objects(prims) for cell, prims in by_cell.items()},
     )
 
 

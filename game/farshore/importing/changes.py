@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from farshore.importing.source import ImportOptions, Source, Tract
+from farshore.importing.source import ImportOptions, Source, SourceRegion
 from farshore.world.cells import Block
-from farshore.world.snapshot import Deed, Layers, Ledger
+from farshore.world.records import CellRow, RegionRow
+from farshore.world.snapshot import Snapshot
 
 
 class Change(NamedTuple):
@@ -25,42 +26,42 @@ class Change(NamedTuple):
     displaced: tuple[str, ...] = ()  # the regions whose place it takes
 
     @property
-    def tract(self) -> Tract:
+    def source_region(self) -> SourceRegion:
         """The region as its source describes it."""
-        return self.source.tracts[self.number]
+        return self.source.regions[self.number]
 
     def unchanged(self) -> "Change":
         """Return it as a change that does nothing."""
         return self._replace(action="unchanged", reads=False)
 
 
-def rearrange(ledger: Ledger, changes: Sequence[Change], options: ImportOptions) -> None:
+def rearrange(snapshot: Snapshot, changes: Sequence[Change], options: ImportOptions) -> None:
     """Make, move, resize and restore regions. One that moves takes its layers along."""
     whole = [change for change in changes if change.whole and change.action != "unchanged"]
-    known = dict(ledger.every_region())
+    known = dict(snapshot.every_region())
     new_ids = itertools.count(max((region.id for region in known.values()), default=0) + 1)
     # All are lifted before any is put down, so that two can swap places.
-    lifted = {change.name: ledger.lift(change.name) for change in whole if change.name in known}
+    lifted = {change.name: snapshot.lift(change.name) for change in whole if change.name in known}
     for change in whole:
-        displaced = [ledger.regions.pop(name) for name in change.displaced]
+        displaced = [snapshot.regions.pop(name) for name in change.displaced]
         if change.name in lifted:
             region, cells = lifted[change.name]
         else:
             water = change.source.water if options.water is None else options.water
-            region = Deed(next(new_ids), change.block, water, estate=displaced[0].estate if displaced else None)
+            region = RegionRow(next(new_ids), change.block, water, group=displaced[0].group if displaced else None)
             cells = {}
-        ledger.regions[change.name] = replace(region, block=change.block)
+        snapshot.regions[change.name] = replace(region, block=change.block)
         for cell in change.block.cells():
             former = cell[0] - change.block.col + region.block.col, cell[1] - change.block.row + region.block.row
-            layers = cells.get(former, Layers(region.id))
-            lying_there = ledger.plots.get(cell, layers)
-            ledger.plots[cell] = replace(layers, picture=layers.picture or lying_there.picture)
-    _record_layouts(ledger, changes)
+            layers = cells.get(former, CellRow(region.id))
+            lying_there = snapshot.cell_rows.get(cell, layers)
+            snapshot.cell_rows[cell] = replace(layers, picture=layers.picture or lying_there.picture)
+    _record_layouts(snapshot, changes)
 
 
-def _record_layouts(ledger: Ledger, changes: Sequence[Change]) -> None:
+def _record_layouts(snapshot: Snapshot, changes: Sequence[Change]) -> None:
     """Note which layout lists each region. A numbered copy has a name that none lists, and belongs to none."""
     for change in changes:
-        region = ledger.regions[change.name]
-        if change.tract.layout and change.tract.name in (change.name, region.first_name):
-            ledger.regions[change.name] = replace(region, layout=os.fsencode(change.tract.layout))
+        region = snapshot.regions[change.name]
+        if change.source_region.layout and change.source_region.name in (change.name, region.source_name):
+            snapshot.regions[change.name] = replace(region, layout=os.fsencode(change.source_region.layout))

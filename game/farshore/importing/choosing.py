@@ -11,20 +11,22 @@ from farshore.common.progress import track
 from farshore.importing import terrain
 from farshore.importing.archives import archive_source
 from farshore.importing.layout import places_source
-from farshore.importing.matching import Offer
-from farshore.importing.source import GRID, ImportOptions, Source, Tract
+from farshore.importing.matching import Candidate
+from farshore.importing.source import GRID, ImportOptions, Source, SourceRegion
 from farshore.world.cells import Block
 
 
 class Versions(NamedTuple):
     """The files that hold one region."""
 
-    offers: Sequence[Offer]  # the best first
-    tract: Tract | None  # its name and place; None for a terrain file, which may be cut into many regions
+    offers: Sequence[Candidate]  # the best first
+    source_region: (
+        SourceRegion | None
+    )  # its name and place; None for a terrain file, which may be cut into many regions
     frame: Hashable = GRID
 
 
-def unlisted_versions(offers: Sequence[Offer]) -> Versions:
+def unlisted_versions(offers: Sequence[Candidate]) -> Versions:
     """Name and place a region that no layout lists."""
     best = offers[0]
     if best.region is None:
@@ -33,7 +35,7 @@ def unlisted_versions(offers: Sequence[Offer]) -> Versions:
     placer = next((offer for offer in offers if offer.is_one_of_several), best)
     assert placer.region is not None
     block = Block(placer.region.col, placer.region.row, *best.region.cells or (1, 1))
-    return Versions(offers, Tract(best.name, block), placer.file.path)
+    return Versions(offers, SourceRegion(best.name, block), placer.file.path)
 
 
 class Chooser:
@@ -74,8 +76,8 @@ class Chooser:
         self._notes.append(f"{note}. Went back to {instead}" if older else note)
 
         sources = [source for _, source in self.sources_of(older)]
-        last_tracts = [versions.tract for versions in regions if len(versions.offers) == 1]
-        if listed := [tract for tract in last_tracts if tract and tract.layout]:
+        last_regions = [versions.source_region for versions in regions if len(versions.offers) == 1]
+        if listed := [source_region for source_region in last_regions if source_region and source_region.layout]:
             sources.append(places_source(str(listed[0].layout), listed))
         return sources
 
@@ -83,30 +85,32 @@ class Chooser:
         best = regions[0].offers[0]
         if best.manifest:
             return self._archive_source(regions)
-        if tract := regions[0].tract:
-            return terrain.listed_source(best.file.path, tract, self._options)
+        if source_region := regions[0].source_region:
+            return terrain.listed_source(best.file.path, source_region, self._options)
         return self.terrains.file_source(best.file.path)
 
     def _archive_source(self, regions: Sequence[Versions]) -> Source:
-        tracts: dict[str, Tract] = {}
+        by_folder: dict[str, SourceRegion] = {}
         donors: dict[Path, None] = {}
         for versions in regions:
             archived = versions.offers[0].region
-            assert archived and archived.cells and versions.tract
+            assert archived and archived.cells and versions.source_region
             cols, rows = archived.cells
-            block = versions.tract.block._replace(cols=cols, rows=rows)
-            if block != versions.tract.block and versions.tract.layout:
+            block = versions.source_region.block._replace(cols=cols, rows=rows)
+            if block != versions.source_region.block and versions.source_region.layout:
                 self._notes.append(
-                    f"{versions.tract.name!r} has the size of its archive, which is not the size that is listed"
+                    f"{versions.source_region.name!r} has the size of its archive, which is not the size that is listed"
                 )
-            tracts[archived.folder] = versions.tract._replace(block=block, garbled_name=archived.garbled_name)
+            by_folder[archived.folder] = versions.source_region._replace(
+                block=block, garbled_name=archived.garbled_name
+            )
             with_assets = [offer for offer in versions.offers if offer.manifest and offer.manifest.has_assets]
             if with_assets and with_assets[0] is not versions.offers[0]:
                 donors[with_assets[0].file.path] = None
 
         best = regions[0].offers[0]
         assert best.manifest is not None
-        source = archive_source(best.file.path, tracts, list(donors), self._options)
+        source = archive_source(best.file.path, by_folder, list(donors), self._options)
         source.frame = regions[0].frame
         source.saved = best.manifest.saved
         source.insists = best.file.named

@@ -19,7 +19,7 @@ from farshore.importing.choosing import Chooser, Versions, unlisted_versions
 from farshore.importing.finding import Found, Kind, find, is_address
 from farshore.importing.layout import Layout, places_source, read_layout
 from farshore.importing.maps import server_source, tiles_source
-from farshore.importing.matching import Offer, match, undated, versions
+from farshore.importing.matching import Candidate, match, undated, versions
 from farshore.importing.source import ImportOptions, Source
 
 T = TypeVar("T")
@@ -85,21 +85,21 @@ class _Gathering:
             self.notes.append(f"skipped {str(error).rstrip('.')}")
             return None
 
-    def _offers(self) -> list[Offer]:
-        offers = list(map(Offer, self._files[Kind.TERRAIN]))
+    def _offers(self) -> list[Candidate]:
+        offers = list(map(Candidate, self._files[Kind.TERRAIN]))
         archives = self._files[Kind.ARCHIVE]
         for file in track(archives, "Looking into archives", len(archives)):
             if manifest := self._attempt(file, partial(read_manifest, file.path)):
-                offers += [Offer(file, manifest, region) for region in manifest.regions]
+                offers += [Candidate(file, manifest, region) for region in manifest.regions]
         return offers
 
-    def _listed(self, layout: Layout, offers: list[Offer]) -> list[Versions]:
+    def _listed(self, layout: Layout, offers: list[Candidate]) -> list[Versions]:
         matched, rest = match(offers, layout.regions)
         regions = [Versions(own, layout.regions[name]) for name, own in matched.items()]
         if len(layout.regions) == 1 and not matched and len(versions(rest)) == 1:
-            (tract,) = layout.regions.values()
+            (source_region,) = layout.regions.values()
             (alone,) = versions(rest)
-            regions = [Versions(alone, tract._replace(guessed_from=alone[0].name))]
+            regions = [Versions(alone, source_region._replace(guessed_from=alone[0].name))]
             rest = []
         if rest:
             names = dict.fromkeys(f"{o.file.path} ({o.name})" if o.region else o.file.path for o in rest)
@@ -107,14 +107,14 @@ class _Gathering:
 
         without_file = dict(layout.regions)
         for region in regions:
-            assert region.tract is not None
-            del without_file[region.tract.name]
+            assert region.source_region is not None
+            del without_file[region.source_region.name]
         for file, listing in layout.listings.items():
-            tracts = [without_file.pop(name) for name in listing.names if name in without_file]
-            self._made.append((file.path, places_source(str(file.path), tracts, listing)))
+            places = [without_file.pop(name) for name in listing.names if name in without_file]
+            self._made.append((file.path, places_source(str(file.path), places, listing)))
         return regions
 
-    def _unlisted(self, offers: list[Offer]) -> list[Versions]:
+    def _unlisted(self, offers: list[Candidate]) -> list[Versions]:
         in_sets = self._add_tile_sets()
         return list(map(unlisted_versions, versions(offer for offer in offers if offer.file.path not in in_sets)))
 

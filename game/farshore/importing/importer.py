@@ -17,18 +17,18 @@ from farshore.importing.placement import place
 from farshore.importing.retiring import regions_to_retire
 from farshore.importing.source import Gives, ImportOptions, Source
 from farshore.importing.storing import StoredRegion, store_regions
-from farshore.world.asset_writer import Depot
+from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import Block
 from farshore.world.checking import damaged_sources
 from farshore.world.records import Properties
-from farshore.world.schema import GridAsset
-from farshore.world.snapshot import Ledger
+from farshore.world.schema import GridAssetTable
+from farshore.world.snapshot import Snapshot
 from farshore.world.world import World, check_free, is_world, source_store, writing_or_creating
 
 _MAX_WRAP_CELLS = 32  # a side; the arc holds a wrapping world in one texture
 
 
-class Report(NamedTuple):
+class ImportReport(NamedTuple):
     """What an import did, or in a dry run would do."""
 
     changes: list[Change]
@@ -37,75 +37,79 @@ class Report(NamedTuple):
 
 
 class _Outcome(NamedTuple):
-    ledger: Ledger
+    snapshot: Snapshot
     properties: Properties
-    report: Report
+    report: ImportReport
 
 
-def rehearse(folder: Path, sources: Sequence[Source], options: ImportOptions) -> Report:
+def dry_run_import(folder: Path, sources: Sequence[Source], options: ImportOptions) -> ImportReport:
     """Read everything and write nothing."""
     if not is_world(folder):
         check_free(folder)
-        depot = Depot(source_store(folder), {}, dry_run=True)
-        return _Import(Ledger(), Properties(), depot, options).run(sources).report
+        asset_writer = AssetWriter(source_store(folder), {}, dry_run=True)
+        return _Import(Snapshot(), Properties(), asset_writer, options).run(sources).report
     with World(folder) as world:
-        depot = Depot(world.sources, world.grid_assets(), world.used_uuids(), options.replace, dry_run=True)
-        return _Import(Ledger.of(world), world.properties, depot, options).run(sources).report
+        asset_writer = AssetWriter(
+            world.sources, world.grid_assets(), world.used_uuids(), options.replace, dry_run=True
+        )
+        return _Import(Snapshot.of(world), world.properties, asset_writer, options).run(sources).report
 
 
-def import_sources(folder: Path, sources: Sequence[Source], options: ImportOptions) -> Report:
+def import_sources(folder: Path, sources: Sequence[Source], options: ImportOptions) -> ImportReport:
     """Import into the world in this folder, which is made if there is none."""
     with writing_or_creating(folder) as world:
-        before = Ledger.of(world)
-        depot = Depot(world.sources, world.grid_assets(), world.used_uuids(), options.replace)
+        before = Snapshot.of(world)
+        asset_writer = AssetWriter(world.sources, world.grid_assets(), world.used_uuids(), options.replace)
         trusted = _without_damaged_fingerprints(world, before) if options.replace else before
         try:
-            outcome = _Import(trusted, world.properties, depot, options).run(sources)
-            _commit(world, before, outcome, depot)
+            outcome = _Import(trusted, world.properties, asset_writer, options).run(sources)
+            _commit(world, before, outcome, asset_writer)
         except BaseException:
             # Ctrl-C may come just after the commit, and then the index names the new assets.
-            depot.take_back(keep=world.source_assets())
+            asset_writer.take_back(keep=world.source_assets())
             raise
         world.sweep()
     return outcome.report
 
 
-def _without_damaged_fingerprints(world: World, ledger: Ledger) -> Ledger:
+def _without_damaged_fingerprints(world: World, snapshot: Snapshot) -> Snapshot:
     """Return the ledger such that no source is skipped as unchanged while any asset is damaged."""
-    trusted = ledger.copy()
+    trusted = snapshot.copy()
     if damaged_sources(world):
-        trusted.regions = {name: replace(region, fingerprint="") for name, region in ledger.regions.items()}
+        trusted.regions = {name: replace(region, fingerprint="") for name, region in snapshot.regions.items()}
     return trusted
 
 
-def _commit(world: World, before: Ledger, outcome: _Outcome, depot: Depot) -> None:
-    depot.flush()
-    new_assets = depot.filed.items() - depot.earlier.items()
-    if outcome.ledger == before and outcome.properties == world.properties and not new_assets:
+def _commit(world: World, before: Snapshot, outcome: _Outcome, asset_writer: AssetWriter) -> None:
+    asset_writer.flush()
+    new_assets = asset_writer.filed.items() - asset_writer.earlier.items()
+    if outcome.snapshot == before and outcome.properties == world.properties and not new_assets:
         return
     with world.index.atomic():
         properties = outcome.properties
         world.set_properties(spacing=properties.spacing, rules=properties.rules, wrap=properties.wrap)
-        world.put_rows([GridAsset.uuid, GridAsset.asset], list(new_assets))
-        outcome.ledger.save(world, before)
+        world.put_rows([GridAssetTable.uuid, GridAssetTable.asset], list(new_assets))
+        outcome.snapshot.save(world, before)
 
 
 class _Import:
     """Works out the world as it will be, and stores the assets for that. It leaves the index alone."""
 
-    def __init__(self, ledger: Ledger, properties: Properties, depot: Depot, options: ImportOptions) -> None:
-        self._ledger = ledger.copy()
+    def __init__(
+        self, snapshot: Snapshot, properties: Properties, asset_writer: AssetWriter, options: ImportOptions
+    ) -> None:
+        self._snapshot = snapshot.copy()
         self._properties = properties
-        self._depot = depot
+        self._asset_writer = asset_writer
         self._options = options
-        self._is_empty = not ledger.regions
+        self._is_empty = not snapshot.regions
         self._stored: dict[tuple[Source, int], StoredRegion] = {}
         self._failures: dict[Source, FarshoreError] = {}
 
     def run(self, sources: Sequence[Source]) -> _Outcome:
-        retired = regions_to_retire(self._ledger, [source.listing for source in sources if source.listing])
+        retired = regions_to_retire(self._snapshot, [source.listing for source in sources if source.listing])
         for name in retired:
-            self._ledger.retire(name)
+            self._snapshot.retire(name)
 
         # A file's damage may show only once it is read. An older one then takes its place, and the plan is made anew.
         while True:
@@ -115,20 +119,20 @@ class _Import:
                 break
             sources = self._with_fallbacks(sources)
 
-        self._depot.ask_suppliers()
+        self._asset_writer.ask_suppliers()
         for change in changes:
             if change.reads:
                 self._stored[change.source, change.number].apply_to(after, change)
-        report = Report(changes, retired, self._depot.notes() + notes)
+        report = ImportReport(changes, retired, self._asset_writer.notes() + notes)
         return _Outcome(after, self._properties_after(sources, after), report)
 
-    def _plan(self, sources: Sequence[Source]) -> tuple[list[Change], list[str], Ledger]:
+    def _plan(self, sources: Sequence[Source]) -> tuple[list[Change], list[str], Snapshot]:
         """Return the changes, notes on them, and the world with its regions in their new places."""
         options = self._options
         _check_spacing(sources, self._spacing(sources), options)
-        restore_garbled_names(self._ledger, sources)
-        changes, notes = decide(place(sources, self._ledger, options), self._ledger, options.replace)
-        after = self._ledger.copy()
+        restore_garbled_names(self._snapshot, sources)
+        changes, notes = decide(place(sources, self._snapshot, options), self._snapshot, options.replace)
+        after = self._snapshot.copy()
         rearrange(after, changes, options)
         if options.wrap or self._properties.wrap:
             _check_wraps(sources, after)
@@ -146,7 +150,7 @@ class _Import:
     def _read_source(self, source: Source, changes: Sequence[Change]) -> Iterator[None]:
         """Yield after each region."""
         try:
-            for change, stored in store_regions(source, changes, self._ledger, self._depot, self._options):
+            for change, stored in store_regions(source, changes, self._snapshot, self._asset_writer, self._options):
                 self._stored[source, change.number] = stored
                 yield
         except FarshoreError as error:
@@ -168,14 +172,14 @@ class _Import:
     def _spacing(self, sources: Sequence[Source]) -> float:
         return sources[0].spacing if self._is_empty else self._properties.spacing
 
-    def _properties_after(self, sources: Sequence[Source], after: Ledger) -> Properties:
+    def _properties_after(self, sources: Sequence[Source], after: Snapshot) -> Properties:
         stated_rules = [source.rules for source in sources if source.rules and self._is_empty]
         wraps = self._options.wrap or self._properties.wrap
         return replace(
             self._properties,
             spacing=self._spacing(sources),
             rules=self._options.rules or next(iter(stated_rules), self._properties.rules),
-            wrap=Block.around(after.plots) if wraps else None,
+            wrap=Block.around(after.cell_rows) if wraps else None,
         )
 
 
@@ -194,12 +198,14 @@ def _check_spacing(sources: Sequence[Source], spacing: float, options: ImportOpt
             )
 
 
-def _check_wraps(sources: Sequence[Source], ledger: Ledger) -> None:
-    block, origin = Block.around(ledger.plots), sources[0].origin
+def _check_wraps(sources: Sequence[Source], snapshot: Snapshot) -> None:
+    block, origin = Block.around(snapshot.cell_rows), sources[0].origin
     bare = all(not source.named and source.gives is Gives.HEIGHTS for source in sources)
-    if not bare or any(plot.objects or (plot.picture and not plot.heights) for plot in ledger.plots.values()):
+    if not bare or any(
+        cell_row.objects or (cell_row.picture and not cell_row.heights) for cell_row in snapshot.cell_rows.values()
+    ):
         raise FarshoreError(f"{origin}: only terrain files can make a wrapping world. Use another world for the rest.")
-    if len(ledger.plots) != block.cols * block.rows:
+    if len(snapshot.cell_rows) != block.cols * block.rows:
         raise FarshoreError(f"{origin}: a wrapping world must be a full rectangle. Choose --cell to complete it.")
     if max(block.cols, block.rows) > _MAX_WRAP_CELLS:
         raise FarshoreError(

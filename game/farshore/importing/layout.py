@@ -9,14 +9,14 @@ from farshore.formats import layouts
 from farshore.formats.errors import reading
 from farshore.formats.text import read_text
 from farshore.importing.finding import Found
-from farshore.importing.source import GRID, Contents, Gives, Listing, Source, Tract
+from farshore.importing.source import GRID, Contents, Gives, Listing, Source, SourceRegion
 from farshore.world.cells import Block
 
 
 class Layout(NamedTuple):
     """Every region that the layout files list."""
 
-    regions: dict[str, Tract]
+    regions: dict[str, SourceRegion]
     listings: dict[Found, Listing]
     others: list[Found]  # the files that turned out to be no layouts
     notes: list[str]
@@ -33,9 +33,11 @@ def read_layout(files: Sequence[Found]) -> Layout:
             continue
         path = file.path.resolve()
         for region in regions:
-            tract = Tract(region.name, Block(region.col, region.row, region.cols, region.rows), layout=path)
-            first = layout.regions.setdefault(region.name, tract)
-            if first.block != tract.block:
+            source_region = SourceRegion(
+                region.name, Block(region.col, region.row, region.cols, region.rows), layout=path
+            )
+            first = layout.regions.setdefault(region.name, source_region)
+            if first.block != source_region.block:
                 raise FarshoreError(
                     f"{file.path}: {first.layout} gives {region.name!r} another place or size. Remove one of them."
                 )
@@ -44,15 +46,15 @@ def read_layout(files: Sequence[Found]) -> Layout:
     return layout
 
 
-def places_source(origin: str, tracts: list[Tract], listing: Listing | None = None) -> Source:
+def places_source(origin: str, regions: list[SourceRegion], listing: Listing | None = None) -> Source:
     """Return the source of listed regions for which there is no file. They are open water until one comes."""
-    notes = [f"no archive or terrain file matched {listed([tract.name for tract in tracts])}"]
+    notes = [f"no archive or terrain file matched {listed([source_region.name for source_region in regions])}"]
     return Source(
-        origin, tracts, lambda _: [Contents()] * len(tracts), GRID, Gives.PLACES, notes=notes, listing=listing
+        origin, regions, lambda _: [Contents()] * len(regions), GRID, Gives.PLACES, notes=notes, listing=listing
     )
 
 
-def _regions_in(file: Found, notes: list[str]) -> list[layouts.Listed]:
+def _regions_in(file: Found, notes: list[str]) -> list[layouts.ListedRegion]:
     """Return nothing for a file that only lies in a folder, and is some other table or configuration."""
     if file.path.suffix.lower() != ".csv":
         is_layout = file.named or layouts.is_regions_ini(file.path)

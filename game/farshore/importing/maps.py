@@ -13,7 +13,7 @@ from farshore.common.resources import cache_folder
 from farshore.common.wording import counted, listed
 from farshore.formats import maptiles
 from farshore.formats.errors import FormatError
-from farshore.importing.source import GRID, MAX_CELLS, Contents, Gives, ImportOptions, Source, Tract, cell_name
+from farshore.importing.source import GRID, MAX_CELLS, Contents, Gives, ImportOptions, Source, SourceRegion, cell_name
 from farshore.world.cells import Block, Cell
 from farshore.world.store import asset_id
 
@@ -52,8 +52,8 @@ def tiles_source(origin: str, paths: Sequence[Path], options: ImportOptions) -> 
         )
     cells = sorted(tiles)
     contents = [Contents(picture=tiles[cell][0].read_bytes) for cell in cells]
-    tracts = [Tract(cell_name(cell), Block(*cell, 1, 1), tiles[cell][1]) for cell in cells]
-    return Source(origin, tracts, lambda _: contents, GRID, Gives.PICTURES, named=False, notes=notes)
+    regions = [SourceRegion(cell_name(cell), Block(*cell, 1, 1), tiles[cell][1]) for cell in cells]
+    return Source(origin, regions, lambda _: contents, GRID, Gives.PICTURES, named=False, notes=notes)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from farshore.common.wording import folded
 from farshore.formats.heights.readers import EXTENSIONS, split_name
-from farshore.formats.oar import Archived, Manifest, as_in_paths
+from farshore.formats.oar import ArchivedRegion, ArchiveManifest, as_in_paths
 from farshore.importing.finding import Found
 from farshore.importing.garbled import name_from_file, recovered_name
 
@@ -25,12 +25,12 @@ def undated(name: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Offer:
+class Candidate:
     """A terrain file, or one region of an archive."""
 
     file: Found
-    manifest: Manifest | None = None
-    region: Archived | None = None
+    manifest: ArchiveManifest | None = None
+    region: ArchivedRegion | None = None
 
     @property
     def is_one_of_several(self) -> bool:
@@ -88,7 +88,7 @@ class Offer:
         return self.name
 
 
-def match(offers: Sequence[Offer], names: Collection[str]) -> tuple[dict[str, list[Offer]], list[Offer]]:
+def match(offers: Sequence[Candidate], names: Collection[str]) -> tuple[dict[str, list[Candidate]], list[Candidate]]:
     """Return the offers for each of a layout's names, the best first, and the offers that fit none."""
     spellings = _spellings(names, folded) | _spellings(names, str)
     garbled_spellings = _spellings(names, as_in_paths)
@@ -97,11 +97,11 @@ def match(offers: Sequence[Offer], names: Collection[str]) -> tuple[dict[str, li
         found = (spellings.get(hint) or spellings.get(folded(hint)) for hint in hints)
         return next(filter(None, found), None)
 
-    def by_folder(offer: Offer) -> str | None:
+    def by_folder(offer: Candidate) -> str | None:
         # A folder's name says nothing of the pictures in it.
         return None if offer.file.path.suffix.lower() in _PICTURES else look_up([offer.folder_name])
 
-    def by_garbled_name(offer: Offer) -> str | None:
+    def by_garbled_name(offer: Candidate) -> str | None:
         return garbled_spellings.get(offer.region.name) if offer.region and not offer.own_name else None
 
     matched = _grouped(offers, lambda offer: look_up(offer.hints()))
@@ -112,7 +112,7 @@ def match(offers: Sequence[Offer], names: Collection[str]) -> tuple[dict[str, li
     return {name: _best_first(own) for name, own in matched.items()}, _rest(offers, matched)
 
 
-def versions(offers: Iterable[Offer]) -> list[list[Offer]]:
+def versions(offers: Iterable[Candidate]) -> list[list[Candidate]]:
     """Return the offers that are versions of one another, the best first, where there is no layout."""
     groups = defaultdict(list)
     for offer in offers:
@@ -126,7 +126,7 @@ def _spellings(names: Collection[str], spell: Callable[[str], str]) -> dict[str,
     return {spell(name): name for name in names if uses[spell(name)] == 1}
 
 
-def _grouped(offers: Iterable[Offer], name_of: Callable[[Offer], str | None]) -> dict[str, list[Offer]]:
+def _grouped(offers: Iterable[Candidate], name_of: Callable[[Candidate], str | None]) -> dict[str, list[Candidate]]:
     groups = defaultdict(list)
     for offer in offers:
         if name := name_of(offer):
@@ -134,10 +134,10 @@ def _grouped(offers: Iterable[Offer], name_of: Callable[[Offer], str | None]) ->
     return dict(groups)
 
 
-def _rest(offers: Sequence[Offer], matched: dict[str, list[Offer]]) -> list[Offer]:
+def _rest(offers: Sequence[Candidate], matched: dict[str, list[Candidate]]) -> list[Candidate]:
     taken = {offer for own in matched.values() for offer in own}
     return [offer for offer in offers if offer not in taken]
 
 
-def _best_first(offers: list[Offer]) -> list[Offer]:
-    return sorted(offers, key=Offer.rank, reverse=True)
+def _best_first(offers: list[Candidate]) -> list[Candidate]:
+    return sorted(offers, key=Candidate.rank, reverse=True)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from farshore.baking.objects.strays import MAX_LENGTH, MAX_OVERHANG, Rectangle, find_strays
 from farshore.common.wording import counted
 from farshore.formats.errors import FormatError
-from farshore.formats.objects.object_warnings import MOST_NAMED, Reduction
+from farshore.formats.objects.object_warnings import MOST_NAMED, ObjectWarning
 from farshore.formats.objects.scene_xml import LONGEST_NAME, read_object
 from farshore.geometry.plants import WIDEST_GRASS
 from farshore.geometry.prims import GRASS, Prim
@@ -76,7 +76,7 @@ class ObjectCollector:
         if tally["pbr"]:
             notes.append(f"PBR materials are not read, so {counted(tally['pbr'], 'prim')} kept the textures under them")
         for by_fate in (self._reduced, self._strays()):
-            notes += _first_few([Reduction.of(*pair).described() for pair in by_fate.items()], "fault")
+            notes += _first_few([ObjectWarning.of(*pair).described() for pair in by_fate.items()], "fault")
         return notes
 
     def _read(self, entry_name: str, content: bytes) -> list[Prim]:

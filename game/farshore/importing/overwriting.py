@@ -10,23 +10,26 @@ from farshore.importing.changes import Change
 from farshore.importing.layout import places_source
 from farshore.importing.source import Gives, cell_name
 from farshore.world.cells import Block, Cell
-from farshore.world.snapshot import Deed, Ledger
+from farshore.world.records import RegionRow
+from farshore.world.snapshot import Snapshot
 
 _CELL_SUFFIX = re.compile(r" \d+,\d+$")
 
 
-def decide(placed: Sequence[Change], ledger: Ledger, replace: bool) -> tuple[list[Change], list[str]]:
+def decide(placed: Sequence[Change], snapshot: Snapshot, replace: bool) -> tuple[list[Change], list[str]]:
     """Return the changes with what each does, and notes on what was left out. What needs --replace is refused."""
     land = [change for change in placed if change.source.gives is not Gives.PICTURES]
     tiles = [change for change in placed if change.source.gives is Gives.PICTURES]
-    unlisted = {change.name for change in land if change.name in ledger.retired and change.tract.layout is None}
-    land = [_checked_guess(change, ledger) for change in land if change.name not in unlisted]
+    unlisted = {
+        change.name for change in land if change.name in snapshot.retired and change.source_region.layout is None
+    }
+    land = [_checked_guess(change, snapshot) for change in land if change.name not in unlisted]
 
     moving = {change.name for change in land}
-    staying = _owners(ledger, leaving=moving)
-    changes = [_decide_land(change, ledger, staying, replace) for change in land]
+    staying = _owners(snapshot, leaving=moving)
+    changes = [_decide_land(change, snapshot, staying, replace) for change in land]
     # Map tiles come last, since they join whichever region is there by then.
-    changes += _decide_tiles(tiles, _owners_after(changes, ledger), ledger, replace)
+    changes += _decide_tiles(tiles, _owners_after(changes, snapshot), snapshot, replace)
 
     notes = []
     if unlisted:
@@ -34,45 +37,45 @@ def decide(placed: Sequence[Change], ledger: Ledger, replace: bool) -> tuple[lis
             f"left out {listed(sorted(unlisted))}, retired until a layout lists it again or "
             "`farshore region remove` takes it away"
         )
-    return changes, notes + _left_behind(changes, ledger)
+    return changes, notes + _left_behind(changes, snapshot)
 
 
-def _checked_guess(change: Change, ledger: Ledger) -> Change:
+def _checked_guess(change: Change, snapshot: Snapshot) -> Change:
     """A layout's only region takes the only file, whatever its name, but not that of a region retired elsewhere."""
-    tract = change.tract
-    if not tract.guessed_from:
+    source_region = change.source_region
+    if not source_region.guessed_from:
         return change
-    for name, retired in ledger.retired.items():
-        has_its_name = folded(name) == folded(tract.guessed_from)
+    for name, retired in snapshot.retired.items():
+        has_its_name = folded(name) == folded(source_region.guessed_from)
         is_its_file = has_its_name or retired.region.fingerprint == change.source.fingerprint
         if is_its_file and name != change.name and retired.region.block != change.block:
-            return change._replace(source=places_source(str(tract.layout), [tract]), number=0)
-    change.source.notes.append(f"it was taken for {tract.name}, the only region that is listed")
+            return change._replace(source=places_source(str(source_region.layout), [source_region]), number=0)
+    change.source.notes.append(f"it was taken for {source_region.name}, the only region that is listed")
     return change
 
 
-def _owners(ledger: Ledger, leaving: set[str]) -> dict[Cell, str]:
-    regions = ledger.regions.items()
+def _owners(snapshot: Snapshot, leaving: set[str]) -> dict[Cell, str]:
+    regions = snapshot.regions.items()
     return {cell: name for name, region in regions if name not in leaving for cell in region.block.cells()}
 
 
-def _decide_land(change: Change, ledger: Ledger, staying: Mapping[Cell, str], replace: bool) -> Change:
-    if retired := ledger.retired.get(change.name):
+def _decide_land(change: Change, snapshot: Snapshot, staying: Mapping[Cell, str], replace: bool) -> Change:
+    if retired := snapshot.retired.get(change.name):
         same_size = (retired.region.block.cols, retired.region.block.rows) == (change.block.cols, change.block.rows)
-        reads = _brings_news(change, retired.region if same_size else None, ledger, replace)
-        return _clear_place(change._replace(action="restored", reads=reads), ledger, staying, replace)
-    old = ledger.regions.get(change.name)
-    if not _brings_news(change, old if old and old.block == change.block else None, ledger, replace):
+        reads = _brings_news(change, retired.region if same_size else None, snapshot, replace)
+        return _clear_place(change._replace(action="restored", reads=reads), snapshot, staying, replace)
+    old = snapshot.regions.get(change.name)
+    if not _brings_news(change, old if old and old.block == change.block else None, snapshot, replace):
         return change.unchanged()
-    return _clear_place(change._replace(action="updated" if old else "new"), ledger, staying, replace)
+    return _clear_place(change._replace(action="updated" if old else "new"), snapshot, staying, replace)
 
 
-def _brings_news(change: Change, held: Deed | None, ledger: Ledger, replace: bool) -> bool:
+def _brings_news(change: Change, held: RegionRow | None, snapshot: Snapshot, replace: bool) -> bool:
     """Return whether the source is to be read. `held` is the world's region, if that has the same extent."""
     source = change.source
     if held and (source.gives is Gives.PLACES or held.fingerprint == source.fingerprint != ""):
         return False
-    if ledger.has_heights(change.name) and not replace:
+    if snapshot.has_heights(change.name) and not replace:
         raise FarshoreError(
             f"{source.origin}: the world already has a region named {change.name!r}. "
             "Use --replace to update it, or --cell to add a copy elsewhere."
@@ -83,12 +86,12 @@ def _brings_news(change: Change, held: Deed | None, ledger: Ledger, replace: boo
     return True
 
 
-def _clear_place(change: Change, ledger: Ledger, staying: Mapping[Cell, str], replace: bool) -> Change:
+def _clear_place(change: Change, snapshot: Snapshot, staying: Mapping[Cell, str], replace: bool) -> Change:
     """Return the change with the regions that give way to it, or turned into new heights for the one there."""
     source = change.source
     others = {staying[cell]: cell for cell in change.block.cells() if cell in staying}
     for other, cell in others.items():
-        if ledger.plots[cell].heights and (not replace or source.gives is Gives.PLACES):
+        if snapshot.cell_rows[cell].heights and (not replace or source.gives is Gives.PLACES):
             remedy = "Use --replace to overwrite them, or" if source.gives is Gives.HEIGHTS else "Give it"
             raise FarshoreError(
                 f"{source.origin}: cell {cell_name(cell)} already holds the heights of {other!r}. "
@@ -96,17 +99,17 @@ def _clear_place(change: Change, ledger: Ledger, staying: Mapping[Cell, str], re
             )
         if not source.named and other != cell_name(cell):
             return change._replace(name=other, action="updated", whole=False)
-        if Block.union([change.block, ledger.regions[other].block]) != change.block:
+        if Block.union([change.block, snapshot.regions[other].block]) != change.block:
             raise FarshoreError(
                 f"{source.origin}: {change.name!r} would cover a part of {other!r}. Give it another place."
             )
     return change._replace(displaced=tuple(others))
 
 
-def _owners_after(changes: Sequence[Change], ledger: Ledger) -> dict[Cell, str]:
+def _owners_after(changes: Sequence[Change], snapshot: Snapshot) -> dict[Cell, str]:
     """Return the region of every cell once the changes are made. Changes that overlap are refused."""
     leaving = {name for change in changes if change.whole for name in (change.name, *change.displaced)}
-    owners = _owners(ledger, leaving)
+    owners = _owners(snapshot, leaving)
     filled: set[Cell] = set()
     for change in changes:
         for cell in change.block.cells():
@@ -120,16 +123,16 @@ def _owners_after(changes: Sequence[Change], ledger: Ledger) -> dict[Cell, str]:
 
 
 def _decide_tiles(
-    tiles: Sequence[Change], owners: Mapping[Cell, str], ledger: Ledger, replace: bool
+    tiles: Sequence[Change], owners: Mapping[Cell, str], snapshot: Snapshot, replace: bool
 ) -> Iterator[Change]:
-    names = {*owners.values(), *ledger.retired}
+    names = {*owners.values(), *snapshot.retired}
     # A grid's map keeps the tile of a region that has gone, and that would show it again.
-    retired_cells = {cell for retired in ledger.retired.values() for cell in retired.region.block.cells()}
+    retired_cells = {cell for retired in snapshot.retired.values() for cell in retired.region.block.cells()}
     by_cell = {(change.block.col, change.block.row): change for change in tiles}
     for cell, change in by_cell.items():
-        held = ledger.plots[cell].picture if cell in ledger.plots else None
+        held = snapshot.cell_rows[cell].picture if cell in snapshot.cell_rows else None
         if held and not replace:
-            if cell not in owners or held != change.tract.picture:
+            if cell not in owners or held != change.source_region.picture:
                 raise FarshoreError(
                     f"{change.source.origin}: cell {cell_name(cell)} already has a map tile. "
                     "Use --replace to overwrite it."
@@ -141,12 +144,12 @@ def _decide_tiles(
             yield change._replace(name=free_name(cell_name(cell), names.__contains__))
 
 
-def _left_behind(changes: Sequence[Change], ledger: Ledger) -> list[str]:
+def _left_behind(changes: Sequence[Change], snapshot: Snapshot) -> list[str]:
     """Return a note on the cells of a terrain file that a smaller version of it does not cover."""
     covered = {change.name for change in changes} | {name for change in changes for name in change.displaced}
     updated = (change for change in changes if change.action == "updated" and change.source.gives is Gives.HEIGHTS)
     stems = {_CELL_SUFFIX.sub("", change.name) for change in updated}
-    stale = [name for name in ledger.regions if name not in covered and _CELL_SUFFIX.sub("", name) in stems]
+    stale = [name for name in snapshot.regions if name not in covered and _CELL_SUFFIX.sub("", name) in stems]
     if not stale:
         return []
     return [f"an earlier, larger version left {listed(stale)}; `farshore region remove` takes them away"]

@@ -8,45 +8,45 @@ from farshore.importing.changes import Change
 from farshore.importing.naming import Namer
 from farshore.importing.source import GRID, MAX_CELLS, ImportOptions, Source
 from farshore.world.cells import GRID_CELLS, Block, Cell
-from farshore.world.snapshot import Ledger
+from farshore.world.snapshot import Snapshot
 
 
-def place(sources: Sequence[Source], ledger: Ledger, options: ImportOptions) -> list[Change]:
+def place(sources: Sequence[Source], snapshot: Snapshot, options: ImportOptions) -> list[Change]:
     """Return a change for each region of these sources, with its name and its place."""
     frames: dict[Hashable, list[Source]] = defaultdict(list)
     frames[GRID] = []  # Stated places come first, so that the rest can go beside them.
     for source in sources:
-        if sum(tract.block.cols * tract.block.rows for tract in source.tracts) > MAX_CELLS:
+        if sum(source_region.block.cols * source_region.block.rows for source_region in source.regions) > MAX_CELLS:
             raise FarshoreError(f"{source.origin}: it has more than the limit of {MAX_CELLS:,} cells. Split it.")
         frames[source.frame].append(source)
-    placer = _Placer(ledger, options, moves_grid=options.cell is not None and sources[0].frame == GRID)
+    placer = _Placer(snapshot, options, moves_grid=options.cell is not None and sources[0].frame == GRID)
     return [change for frame, own in frames.items() for change in placer.place(own, states_places=frame == GRID)]
 
 
 class _Placer:
     """Places one frame of sources after another. Those with no place of their own go side by side, eastward."""
 
-    def __init__(self, ledger: Ledger, options: ImportOptions, moves_grid: bool) -> None:
+    def __init__(self, snapshot: Snapshot, options: ImportOptions, moves_grid: bool) -> None:
         """With `moves_grid`, --cell overrides even the places that sources state."""
-        self._ledger = ledger
-        self._namer = Namer(ledger, options)
+        self._snapshot = snapshot
+        self._namer = Namer(snapshot, options)
         self._moves_grid = moves_grid
         self._keeps_places = options.cell is None
         self._next_corner = options.cell
-        self._occupied = [region.block for region in ledger.regions.values()]
+        self._occupied = [region.block for region in snapshot.regions.values()]
         self._imported = {
-            (region.block, region.fingerprint): name for name, region in ledger.regions.items() if region.fingerprint
+            (region.block, region.fingerprint): name for name, region in snapshot.regions.items() if region.fingerprint
         }
 
     def place(self, sources: Sequence[Source], states_places: bool) -> list[Change]:
         changes = [
-            Change(source, number, self._namer.name_for(source, tract), tract.block)
+            Change(source, number, self._namer.name_for(source, source_region), source_region.block)
             for source in sources
-            for number, tract in enumerate(source.tracts)
+            for number, source_region in enumerate(source.regions)
         ]
         if not changes:
             return []
-        existing = [change for change in changes if change.name in self._ledger.regions]
+        existing = [change for change in changes if change.name in self._snapshot.regions]
         if states_places and not self._moves_grid:
             placed = changes
         elif self._keeps_places and existing:
@@ -60,12 +60,12 @@ class _Placer:
 
     def _around_existing(self, changes: Sequence[Change], anchor: Change) -> list[Change]:
         """Keep the regions that the world has where they are, and the rest where they lie from the first of those."""
-        home = self._ledger.regions[anchor.name].block
+        home = self._snapshot.regions[anchor.name].block
         shift = home.col - anchor.block.col, home.row - anchor.block.row
         placed = []
         for change in changes:
             block = change.block.moved(shift)
-            if region := self._ledger.regions.get(change.name):
+            if region := self._snapshot.regions.get(change.name):
                 block = block._replace(col=region.block.col, row=region.block.row)
             placed.append(change._replace(block=block))
         return placed

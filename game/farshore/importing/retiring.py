@@ -7,18 +7,18 @@ from pathlib import Path
 
 from farshore.importing.matching import undated
 from farshore.importing.source import Listing
-from farshore.world.snapshot import Ledger
+from farshore.world.snapshot import Snapshot
 
 
-def regions_to_retire(ledger: Ledger, listings: Sequence[Listing]) -> list[str]:
+def regions_to_retire(snapshot: Snapshot, listings: Sequence[Listing]) -> list[str]:
     """Return the regions that came from one of these layouts, and that none of them lists any more."""
     if not listings:
         return []
     listed = {name for listing in listings for name in listing.names}
     by_layout: dict[bytes, dict[str, bool]] = defaultdict(dict)
-    for name, region in ledger.regions.items():
+    for name, region in snapshot.regions.items():
         if region.layout is not None:
-            by_layout[region.layout][name] = name in listed or region.first_name in listed
+            by_layout[region.layout][name] = name in listed or region.source_name in listed
 
     files = {undated(str(listing.path)) for listing in listings}
     folders = {undated(str(listing.searched)) for listing in listings if listing.searched}

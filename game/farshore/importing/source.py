@@ -10,9 +10,9 @@ from typing import NamedTuple
 from farshore.common.arrays import Floats
 from farshore.common.errors import FarshoreError
 from farshore.formats.heights.heightmap import GRID_WATER, ReadOptions
-from farshore.world.asset_writer import Depot
+from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import Block, Cell
-from farshore.world.records import Cover, Objects, Rules
+from farshore.world.records import GroundCover, Rules, StoredObjects
 
 MAX_CELLS = 100_000  # in one import; all of Second Life has 28,000
 GRID = "grid"  # the frame of places that a source states itself
@@ -35,7 +35,7 @@ class Gives(Enum):
     PLACES = auto()  # a layout's regions for which there is no file
 
 
-class Tract(NamedTuple):
+class SourceRegion(NamedTuple):
     """A region to be."""
 
     name: str
@@ -59,16 +59,16 @@ class Contents(NamedTuple):
 
     heights: Callable[[int, int], Floats] | None = None  # (CELL, CELL) for a column and row of the tract
     water: float | None = None
-    cover: Cover | None = None
-    objects: Mapping[Cell, Objects] | None = None
+    cover: GroundCover | None = None
+    objects: Mapping[Cell, StoredObjects] | None = None
     picture: Callable[[], bytes] | None = None
 
 
 @dataclass(eq=False)
 class Source:
     origin: str  # what to call it in a message
-    tracts: list[Tract]
-    open: Callable[[Depot], list[Contents]]  # one for each tract
+    regions: list[SourceRegion]
+    open: Callable[[AssetWriter], list[Contents]]  # one for each tract
     frame: Hashable = field(default_factory=object)  # sources with the same frame are placed together
     gives: Gives = Gives.HEIGHTS
     named: bool = True  # whether its names are regions' own, and not made up for its cells

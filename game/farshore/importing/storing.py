@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from farshore.importing.changes import Change
 from farshore.importing.source import Contents, ImportOptions, Source
-from farshore.world.asset_writer import Depot
+from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import Block, Cell
 from farshore.world.heights import store_heights
-from farshore.world.records import Cover
-from farshore.world.snapshot import Ledger
+from farshore.world.records import GroundCover
+from farshore.world.snapshot import Snapshot
 
 _NEARLY_ALL = 0.98  # of a source's ground; with more than this under water, the water level is probably wrong
 _THREADS = 2  # numpy and Zstandard release the interpreter's lock
@@ -23,17 +23,17 @@ class StoredRegion(NamedTuple):
     """A source's region once its assets are written."""
 
     water: float | None  # None if it brings no heights, and so leaves the region's water and cover as they are
-    cover: Cover | None
+    cover: GroundCover | None
     cells: dict[Cell, dict[str, Any]]  # the new values of each cell's row, by its place in the region
 
-    def apply_to(self, ledger: Ledger, change: Change) -> None:
+    def apply_to(self, snapshot: Snapshot, change: Change) -> None:
         """Put these layers into the region that the change names."""
         for (col, row), values in self.cells.items():
             cell = change.block.col + col, change.block.row + row
-            ledger.plots[cell] = replace(ledger.plots[cell], **values)
+            snapshot.cell_rows[cell] = replace(snapshot.cell_rows[cell], **values)
         if self.water is not None:
-            region = ledger.regions[change.name]
-            ledger.regions[change.name] = replace(
+            region = snapshot.regions[change.name]
+            snapshot.regions[change.name] = replace(
                 region,
                 water=self.water,
                 cover=self.cover or region.cover,
@@ -48,14 +48,14 @@ class _StoredCell(NamedTuple):
 
 
 def store_regions(
-    source: Source, changes: Sequence[Change], ledger: Ledger, depot: Depot, options: ImportOptions
+    source: Source, changes: Sequence[Change], snapshot: Snapshot, asset_writer: AssetWriter, options: ImportOptions
 ) -> Iterator[tuple[Change, StoredRegion]]:
     """Yield each of this source's changes with its stored region. The ledger is as it was before the import."""
-    contents = source.open(depot)
-    waters = [_water_level(change, contents[change.number], ledger, options) for change in changes]
+    contents = source.open(asset_writer)
+    waters = [_water_level(change, contents[change.number], snapshot, options) for change in changes]
     places = [list(Block(0, 0, change.block.cols, change.block.rows).cells()) for change in changes]
     work = [
-        partial(_store_cell, depot, contents[change.number], place, water)
+        partial(_store_cell, asset_writer, contents[change.number], place, water)
         for change, water, own in zip(changes, waters, places, strict=True)
         for place in own
     ]
@@ -74,29 +74,29 @@ def store_regions(
         source.notes.append(f"nearly all of it lies under the water at {waters[-1]:g} m; --water changes the level")
 
 
-def _water_level(change: Change, contents: Contents, ledger: Ledger, options: ImportOptions) -> float | None:
+def _water_level(change: Change, contents: Contents, snapshot: Snapshot, options: ImportOptions) -> float | None:
     if not contents.heights:
         return None
     if options.water is not None:
         return options.water
     if contents.water is not None:
         return contents.water
-    if not ledger.has_heights(change.name):
+    if not snapshot.has_heights(change.name):
         return change.source.water
-    retired = ledger.retired.get(change.name)
-    return (retired.region if retired else ledger.regions[change.name]).water
+    retired = snapshot.retired.get(change.name)
+    return (retired.region if retired else snapshot.regions[change.name]).water
 
 
-def _store_cell(depot: Depot, contents: Contents, place: Cell, water: float | None) -> _StoredCell:
+def _store_cell(asset_writer: AssetWriter, contents: Contents, place: Cell, water: float | None) -> _StoredCell:
     values: dict[str, Any] = {}
     under_water = 0.0
     if contents.heights and water is not None:
         samples = contents.heights(*place)
-        layer = store_heights(depot.put, samples)
+        layer = store_heights(asset_writer.put, samples)
         values.update(heights=layer.asset, outline=layer.outline, low=layer.low, high=layer.high)
         under_water = float((samples[::4, ::4] < water).mean())
     if contents.objects is not None:
         values["objects"] = contents.objects.get(place)
     if contents.picture:
-        values["picture"] = depot.put(contents.picture())
+        values["picture"] = asset_writer.put(contents.picture())
     return _StoredCell(values, under_water)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from farshore.common.wording import counted, listed
 from farshore.importing.changes import Change
-from farshore.importing.importer import Report
+from farshore.importing.importer import ImportReport
 from farshore.importing.source import Gives
 from farshore.world.cells import Block
 from farshore.world.summary import groups_of
@@ -14,7 +14,7 @@ from farshore.world.world import World
 _DESCRIBED = 30  # sources; any more are only counted
 
 
-def summary(report: Report, notes: Sequence[str], dry_run: bool = False) -> Iterator[str]:
+def summary(report: ImportReport, notes: Sequence[str], dry_run: bool = False) -> Iterator[str]:
     by_source: dict[int, list[Change]] = defaultdict(list)
     for change in report.changes:
         by_source[id(change.source)].append(change)

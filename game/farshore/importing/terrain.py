@@ -18,11 +18,11 @@ from farshore.formats.heights.readers import read_heights, size_if_it_fits, spli
 from farshore.formats.heights.survey import Survey, read_surveys
 from farshore.formats.heights.tilesets import TileName, read_tiles
 from farshore.formats.text import read_text
-from farshore.importing.source import GRID, MAX_CELLS, Contents, ImportOptions, Source, Tract, fingerprint_of
+from farshore.importing.source import GRID, MAX_CELLS, Contents, ImportOptions, Source, SourceRegion, fingerprint_of
 from farshore.terrain.filters import smoothed
-from farshore.world.asset_writer import Depot
+from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import CELL, Block
-from farshore.world.records import Cover
+from farshore.world.records import GroundCover
 
 _INTERPOLATED_STEP = 1 / 512  # metres; finer digits of made-up heights would only fill the disk
 _NOTED_PADDING = 0.05
@@ -62,11 +62,11 @@ class TerrainReader:
         def cut_up() -> Source:
             return _cut_into_cells(origin, name, self._sheet(read), self._options)
 
-        def contents(depot: Depot) -> list[Contents]:
+        def contents(asset_writer: AssetWriter) -> list[Contents]:
             again = cut_up()
-            if again.tracts != source.tracts:
+            if again.regions != source.regions:
                 raise FarshoreError(f"{origin}: it changed while it was being imported. Import it again.")
-            return again.open(depot)
+            return again.open(asset_writer)
 
         source = replace(cut_up(), open=contents, fingerprint=fingerprint_of(paths, self._options))
         return source
@@ -80,9 +80,9 @@ class TerrainReader:
         return self._held[1]
 
 
-def listed_source(path: Path, tract: Tract, options: ImportOptions) -> Source:
+def listed_source(path: Path, source_region: SourceRegion, options: ImportOptions) -> Source:
     """A terrain file as the whole of a region that a layout lists."""
-    size = tract.block.cols * CELL, tract.block.rows * CELL
+    size = source_region.block.cols * CELL, source_region.block.rows * CELL
     samples = size_if_it_fits(path.name, path.stat().st_size, size) or options.samples
     spacing = options.spacing or (1.0 if path.suffix.lower() == ".ter" else None)  # as OpenSimulator loads it
 
@@ -91,34 +91,38 @@ def listed_source(path: Path, tract: Tract, options: ImportOptions) -> Source:
         (rows, cols), (east, north) = heightmap.heights.shape, heightmap.spacing
         if abs(cols - size[0] / east) > 1.5 or abs(rows - size[1] / north) > 1.5:
             raise FarshoreError(
-                f"{path}: it has {cols} x {rows} samples, {east:g} m apart, and {tract.name!r} is "
+                f"{path}: it has {cols} x {rows} samples, {east:g} m apart, and {source_region.name!r} is "
                 f"{size[0]} x {size[1]} m. Correct SizeX and SizeY, or give --spacing."
             )
         source.notes += heightmap.notes
         return [Contents(cutter(_smooth(heightmap, False), 1 / east, 1 / north, wrap=False))]
 
-    source = Source(str(path), [tract], contents, GRID, fingerprint=fingerprint_of([path], options))
+    source = Source(str(path), [source_region], contents, GRID, fingerprint=fingerprint_of([path], options))
     return source
 
 
 def survey_source(path: Path, options: ImportOptions) -> Source:
     with reading(path):
         surveys = list({survey.cell: survey for survey in read_surveys(read_text(path))}.values())
-    tracts = [Tract(survey.name, Block(*survey.cell, *survey.cells)) for survey in surveys]
-    source = Source(str(path), tracts, lambda _: list(map(_surveyed, surveys)), GRID)
+    regions = [SourceRegion(survey.name, Block(*survey.cell, *survey.cells)) for survey in surveys]
+    source = Source(str(path), regions, lambda _: list(map(_surveyed, surveys)), GRID)
     source.rules = "sl" if all(survey.second_life for survey in surveys) else None
     return replace(source, fingerprint=fingerprint_of([path], options))
 
 
-def cells_source(name: str, block: Block, cut: Cutter, cover: Cover | None = None) -> Source:
+def cells_source(name: str, block: Block, cut: Cutter, cover: GroundCover | None = None) -> Source:
     """One region for each cell."""
     cells = list(block.cells())
-    tracts = [Tract(f"{name} {col},{row}" if len(cells) > 1 else name, Block(col, row, 1, 1)) for col, row in cells]
+    regions = [
+        SourceRegion(f"{name} {col},{row}" if len(cells) > 1 else name, Block(col, row, 1, 1)) for col, row in cells
+    ]
 
     def contents(_: object) -> list[Contents]:
-        return [Contents(partial(_from_corner, cut, *tract.block[:2]), cover=cover) for tract in tracts]
+        return [
+            Contents(partial(_from_corner, cut, *source_region.block[:2]), cover=cover) for source_region in regions
+        ]
 
-    return Source(name, tracts, contents, named=False)
+    return Source(name, regions, contents, named=False)
 
 
 def _from_corner(cut: Cutter, west: int, south: int, col: int, row: int) -> Floats:
@@ -162,7 +166,9 @@ def _cut_into_cells(origin: str, name: str, sheet: _Sheet, options: ImportOption
         )
     source = cells_source(name, Block(0, 0, cols, rows), cutter(heights, strides[0], strides[1], options.wrap))
     if given is not None:
-        source.tracts[:] = [tract for tract in source.tracts if _touches(given, tract.block, strides)]
+        source.regions[:] = [
+            source_region for source_region in source.regions if _touches(given, source_region.block, strides)
+        ]
     return replace(source, origin=origin, spacing=spacing, water=heightmap.water, notes=notes)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from farshore.common.arrays import Floats, Ints
 from farshore.geometry.model import GRADES, Model
-from farshore.geometry.model_editing import only_runs, without_spares
+from farshore.geometry.model_editing import only_runs, without_unused_prims
 
 GONE = GRADES
 # A prim's radius over its distance, at which the viewer steps to the next grade; then at which we drop it.
@@ -61,7 +61,7 @@ def triangles_needed(model: Model, distances: Floats) -> Ints:
 def at_one_grade(model: Model, budget: int) -> Model:
     """Only what the budget allows of each prim, for a view from so far off that all are equally near."""
     grades = choose_grades(triangle_table(model), model.spheres[:, 3], budget)
-    return without_spares(only_runs(model, np.flatnonzero(model.run_grades & grade_bits(grades)[model.run_prim])))
+    return without_unused_prims(only_runs(model, np.flatnonzero(model.run_grades & grade_bits(grades)[model.run_prim])))
 
 
 def share_fairly(needs: Ints, weights: Floats, budget: float) -> Ints:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from farshore.terrain.rings import ARC_RINGS, HYSTERESIS
-from farshore.world.catalog import Piece
+from farshore.world.catalog import TileInfo
 from farshore.world.cells import CELL, Block, Cell, Tile
 from farshore.world.records import Level
 
@@ -53,12 +53,15 @@ class Eye(NamedTuple):
     facing: tuple[float, float] = (0.0, 0.0)  # a level unit vector
     lead: tuple[float, float] = (0.0, 0.0)  # metres that it is about to travel
 
-    def distance_to(self, piece: Piece, soon: bool = False) -> float:
+    def distance_to(self, tile_info: TileInfo, soon: bool = False) -> float:
         """What a zoomed view leaves out counts as farther away, so that it is no finer than to the naked eye."""
         width = CELL * self.spacing
-        _, lod, col, row = piece.tile
+        _, lod, col, row = tile_info.tile
         west, south = col * width - self.x - self.lead[0] * soon, row * width - self.y - self.lead[1] * soon
-        side, below = width * (1 << lod), max(piece.low - self.z, self.z - max(piece.high, piece.water), 0.0)
+        side, below = (
+            width * (1 << lod),
+            max(tile_info.low - self.z, self.z - max(tile_info.high, tile_info.water), 0.0),
+        )
         metres = math.hypot(max(west, -west - side, 0.0), max(south, -south - side, 0.0), below)
         aside = self.zoom > 1 and not self._faces(west + side / 2, south + side / 2, side / math.sqrt(2))
         return metres * self.zoom if aside else metres
@@ -88,13 +91,13 @@ class Drawn(NamedTuple):
 @dataclass
 class Choice:
     drawn: dict[Tile, Drawn] = field(default_factory=dict)
-    missing: list[Piece] = field(default_factory=list)  # most urgent first
+    missing: list[TileInfo] = field(default_factory=list)  # most urgent first
     needed: set[Tile] = field(default_factory=set)  # drawn, above something drawn, or about to be drawn
 
 
 def choose_levels(
-    tops: Iterable[Piece],
-    resident: Mapping[Tile, Sequence[Piece]],
+    tops: Iterable[TileInfo],
+    resident: Mapping[Tile, Sequence[TileInfo]],
     paged: Container[Cell],
     eye: Eye,
     ready: Container[tuple[Tile, Level]] = (),
@@ -109,71 +112,73 @@ def choose_levels(
     choice = Choice()
     urgency: dict[Tile, float] = {}
 
-    def require(piece: Piece, rank: float) -> bool:
-        choice.needed.add(piece.tile)
-        if piece.tile not in resident:
-            urgency[piece.tile] = rank
-            choice.missing.append(piece)
-        return piece.tile in resident
+    def require(tile_info: TileInfo, rank: float) -> bool:
+        choice.needed.add(tile_info.tile)
+        if tile_info.tile not in resident:
+            urgency[tile_info.tile] = rank
+            choice.missing.append(tile_info)
+        return tile_info.tile in resident
 
-    pending = [piece for piece in tops if require(piece, 0.0)]
-    for piece in pending:
-        tile = piece.tile
-        ring, distance = ring_of(tile, eye.centre), eye.distance_to(piece)
+    pending = [tile_info for tile_info in tops if require(tile_info, 0.0)]
+    for tile_info in pending:
+        tile = tile_info.tile
+        ring, distance = ring_of(tile, eye.centre), eye.distance_to(tile_info)
         if children := resident[tile]:
-            split_within = _split_distance(piece, eye)
+            split_within = _split_distance(tile_info, eye)
             splits = ring < len(RING_LEVELS) or distance < split_within or tile in damaged
             if (
                 splits
                 or ring == len(RING_LEVELS)
-                or min(distance, eye.distance_to(piece, soon=True)) < split_within * _PREFETCH
+                or min(distance, eye.distance_to(tile_info, soon=True)) < split_within * _PREFETCH
             ):
                 rank = distance / tile.span * (_UNSEEN if eye.has_behind(tile) else 1) + (0 if splits else 1e9)
                 if all([require(child, rank) for child in children]) and splits:  # noqa: C419
                     pending += children
                     continue
         on_arc = tile.lod == 0 and ring < ARC_RINGS and (tile.col, tile.row) in paged
-        choice.drawn[tile] = _draw(piece, ring, on_arc, ready, distance * eye.error_angle)
-    choice.missing.sort(key=lambda piece: urgency[piece.tile])
+        choice.drawn[tile] = _draw(tile_info, ring, on_arc, ready, distance * eye.error_angle)
+    choice.missing.sort(key=lambda tile_info: urgency[tile_info.tile])
     return choice
 
 
-def _split_distance(piece: Piece, eye: Eye) -> float:
-    murky = piece.high < piece.water - _MURKY_BELOW and not piece.structures
-    texel = piece.tile.span * eye.spacing / (4 if murky else 1)
-    return max(texel / eye.texel_angle, piece.shapes[Level.TILE].errors[0] / eye.error_angle)
+def _split_distance(tile_info: TileInfo, eye: Eye) -> float:
+    murky = tile_info.high < tile_info.water - _MURKY_BELOW and not tile_info.structures
+    texel = tile_info.tile.span * eye.spacing / (4 if murky else 1)
+    return max(texel / eye.texel_angle, tile_info.grounds[Level.TILE].errors[0] / eye.error_angle)
 
 
-def _draw(piece: Piece, ring: int, on_arc: bool, ready: Container[tuple[Tile, Level]], tolerance: float) -> Drawn:
-    if Level.FULL in piece.shapes:
+def _draw(
+    tile_info: TileInfo, ring: int, on_arc: bool, ready: Container[tuple[Tile, Level]], tolerance: float
+) -> Drawn:
+    if Level.FULL in tile_info.grounds:
         level = Level.FULL
-    elif on_arc and (near := _near_level(piece, ring, ready)):
+    elif on_arc and (near := _near_level(tile_info, ring, ready)):
         level = near
-        if level in piece.structures and piece.structures[level].owns_ground:
+        if level in tile_info.structures and tile_info.structures[level].owns_ground:
             return Drawn(level, 0)
     else:
-        waits = Level.MEDIUM in piece.structures and (piece.tile, Level.MEDIUM) not in ready
-        medium = ring < len(RING_LEVELS) and Level.MEDIUM in piece.shapes and not waits
+        waits = Level.MEDIUM in tile_info.structures and (tile_info.tile, Level.MEDIUM) not in ready
+        medium = ring < len(RING_LEVELS) and Level.MEDIUM in tile_info.grounds and not waits
         level, on_arc = Level.MEDIUM if medium else Level.TILE, False
     if on_arc:
         return Drawn(level, None)
-    errors = piece.shapes[level].errors
+    errors = tile_info.grounds[level].errors
     grade = len(errors) - 1
     while grade and errors[grade] > tolerance:
         grade -= 1
     return Drawn(level, grade)
 
 
-def object_levels(piece: Piece, ring: int) -> list[Level]:
+def object_levels(tile_info: TileInfo, ring: int) -> list[Level]:
     """The levels whose objects a cell in this ring may show, the best first."""
-    if Level.FULL in piece.shapes:
-        return [Level.FULL] * piece.built_on
-    has = {*piece.structures, *[Level.FULL] * piece.built_on}
+    if Level.FULL in tile_info.grounds:
+        return [Level.FULL] * tile_info.built_on
+    has = {*tile_info.structures, *[Level.FULL] * tile_info.built_on}
     return [level for level in (*RING_LEVELS[ring:], Level.TILE) if level in has]
 
 
-def _near_level(piece: Piece, ring: int, ready: Container[tuple[Tile, Level]]) -> Level | None:
+def _near_level(tile_info: TileInfo, ring: int, ready: Container[tuple[Tile, Level]]) -> Level | None:
     """None while its objects are loading, and `medium` must stand in."""
-    levels = [level for level in object_levels(piece, ring) if level in RING_LEVELS[:ARC_RINGS]]
+    levels = [level for level in object_levels(tile_info, ring) if level in RING_LEVELS[:ARC_RINGS]]
     fallback = None if Level.HIGH in levels else RING_LEVELS[ring]
-    return next((level for level in levels if (piece.tile, level) in ready), fallback)
+    return next((level for level in levels if (tile_info.tile, level) in ready), fallback)

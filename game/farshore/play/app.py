@@ -42,7 +42,7 @@ _NUDGE = 12  # pixels of the mouse that end a tour
 log = logging.getLogger(__name__)
 
 
-class Outing(NamedTuple):
+class Destination(NamedTuple):
     """What to fly, and where to start."""
 
     name: str
@@ -58,13 +58,13 @@ class Outing(NamedTuple):
 
 
 class Game:
-    def __init__(self, outing: Outing, overrides: dict[str, Any]) -> None:
+    def __init__(self, destination: Destination, overrides: dict[str, Any]) -> None:
         self.preferences = Preferences.load()
         self.settings = Settings.load(
             **self.preferences.overrides() | {k: v for k, v in overrides.items() if v is not None}
         )
         # What the command line names is opened before the window, so that its errors reach the terminal.
-        folder = ready_to_fly(outing.name, outing.options) if is_at_hand(outing.name) else None
+        folder = ready_to_fly(destination.name, destination.options) if is_at_hand(destination.name) else None
         self.base, self.window = open_window(self.settings.size, self._recover)
         self.screen, self.keys, self.mouse = Screen(self.base), Keys(), Mouse(self.window)
         self.screen.reset(self.settings)
@@ -72,7 +72,7 @@ class Game:
         self.flight: Flight | None = None
         self.map: MapView | None = None
         self.paused = self._focused = self.tour_just_ended = False
-        self._outing = self._coming = outing
+        self._destination = self._coming = destination
         self._opener: Opener | None = None
         self._arrived, self._watched = True, 0.0
         self.base.clock.mode = ClockObject.M_limited
@@ -81,7 +81,7 @@ class Game:
         if folder:
             self._arrive(folder)
         else:
-            self._set_out(outing)
+            self._set_out(destination)
         self.base.taskMgr.add(self._frame, "frame")
 
     def run(self) -> None:
@@ -102,7 +102,7 @@ class Game:
 
     def open(self, name: str) -> None:
         visit = self.preferences.places.get(name)
-        self._set_out(Outing(name, visit.options) if visit else Outing(name))
+        self._set_out(Destination(name, visit.options) if visit else Destination(name))
 
     def change(self, setting: str, value: Any) -> None:
         self.settings = dataclasses.replace(self.settings, **{setting: value})
@@ -208,13 +208,14 @@ class Game:
         idle = self.paused and not (self._focused and self._arrived)
         self.base.clock.mode = ClockObject.M_limited if idle else ClockObject.M_normal
 
-    def _set_out(self, outing: Outing) -> None:
+    def _set_out(self, destination: Destination) -> None:
         if self._opener:
             self._opener.stop()
-        self._coming, self._opener, self._arrived = outing, Opener(outing.name, outing.options), False
+        self._coming, self._opener, self._arrived = destination, Opener(destination.name, destination.options), False
         self._pause(True)
         self.menu.say(
-            f"Opening {Path(outing.name).name}..." + " A demo is made once, in under a minute." * (outing.name in DEMOS)
+            f"Opening {Path(destination.name).name}..."
+            + " A demo is made once, in under a minute." * (destination.name in DEMOS)
         )
 
     def _hear_news(self) -> None:
@@ -229,20 +230,22 @@ class Game:
                     self.menu.say(str(error))
 
     def _arrive(self, folder: Path) -> None:
-        world, outing = World(folder), self._coming
+        world, destination = World(folder), self._coming
         viewpoints = Viewpoints(world)
-        visit = None if outing.at or outing.look else self.preferences.places.get(outing.key)
-        left = visit.pose if visit and visit.options == outing.options and viewpoints.is_near(visit.pose) else None
-        group = None if outing.at or left else viewpoints.group
+        visit = None if destination.at or destination.look else self.preferences.places.get(destination.key)
+        left = visit.pose if visit and visit.options == destination.options and viewpoints.is_near(visit.pose) else None
+        group = None if destination.at or left else viewpoints.group
         flight = self._start(
-            world, dataclasses.replace(self.settings, group=group), left or viewpoints.choose(outing.at, outing.look)
+            world,
+            dataclasses.replace(self.settings, group=group),
+            left or viewpoints.choose(destination.at, destination.look),
         )
-        self._outing, self._arrived = outing, True
+        self._destination, self._arrived = destination, True
         if world.properties.baked != BAKER_VERSION and not self._opener:
             self._opener = Opener(str(folder), ImportOptions())
         self.menu.say("")
         self.resume()
-        if outing.tour:
+        if destination.tour:
             flight.start_tour()
         elif not self.preferences.has_seen_help:
             self.preferences.has_seen_help = True
@@ -265,8 +268,8 @@ class Game:
         self._close_map()
         if flight := self.flight:
             self.flight = None
-            if not is_address(self._outing.name):  # which may hold a password
-                self.preferences.remember(self._outing.key, Visit(self._outing.options, flight.lasting_pose))
+            if not is_address(self._destination.name):  # which may hold a password
+                self.preferences.remember(self._destination.key, Visit(self._destination.options, flight.lasting_pose))
             self.preferences.save()
             flight.close()
 

@@ -87,9 +87,9 @@ class Hud:
         if now < self._refreshed + _REFRESH:
             return
         self._refreshed, pose, land = now, flight.pose, scene.ground.land
-        spot, group = land.spot_at(pose.x, pose.y), flight.groups.get(scene.group)
+        cell_info, group = land.cell_info_at(pose.x, pose.y), flight.groups.get(scene.group)
         self._region.set(
-            plain_text(", ".join(filter(None, (spot.region if spot else "Open sea", group and group.name))))
+            plain_text(", ".join(filter(None, (cell_info.region if cell_info else "Open sea", group and group.name))))
         )
         height, point = pose.z - flight.floor_at(pose.x, pose.y), _POINTS[round(pose.heading / 45) % 8]
         self._place.set(f"{pose.x:.0f}, {pose.y:.0f}     {height:.0f} m up     {point} {pose.heading:.0f}")

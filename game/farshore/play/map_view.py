@@ -13,7 +13,7 @@ from panda3d.core import CardMaker, Texture
 
 from farshore.common.errors import FarshoreError
 from farshore.common.wording import folded
-from farshore.exporting.map_picture import SEA, Chart
+from farshore.exporting.map_picture import SEA, MapPainter
 from farshore.play.flight import Flight
 from farshore.play.widgets import ACCENT, PANEL, WHITE, Label, button, panel
 from farshore.world.cells import CELL
@@ -36,7 +36,7 @@ class MapView:
         self._base, self._flight, self._go = base, flight, go
         self._width = CELL * flight.world.properties.spacing
         self._worker = ThreadPoolExecutor(1)
-        self._chart = self._worker.submit(Chart, flight.world)
+        self._chart = self._worker.submit(MapPainter, flight.world)
         self.window = self._opening_window()
         self._drawn: Window | None = None
         self._drawing: tuple[Window, Future[Any]] | None = None

@@ -12,7 +12,7 @@ import psutil
 from farshore.api.opening import open_world
 from farshore.baking.baker import bake
 from farshore.baking.jobs import BAKER_VERSION
-from farshore.baking.runner import Crew
+from farshore.baking.runner import WorkerOptions
 from farshore.baking.workers import CORES, start_worker
 from farshore.common import progress
 from farshore.common.errors import explain
@@ -54,7 +54,7 @@ class Opener:
 def ready_to_fly(name: str, options: ImportOptions) -> Path:
     with open_world(name, options) as world:
         if not world.properties.bakes:
-            bake(world, hurry=True)
+            bake(world, opening_view_only=True)
         return world.folder
 
 
@@ -68,7 +68,7 @@ def _work(name: str, options: ImportOptions, sender: Connection) -> None:
         with open_world(str(folder)) as world:
             if world.properties.baked != BAKER_VERSION:
                 psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))  # the game comes first
-                bake(world, Crew(max(CORES // 2, 1)))
+                bake(world, WorkerOptions(max(CORES // 2, 1)))
     except UnwritableError as error:
         sender.send(("progress", str(error)))
     except Exception as error:

@@ -18,8 +18,8 @@ class Viewpoints:
     def __init__(self, world: World) -> None:
         # The scene reports any damage when it comes to draw it.
         self._land, self._start = ViewerLand(world, lambda _: None), world.properties.start
-        spot = self._start and self._land.spot_at(self._start.x, self._start.y)
-        self.group = spot.group if spot else main_group(world)
+        cell_info = self._start and self._land.cell_info_at(self._start.x, self._start.y)
+        self.group = cell_info.group if cell_info else main_group(world)
         self._extent = extent = extent_of(world, self.group)
         width, (col, row, cols, rows) = CELL * world.properties.spacing, extent.block
         self._corners = [(x * width, y * width) for y in (row, row + rows) for x in (col, col + cols)]
@@ -35,8 +35,8 @@ class Viewpoints:
 
     def is_near(self, pose: Pose) -> bool:
         """Whether a remembered place still has to do with this world."""
-        spot = self._land.spot_at(pose.x, pose.y)
-        return spot is not None or math.dist((pose.x, pose.y), self._middle) < 1.5 * self._diagonal
+        cell_info = self._land.cell_info_at(pose.x, pose.y)
+        return cell_info is not None or math.dist((pose.x, pose.y), self._middle) < 1.5 * self._diagonal
 
     def opening(self) -> Pose:
         start = self._start or (self._facing(self._built_up) if self._built_up else None)
@@ -72,8 +72,8 @@ class Viewpoints:
         return max(self._corners, key=lambda corner: math.dist(corner, self._summit))
 
     def _floor(self, x: float, y: float) -> float:
-        spot, ground = self._land.spot_at(x, y), self._land.height_at(x, y)
-        return max(ground, spot.water) if spot and ground is not None else self._extent.water
+        cell_info, ground = self._land.cell_info_at(x, y), self._land.height_at(x, y)
+        return max(ground, cell_info.water) if cell_info and ground is not None else self._extent.water
 
 
 def _bearing(start: tuple[float, float], end: tuple[float, float]) -> float:

@@ -10,11 +10,11 @@ from farshore.procedural.erosion import erode
 from farshore.terrain.filters import ramp, smoothed
 from farshore.terrain.noise import noise
 from farshore.world.cells import CELL, Block
-from farshore.world.records import Cover
+from farshore.world.records import GroundCover
 
 CELLS = 40
 WATER = 20.0
-COVER = Cover(tree_line=450.0, snow_line=610.0, woods=True)
+COVER = GroundCover(tree_line=450.0, snow_line=610.0, woods=True)
 AIRFIELD = Block(11, 4, 5, 2)
 
 _STRIDE = 16  # samples between the points of the eroded grid

@@ -15,7 +15,7 @@ from farshore.formats.maptiles import WATER as MAP_WATER
 from farshore.geometry.pose import Pose
 from farshore.geometry.prim_builders import placed
 from farshore.geometry.prims import Prim
-from farshore.importing.source import GRID, Contents, Gives, Source, Tract, cell_name
+from farshore.importing.source import GRID, Contents, Gives, Source, SourceRegion, cell_name
 from farshore.importing.terrain import cutter, rounded
 from farshore.procedural.archipelago import AIRFIELD, CELLS, COVER, WATER, Archipelago
 from farshore.procedural.generating import region_names
@@ -23,7 +23,7 @@ from farshore.procedural.towns import works
 from farshore.procedural.towns.streets import Town, lay_out
 from farshore.terrain import colour
 from farshore.terrain.noise import noise
-from farshore.world.asset_writer import Depot
+from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import CELL, Block, Cell
 
 _RUNWAY = 900.0  # metres
@@ -58,17 +58,17 @@ class Settled:
         names = ["Farshore Airport", *region_names(len(blocks) - 1, seed=3)]
         for town, name in zip(self.towns, ("Gullhaven", "Port Meridian", "Eastwater"), strict=True):
             names[blocks.index(Block(int(town.x // CELL), int(town.y // CELL), 1, 1))] = name
-        tracts = list(map(Tract, names, blocks))
-        outliers = [Tract(name, block) for name, block in _OUTLIERS.items()]
+        regions = list(map(SourceRegion, names, blocks))
+        outliers = [SourceRegion(name, block) for name, block in _OUTLIERS.items()]
         islets = [Contents(cutter(_islet(block), 1, 1, wrap=False), cover=COVER) for block in _OUTLIERS.values()]
-        mapped = [Tract(cell_name(cell), Block(*cell, 1, 1)) for cell in _MAPPED.cells()]
+        mapped = [SourceRegion(cell_name(cell), Block(*cell, 1, 1)) for cell in _MAPPED.cells()]
         return [
-            Source("the archipelago", tracts, partial(self._contents, blocks), GRID),
+            Source("the archipelago", regions, partial(self._contents, blocks), GRID),
             Source("its outliers", outliers, lambda _: islets, GRID),
             Source("its map tiles", mapped, lambda _: list(_map_tiles()), GRID, Gives.PICTURES, named=False),
         ]
 
-    def _contents(self, blocks: list[Block], depot: Depot) -> list[Contents]:
+    def _contents(self, blocks: list[Block], asset_writer: AssetWriter) -> list[Contents]:
         by_cell: dict[Cell, list[Prim]] = defaultdict(list)
         for prim in self._prims():
             x, y, z = prim.position
@@ -78,7 +78,7 @@ class Settled:
                 partial(self._heights, block),
                 cover=COVER,
                 objects={
-                    (c - block.col, r - block.row): depot.put_objects(by_cell[c, r])
+                    (c - block.col, r - block.row): asset_writer.put_objects(by_cell[c, r])
                     for c, r in block.cells()
                     if (c, r) in by_cell
                 },

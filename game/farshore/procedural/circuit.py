@@ -8,11 +8,11 @@ from farshore.geometry.pose import Pose
 from farshore.terrain.filters import ramp
 from farshore.terrain.noise import noise
 from farshore.world.cells import CELL
-from farshore.world.records import Cover
+from farshore.world.records import GroundCover
 
 CELLS = 16
 WATER = -100.0  # below all of its ground
-COVER = Cover(climate="desert")
+COVER = GroundCover(climate="desert")
 START = Pose(3305.0, 2048.0, 0.0, heading=22.0, pitch=4.0)
 
 _STRIDE = 4

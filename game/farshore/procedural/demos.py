@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from farshore.editing.landmarks import LIGHTHOUSE, Siting, add_landmark
+from farshore.editing.landmarks import LIGHTHOUSE, LandmarkPlacement, add_landmark
 from farshore.editing.regions import name_group
 from farshore.importing.importer import import_sources
 from farshore.importing.source import ImportOptions
@@ -32,4 +32,4 @@ def _make_archipelago(folder: Path) -> None:
         world.set_properties(start=settled.start)
         name_group(world, "Gullhaven", ARCHIPELAGO_GROUP)
         for x, y, _ in settled.lights:
-            add_landmark(world, LIGHTHOUSE, None, Siting((x, y)))
+            add_landmark(world, LIGHTHOUSE, None, LandmarkPlacement((x, y)))

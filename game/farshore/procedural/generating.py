@@ -6,16 +6,16 @@ import numpy as np
 
 from farshore.common.errors import FarshoreError
 from farshore.importing.importer import import_sources
-from farshore.importing.source import GRID, Contents, ImportOptions, Source, Tract
+from farshore.importing.source import GRID, Contents, ImportOptions, Source, SourceRegion
 from farshore.importing.terrain import rounded
 from farshore.procedural.continents import WATER, Continents
 from farshore.world.cells import Block
-from farshore.world.records import Cover
-from farshore.world.snapshot import Ledger
+from farshore.world.records import GroundCover
+from farshore.world.snapshot import Snapshot
 from farshore.world.world import World, is_world
 
 _CORNER = 1000  # as on a real grid
-_COVER = Cover(tree_line=620, snow_line=950)
+_COVER = GroundCover(tree_line=620, snow_line=950)
 _STARTS = [
     "Al",
     "Ar",
@@ -68,16 +68,16 @@ def generate_world(folder: Path, regions: int, seed: int) -> None:
     fingerprint = f"generated {regions} {seed}"
     if is_world(folder):
         with World(folder) as world:
-            if any(deed.fingerprint != fingerprint for deed in Ledger.of(world).regions.values()):
+            if any(region_row.fingerprint != fingerprint for region_row in Snapshot.of(world).regions.values()):
                 raise FarshoreError(f"{folder}: this is another world already. Choose a new folder.")
     land = Continents(regions, seed)
     names = region_names(regions, seed)
-    tracts = [
-        Tract(name, Block(_CORNER + col, _CORNER + row, 1, 1))
+    placed = [
+        SourceRegion(name, Block(_CORNER + col, _CORNER + row, 1, 1))
         for name, (col, row) in zip(names, land.cells, strict=True)
     ]
     contents = [Contents(lambda *_, cell=cell: rounded(land.samples(*cell)), cover=_COVER) for cell in land.cells]
-    source = Source("the generator", tracts, lambda _: contents, GRID, water=WATER, fingerprint=fingerprint)
+    source = Source("the generator", placed, lambda _: contents, GRID, water=WATER, fingerprint=fingerprint)
     import_sources(folder, [source], ImportOptions())
 
 

@@ -22,7 +22,7 @@ from farshore.scene.loading import Pages
 from farshore.scene.shading import Uniforms
 from farshore.scene.textures import height_texture, picture_texture, table_texture
 from farshore.terrain.arc import Arc, Lift
-from farshore.terrain.arc_layout import INSTANCE_COLUMNS, Field, Layout, lay_out, skirt_margin
+from farshore.terrain.arc_layout import INSTANCE_COLUMNS, ArcLayout, Field, lay_out, skirt_margin
 from farshore.terrain.walls import Cuts, blocks_between
 from farshore.world.cells import CELL, Cell
 
@@ -38,7 +38,7 @@ class _Stance(NamedTuple):
     paged: tuple[float, float, float]  # samples from the pages' corner
     first_step: int
     is_low: bool  # whether hills may hide much
-    layout: Layout
+    layout: ArcLayout
 
 
 class ArcNode:
@@ -60,7 +60,7 @@ class ArcNode:
         self._owned: set[Cell] | None = None
         self._seen: Floats = np.empty((0, INSTANCE_COLUMNS))
         self._stance: _Stance | None = None
-        self._laid: tuple[object, Layout] | None = None
+        self._laid: tuple[object, ArcLayout] | None = None
 
     def install(self, pages: Pages, prepared: PreparedGraphicsObjects, pause: Iterator[None]) -> Iterator[None]:
         """Upload one texture at each step, wait out the pause, then swap them all at once."""
@@ -71,7 +71,7 @@ class ArcNode:
             "colour_map": lambda: picture_texture(pages.colour, self._anisotropy, wraps),
             "relief_map": lambda: picture_texture(pages.relief, self._anisotropy, wraps),
         }
-        makers |= texture_makers(pages.dressing, self._anisotropy)
+        makers |= texture_makers(pages.extra_maps, self._anisotropy)
         textures = {}
         for name, make in makers.items():
             textures[name] = make()
@@ -142,7 +142,7 @@ class ArcNode:
             return bilinear_at(pages.points, x, y, wrap=self.arc.endless)
         return None
 
-    def _layout(self, pages: Pages, steps: range, stand: tuple[int, int]) -> Layout:
+    def _layout(self, pages: Pages, steps: range, stand: tuple[int, int]) -> ArcLayout:
         """Kept until the arc snaps, gains or loses a step, or owns other cells."""
         if self._laid is None or self._laid[0] != (steps, stand):
             arc, block, fit = self.arc, pages.block, pages.fit

@@ -13,8 +13,8 @@ from farshore.geometry.model_editing import only_runs, run_bounds
 from farshore.lod.grades import choose_grades, grade_bits, triangle_table
 from farshore.scene.passes import Passes, passes_of
 from farshore.scene.textures import Mipmapped, Stack
-from farshore.world.packing import unpack_skin
-from farshore.world.records import Alpha, Skin
+from farshore.world.packing import unpack_texture
+from farshore.world.records import Alpha, BakedTexture
 from farshore.world.store import Store
 
 # As object.vert.glsl reads it.
@@ -56,24 +56,26 @@ class Selection(NamedTuple):
     far: Ints
 
 
-def batched(store: Store, model: Model, skins: Sequence[Skin | None], texture_bytes: float) -> Batched:
+def batched(store: Store, model: Model, textures: Sequence[BakedTexture | None], texture_bytes: float) -> Batched:
     # The faces of a `high` share one picture, and differ only in their alpha.
-    first_with = {skin and skin.asset: slot for slot, skin in reversed(list(enumerate(skins)))}
-    alphas = run_alphas(model, skins)
-    model = model._replace(run_slot=np.array([first_with[skin and skin.asset] for skin in skins], int)[model.run_slot])
-    used = np.unique(model.run_slot)
+    first_with = {texture and texture.asset: slot for slot, texture in reversed(list(enumerate(textures)))}
+    alphas = run_alphas(model, textures)
+    model = model._replace(
+        run_texture=np.array([first_with[texture and texture.asset] for texture in textures], int)[model.run_texture]
+    )
+    used = np.unique(model.run_texture)
     by_side = defaultdict(list)
-    for slot, side in zip(used, _sides([skins[s] for s in used], model.repeats[used], texture_bytes), strict=True):
+    for slot, side in zip(used, _sides([textures[s] for s in used], model.repeats[used], texture_bytes), strict=True):
         by_side[int(side)].append(slot)
     stacks: list[Stack] = []
-    homes = np.zeros((len(skins), 2), int)
+    homes = np.zeros((len(textures), 2), int)
     for side, slots in by_side.items():
         most = min(_MOST_LAYERS, _MOST_TEXELS // side**2)
         for start in range(0, len(slots), most):
             own = slots[start : start + most]
             homes[own] = [(len(stacks), layer) for layer in range(len(own))]
-            stacks.append(Stack([Mipmapped(picture_of(store, skins[slot], side)) for slot in own]))
-    stack, layer = homes[model.run_slot].T
+            stacks.append(Stack([Mipmapped(picture_of(store, textures[slot], side)) for slot in own]))
+    stack, layer = homes[model.run_texture].T
     kinds = stack * len(Alpha) + alphas
     batches = [
         _batch(model, np.flatnonzero(kinds == kind), layer, *divmod(kind, len(Alpha))) for kind in np.unique(kinds)
@@ -81,13 +83,17 @@ def batched(store: Store, model: Model, skins: Sequence[Skin | None], texture_by
     return Batched(stacks, batches, model.spheres, _prim_boxes(model), triangle_table(model))
 
 
-def run_alphas(model: Model, skins: Sequence[Skin | None]) -> Ints:
-    alphas = np.array([skin.alpha if skin else Alpha.OPAQUE for skin in skins], int)[model.run_slot]
-    return np.where(model.run_paint[:, 3] < 250, Alpha.BLENDED, alphas)
+def run_alphas(model: Model, textures: Sequence[BakedTexture | None]) -> Ints:
+    alphas = np.array([texture.alpha if texture else Alpha.OPAQUE for texture in textures], int)[model.run_texture]
+    return np.where(model.run_colour[:, 3] < 250, Alpha.BLENDED, alphas)
 
 
-def picture_of(store: Store, skin: Skin | None, side: int | None = None) -> Bytes:
-    return unpack_skin(store.get(skin.asset), side) if skin else np.full((side or 1, side or 1, 4), _NEUTRAL, np.uint8)
+def picture_of(store: Store, texture: BakedTexture | None, side: int | None = None) -> Bytes:
+    return (
+        unpack_texture(store.get(texture.asset), side)
+        if texture
+        else np.full((side or 1, side or 1, 4), _NEUTRAL, np.uint8)
+    )
 
 
 def choose_triangles(
@@ -148,9 +154,9 @@ def _prim_boxes(model: Model) -> Floats:
     return boxes
 
 
-def _sides(skins: Sequence[Skin | None], repeats: Floats, budget: float) -> Ints:
+def _sides(textures: Sequence[BakedTexture | None], repeats: Floats, budget: float) -> Ints:
     """The largest that fit the budget together. A texture that spans more metres gets more texels."""
-    most = np.searchsorted(_SIDES, [skin.side if skin else 1 for skin in skins]).clip(0, len(_SIDES) - 1)
+    most = np.searchsorted(_SIDES, [texture.side if texture else 1 for texture in textures]).clip(0, len(_SIDES) - 1)
     for density in 2.0 ** np.arange(14, 0, -0.25):
         sides: Ints = _SIDES[np.minimum(np.searchsorted(_SIDES, density * np.sqrt(repeats)), most)]
         if (sides**2).sum() * _BYTES_A_TEXEL <= budget:
@@ -163,8 +169,8 @@ def _sides(skins: Sequence[Skin | None], repeats: Floats, budget: float) -> Ints
 def _batch(model: Model, runs: Ints, layers: Ints, stack: int, alpha: int) -> Batch:
     part = only_runs(model, runs)
     own = np.zeros(len(runs), VERTEX)
-    own["facing"][:, 3], own["tint"] = layers[runs], part.run_paint[:, :4]
-    own["shine"].view("<u4")[:, 0] = (runs | alpha << 22) << 8 | part.run_paint[:, 4]
+    own["facing"][:, 3], own["tint"] = layers[runs], part.run_colour[:, :4]
+    own["shine"].view("<u4")[:, 0] = (runs | alpha << 22) << 8 | part.run_colour[:, 4]
     vertices = np.repeat(own, part.run_vertices)
     vertices["vertex"], vertices["uv"], vertices["facing"][:, :3] = (
         part.positions,

@@ -32,7 +32,7 @@ class Fades:
     @property
     def arc_cells(self) -> list[Cell]:
         """Those that the arc must go on drawing for now."""
-        return [ghost.node.piece.tile[2:] for ghost in self._ghosts if ghost.on_arc]
+        return [ghost.node.tile_info.tile[2:] for ghost in self._ghosts if ghost.on_arc]
 
     def leave(self, node: TileNode) -> None:
         """Call it before the node changes or is detached."""

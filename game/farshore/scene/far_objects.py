@@ -117,8 +117,8 @@ class FarObjects:
         return dict(zip(cells, map(Allowance, triangles.tolist(), texture_bytes.tolist()), strict=True))
 
     def _measure(self, cell: TileNode) -> Ints:
-        scenery = catalog.scenery_at(self._world, (cell.piece.tile.col, cell.piece.tile.row))
-        return triangles_needed(unpack_model(self._world.derived.get(scenery.model)), _DISTANCES)
+        meshed_objects = catalog.meshed_objects_at(self._world, (cell.tile_info.tile.col, cell.tile_info.tile.row))
+        return triangles_needed(unpack_model(self._world.derived.get(meshed_objects.model)), _DISTANCES)
 
     def _note_needs(self, cell: TileNode, needs: Ints) -> None:
         if cell.is_resident:
@@ -127,9 +127,9 @@ class FarObjects:
 
     def _load(self, cell: TileNode, allowance: Allowance) -> Batched:
         store = self._world.derived
-        scenery = catalog.scenery_at(self._world, (cell.piece.tile.col, cell.piece.tile.row))
-        model = at_one_grade(unpack_model(store.get(scenery.model)), allowance.triangles)
-        return batched(store, model, scenery.skins, allowance.texture_bytes)
+        meshed_objects = catalog.meshed_objects_at(self._world, (cell.tile_info.tile.col, cell.tile_info.tile.row))
+        model = at_one_grade(unpack_model(store.get(meshed_objects.model)), allowance.triangles)
+        return batched(store, model, meshed_objects.textures, allowance.texture_bytes)
 
     def _install(self, cell: TileNode, allowance: Allowance, loaded: Batched) -> Iterator[None] | None:
         """Most are small enough to be done at once."""
@@ -137,7 +137,7 @@ class FarObjects:
         return None if next(steps, True) else steps
 
     def _upload(self, cell: TileNode, allowance: Allowance, loaded: Batched) -> Iterator[None]:
-        objects = ObjectsNode(loaded, cell.piece.water)
+        objects = ObjectsNode(loaded, cell.tile_info.water)
         yield from objects.upload(self._quality.anisotropy, self._prepared)
         self._stale = True
         if cell.is_resident and self._allowances.get(cell) == allowance:
@@ -150,7 +150,7 @@ class FarObjects:
 
 def _level_distances(cells: Sequence[TileNode], pose: Pose) -> Floats:
     """Metres to each cell's nearest edge. Height is left out, since its objects may stand at any."""
-    middles = (np.array([(cell.piece.tile.col, cell.piece.tile.row) for cell in cells]) + 0.5) * CELL
+    middles = (np.array([(cell.tile_info.tile.col, cell.tile_info.tile.row) for cell in cells]) + 0.5) * CELL
     gaps = (np.abs(middles - (pose.x, pose.y)) - CELL / 2).clip(0)
     distances: Floats = np.linalg.norm(gaps, axis=1)
     return distances

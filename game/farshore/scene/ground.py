@@ -20,7 +20,7 @@ from farshore.scene.arc_node import ArcNode
 from farshore.scene.fades import SECONDS, Fades
 from farshore.scene.loading import LoadedTile, Pages, load_pages, load_tile
 from farshore.scene.memory import TileMemory
-from farshore.scene.objects import Objects
+from farshore.scene.objects import ObjectStreamer
 from farshore.scene.settings import Quality, Settings, View
 from farshore.scene.shading import surface_shader
 from farshore.scene.streaming import Streamer, Task
@@ -30,7 +30,7 @@ from farshore.scene.woods import Woods
 from farshore.terrain.arc import Arc
 from farshore.terrain.tin import TOLERANCES
 from farshore.world import catalog
-from farshore.world.catalog import Piece
+from farshore.world.catalog import TileInfo
 from farshore.world.cells import CELL, Block, Cell, Tile
 from farshore.world.heights import ViewerLand
 from farshore.world.records import Level
@@ -66,7 +66,7 @@ class Ground:
         self.tiles = TileGroups(self.node)
         self._fades = Fades()
         self._view, self._submerged = View.PLAIN, False
-        self._tops_of, self._tops = partial(_top_pieces, world, settings), list[Piece]()
+        self._tops_of, self._tops = partial(_top_tiles, world, settings), list[TileInfo]()
         self.memory = TileMemory(math.inf if self.full_detail else quality.tile_megabytes * 2**20)
         self._stale, self._frames_since_choice, self._eye_time = True, _FRAMES_A_CHOICE, 0.0
         self._nodes = self.memory.nodes
@@ -83,12 +83,12 @@ class Ground:
         )
         self._paged: Block | None = None
         self._pages_lane, self._tiles_lane = self.streamer.lane(1), self.streamer.lane()
-        self.objects = Objects(world, quality, self.full_detail, self.streamer, prepared)
+        self.objects = ObjectStreamer(world, quality, self.full_detail, self.streamer, prepared)
 
     def set_view(self, view: View, submerged: bool) -> None:
         self._view, self._submerged = view, submerged
         pages = self.arc_node.pages
-        features = dict.fromkeys(pages.dressing if pages else (), True)
+        features = dict.fromkeys(pages.extra_maps if pages else (), True)
         features |= {"water": pages is None or pages.wet, "submerged": submerged, "shadows": self.has_shadows}
         self.arc_node.node.set_shader(surface_shader("arc", view, detail=True, **features))
         self.woods.set_view(view, submerged)
@@ -106,10 +106,10 @@ class Ground:
         look(exactly=settle)
         passed, self._frame_time = (seconds or 0) - self._frame_time, seconds or 0
         for _ in range(min(max(int(passed * _TURNS_A_SECOND), 1), _MOST_TURNS)):  # or slow frames would load slowly
-            self._stream(pose, hurry=settle)
+            self._stream(pose, blocking=settle)
         while settle and self.busy:
             look(exactly=False)  # the budget may have changed the detail
-            self._stream(pose, hurry=True)
+            self._stream(pose, blocking=True)
         if self._fades.advance():
             self._give_arc_its_cells()
         width = CELL * self._spacing
@@ -121,12 +121,12 @@ class Ground:
             self.has_shadows = not self.has_shadows
             self.set_view(self._view, self._submerged)
 
-    def _stream(self, pose: Pose, hurry: bool) -> None:
+    def _stream(self, pose: Pose, blocking: bool) -> None:
         """Choosing is the dearest thing here, so its steps get frames of their own, in which nothing is installed."""
         assert self._eye is not None
         overdue = ring_centre(pose.x / self._spacing, pose.y / self._spacing, self.centre) != self.centre
         due = self._eye.centre != self.centre or self._frames_since_choice >= _FRAMES_A_CHOICE
-        if overdue or (hurry and (self._stale or self._choosing)):
+        if overdue or (blocking and (self._stale or self._choosing)):
             self._choose_now()
         elif self._choosing or (self._stale and due):
             self._choosing = self._choosing or self._choose()
@@ -134,8 +134,8 @@ class Ground:
                 self._choosing = None
             return
         self._frames_since_choice += 1
-        self.objects.follow(pose, hurry)
-        self._stale |= self.streamer.step(hurry)
+        self.objects.follow(pose, blocking)
+        self._stale |= self.streamer.step(blocking)
 
     def _look_from(
         self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, exactly: bool
@@ -205,10 +205,12 @@ class Ground:
         cells = [
             self._nodes[tile]
             for tile in self._choice.drawn
-            if self._nodes[tile].piece.built_on or self._nodes[tile].piece.structures
+            if self._nodes[tile].tile_info.built_on or self._nodes[tile].tile_info.structures
         ]
-        wanted = [(c, level) for c in cells for level in object_levels(c.piece, ring_of(c.piece.tile, eye.centre))]
-        self.objects.want(sorted(wanted, key=lambda showing: eye.distance_to(showing[0].piece)))
+        wanted = [
+            (c, level) for c in cells for level in object_levels(c.tile_info, ring_of(c.tile_info.tile, eye.centre))
+        ]
+        self.objects.want(sorted(wanted, key=lambda showing: eye.distance_to(showing[0].tile_info)))
         for dropped in self.memory.keep(choice.needed, choice.missing):
             self.objects.forget(dropped)
 
@@ -221,7 +223,7 @@ class Ground:
         for tile, how in drawn.items():
             node, old = self._nodes[tile], before.get(tile)
             # A change of grade moves bare ground by less than the height error, and the arc's levels look the same.
-            pops = old and old != how and (node.piece.town or (old.grade is None) != (how.grade is None))
+            pops = old and old != how and (node.tile_info.facades or (old.grade is None) != (how.grade is None))
             if pops and not eye.has_behind(tile):
                 self._fades.leave(node)
                 self._fades.come(node)
@@ -267,11 +269,11 @@ class Ground:
         self.set_view(self._view, self._submerged)
 
 
-def _top_pieces(world: World, settings: Settings, group: int | None) -> list[Piece]:
+def _top_tiles(world: World, settings: Settings, group: int | None) -> list[TileInfo]:
     if world.properties.wrap:
         return []
     if not settings.full_detail:
-        return catalog.top_pieces(world, group, tuple(tolerance * world.properties.spacing for tolerance in TOLERANCES))
+        return catalog.top_tiles(world, group, tuple(tolerance * world.properties.spacing for tolerance in TOLERANCES))
     cells = catalog.every_cell(world, group, settings.focus)
     if len(cells) > MOST_CELLS_IN_FULL:
         raise FarshoreError(

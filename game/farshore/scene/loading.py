@@ -9,7 +9,7 @@ from PIL import Image
 
 from farshore.common.arrays import Bytes, Floats
 from farshore.common.errors import FarshoreError
-from farshore.scene.extra_maps import Dressing, load_dressing
+from farshore.scene.extra_maps import ExtraMaps, load_extra_maps
 from farshore.scene.textures import Mipmapped, Stack
 from farshore.terrain.arc import Arc
 from farshore.terrain.arc_fit import Fit, fit_arc
@@ -21,9 +21,9 @@ from farshore.terrain.tin import triangulate
 from farshore.terrain.walls import without_walls
 from farshore.terrain.woods import tree_stands
 from farshore.world import catalog
-from farshore.world.catalog import Piece
+from farshore.world.catalog import TileInfo
 from farshore.world.cells import CELL, SIDES, Block, Cell
-from farshore.world.ground_mesh import Mesh, unpack_grades
+from farshore.world.ground_mesh import GroundMesh, unpack_grades
 from farshore.world.heights import Land
 from farshore.world.packing import unpack_maps, unpack_picture
 from farshore.world.records import Level
@@ -38,15 +38,15 @@ _PLAIN_COLOUR, _PLAIN_RELIEF = np.full((CELL, CELL, 3), (112, 122, 84), np.uint8
 
 
 class LoadedTile(NamedTuple):
-    piece: Piece
-    children: list[Piece]
+    tile_info: TileInfo
+    children: list[TileInfo]
     colour: Mipmapped
     relief: Mipmapped
     low: float  # the meshes' origin, and the top of their bounds
     high: float
     grades: dict[Level, list[Skirted]]
     own_maps: dict[Level, tuple[Mipmapped, ...]]  # the colour and relief of a level that has its own
-    dressing: Dressing
+    extra_maps: ExtraMaps
     faults: list[FarshoreError]
 
 
@@ -66,27 +66,29 @@ class Pages(NamedTuple):
     colour: Mipmapped
     relief: Mipmapped
     trees: Floats  # (n, 4): each one's foot from the block's corner, and its height
-    dressing: Dressing
+    extra_maps: ExtraMaps
     faults: list[FarshoreError]
 
 
-def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
-    texel, cell, faults = piece.tile.span * world.properties.spacing, piece.tile[2:], list[FarshoreError]()
-    shaped: dict[Level, tuple[list[Mesh], tuple[float, float]]] = {}
-    for level, shape in piece.shapes.items():
+def load_tile(world: World, land: Land, tile_info: TileInfo) -> LoadedTile:
+    texel, cell, faults = tile_info.tile.span * world.properties.spacing, tile_info.tile[2:], list[FarshoreError]()
+    shaped: dict[Level, tuple[list[GroundMesh], tuple[float, float]]] = {}
+    for level, shape in tile_info.grounds.items():
         with _noting(faults):
             if shape.mesh:
                 shaped[level] = list(map(without_walls, unpack_grades(world.derived.get(shape.mesh)))), shape.span
         if level not in shaped:
-            points = land.points(cell) if piece.tile.lod == 0 else None
-            points = Grid.level(piece.low if piece.tile.lod else piece.high).points if points is None else points
+            points = land.points(cell) if tile_info.tile.lod == 0 else None
+            points = (
+                Grid.level(tile_info.low if tile_info.tile.lod else tile_info.high).points if points is None else points
+            )
             meshes, _ = triangulate(points, np.ones((CELL, CELL), bool), [max(error, _EXACT) for error in shape.errors])
             shaped[level] = meshes, (float(points.min()), float(points.max()))
     low, high = min(span[0] for _, span in shaped.values()), max(span[1] for _, span in shaped.values())
-    outskirts = _outskirts(land, piece)
+    outskirts = _outskirts(land, tile_info)
     grades: dict[Level, list[Skirted]] = {}
     for level, (meshes, span) in shaped.items():
-        errors = piece.shapes[level].errors
+        errors = tile_info.grounds[level].errors
         meets_arc = level is not Level.TILE
         grades[level] = [
             with_skirts(mesh, CELL * texel, span, crack_depth(errors, grade, texel), meets_arc, outskirts).raised(-low)
@@ -94,28 +96,30 @@ def load_tile(world: World, land: Land, piece: Piece) -> LoadedTile:
         ]
     own_maps = {
         level: tuple(map(Mipmapped, _page(world, *shape.maps, faults)))
-        for level, shape in piece.shapes.items()
+        for level, shape in tile_info.grounds.items()
         if shape.maps
     }
-    colour, relief = map(Mipmapped, _page(world, piece.colour, piece.relief, faults))
-    real = Level.FULL in piece.shapes
-    dressing: Dressing = {}
+    colour, relief = map(Mipmapped, _page(world, tile_info.colour, tile_info.relief, faults))
+    real = Level.FULL in tile_info.grounds
+    extra_maps: ExtraMaps = {}
     with _noting(faults):
-        dressing = load_dressing(world, land, Block(*cell, 1, 1), real) if real or piece.built_on else {}
-        if piece.town:
-            layers = np.split(unpack_maps(world.derived.get(piece.town)), 3, axis=2)
-            dressing["built"] = {"town_map": Stack(list(map(Mipmapped, layers)))}
-    if Level.HIGH in piece.structures and piece.structures[Level.HIGH].owns_ground:
+        extra_maps = load_extra_maps(world, land, Block(*cell, 1, 1), real) if real or tile_info.built_on else {}
+        if tile_info.facades:
+            layers = np.split(unpack_maps(world.derived.get(tile_info.facades)), 3, axis=2)
+            extra_maps["built"] = {"facade_map": Stack(list(map(Mipmapped, layers)))}
+    if Level.HIGH in tile_info.structures and tile_info.structures[Level.HIGH].owns_ground:
         grades[Level.HIGH] = [_underlay(_points(world, land, cell), outskirts).raised(-low)]
-    children = catalog.children_of(world, piece.tile)
-    return LoadedTile(piece, children, colour, relief, low, high, grades, own_maps, dressing, faults)
+    children = catalog.children_of(world, tile_info.tile)
+    return LoadedTile(tile_info, children, colour, relief, low, high, grades, own_maps, extra_maps, faults)
 
 
 def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None:
     """None where the block has no heights."""
-    surfaces = catalog.surfaces_in(world, block)
+    surfaces = catalog.cell_maps_in(world, block)
     waters = {
-        cell: spot.water for cell in block.cells() if cell in surfaces and (spot := land.spot(cell)) and spot.heights
+        cell: cell_info.water
+        for cell in block.cells()
+        if cell in surfaces and (cell_info := land.cell_info(cell)) and cell_info.heights
     }
     if not waters:
         return None
@@ -143,9 +147,9 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
     bounds = HeightBounds(points, arc.endless)
     _lower_steps(points, steps)
     faults: list[FarshoreError] = []
-    dressing: Dressing = {}
+    extra_maps: ExtraMaps = {}
     with _noting(faults):
-        dressing = load_dressing(world, land, block)
+        extra_maps = load_extra_maps(world, land, block)
     pages = {cell: _page(world, *surfaces[cell][:2], faults) for cell in waters}
     stands = [
         tree_stands(cell, pages[cell][0], _points(world, land, cell), clearings)
@@ -170,14 +174,14 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
         colour=colour,
         relief=relief,
         trees=trees,
-        dressing=dressing,
+        extra_maps=extra_maps,
         faults=faults,
     )
 
 
-def _outskirts(land: Land, piece: Piece) -> Outskirts:
-    tile = piece.tile
-    floor = piece.water - SEA_FLOOR
+def _outskirts(land: Land, tile_info: TileInfo) -> Outskirts:
+    tile = tile_info.tile
+    floor = tile_info.water - SEA_FLOOR
     if tile.lod == 0:  # a baked tile's lowest point is under its neighbours already, but this may be no baked one
         floor = min(floor, land.lowest_around(Block(tile.col, tile.row, 1, 1)) - _SUNK)
 
@@ -185,14 +189,16 @@ def _outskirts(land: Land, piece: Piece) -> Outskirts:
         if tile.lod > _MOST_LOD_WITH_NEIGHBOURS:
             return np.zeros(len(shares))
         cells = np.add(np.floor(shares * tile.span).astype(np.int64), (tile.col, tile.row))
-        return np.array([_water_at(land, (col, row), piece.water) - piece.water for col, row in cells.tolist()])
+        return np.array([_water_at(land, (col, row), tile_info.water) - tile_info.water for col, row in cells.tolist()])
 
-    return Outskirts(floor, [coast or step for coast, step in zip(piece.coast, piece.steps, strict=True)], water_rise)
+    return Outskirts(
+        floor, [coast or step for coast, step in zip(tile_info.coast, tile_info.steps, strict=True)], water_rise
+    )
 
 
 def _water_at(land: Land, cell: Cell, otherwise: float) -> float:
-    spot = land.spot(cell)
-    return spot.water if spot else otherwise
+    cell_info = land.cell_info(cell)
+    return cell_info.water if cell_info else otherwise
 
 
 def _lower_steps(points: Floats, steps: list[Border]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from farshore.scene.tile_node import TileNode
-from farshore.world.catalog import Piece
+from farshore.world.catalog import TileInfo
 from farshore.world.cells import Tile
 
 _SPARE_TILES = 48  # kept after they are needed, for a camera that turns back
@@ -15,17 +15,17 @@ class TileMemory:
         self._budget, self.used = budget, 0
         self.coarseness = 1.0  # how many times the quality's errors are allowed
         self.nodes: dict[Tile, TileNode] = {}  # least recently needed first
-        self.children: dict[Tile, list[Piece]] = {}
+        self.children: dict[Tile, list[TileInfo]] = {}
         self.damaged: set[Tile] = set()
         self._needed: set[Tile] = set()
 
-    def add(self, node: TileNode, children: list[Piece], damaged: bool) -> None:
-        self.nodes[node.piece.tile], self.children[node.piece.tile] = node, children
+    def add(self, node: TileNode, children: list[TileInfo], damaged: bool) -> None:
+        self.nodes[node.tile_info.tile], self.children[node.tile_info.tile] = node, children
         self.used += node.bytes
         if damaged:
-            self.damaged.add(node.piece.tile)
+            self.damaged.add(node.tile_info.tile)
 
-    def keep(self, needed: set[Tile], missing: Collection[Piece]) -> list[TileNode]:
+    def keep(self, needed: set[Tile], missing: Collection[TileInfo]) -> list[TileNode]:
         """Drops what it must of the rest, and returns that."""
         for tile in (self._needed - needed) & self.nodes.keys():
             self.nodes[tile] = self.nodes.pop(tile)

@@ -18,7 +18,7 @@ from farshore.scene.shading import shader
 from farshore.scene.textures import Mipmapped, picture_texture
 
 
-class Fact(IntEnum):
+class Attribute(IntEnum):
     """As in survey.frag.glsl. A pixel of nothing is all zeros."""
 
     RUN = 0  # its number, in three bytes
@@ -28,7 +28,7 @@ class Fact(IntEnum):
     WALL = 4  # x and y in metres; normal x and y. Only on a wall within the cell
 
 
-class Surveyor:
+class ModelCamera:
     def __init__(self, batched: Batched, lamps: Bytes | None, span: tuple[float, float]) -> None:
         """span: the lowest and highest metres of the model."""
         self._buffers: dict[int, GraphicsOutput] = {}
@@ -45,7 +45,7 @@ class Surveyor:
         dark = np.zeros((1, 1, 4), np.uint8)
         self._root.set_shader_input("lamp_map", picture_texture(Mipmapped(dark if lamps is None else lamps), 1))
 
-    def __enter__(self) -> Surveyor:
+    def __enter__(self) -> ModelCamera:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -63,7 +63,7 @@ class Surveyor:
         lens.set_film_size(width, width)
         self._aim(lens, Pose(width / 2, width / 2, self._span[1] + 2, 0.0, -90.0), 1.0, side)
 
-    def photograph(self, fact: Fact) -> Bytes:
+    def photograph(self, fact: Attribute) -> Bytes:
         """(side, side, 4) in the engine's BGRA order, bottom row first."""
         features = "object", "lamps", "unlit", f"fact_{fact.name.lower()}"
         self._root.set_shader(shader("object", "survey", features=features))

@@ -55,7 +55,7 @@ class _Grading(NamedTuple):
     near_reach: float  # metres
 
 
-class Objects:
+class ObjectStreamer:
     def __init__(
         self, world: World, quality: Quality, full_detail: bool, streamer: Streamer, prepared: PreparedGraphicsObjects
     ) -> None:
@@ -102,10 +102,10 @@ class Objects:
     def _hand_over(self, real: list[TileNode]) -> list[TileNode]:
         """Give FarObjects all but the nearest cells, and return those. Neither lets go until the other shows."""
         # Ring 0 comes first, since its cells are drawn `full` only once they are ready here.
-        real = sorted(real, key=lambda cell: Level.FULL in cell.piece.shapes)
+        real = sorted(real, key=lambda cell: Level.FULL in cell.tile_info.grounds)
         near = real[: self._most_cells]
         far = real[len(near) :]
-        self._far.want(far, keep=[cell for cell in near if (cell.piece.tile, Level.FULL) not in self.ready])
+        self._far.want(far, keep=[cell for cell in near if (cell.tile_info.tile, Level.FULL) not in self.ready])
         for cell in far:
             if (cell, Level.FULL) in self._resident:
                 if self._far.covers(cell):
@@ -127,7 +127,7 @@ class Objects:
     def follow(self, pose: Pose, exactly: bool) -> None:
         self._far.follow(pose)
         eye = pose.x, pose.y, pose.z
-        shown = sorted(self._shown, key=lambda showing: (showing[0].piece.tile, showing[1]))
+        shown = sorted(self._shown, key=lambda showing: (showing[0].tile_info.tile, showing[1]))
         if not shown:
             return
         self._follow_near_reach(near_reach_of(shown[0][0].node))
@@ -138,7 +138,10 @@ class Objects:
         if not self._grading.busy:
             self._graded = grading
             nodes = [self._resident[showing] for showing in shown]
-            eyes = [np.subtract(eye, (cell.piece.tile.col * CELL, cell.piece.tile.row * CELL, 0)) for cell, _ in shown]
+            eyes = [
+                np.subtract(eye, (cell.tile_info.tile.col * CELL, cell.tile_info.tile.row * CELL, 0))
+                for cell, _ in shown
+            ]
             choose = partial(self._choose, list(zip((n.batched for n in nodes), eyes, strict=True)), grading)
             self._grading.want([Task(eye, choose, partial(self._draw, grading, nodes, eyes))])
 
@@ -156,16 +159,16 @@ class Objects:
     def _load(self, cell: TileNode, level: Level) -> Batched:
         store, texture_bytes = self._world.derived, (self._quality.texture_megabytes << 20) / _SHARES[level]
         if level is Level.FULL:
-            scenery = catalog.scenery_at(self._world, cell.piece.tile[2:])
-            return batched(store, unpack_model(store.get(scenery.model)), scenery.skins, texture_bytes)
-        own = cell.piece.structures[level]
-        model = in_metres(unpack_model(store.get(own.model)), own.low, own.high, cell.piece.tile.span)
+            meshed_objects = catalog.meshed_objects_at(self._world, cell.tile_info.tile[2:])
+            return batched(store, unpack_model(store.get(meshed_objects.model)), meshed_objects.textures, texture_bytes)
+        own = cell.tile_info.structures[level]
+        model = in_metres(unpack_model(store.get(own.model)), own.low, own.high, cell.tile_info.tile.span)
         # Its ground is drawn with all the rest.
-        return batched(store, only_runs(model, np.flatnonzero(model.run_slot)), own.skins, texture_bytes)
+        return batched(store, only_runs(model, np.flatnonzero(model.run_texture)), own.textures, texture_bytes)
 
     def _install(self, cell: TileNode, level: Level, loaded: Batched) -> Iterator[None]:
         objects = ObjectsNode(
-            loaded, cell.piece.water, list(Level).index(level) + cell.piece.tile.lod, cell.piece.tile.span
+            loaded, cell.tile_info.water, list(Level).index(level) + cell.tile_info.tile.lod, cell.tile_info.tile.span
         )
         yield from objects.upload(self._quality.anisotropy, self._prepared)
         objects.set_view(*self._look, "lamps" in cell.features)
@@ -174,7 +177,7 @@ class Objects:
             self._resident[cell, level] = objects
             if level is not Level.FULL:
                 objects.draw_all()
-                self.ready.add((cell.piece.tile, level))
+                self.ready.add((cell.tile_info.tile, level))
 
     def _draw(
         self, grading: _Grading, nodes: Sequence[ObjectsNode], eyes: Sequence[Floats], chosen: Chosen
@@ -185,10 +188,10 @@ class Objects:
             if grading.near_reach < self._near_reach:
                 node.draw_in_both_passes()
             if self._resident.get((cell, level)) is node:
-                self.ready.add((cell.piece.tile, level))
+                self.ready.add((cell.tile_info.tile, level))
         self.changes += 1
 
     def _drop(self, cell: TileNode, level: Level) -> None:
         self._resident.pop((cell, level)).node.remove_node()
-        self.ready.discard((cell.piece.tile, level))
+        self.ready.discard((cell.tile_info.tile, level))
         self._graded = None

@@ -122,7 +122,7 @@ class ObjectsNode:
             geom = Geom(data)
             geom.set_bounds(BoundingBox(LPoint3(*batch.bounds[0]), LPoint3(*batch.bounds[1])))
             part = _Part(self.node, geom, wet=batch.bounds[0, 2] < self._water)
-            part.node.set_shader_input("skin_map", textures[batch.stack])
+            part.node.set_shader_input("object_textures", textures[batch.stack])
             self._parts.append(part)
             if (queued := queued + batch.vertices.nbytes) > _UPLOAD:
                 queued = 0

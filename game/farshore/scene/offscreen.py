@@ -33,7 +33,7 @@ class Workload(NamedTuple):
     draw_calls: int
 
 
-class Studio:
+class OffscreenRenderer:
     def __init__(self, world: World, settings: Settings, host: GraphicsOutput | None = None) -> None:
         """`host` is the context to draw in, if not the shared one."""
         self._size = settings.size
@@ -45,7 +45,7 @@ class Studio:
         self._floats: GraphicsOutput | None = None
         self.scene = Scene(world, settings, self.buffer)
 
-    def __enter__(self) -> "Studio":
+    def __enter__(self) -> "OffscreenRenderer":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -54,7 +54,7 @@ class Studio:
             GraphicsEngine.get_global_ptr().remove_window(buffer)
 
     @property
-    def renderer(self) -> str:
+    def driver_name(self) -> str:
         return self.buffer.get_gsg().driver_renderer
 
     def aim(self, pose: Pose) -> None:

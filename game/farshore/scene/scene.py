@@ -147,8 +147,8 @@ class Scene:
 
     def water_at(self, x: float, y: float) -> float:
         land = self.ground.land
-        spot = land.spot_at(x, y)
-        return spot.water if spot else self.extent.water
+        cell_info = land.cell_info_at(x, y)
+        return cell_info.water if cell_info else self.extent.water
 
     def ground_at(self, x: float, y: float) -> float | None:
         """The height of the surface that is drawn under a camera there; None over the open sea."""
@@ -166,8 +166,8 @@ class Scene:
     def _follow_group(self, pose: Pose) -> None:
         """Entering a region makes its group one's own. Over the open sea the last one stays."""
         land = self.ground.land
-        spot = land.spot(cell := land.cell_at(pose.x, pose.y))
-        below = spot.group if spot else None
+        cell_info = land.cell_info(cell := land.cell_at(pose.x, pose.y))
+        below = cell_info.group if cell_info else None
         if self._shown is None:
             self.group = self.group if self._group_is_chosen else below or nearest_group(self.world, cell)
         elif below and below != self._group_below and not self.keeps_group and self._has_land(below):

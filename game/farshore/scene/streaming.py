@@ -63,16 +63,16 @@ class Streamer:
                 log.warning("%s", text)
             self._reported.add(text)
 
-    def step(self, hurry: bool) -> bool:
+    def step(self, blocking: bool) -> bool:
         """Do one frame's work, or in a hurry wait for some. Returns whether any task has ended."""
         self._start()
-        if hurry and not any(lane.installing for lane in self._lanes):
+        if blocking and not any(lane.installing for lane in self._lanes):
             wait([future for lane in self._lanes for _, future in lane.loading.values()], return_when=FIRST_COMPLETED)
         deadline = time.perf_counter() + _FRAME_BUDGET
         ended = self._advance_one_upload()
         for lane in self._lanes:
             for key in [key for key, (_, future) in lane.loading.items() if future.done()]:
-                if hurry or time.perf_counter() < deadline:
+                if blocking or time.perf_counter() < deadline:
                     ended |= self._install(lane, *lane.loading.pop(key))
         self._start()
         return ended

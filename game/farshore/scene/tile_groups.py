@@ -32,7 +32,7 @@ class TileGroups:
     def take(self, tile: TileNode) -> None:
         # A tile has its lamplight in its town map, and only a tile has walls.
         features = {*tile.features} - {"lamps" if tile.drawn.level is Level.TILE else "built"}
-        features |= {"detail"} if Level.FULL in tile.piece.shapes else set()
+        features |= {"detail"} if Level.FULL in tile.tile_info.grounds else set()
         key = frozenset(features | {"water"} if tile.wet else features)
         if key not in self._groups:
             self._groups[key] = self.node.attach_new_node(" ".join(key))

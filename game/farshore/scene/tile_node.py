@@ -22,28 +22,30 @@ class TileNode:
     """An LODNode with a child for each level. It is told which to show: its own test is round, the rings square."""
 
     def __init__(self, loaded: LoadedTile, spacing: float, anisotropy: int, prepared: PreparedGraphicsObjects) -> None:
-        self.piece = piece = loaded.piece
+        self.tile_info = tile_info = loaded.tile_info
         # A coast's walls stand in the sea, and a step's in the neighbour's water. The margin covers mixed levels.
-        error = max(shape.errors[0] for shape in piece.shapes.values())
-        water = piece.water + max(meshes[0].highest_water_rise for meshes in loaded.grades.values())
-        self.wet = loaded.low < water + error or any(piece.coast)
+        error = max(shape.errors[0] for shape in tile_info.grounds.values())
+        water = tile_info.water + max(meshes[0].highest_water_rise for meshes in loaded.grades.values())
+        self.wet = loaded.low < water + error or any(tile_info.coast)
         self._low, self._cell_width = loaded.low, CELL * spacing
-        width = self._cell_width * piece.tile.span
-        self._switch = LODNode(str(tuple(piece.tile)))
+        width = self._cell_width * tile_info.tile.span
+        self._switch = LODNode(str(tuple(tile_info.tile)))
         self.node: NodePath[Any] = NodePath(self._switch)
         self._children = {level: GeomNode(level.value) for level in Level}
         for number, (level, child) in enumerate(self._children.items()):
             self._switch.add_switch(number + 1, number)
-            shown_as = number + piece.tile.lod if level is Level.TILE else number
-            self.node.attach_new_node(child).set_shader_input("tile", (1 / width, piece.water - loaded.low, shown_as))
+            shown_as = number + tile_info.tile.lod if level is Level.TILE else number
+            self.node.attach_new_node(child).set_shader_input(
+                "tile", (1 / width, tile_info.water - loaded.low, shown_as)
+            )
         owners = [(NodePath(self._children[level]), maps) for level, maps in loaded.own_maps.items()]
         for owner, maps in [(self.node, (loaded.colour, loaded.relief)), *owners]:
             for name, picture in zip(("colour_map", "relief_map"), maps, strict=True):
                 texture = picture_texture(picture, anisotropy)
                 texture.prepare(prepared)
                 owner.set_shader_input(name, texture)
-        self.features = tuple(loaded.dressing)
-        for name, make in texture_makers(loaded.dressing, anisotropy).items():
+        self.features = tuple(loaded.extra_maps)
+        for name, make in texture_makers(loaded.extra_maps, anisotropy).items():
             self.node.set_shader_input(name, make())
         self._meshes, self._geoms = loaded.grades, dict[tuple[Level, int], Geom]()
         bottom = min(float(meshes[0].vertices[:, 2].min()) for meshes in loaded.grades.values())
@@ -53,18 +55,18 @@ class TileNode:
         self._switch.final = True
         self.bare = True
         half = width / 2, width / 2, (loaded.high - loaded.low) / 2
-        corner = piece.tile.col * self._cell_width, piece.tile.row * self._cell_width, loaded.low
+        corner = tile_info.tile.col * self._cell_width, tile_info.tile.row * self._cell_width, loaded.low
         self.box = (*(low + extent for low, extent in zip(corner, half, strict=True)), *half)  # middle and half size
         self.drawn = Drawn(Level.TILE, -1)  # which is none that it can be told
         self.is_resident = True
-        pictures = 2 + 2 * len(loaded.own_maps) + 3 * bool(piece.town)
+        pictures = 2 + 2 * len(loaded.own_maps) + 3 * bool(tile_info.facades)
         meshes_bytes = sum(array.nbytes for own in loaded.grades.values() for mesh in own for array in mesh)
         # The engine and the driver each copy the grades that are drawn.
         self.bytes = len(loaded.relief.levels[0]) * pictures * 4 // 3 + 2 * meshes_bytes
 
     def place(self, origin: Cell) -> None:
         """Relative to a cell near the camera, so that float32 holds it anywhere on the grid."""
-        tile, width = self.piece.tile, self._cell_width
+        tile, width = self.tile_info.tile, self._cell_width
         self.node.set_pos((tile.col - origin[0]) * width, (tile.row - origin[1]) * width, self._low)
 
     def hold(self, level: Level, objects: NodePath[Any]) -> None:

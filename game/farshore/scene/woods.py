@@ -10,8 +10,8 @@ from panda3d.core import Geom, NodePath
 from PIL import Image
 
 from farshore.common.resources import DATA
-from farshore.geometry.meshes import joined
-from farshore.geometry.plants import plant_paints, plant_solids
+from farshore.geometry.meshes import join_meshes
+from farshore.geometry.plants import plant_materials, plant_meshes
 from farshore.geometry.pose import Pose
 from farshore.scene.cameras import NEAR_PASS, SHADOW_PASS
 from farshore.scene.geoms import Copies, float_columns, make_geom, vertex_format
@@ -37,7 +37,7 @@ class Woods:
         self._node.show_through(SHADOW_PASS)
         with Image.open(DATA / "models" / "leaves.png") as leaves:
             picture = Mipmapped(np.asarray(leaves.convert("RGBA")))
-        self._node.set_shader_input("skin_map", stack_texture(Stack([picture]), 1))
+        self._node.set_shader_input("object_textures", stack_texture(Stack([picture]), 1))
         self._bands = [Copies(self._node, _tree(grade)) for _, grade in _BANDS]
         for (start, _), band in zip(_BANDS, self._bands, strict=True):
             if start * self._reach > _NEAR_PASS_REACH:
@@ -68,8 +68,12 @@ class Woods:
 
 def _tree(grade: int) -> Geom:
     faces = [
-        (face, paint) for face, paint in zip(plant_solids(_PINE)[grade], plant_paints(_PINE), strict=False) if face
+        (face, material)
+        for face, material in zip(plant_meshes(_PINE)[grade], plant_materials(_PINE), strict=False)
+        if face
     ]
-    vertices, triangles = joined([face for face, _ in faces[grade == 3 :]])
-    tints = np.concatenate([np.tile(paint.tint[:3], (len(face.vertices), 1)) for face, paint in faces[grade == 3 :]])
+    vertices, triangles = join_meshes([face for face, _ in faces[grade == 3 :]])
+    tints = np.concatenate(
+        [np.tile(material.tint[:3], (len(face.vertices), 1)) for face, material in faces[grade == 3 :]]
+    )
     return make_geom(_LAYOUT, np.column_stack([vertices * (1.2, 1.2, 1, 1, 1, 1, 3, 1.5), tints / 255]), triangles)

@@ -27,7 +27,7 @@ class Field(NamedTuple):
     waters_beside: tuple[float, ...]  # metres, on each of SIDES; its walls stand in these
 
 
-class Layout(NamedTuple):
+class ArcLayout(NamedTuple):
     instances: Floats  # (n, INSTANCE_COLUMNS) float32: the four attributes of arc.vert.glsl, nearest patch first
     boxes: Boxes  # x and y from the arc's centre
 
@@ -46,7 +46,7 @@ def lay_out(
     fit: Fit,
     spacing: float,
     floor: float,
-) -> Layout:
+) -> ArcLayout:
     """centre: where the arc stands, in samples from the pages' corner. floor: metres that skirts must reach."""
     table, low, high = _flat(arc, steps)
     margin = skirt_margin(arc, steps)
@@ -76,7 +76,7 @@ def lay_out(
         highs.append(np.vstack([last * spacing, top + slack]))
     order = np.argsort(np.concatenate(places), kind="stable")
     least, most = (np.hstack(corners).take(order, axis=1).T for corners in (lows, highs))
-    return Layout(np.vstack(instances).take(order, axis=0), Boxes((least + most) / 2, (most - least) / 2))
+    return ArcLayout(np.vstack(instances).take(order, axis=0), Boxes((least + most) / 2, (most - least) / 2))
 
 
 @lru_cache(maxsize=16)

@@ -11,7 +11,7 @@ from farshore.terrain.filters import centres, ramp
 from farshore.terrain.noise import noise
 from farshore.terrain.relief import normals
 from farshore.world.cells import CELL, Cell
-from farshore.world.records import Cover
+from farshore.world.records import GroundCover
 
 MARGIN = 16
 NOISE_PERIOD = 8  # cells; level land and sea floor that far apart share one picture
@@ -28,7 +28,7 @@ class _Ground(NamedTuple):
     grain: Floats  # fine noise
 
 
-def ground_colour(near: Floats, phase: Cell, spacing: float, water: float, cover: Cover) -> Bytes:
+def ground_colour(near: Floats, phase: Cell, spacing: float, water: float, cover: GroundCover) -> Bytes:
     """(CELL, CELL, 3) sRGB. near: the cell with MARGIN samples around it. phase: its place in the noise."""
     ground = _describe(near, phase, spacing, water)
     base, layers = _desert(ground) if cover.climate == "desert" else _temperate(ground, cover)
@@ -53,7 +53,7 @@ def _describe(near: Floats, phase: Cell, spacing: float, water: float) -> _Groun
     return _Ground(height, 1 - normals(points, spacing)[2], bend / (1 + np.abs(bend)), _patches(phase), _grain(phase))
 
 
-def _temperate(ground: _Ground, cover: Cover) -> tuple[_Rgb, _Layers]:
+def _temperate(ground: _Ground, cover: GroundCover) -> tuple[_Rgb, _Layers]:
     height, steep, hollow, patches, grain = ground
     trees, snow = cover.tree_line, cover.snow_line
     uneven = height * (1 + 0.045 * patches + 0.008 * grain)

@@ -13,7 +13,7 @@ from farshore.terrain.relief import DRY
 from farshore.terrain.walls import Cuts
 from farshore.world.cells import CELL
 
-NO_TOWN = (0, 0, 0, 128, 0, 0, 0, 0, 0, 0, 0, 128)  # a bare texel of the town map of ground.glsl
+NO_FACADES = (0, 0, 0, 128, 0, 0, 0, 0, 0, 0, 0, 128)  # a bare texel of the town map of ground.glsl
 
 
 class Grid(NamedTuple):
@@ -131,7 +131,7 @@ def merge_pictures(quarters: Sequence[Bytes | None]) -> Bytes:
     return np.stack([np.asarray(channel) for channel in channels], axis=-1)
 
 
-def emissive_picture(town: Bytes) -> Bytes:
+def emissive_picture(facades: Bytes) -> Bytes:
     """For a viewer that knows only the picture from above: the rims of buildings shine as their walls do."""
-    picture: Bytes = np.maximum(town[..., :3], town[..., 8:11])
+    picture: Bytes = np.maximum(facades[..., :3], facades[..., 8:11])
     return picture

@@ -8,7 +8,7 @@ import numpy as np
 from farshore.common.arrays import Floats, Ints
 from farshore.terrain.tin import TOLERANCES
 from farshore.terrain.walls import INSIDE, Edges, hanging_triangles
-from farshore.world.ground_mesh import Mesh
+from farshore.world.ground_mesh import GroundMesh
 
 SEA_FLOOR = 60.0  # metres under the water, where nothing can be seen from above
 _JUST_OUTSIDE = 1e-3  # of a mesh's width; more than the rounding of its vertices
@@ -42,7 +42,7 @@ class Outskirts(NamedTuple):
 
 
 def with_skirts(
-    mesh: Mesh, width: float, span: tuple[float, float], drop: float, meets_arc: bool, outskirts: Outskirts
+    mesh: GroundMesh, width: float, span: tuple[float, float], drop: float, meets_arc: bool, outskirts: Outskirts
 ) -> Skirted:
     """Return the unit mesh, `width` metres wide from the origin and between the heights of `span`, with its skirts.
 

@@ -9,7 +9,7 @@ from pydelatin import Delatin
 from farshore.common.arrays import Floats, Ints, Mask
 from farshore.terrain.walls import Cuts, blocks_between
 from farshore.world.cells import CELL, Block
-from farshore.world.ground_mesh import Mesh
+from farshore.world.ground_mesh import GroundMesh
 
 # The error of each grade of a mesh, in texels of its tile. A cell's finest grade is its `medium` alone.
 TOLERANCES = (0.35, 0.7, 1.4, 2.8, 5.6, 11.2)
@@ -47,7 +47,7 @@ class _Part(NamedTuple):
 
 def triangulate(
     points: Floats, covered: Mask, tolerances: Sequence[float], most_triangles: int | None = None, walls: bool = False
-) -> tuple[list[Mesh], list[float]]:
+) -> tuple[list[GroundMesh], list[float]]:
     """A unit mesh of the covered squares for each tolerance, and the error in metres that each reached.
 
     points: (CELL + 1, CELL + 1) metres. covered: (CELL, CELL). The highest point is always a vertex.
@@ -63,7 +63,7 @@ def triangulate(
 
 def triangulate_between_steps(
     corners: Floats, covered: Mask, cuts: Cuts, tolerances: Sequence[float], most_triangles: int, walls: bool
-) -> tuple[list[Mesh], list[float]]:
+) -> tuple[list[GroundMesh], list[float]]:
     """Do as `triangulate` does, with no triangle across a step. The budget leaves room for the steps' walls.
 
     corners: (2, 2, CELL, CELL) metres, as in TileGrid.
@@ -86,7 +86,7 @@ def _triangulate_patches(
     most_triangles: int | None,
     walls: bool,
     shares_budget: bool,
-) -> tuple[list[Mesh], list[float]]:
+) -> tuple[list[GroundMesh], list[float]]:
     """Mesh each patch alone, and join them.
 
     heights: all that the unit cube spans. shares_budget: whether the most triangles are for all patches, or for each.
@@ -110,7 +110,7 @@ def _triangulate_patches(
     return meshes, errors
 
 
-def _unit_mesh(patches: Sequence[_Patch], parts: Sequence[_Part], slack: float, low: float, high: float) -> Mesh:
+def _unit_mesh(patches: Sequence[_Patch], parts: Sequence[_Part], slack: float, low: float, high: float) -> GroundMesh:
     """Join the parts into one mesh. slack: the metres by which a vertex may leave the ground, to fit it better."""
     places, heights, triangles = [], [], []
     vertex_count = 0
@@ -125,7 +125,7 @@ def _unit_mesh(patches: Sequence[_Patch], parts: Sequence[_Part], slack: float, 
         triangles.append(faces + vertex_count)
         vertex_count += len(corners)
     shares = np.column_stack([np.concatenate(places) / CELL, (np.concatenate(heights) - low) / (high - low or 1)])
-    return Mesh(shares.astype(np.float32) - 0.5, np.concatenate(triangles))
+    return GroundMesh(shares.astype(np.float32) - 0.5, np.concatenate(triangles))
 
 
 def _from_each_border(points: Floats) -> list[Floats]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from farshore.common.arrays import Floats, Ints, Mask
 from farshore.world.cells import CELL, SIDES, Block
-from farshore.world.ground_mesh import Mesh
+from farshore.world.ground_mesh import GroundMesh
 from farshore.world.steps import Border
 
 INSIDE = len(SIDES)  # in place of a side, for an edge that is not on its mesh's rim
@@ -83,7 +83,7 @@ class Edges(NamedTuple):
     side: Ints  # (n,) the one of SIDES that each lies on, or INSIDE
 
     @classmethod
-    def of(cls, mesh: Mesh) -> "Edges":
+    def of(cls, mesh: GroundMesh) -> "Edges":
         start, end = mesh.triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).astype(np.int64).T
         keys = np.minimum(start, end) << 32 | np.maximum(start, end)
         _, first, uses = np.unique(keys, return_index=True, return_counts=True)
@@ -100,7 +100,7 @@ def hanging_triangles(start: Ints, end: Ints, under_start: Ints, under_end: Ints
     return np.column_stack([end, start, under_start, end, under_start, under_end]).reshape(-1, 3)
 
 
-def with_walls(mesh: Mesh, feet: Sequence[float]) -> Mesh:
+def with_walls(mesh: GroundMesh, feet: Sequence[float]) -> GroundMesh:
     """Add walls to a unit mesh. They have vertices of their own, so that they do not bend the ground's normals.
 
     feet: the height to which they reach, for each of SIDES and then for INSIDE. Infinity gives no wall.
@@ -116,21 +116,21 @@ def with_walls(mesh: Mesh, feet: Sequence[float]) -> Mesh:
     numbers = np.arange(len(mesh.vertices), len(vertices)).reshape(4, -1)
     triangles = hanging_triangles(*numbers)
     has_area = (vertices[triangles] != vertices[np.roll(triangles, 1, axis=1)]).any(axis=2).all(axis=1)
-    return Mesh(vertices, np.concatenate([mesh.triangles, triangles[has_area]]))
+    return GroundMesh(vertices, np.concatenate([mesh.triangles, triangles[has_area]]))
 
 
-def is_wall(mesh: Mesh) -> Mask:
+def is_wall(mesh: GroundMesh) -> Mask:
     """Tell for each triangle whether it stands upright."""
     x, y = (mesh.vertices[:, axis][mesh.triangles.T] for axis in (0, 1))
     upright: Mask = (x == x[0]).all(axis=0) | (y == y[0]).all(axis=0)
     return upright
 
 
-def without_walls(mesh: Mesh) -> Mesh:
+def without_walls(mesh: GroundMesh) -> GroundMesh:
     ground = mesh.triangles[~is_wall(mesh)]
-    return Mesh(mesh.vertices[: ground.max() + 1], ground)  # the walls' vertices come last
+    return GroundMesh(mesh.vertices[: ground.max() + 1], ground)  # the walls' vertices come last
 
 
-def only_walls(mesh: Mesh) -> Mesh:
+def only_walls(mesh: GroundMesh) -> GroundMesh:
     used, triangles = np.unique(mesh.triangles[is_wall(mesh)], return_inverse=True)
-    return Mesh(mesh.vertices[used], triangles.reshape(-1, 3))
+    return GroundMesh(mesh.vertices[used], triangles.reshape(-1, 3))

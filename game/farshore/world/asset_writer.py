@@ -10,11 +10,11 @@ from farshore.common.wording import counted, listed
 from farshore.formats.errors import FormatError
 from farshore.formats.objects.llmesh import read_mesh
 from farshore.formats.objects.textures import decode_texture, is_cut_short
-from farshore.geometry.prim_measures import extents, paints_of
+from farshore.geometry.prim_measures import extents, materials_of
 from farshore.geometry.prims import Prim
 from farshore.geometry.stock_textures import STOCK
 from farshore.world.packing import pack_records
-from farshore.world.records import Objects
+from farshore.world.records import StoredObjects
 from farshore.world.store import AssetId, Store, asset_id
 
 Use = Literal["texture", "mesh", "sculpt map"]
@@ -22,16 +22,16 @@ Use = Literal["texture", "mesh", "sculpt map"]
 
 def uses_of(prims: Iterable[Prim]) -> tuple[set[str], dict[str, Use]]:
     """Return the grid's UUIDs of these prims' textures, and those of their meshes and sculpt maps."""
-    paints = set()
+    materials = set()
     shapes: dict[str, Use] = {}
     for prim in prims:
-        paints.add(paints_of(prim))
+        materials.add(materials_of(prim))
         if prim.sculpt:
             shapes[prim.sculpt.asset] = "mesh" if prim.sculpt.is_mesh else "sculpt map"
-    return {paint.texture for faces in paints for paint in faces}, shapes
+    return {material.texture for faces in materials for material in faces}, shapes
 
 
-class Depot:
+class AssetWriter:
     """Writes the source assets of one import, and decides which of a grid's textures and meshes the world gets."""
 
     def __init__(
@@ -68,7 +68,7 @@ class Depot:
             self._written.add(asset)
         return asset
 
-    def put_objects(self, prims: Sequence[Prim]) -> Objects:
+    def put_objects(self, prims: Sequence[Prim]) -> StoredObjects:
         """Store one cell's prims, which are placed from its corner."""
         textures, shapes = uses_of(prims)
         self.use_textures(textures, built_in=STOCK.keys())
@@ -76,7 +76,9 @@ class Depot:
         self._reported |= shapes
         boxes = extents(prims)
         reach = np.concatenate([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]).round(2).tolist()
-        return Objects(self.put(pack_records(prims)), tuple(sorted(textures)), tuple(sorted(shapes)), tuple(reach))
+        return StoredObjects(
+            self.put(pack_records(prims)), tuple(sorted(textures)), tuple(sorted(shapes)), tuple(reach)
+        )
 
     def use_textures(self, uuids: Collection[str], built_in: Collection[str]) -> None:
         """Record that these textures are used. The built-in ones are not missed where an archive lacks them."""

@@ -9,22 +9,22 @@ from farshore.common.errors import FarshoreError
 from farshore.world.cells import CELL, SIDES, Block, Cell, Tile
 from farshore.world.groups import SMALLEST_WITH_IMPOSTORS
 from farshore.world.heights import AFLOAT
-from farshore.world.records import Hints, Landmark, Layering, Level, Scenery, Structures
-from farshore.world.schema import Addition, Estate, Impostor, Plot, Region, Surface
+from farshore.world.records import GroundLayers, Landmark, Level, MeshedObjects, Structures, ViewerData
+from farshore.world.schema import AdditionTable, BakedCellTable, CellTable, GroupTable, ImpostorTable, RegionTable
 from farshore.world.store import AssetId
 from farshore.world.world import World
 
-_LAMPS = fn.json_extract(Surface.scenery, "$.lamps").coerce(False)
+_LAMPS = fn.json_extract(BakedCellTable.meshed_objects, "$.lamps").coerce(False)
 
 
-class Shape(NamedTuple):
+class GroundInfo(NamedTuple):
     mesh: AssetId | None  # None: made when it is loaded, from the cell's heights if it has any
     errors: tuple[float, ...]  # metres, for each grade
     span: tuple[float, float] = (0.0, 0.0)  # the mesh's lowest and highest metres
     maps: tuple[AssetId, AssetId] | None = None  # its colour and relief, if they are not its piece's
 
 
-class Piece(NamedTuple):
+class TileInfo(NamedTuple):
     """A tile, with all that is needed to choose and to load it."""
 
     tile: Tile
@@ -34,40 +34,44 @@ class Piece(NamedTuple):
     colour: AssetId
     relief: AssetId
     coast: tuple[bool, ...]
-    shapes: dict[Level, Shape]
+    grounds: dict[Level, GroundInfo]
     built_on: bool = False
-    town: AssetId | None = None
+    facades: AssetId | None = None
     structures: Mapping[Level, Structures] = {}
     steps: tuple[bool, ...] = (True,) * len(SIDES)  # for each of SIDES, whether a step may lie there
 
 
-class Maps(NamedTuple):
+class CellMaps(NamedTuple):
     colour: AssetId
     relief: AssetId
-    layering: Layering | None
+    ground_layers: GroundLayers | None
     lamps: AssetId | None
 
 
-def top_pieces(
+def top_tiles(
     world: World, group: int | None, coarse_errors: tuple[float, ...], smallest: int = SMALLEST_WITH_IMPOSTORS
-) -> list[Piece]:
+) -> list[TileInfo]:
     """The top of a group's pyramid, or every cell of one that is too small to need it. None: of all groups."""
-    shown = Estate.select(Estate.id).where(Estate.cells > 0 if group is None else Estate.id == group)
-    large = shown.where(Estate.cells >= smallest)
-    tops = _impostors(world, Impostor.top == 1, (Impostor.estate + 0).in_(large))  # + 0: by the index of tops
-    return tops + _real_cells(world, shown.where(Estate.cells < smallest), coarse_errors)
+    shown = GroupTable.select(GroupTable.id).where(GroupTable.cells > 0 if group is None else GroupTable.id == group)
+    large = shown.where(GroupTable.cells >= smallest)
+    tops = _impostors(world, ImpostorTable.top == 1, (ImpostorTable.group + 0).in_(large))  # + 0: by the index of tops
+    return tops + _real_cells(world, shown.where(GroupTable.cells < smallest), coarse_errors)
 
 
-def every_cell(world: World, group: int | None, focus: Block | None) -> list[Piece]:
-    pieces = _real_cells(
-        world, Estate.select(Estate.id).where(Estate.cells > 0 if group is None else Estate.id == group), (0.0,)
+def every_cell(world: World, group: int | None, focus: Block | None) -> list[TileInfo]:
+    tile_infos = _real_cells(
+        world,
+        GroupTable.select(GroupTable.id).where(GroupTable.cells > 0 if group is None else GroupTable.id == group),
+        (0.0,),
     )
-    return [piece for piece in pieces if not focus or focus.holds(piece.tile[2:])]
+    return [tile_info for tile_info in tile_infos if not focus or focus.holds(tile_info.tile[2:])]
 
 
 def beacons(world: World) -> list[tuple[int, float, float, float]]:
     """Each lighthouse's group, and the place of its light."""
-    query = Addition.select(Region.estate, Region.col, Region.row, Addition.content, Addition.placement).join(Region)
+    query = AdditionTable.select(
+        RegionTable.group, RegionTable.col, RegionTable.row, AdditionTable.content, AdditionTable.placement
+    ).join(RegionTable)
     return [
         (group, col * CELL + at.x, row * CELL + at.y, at.z + content.beacon)
         for group, col, row, content, at in world.rows(query)
@@ -75,35 +79,42 @@ def beacons(world: World) -> list[tuple[int, float, float, float]]:
     ]
 
 
-def children_of(world: World, tile: Tile) -> list[Piece]:
+def children_of(world: World, tile: Tile) -> list[TileInfo]:
     if tile.lod == 0:
         return []
     half = tile.span // 2
     return _impostors(
         world,
-        Impostor.estate == tile.group,
-        Impostor.lod == tile.lod - 1,
-        Impostor.col.in_([tile.col, tile.col + half]),
-        Impostor.row.in_([tile.row, tile.row + half]),
+        ImpostorTable.group == tile.group,
+        ImpostorTable.lod == tile.lod - 1,
+        ImpostorTable.col.in_([tile.col, tile.col + half]),
+        ImpostorTable.row.in_([tile.row, tile.row + half]),
     )
 
 
-def surfaces_in(world: World, block: Block) -> dict[Cell, Maps]:
-    query = Surface.select(Surface.col, Surface.row, Surface.colour, Surface.relief, Surface.layering, _LAMPS).where(
-        within(Surface, block)
-    )
-    return {(col, row): Maps(*maps) for col, row, *maps in world.rows(query)}
+def cell_maps_in(world: World, block: Block) -> dict[Cell, CellMaps]:
+    query = BakedCellTable.select(
+        BakedCellTable.col,
+        BakedCellTable.row,
+        BakedCellTable.colour,
+        BakedCellTable.relief,
+        BakedCellTable.ground_layers,
+        _LAMPS,
+    ).where(within(BakedCellTable, block))
+    return {(col, row): CellMaps(*maps) for col, row, *maps in world.rows(query)}
 
 
 def wooded_in(world: World, block: Block) -> dict[Cell, bytes]:
     """The cells that have woods, each with its clearings."""
-    query = Plot.select(Plot.col, Plot.row, Region.cover, Surface.scenery).join(Region)
-    query = query.join_from(Plot, Surface, on=(Surface.col == Plot.col) & (Surface.row == Plot.row)).where(
-        within(Plot, block)
+    query = CellTable.select(CellTable.col, CellTable.row, RegionTable.cover, BakedCellTable.meshed_objects).join(
+        RegionTable
     )
+    query = query.join_from(
+        CellTable, BakedCellTable, on=(BakedCellTable.col == CellTable.col) & (BakedCellTable.row == CellTable.row)
+    ).where(within(CellTable, block))
     return {
-        (col, row): scenery.clearings if scenery else b""
-        for col, row, cover, scenery in world.rows(query)
+        (col, row): meshed_objects.clearings if meshed_objects else b""
+        for col, row, cover, meshed_objects in world.rows(query)
         if cover.woods
     }
 
@@ -113,50 +124,77 @@ def within(table: Any, block: Block) -> Any:
     return table.col.in_(list(range(col, col + cols))) & table.row.between(row, row + rows - 1)
 
 
-def scenery_at(world: World, cell: Cell) -> Scenery:
-    found = world.rows(Surface.select(Surface.scenery).where(Surface.col == cell[0], Surface.row == cell[1]))
+def meshed_objects_at(world: World, cell: Cell) -> MeshedObjects:
+    found = world.rows(
+        BakedCellTable.select(BakedCellTable.meshed_objects).where(
+            BakedCellTable.col == cell[0], BakedCellTable.row == cell[1]
+        )
+    )
     if not (found and found[0][0]):
         raise FarshoreError(f"{world.folder}: cell {cell[0]},{cell[1]} has lost its objects. Open it again.")
-    scenery: Scenery = found[0][0]
-    return scenery
+    meshed_objects: MeshedObjects = found[0][0]
+    return meshed_objects
 
 
-def _impostors(world: World, *conditions: Any) -> list[Piece]:
-    i = Impostor
-    query = i.select(i.estate, i.lod, i.col, i.row, i.level, i.low, i.high, i.water, i.mesh, i.faces, i.hints)
-    pieces: dict[Tile, Piece] = {}
-    hints: Hints
+def _impostors(world: World, *conditions: Any) -> list[TileInfo]:
+    i = ImpostorTable
+    query = i.select(i.group, i.lod, i.col, i.row, i.level, i.low, i.high, i.water, i.mesh, i.faces, i.viewer_data)
+    tile_infos: dict[Tile, TileInfo] = {}
+    viewer_data: ViewerData
     # A varregion's own impostor is for export: it is shown cell by cell. Descending, `tile` comes first.
     query = query.where(*conditions, (i.lod > 0) | (i.cols * i.rows == 1)).order_by(i.level.desc())
-    for *place, level, low, high, water, mesh, faces, hints in world.rows(query):
-        tile, maps = Tile(*place), (faces[0].colour, hints.relief)
-        if tile not in pieces:
-            pieces[tile] = Piece(
-                tile, low, high, water, *maps, hints.coast, {}, hints.built_on, hints.town, {}, hints.steps
+    for *place, level, low, high, water, mesh, faces, viewer_data in world.rows(query):
+        tile, maps = Tile(*place), (faces[0].colour, viewer_data.relief)
+        if tile not in tile_infos:
+            tile_infos[tile] = TileInfo(
+                tile,
+                low,
+                high,
+                water,
+                *maps,
+                viewer_data.coast,
+                {},
+                viewer_data.built_on,
+                viewer_data.facades,
+                {},
+                viewer_data.steps,
             )
-        piece = pieces[tile]
-        if hints.structures:
-            assert isinstance(piece.structures, dict)
-            piece.structures[Level(level)] = hints.structures
+        tile_info = tile_infos[tile]
+        if viewer_data.structures:
+            assert isinstance(tile_info.structures, dict)
+            tile_info.structures[Level(level)] = viewer_data.structures
         if level != Level.HIGH:
-            piece.shapes[Level(level)] = Shape(
-                mesh, hints.errors, (low, high), maps if piece.town != hints.town else None
+            tile_info.grounds[Level(level)] = GroundInfo(
+                mesh, viewer_data.errors, (low, high), maps if tile_info.facades != viewer_data.facades else None
             )
-    return list(pieces.values())
+    return list(tile_infos.values())
 
 
-def _real_cells(world: World, groups: Any, errors: tuple[float, ...]) -> list[Piece]:
-    fields = (Estate.id, Plot.col, Plot.row, Plot.low, Plot.high, Region.water, Surface.colour, Surface.relief)
-    query = (
-        Plot.select(*fields, Surface.scenery.is_null(False))
-        .join(Region)
-        .join(Estate)
-        .join_from(Plot, Surface, on=(Surface.col == Plot.col) & (Surface.row == Plot.row))
-        .where(Region.estate.in_(groups))
+def _real_cells(world: World, groups: Any, errors: tuple[float, ...]) -> list[TileInfo]:
+    fields = (
+        GroupTable.id,
+        CellTable.col,
+        CellTable.row,
+        CellTable.low,
+        CellTable.high,
+        RegionTable.water,
+        BakedCellTable.colour,
+        BakedCellTable.relief,
     )
-    pieces = []
+    query = (
+        CellTable.select(*fields, BakedCellTable.meshed_objects.is_null(False))
+        .join(RegionTable)
+        .join(GroupTable)
+        .join_from(
+            CellTable, BakedCellTable, on=(BakedCellTable.col == CellTable.col) & (BakedCellTable.row == CellTable.row)
+        )
+        .where(RegionTable.group.in_(groups))
+    )
+    tile_infos = []
     for group, col, row, low, high, water, colour, relief, built_on in world.rows(query):
         level, span = (Level.TILE, (water + AFLOAT,) * 2) if low is None else (Level.FULL, (low, high))
-        coast, shapes = (True,) * len(SIDES), {level: Shape(None, errors)}
-        pieces.append(Piece(Tile(group, 0, col, row), *span, water, colour, relief, coast, shapes, bool(built_on)))
-    return pieces
+        coast, grounds = (True,) * len(SIDES), {level: GroundInfo(None, errors)}
+        tile_infos.append(
+            TileInfo(Tile(group, 0, col, row), *span, water, colour, relief, coast, grounds, bool(built_on))
+        )
+    return tile_infos

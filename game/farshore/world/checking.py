@@ -11,7 +11,7 @@ from peewee import chunked
 from farshore.common.files import replacing
 from farshore.common.progress import track
 from farshore.common.wording import counted, listed
-from farshore.world.snapshot import Ledger
+from farshore.world.snapshot import Snapshot
 from farshore.world.store import ASSET_ID, Store
 from farshore.world.world import World
 
@@ -26,15 +26,15 @@ def faults_of(world: World) -> Iterator[str]:
         yield f"The index is damaged ({listed(complaints)}). Restore it from a backup, or import into a new world."
         return
     if lost := _damaged(world.sources, world.source_assets()):
-        ledger = Ledger.of(world)
-        hurt = {cell.region for cell in ledger.plots.values() if not lost.isdisjoint(cell.assets())}
-        names = [name for name, deed in ledger.regions.items() if deed.id in hurt]
-        names += [name for name, retired in ledger.retired.items() if not lost.isdisjoint(retired.assets())]
+        snapshot = Snapshot.of(world)
+        hurt = {cell.region for cell in snapshot.cell_rows.values() if not lost.isdisjoint(cell.assets())}
+        names = [name for name, region_row in snapshot.regions.items() if region_row.id in hurt]
+        names += [name for name, retired in snapshot.retired.items() if not lost.isdisjoint(retired.assets())]
         yield (
             f"{counted(len(lost), 'source asset')} missing or damaged: {listed(sorted(lost))}. "
             f"Import {listed(names) or 'the archive or model that held them'} again with --replace."
         )
-    rows = (row for table in ("surface", "impostor") for row in world.sql(f"SELECT * FROM {table}"))
+    rows = (row for table in ("baked_cell", "impostor") for row in world.sql(f"SELECT * FROM {table}"))
     if lost := _damaged(world.derived, {asset for row in rows for asset in ASSET_ID.findall(str(row))}):
         yield f"{counted(len(lost), 'derived asset')} lost or damaged: {listed(sorted(lost))}. {world.derived.remedy}"
 

@@ -11,12 +11,12 @@ from farshore.world.packing import pack, unpack
 _STEPS = 65535  # the precision of a Second Life mesh asset
 
 
-class Mesh(NamedTuple):
+class GroundMesh(NamedTuple):
     vertices: Floats  # (n, 3), within -0.5..0.5
     triangles: Ints  # (m, 3), counter-clockwise from above
 
 
-def pack_grades(grades: Sequence[Mesh]) -> bytes:
+def pack_grades(grades: Sequence[GroundMesh]) -> bytes:
     """One shape at several accuracies, finest first."""
     arrays: list[Ints] = []
     for vertices, triangles in grades:
@@ -24,9 +24,9 @@ def pack_grades(grades: Sequence[Mesh]) -> bytes:
     return pack(arrays)
 
 
-def unpack_grades(content: bytes) -> list[Mesh]:
+def unpack_grades(content: bytes) -> list[GroundMesh]:
     arrays = unpack(content)
     return [
-        Mesh(points.T / np.float32(_STEPS) - np.float32(0.5), triangles)
+        GroundMesh(points.T / np.float32(_STEPS) - np.float32(0.5), triangles)
         for points, triangles in zip(arrays[::2], arrays[1::2], strict=True)
     ]

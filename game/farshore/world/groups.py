@@ -7,7 +7,7 @@ from peewee import chunked
 
 from farshore.world.cells import AROUND, SIDES, Block, Cell
 from farshore.world.records import Rules
-from farshore.world.schema import Estate, Region, Retired
+from farshore.world.schema import GroupTable, RegionTable, RetiredTable
 from farshore.world.world import World
 
 SMALLEST_WITH_IMPOSTORS = 5  # cells
@@ -38,24 +38,31 @@ def connected(
 
 def regroup(world: World) -> None:
     """Give every region its group. Where groups meet, the larger keeps its id."""
-    regions = world.rows(Region.select(Region.id, Region.estate, Region.col, Region.row, Region.cols, Region.rows))
-    before = {region: estate for region, estate, *_ in regions}
+    regions = world.rows(
+        RegionTable.select(
+            RegionTable.id, RegionTable.group, RegionTable.col, RegionTable.row, RegionTable.cols, RegionTable.rows
+        )
+    )
+    before = {region: group for region, group, *_ in regions}
     owners = {cell: region for region, _, *block in regions for cell in Block(*block).cells()}
-    fences, bonds = (dict(world.rows(Region.select(Region.id, column))) for column in (Region.fence, Region.bond))
-    names = dict(world.rows(Estate.select(Estate.id, Estate.name)))
+    fences, bonds = (
+        dict(world.rows(RegionTable.select(RegionTable.id, column)))
+        for column in (RegionTable.separated_as, RegionTable.joined_as)
+    )
+    names = dict(world.rows(GroupTable.select(GroupTable.id, GroupTable.name)))
     taken: set[int] = set()
     for cells in sorted(connected(owners, world.properties.rules, fences, bonds), key=len, reverse=True):
         votes = Counter(before[owners[cell]] for cell in cells)
-        earlier = [estate for estate, _ in votes.most_common() if estate is not None and estate not in taken]
-        estate = earlier[0] if earlier else world.run(Estate.insert())
-        taken.add(estate)
+        earlier = [group for group, _ in votes.most_common() if group is not None and group not in taken]
+        group = earlier[0] if earlier else world.run(GroupTable.insert())
+        taken.add(group)
         name = next(filter(None, (names.pop(old, None) for old in earlier)), None)
-        world.run(Estate.update(cells=len(cells), name=name).where(Estate.id == estate))
-        moved = sorted({owners[cell] for cell in cells if before[owners[cell]] != estate})
+        world.run(GroupTable.update(cells=len(cells), name=name).where(GroupTable.id == group))
+        moved = sorted({owners[cell] for cell in cells if before[owners[cell]] != group})
         for regions in chunked(moved, 500):
-            world.run(Region.update(estate=estate).where(Region.id.in_(regions)))
-    emptied = Estate.id.not_in(Region.select(Region.estate))
-    world.run(Estate.update(cells=0).where(emptied))
+            world.run(RegionTable.update(group=group).where(RegionTable.id.in_(regions)))
+    emptied = GroupTable.id.not_in(RegionTable.select(RegionTable.group))
+    world.run(GroupTable.update(cells=0).where(emptied))
     # A group whose regions are all retired keeps its name, for when they come back.
-    waiting = {retired.region.estate for (retired,) in world.rows(Retired.select(Retired.content))}
-    world.run(Estate.update(name=None).where(emptied, Estate.id.not_in(list(waiting))))
+    waiting = {retired.region.group for (retired,) in world.rows(RetiredTable.select(RetiredTable.content))}
+    world.run(GroupTable.update(name=None).where(emptied, GroupTable.id.not_in(list(waiting))))

@@ -13,7 +13,7 @@ from farshore.common.errors import FarshoreError
 from farshore.common.sampling import bilinear_at
 from farshore.world.cells import CELL, Block, Cell
 from farshore.world.packing import pack, unpack
-from farshore.world.schema import Plot, Region
+from farshore.world.schema import CellTable, RegionTable
 from farshore.world.steps import Border, is_joined, step_height
 from farshore.world.store import AssetId, Store
 from farshore.world.world import World
@@ -75,7 +75,7 @@ def quad_of(cell: Cell) -> list[Cell]:
     return [cell, (col + 1, row), (col, row + 1), (col + 1, row + 1)]
 
 
-class Spot(NamedTuple):
+class CellInfo(NamedTuple):
     """What the index knows about one cell's land."""
 
     region: str
@@ -92,7 +92,7 @@ class Land:
     def __init__(self, world: World) -> None:
         self._world = world
         self._spacing = world.properties.spacing
-        self.spot = lru_cache(maxsize=4096)(self._spot)
+        self.cell_info = lru_cache(maxsize=4096)(self._cell_info)
         self.points = lru_cache(maxsize=48)(self._points)
         self.is_smooth = lru_cache(maxsize=4096)(self._is_smooth)
 
@@ -100,8 +100,8 @@ class Land:
         width = CELL * self._spacing
         return math.floor(x / width), math.floor(y / width)
 
-    def spot_at(self, x: float, y: float) -> Spot | None:
-        return self.spot(self.cell_at(x, y))
+    def cell_info_at(self, x: float, y: float) -> CellInfo | None:
+        return self.cell_info(self.cell_at(x, y))
 
     def height_at(self, x: float, y: float) -> float | None:
         """Bilinear between the four nearest points; None where there are no heights."""
@@ -114,19 +114,23 @@ class Land:
     def lowest_around(self, block: Block) -> float:
         """Return the metres of the lowest ground in a block and the cells around it."""
         wider = Block(block.col - 1, block.row - 1, block.cols + 2, block.rows + 2)
-        spots = filter(None, map(self.spot, wider.cells()))
-        return min((spot.water if spot.low is None else spot.low for spot in spots), default=math.inf)
+        cell_infos = filter(None, map(self.cell_info, wider.cells()))
+        return min(
+            (cell_info.water if cell_info.low is None else cell_info.low for cell_info in cell_infos), default=math.inf
+        )
 
-    def _spot(self, cell: Cell) -> Spot | None:
+    def _cell_info(self, cell: Cell) -> CellInfo | None:
         wrap = self._world.properties.wrap
         col, row = wrap.wrapped(cell) if wrap else cell
-        query = Plot.select(Region.name, Region.water, Plot.heights, Region.estate, Plot.low, Plot.outline).join(Region)
-        found = self._world.rows(query.where(Plot.col == col, Plot.row == row))
-        return Spot(*found[0]) if found else None
+        query = CellTable.select(
+            RegionTable.name, RegionTable.water, CellTable.heights, RegionTable.group, CellTable.low, CellTable.outline
+        ).join(RegionTable)
+        found = self._world.rows(query.where(CellTable.col == col, CellTable.row == row))
+        return CellInfo(*found[0]) if found else None
 
     def _is_smooth(self, border: Border) -> bool:
         """Tell whether both cells have heights, with no step between them. A wrapping world has no steps."""
-        before, after = map(self.spot, border)
+        before, after = map(self.cell_info, border)
         if not (before and before.heights and after and after.heights):
             return False
         if before.region == after.region or self._world.properties.wrap:
@@ -143,14 +147,14 @@ class Land:
         return with_shared_edges(quad)
 
     def _has_heights(self, cell: Cell) -> bool:
-        spot = self.spot(cell)
-        return spot is not None and spot.heights is not None
+        cell_info = self.cell_info(cell)
+        return cell_info is not None and cell_info.heights is not None
 
     def _samples(self, cell: Cell) -> Floats:
         """Return the (CELL, CELL) heights of a cell that has some."""
-        spot = self.spot(cell)
-        assert spot is not None and spot.heights is not None
-        return load_heights(self._world.sources, spot.heights)
+        cell_info = self.cell_info(cell)
+        assert cell_info is not None and cell_info.heights is not None
+        return load_heights(self._world.sources, cell_info.heights)
 
 
 class ViewerLand(Land):
@@ -161,34 +165,34 @@ class ViewerLand(Land):
         super().__init__(world)
         self._report = report
 
-    def _spot(self, cell: Cell) -> Spot | None:
+    def _cell_info(self, cell: Cell) -> CellInfo | None:
         try:
-            return super()._spot(cell)
+            return super()._cell_info(cell)
         except FarshoreError as error:
             self._report(error)
             return None
 
     def _samples(self, cell: Cell) -> Floats:
-        remembered = self.spot(cell)
+        remembered = self.cell_info(cell)
         with suppress(FarshoreError):
             if remembered and remembered.heights:
                 return load_heights(self._world.sources, remembered.heights)
         # An import may have replaced them since the index was last asked.
-        spot = self._spot(cell) or remembered
+        cell_info = self._cell_info(cell) or remembered
         try:
-            if spot and spot.heights:
-                return load_heights(self._world.sources, spot.heights)
+            if cell_info and cell_info.heights:
+                return load_heights(self._world.sources, cell_info.heights)
         except FarshoreError as error:
             self._report(error)
-        return self._stand_in(spot)
+        return self._stand_in(cell_info)
 
-    def _stand_in(self, spot: Spot | None) -> Floats:
+    def _stand_in(self, cell_info: CellInfo | None) -> Floats:
         """Return the cell's outline enlarged, or failing that level ground."""
         with suppress(FarshoreError):
-            if spot and spot.outline:
-                outline = load_outline(self._world.sources, spot.outline)
+            if cell_info and cell_info.outline:
+                outline = load_outline(self._world.sources, cell_info.outline)
                 known = np.arange(0, CELL, OUTLINE_STRIDE)
                 weights = np.array([np.interp(np.arange(CELL), known, row) for row in np.eye(len(known))])
                 enlarged: Floats = (weights.T @ outline @ weights).astype(np.float32)
                 return enlarged
-        return np.full((CELL, CELL), (spot and spot.low) or 0.0, np.float32)
+        return np.full((CELL, CELL), (cell_info and cell_info.low) or 0.0, np.float32)

@@ -10,7 +10,26 @@ from pathlib import Path
 # The script at index n turns format n + 1 into format n + 2.
 _STEPS = [
     """
+    ALTER TABLE "estate" RENAME TO "group";
+    ALTER TABLE "plot" RENAME TO "cell";
+    ALTER TABLE "gridasset" RENAME TO "grid_asset";
+    ALTER TABLE "surface" RENAME TO "baked_cell";
+    ALTER TABLE "region" RENAME "estate_id" TO "group_id";
+    ALTER TABLE "region" RENAME "bond" TO "joined_as";
+    ALTER TABLE "region" RENAME "fence" TO "separated_as";
+    ALTER TABLE "region" RENAME "first_name" TO "source_name";
     ALTER TABLE "region" ADD COLUMN "layout" BLOB;
+    ALTER TABLE "baked_cell" RENAME "layering" TO "ground_layers";
+    ALTER TABLE "baked_cell" RENAME "scenery" TO "meshed_objects";
+    ALTER TABLE "impostor" RENAME "estate_id" TO "group_id";
+    ALTER TABLE "impostor" RENAME "hints" TO "viewer_data";
+    -- These columns hold no text of a user's, so a key cannot be mistaken for a value.
+    UPDATE "baked_cell" SET
+        "ground_layers" = replace("ground_layers", '"skins":', '"textures":'),
+        "meshed_objects" = replace("meshed_objects", '"skins":', '"textures":');
+    UPDATE "impostor" SET
+        "viewer_data" = replace(replace("viewer_data", '"skins":', '"textures":'), '"town":', '"facades":');
+    DELETE FROM "job";
     CREATE TABLE "retired" ("name" TEXT NOT NULL PRIMARY KEY, "content" TEXT NOT NULL);
     """,
 ]

@@ -72,7 +72,7 @@ def unpack_maps(content: bytes) -> Bytes:
     return np.stack(list(unpack(content)[0]), axis=-1)
 
 
-def pack_skin(picture: Image.Image) -> bytes:
+def pack_texture(picture: Image.Image) -> bytes:
     """RGB or RGBA as a JPEG, which decodes at any of four sizes. Alpha travels as the fourth ink of CMYK."""
     file = io.BytesIO()
     inks = Image.merge("CMYK", picture.split()) if picture.mode == "RGBA" else picture
@@ -80,7 +80,7 @@ def pack_skin(picture: Image.Image) -> bytes:
     return file.getvalue()
 
 
-def unpack_skin(content: bytes, side: int | None = None) -> Bytes:
+def unpack_texture(content: bytes, side: int | None = None) -> Bytes:
     """(h, w, 4), bottom row first; a square if a side is given."""
     picture = _open_jpeg(content)
     if side:

@@ -41,7 +41,7 @@ class GroundTextures(Struct, frozen=True):
     ranges: tuple[float, ...]
 
 
-class Cover(Struct, frozen=True):
+class GroundCover(Struct, frozen=True):
     """What grows or lies on a region's ground. Lines are metres above its water."""
 
     climate: Literal["temperate", "desert"] = "temperate"
@@ -51,7 +51,7 @@ class Cover(Struct, frozen=True):
     textures: GroundTextures | None = None  # which replace all that
 
 
-class Objects(Struct, frozen=True):
+class StoredObjects(Struct, frozen=True):
     """A cell's prims, and the grid's UUIDs of what they need."""
 
     asset: AssetId
@@ -66,14 +66,14 @@ class Objects(Struct, frozen=True):
 
 
 class Landmark(Struct, frozen=True, tag=True):
-    objects: Objects  # around its own foot
+    objects: StoredObjects  # around its own foot
     beacon: float | None = None  # metres from its foot up to a steady light
 
     def assets(self) -> list[AssetId]:
         return [self.objects.asset]
 
 
-class Supplied(Struct, frozen=True, tag=True):
+class SuppliedModel(Struct, frozen=True, tag="Supplied"):
     """A user's model for the `high` level of one cell."""
 
     model: AssetId
@@ -84,23 +84,23 @@ class Supplied(Struct, frozen=True, tag=True):
         return [self.model, *self.textures]
 
 
-class Deed(Struct, frozen=True):
+class RegionRow(Struct, frozen=True):
     """A row of the region table, without its name."""
 
     id: int
     block: Block
     water: float
-    cover: Cover = Cover()
-    estate: int | None = None
-    bond: int | None = None
-    fence: int = 0
+    cover: GroundCover = GroundCover()
+    group: int | None = None
+    joined_as: int | None = None
+    separated_as: int = 0
     fingerprint: str = ""
     saved: float | None = None
-    first_name: str | None = None
+    source_name: str | None = None
     layout: bytes | None = None
 
 
-class Layers(Struct, frozen=True):
+class CellRow(Struct, frozen=True):
     """A row of the plot table, without its place."""
 
     region: int
@@ -108,7 +108,7 @@ class Layers(Struct, frozen=True):
     outline: AssetId | None = None
     low: float | None = None
     high: float | None = None
-    objects: Objects | None = None
+    objects: StoredObjects | None = None
     picture: AssetId | None = None
 
     def assets(self) -> list[AssetId]:
@@ -122,21 +122,21 @@ class AdditionRow(Struct, frozen=True):
 
     region: int
     name: str
-    content: Landmark | Supplied
+    content: Landmark | SuppliedModel
     placement: Pose  # from the region's south-west corner
 
 
 class RetiredRegion(Struct, frozen=True):
     """A region that has left its layout, with all that is needed to bring it back."""
 
-    region: Deed
-    cells: tuple[Layers, ...]  # in the order of its block's cells
+    region: RegionRow
+    cells: tuple[CellRow, ...]  # in the order of its block's cells
     additions: tuple[AdditionRow, ...]
 
     @property
     def uuids(self) -> list[str]:
         """The grid's UUIDs of the textures and meshes that its prims and ground use."""
-        users: list[Objects | GroundTextures | None] = [self.region.cover.textures]
+        users: list[StoredObjects | GroundTextures | None] = [self.region.cover.textures]
         users += [cell.objects for cell in self.cells]
         users += [added.content.objects for added in self.additions if isinstance(added.content, Landmark)]
         return [uuid for user in users if user for uuid in user.uuids]
@@ -154,7 +154,7 @@ class Alpha(IntEnum):
     SHINING = 3  # opaque; alpha is how much of it shines
 
 
-class Skin(Struct, frozen=True):
+class BakedTexture(Struct, frozen=True):
     """A texture, ready to be drawn."""
 
     asset: AssetId
@@ -166,26 +166,26 @@ class Skin(Struct, frozen=True):
         return [self.asset]
 
 
-class Layering(Struct, frozen=True):
+class GroundLayers(Struct, frozen=True):
     """GroundTextures, for the corners of one cell."""
 
-    skins: tuple[Skin | None, ...]
+    textures: tuple[BakedTexture | None, ...]
     starts: tuple[float, ...]
     ranges: tuple[float, ...]
 
 
-class Scenery(Struct, frozen=True):
+class MeshedObjects(Struct, frozen=True):
     """A cell's objects, meshed."""
 
     model: AssetId
-    skins: tuple[Skin | None, ...]  # for each of its texture slots; None for one that is missing
+    textures: tuple[BakedTexture | None, ...]  # for each of its texture slots; None for one that is missing
     box: tuple[float, ...] | None = None  # the two corners of what is public and not buried, if there is any such
     lamps: AssetId | None = None
     clearings: bytes = b""  # where no wild tree may stand
     public: AssetId | None = None  # the model without its skyboxes and its vast or lost prims, if it has any
 
 
-class Face(Struct, frozen=True):
+class ImpostorFace(Struct, frozen=True):
     colour: AssetId
     emissive: AssetId | None = None
 
@@ -196,18 +196,18 @@ class Structures(Struct, frozen=True):
     model: AssetId
     low: float
     high: float
-    skins: tuple[Skin, ...]
+    textures: tuple[BakedTexture, ...]
     owns_ground: bool = False  # whether it has ground of its own among them
 
 
-class Hints(Struct, frozen=True):
+class ViewerData(Struct, frozen=True):
     """What only the viewer needs to know about an impostor."""
 
     errors: tuple[float, ...]  # metres, for each grade of the mesh
     coast: tuple[bool, ...]  # for each of SIDES, whether open sea may lie there
     relief: AssetId
     built_on: bool = False  # whether it is a cell with objects
-    town: AssetId | None = None  # its walls and what shines, if it has buildings in its shape
+    facades: AssetId | None = None  # its walls and what shines, if it has buildings in its shape
     structures: Structures | None = None
     steps: tuple[bool, ...] = (True,) * 4  # for each of SIDES, whether a step may lie there; an older bake cannot say
     sloped: AssetId | None = None  # a mesh with no walls inside, for an export whose budget cannot pay for them

@@ -1,5 +1,6 @@
 """The tables of index.sqlite. Models are bound to no database: a World runs each query on its own."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -17,16 +18,16 @@ from peewee import (
 
 from farshore.geometry.pose import Pose
 from farshore.world.records import (
-    Cover,
-    Face,
-    Hints,
+    GroundCover,
+    GroundLayers,
+    ImpostorFace,
     Landmark,
-    Layering,
-    Objects,
+    MeshedObjects,
     Properties,
     RetiredRegion,
-    Scenery,
-    Supplied,
+    StoredObjects,
+    SuppliedModel,
+    ViewerData,
 )
 
 APPLICATION_ID = int.from_bytes(b"FARS")
@@ -44,13 +45,25 @@ class Json(TextField):
         return None if value is None else self._decoder.decode(value)
 
 
-class Header(Model):
+def _table_name(table: type[Model]) -> str:
+    """Return `grid_asset` for GridAssetTable."""
+    return re.sub("(?<=.)([A-Z])", r"_\1", table.__name__.removesuffix("Table")).lower()
+
+
+class Table(Model):
+    """The base of all tables."""
+
+    class Meta:
+        table_function = _table_name
+
+
+class HeaderTable(Table):
     """One row."""
 
     properties = Json(Properties)
 
 
-class Estate(Model):
+class GroupTable(Table):
     """An estate group."""
 
     id = AutoField()
@@ -58,7 +71,7 @@ class Estate(Model):
     cells = IntegerField(default=0)
 
 
-class Region(Model):
+class RegionTable(Table):
     id = AutoField()
     name = TextField(unique=True)
     col = IntegerField()
@@ -66,58 +79,58 @@ class Region(Model):
     cols = IntegerField(default=1)
     rows = IntegerField(default=1)
     water = FloatField()
-    cover = Json(Cover)
-    estate = ForeignKeyField(Estate, null=True)
-    bond = IntegerField(null=True)  # regions with the same one are a group, wherever they lie
-    fence = IntegerField(default=0)  # regions that touch are a group only if they have the same one
+    cover = Json(GroundCover)
+    group = ForeignKeyField(GroupTable, null=True)
+    joined_as = IntegerField(null=True)  # regions with the same one are a group, wherever they lie
+    separated_as = IntegerField(default=0)  # regions that touch are a group only if they have the same one
     fingerprint = TextField(default="")  # of what its heights were imported from
     saved = FloatField(null=True)  # when that was saved, if it was an archive
-    first_name = TextField(null=True)  # its name in its source, if it has been renamed
+    source_name = TextField(null=True)  # its name in its source, if it has been renamed
     layout = BlobField(null=True)  # the path of the layout file that listed it last
 
 
-class Plot(Model):
+class CellTable(Table):
     """Source: one cell of a region, with its three layers, each optional."""
 
     col = IntegerField()
     row = IntegerField()
-    region = ForeignKeyField(Region)
+    region = ForeignKeyField(RegionTable)
     heights = TextField(null=True)
     outline = TextField(null=True)  # a small copy of the heights, for cells far away
     low = FloatField(null=True)
     high = FloatField(null=True)
-    objects = Json(Objects, null=True)
+    objects = Json(StoredObjects, null=True)
     picture = TextField(null=True)  # a map tile
 
     class Meta:
         primary_key = CompositeKey("col", "row")
 
 
-class GridAsset(Model):
+class GridAssetTable(Table):
     """Source: a texture or mesh from an archive, under the UUID by which objects name it."""
 
     uuid = TextField(primary_key=True)
     asset = TextField()
 
 
-class Addition(Model):
+class AdditionTable(Table):
     """Source: a landmark or a supplied model. It belongs to the region, so it outlives any layer."""
 
     id = AutoField()
-    region = ForeignKeyField(Region)
+    region = ForeignKeyField(RegionTable)
     name = TextField()
-    content = Json(Landmark | Supplied)
+    content = Json(Landmark | SuppliedModel)
     placement = Json(Pose)  # from the region's south-west corner
 
 
-class Retired(Model):
+class RetiredTable(Table):
     """Source: a region that has left its layout. It is in no other table, so nothing draws, bakes or exports it."""
 
     name = TextField(primary_key=True)
     content = Json(RetiredRegion)
 
 
-class Upload(Model):
+class UploadTable(Table):
     """Source: the UUID that a grid gave to one of our assets."""
 
     grid = TextField()
@@ -128,24 +141,24 @@ class Upload(Model):
         primary_key = CompositeKey("grid", "asset")
 
 
-class Surface(Model):
+class BakedCellTable(Table):
     """Derived: a cell's ground colour and relief maps, and its objects as they are drawn."""
 
     col = IntegerField()
     row = IntegerField()
     colour = TextField()
     relief = TextField()
-    layering = Json(Layering, null=True)
-    scenery = Json(Scenery, null=True)
+    ground_layers = Json(GroundLayers, null=True)
+    meshed_objects = Json(MeshedObjects, null=True)
 
     class Meta:
         primary_key = CompositeKey("col", "row")
 
 
-class Impostor(Model):
+class ImpostorTable(Table):
     """Derived: a unit mesh that is scaled to `cols` by `rows` cells, from `low` to `high` metres."""
 
-    estate = ForeignKeyField(Estate, index=False)
+    group = ForeignKeyField(GroupTable, index=False)
     level = TextField()
     lod = IntegerField()
     col = IntegerField()
@@ -157,18 +170,30 @@ class Impostor(Model):
     water = FloatField()
     top = BooleanField(index=True)  # the one tile that covers its group
     mesh = TextField()
-    faces = Json(tuple[Face, ...])
-    hints = Json(Hints)
+    faces = Json(tuple[ImpostorFace, ...])
+    viewer_data = Json(ViewerData)
 
     class Meta:
-        primary_key = CompositeKey("estate", "lod", "col", "row", "level", "cols", "rows")
+        primary_key = CompositeKey("group", "lod", "col", "row", "level", "cols", "rows")
 
 
-class Job(Model):
+class JobTable(Table):
     """Derived: the result of a bake job, under the hash of its inputs."""
 
     key = BlobField(primary_key=True)
     result = BlobField()
 
 
-TABLES: list[type[Model]] = [Header, Estate, Region, Plot, GridAsset, Addition, Retired, Upload, Surface, Impostor, Job]
+TABLES: list[type[Model]] = [
+    HeaderTable,
+    GroupTable,
+    RegionTable,
+    CellTable,
+    GridAssetTable,
+    AdditionTable,
+    RetiredTable,
+    UploadTable,
+    BakedCellTable,
+    ImpostorTable,
+    JobTable,
+]

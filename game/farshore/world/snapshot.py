@@ -11,46 +11,44 @@ from farshore.common.errors import FarshoreError
 from farshore.common.wording import listed
 from farshore.world.cells import CELL, Block, Cell
 from farshore.world.groups import regroup
-from farshore.world.records import AdditionRow, RetiredRegion
-from farshore.world.records import Deed as Deed
-from farshore.world.records import Layers as Layers
-from farshore.world.schema import Addition, Plot, Region, Retired
+from farshore.world.records import AdditionRow, CellRow, RegionRow, RetiredRegion
+from farshore.world.schema import AdditionTable, CellTable, RegionTable, RetiredTable
 from farshore.world.world import World
 
-_OTHER_REGION_FIELDS = [name for name in Deed.__struct_fields__ if name != "block"]
-_REGION_COLUMNS = [getattr(Region, name) for name in ("name", *Block._fields, *_OTHER_REGION_FIELDS)]
-_CELL_COLUMNS = [getattr(Plot, name) for name in ("col", "row", *Layers.__struct_fields__)]
-_ADDITION_COLUMNS = [getattr(Addition, name) for name in ("id", *AdditionRow.__struct_fields__)]
+_OTHER_REGION_FIELDS = [name for name in RegionRow.__struct_fields__ if name != "block"]
+_REGION_COLUMNS = [getattr(RegionTable, name) for name in ("name", *Block._fields, *_OTHER_REGION_FIELDS)]
+_CELL_COLUMNS = [getattr(CellTable, name) for name in ("col", "row", *CellRow.__struct_fields__)]
+_ADDITION_COLUMNS = [getattr(AdditionTable, name) for name in ("id", *AdditionRow.__struct_fields__)]
 
 
 @dataclass
-class Ledger:
+class Snapshot:
     """The source tables of a world. Change a copy, then `save` the difference."""
 
-    regions: dict[str, Deed] = field(default_factory=dict)
-    plots: dict[Cell, Layers] = field(default_factory=dict)
+    regions: dict[str, RegionRow] = field(default_factory=dict)
+    cell_rows: dict[Cell, CellRow] = field(default_factory=dict)
     additions: dict[int, AdditionRow] = field(default_factory=dict)
     retired: dict[str, RetiredRegion] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, world: World) -> "Ledger":
+    def of(cls, world: World) -> "Snapshot":
         """Read it from a world."""
-        ledger = cls()
-        for name, col, row, cols, rows, *values in world.rows(Region.select(*_REGION_COLUMNS)):
+        snapshot = cls()
+        for name, col, row, cols, rows, *values in world.rows(RegionTable.select(*_REGION_COLUMNS)):
             others = dict(zip(_OTHER_REGION_FIELDS, values, strict=True))
-            ledger.regions[name] = Deed(block=Block(col, row, cols, rows), **others)
-        for col, row, *values in world.rows(Plot.select(*_CELL_COLUMNS)):
-            ledger.plots[col, row] = Layers(*values)
-        for number, *values in world.rows(Addition.select(*_ADDITION_COLUMNS).order_by(Addition.id)):
-            ledger.additions[number] = AdditionRow(*values)
-        ledger.retired = dict(world.rows(Retired.select(Retired.name, Retired.content)))
-        return ledger
+            snapshot.regions[name] = RegionRow(block=Block(col, row, cols, rows), **others)
+        for col, row, *values in world.rows(CellTable.select(*_CELL_COLUMNS)):
+            snapshot.cell_rows[col, row] = CellRow(*values)
+        for number, *values in world.rows(AdditionTable.select(*_ADDITION_COLUMNS).order_by(AdditionTable.id)):
+            snapshot.additions[number] = AdditionRow(*values)
+        snapshot.retired = dict(world.rows(RetiredTable.select(RetiredTable.name, RetiredTable.content)))
+        return snapshot
 
-    def copy(self) -> "Ledger":
+    def copy(self) -> "Snapshot":
         """Return a copy that can be changed without changing this one."""
-        return Ledger(dict(self.regions), dict(self.plots), dict(self.additions), dict(self.retired))
+        return Snapshot(dict(self.regions), dict(self.cell_rows), dict(self.additions), dict(self.retired))
 
-    def every_region(self) -> Iterator[tuple[str, Deed]]:
+    def every_region(self) -> Iterator[tuple[str, RegionRow]]:
         """Yield each region with its name, the retired ones too."""
         yield from self.regions.items()
         for name, retired in self.retired.items():
@@ -60,7 +58,7 @@ class Ledger:
         """Return whether there is a region of this name, retired or not, with heights in any of its cells."""
         if name in self.retired:
             return any(cell.heights for cell in self.retired[name].cells)
-        return name in self.regions and any(self.plots[cell].heights for cell in self.regions[name].block.cells())
+        return name in self.regions and any(self.cell_rows[cell].heights for cell in self.regions[name].block.cells())
 
     def find(self, name: str | None, retired_too: bool = False) -> str:
         """Return the region that a user means by a name in any case. With no name, that is the only one."""
@@ -78,46 +76,46 @@ class Ledger:
     def retire(self, name: str) -> None:
         """Set a region aside with all that it holds. Its cells become free."""
         region = self.regions.pop(name)
-        cells = tuple(self.plots.pop(cell) for cell in region.block.cells())
+        cells = tuple(self.cell_rows.pop(cell) for cell in region.block.cells())
         numbers = [number for number, addition in self.additions.items() if addition.region == region.id]
         additions = tuple(self.additions.pop(number) for number in numbers)
         self.retired[name] = RetiredRegion(region, cells, additions)
 
-    def lift(self, name: str) -> tuple[Deed, dict[Cell, Layers]]:
+    def lift(self, name: str) -> tuple[RegionRow, dict[Cell, CellRow]]:
         """Take a region, retired or not, off the grid, and return it and its cells, to be put down elsewhere."""
         if name not in self.retired:
             region = self.regions.pop(name)
-            return region, {cell: self.plots.pop(cell) for cell in region.block.cells()}
+            return region, {cell: self.cell_rows.pop(cell) for cell in region.block.cells()}
         retired = self.retired.pop(name)
         for addition in retired.additions:
             self.additions[max(self.additions, default=0) + 1] = addition
         return retired.region, dict(zip(retired.region.block.cells(), retired.cells, strict=True))
 
-    def save(self, world: World, before: "Ledger") -> None:
+    def save(self, world: World, before: "Snapshot") -> None:
         """Write what differs from `before`. Call it within a transaction."""
         world.sql("PRAGMA defer_foreign_keys = 1")
         kept = {region.id for region in self.regions.values()}
         gone = {region.id: region.block for region in before.regions.values() if region.id not in kept}
         self._pass_on_additions(gone, CELL * world.properties.spacing)
 
-        _delete(world, Region.id, gone)
-        _delete(world, Addition.id, before.additions.keys() - self.additions.keys())
-        _delete(world, Retired.name, before.retired.keys() - self.retired.keys())
-        for col, row in before.plots.keys() - self.plots.keys():
-            world.run(Plot.delete().where(Plot.col == col, Plot.row == row))
+        _delete(world, RegionTable.id, gone)
+        _delete(world, AdditionTable.id, before.additions.keys() - self.additions.keys())
+        _delete(world, RetiredTable.name, before.retired.keys() - self.retired.keys())
+        for col, row in before.cell_rows.keys() - self.cell_rows.keys():
+            world.run(CellTable.delete().where(CellTable.col == col, CellTable.row == row))
 
         regions = [
             (name, *region.block, *(getattr(region, other) for other in _OTHER_REGION_FIELDS))
             for name, region in self.regions.items()
             if before.regions.get(name) != region
         ]
-        cells = [(*cell, *astuple(row)) for cell, row in self.plots.items() if before.plots.get(cell) != row]
+        cells = [(*cell, *astuple(row)) for cell, row in self.cell_rows.items() if before.cell_rows.get(cell) != row]
         additions = [(number, *astuple(row)) for number, row in self.additions.items()]
         retired = [(name, row) for name, row in self.retired.items() if before.retired.get(name) != row]
         world.put_rows(_REGION_COLUMNS, regions)
         world.put_rows(_CELL_COLUMNS, cells)
         world.put_rows(_ADDITION_COLUMNS, additions)
-        world.put_rows([Retired.name, Retired.content], retired)
+        world.put_rows([RetiredTable.name, RetiredTable.content], retired)
 
         regroup(world)
         world.set_properties(baked=0)
@@ -129,7 +127,7 @@ class Ledger:
             if addition.region not in gone:
                 continue
             old = gone[addition.region]
-            successor = self.plots.get((old.col, old.row))
+            successor = self.cell_rows.get((old.col, old.row))
             if successor is None:
                 del self.additions[number]
                 continue

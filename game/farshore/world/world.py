@@ -17,7 +17,16 @@ from farshore.common.errors import FarshoreError
 from farshore.common.files import flush_folder
 from farshore.world.migrations import FORMAT_VERSION, migrate, write_migrated_copy
 from farshore.world.records import Landmark, Properties
-from farshore.world.schema import APPLICATION_ID, TABLES, Addition, GridAsset, Header, Plot, Region, Retired
+from farshore.world.schema import (
+    APPLICATION_ID,
+    TABLES,
+    AdditionTable,
+    CellTable,
+    GridAssetTable,
+    HeaderTable,
+    RegionTable,
+    RetiredTable,
+)
 from farshore.world.store import AssetId, Store
 
 INDEX = "index.sqlite"
@@ -108,22 +117,22 @@ class World:
 
     def grid_assets(self) -> dict[str, AssetId]:
         """Return the world's textures and meshes, by the UUID that their grid gave them."""
-        return dict(self.rows(GridAsset.select(GridAsset.uuid, GridAsset.asset)))
+        return dict(self.rows(GridAssetTable.select(GridAssetTable.uuid, GridAssetTable.asset)))
 
     def source_assets(self) -> set[AssetId]:
         """Return every source asset that the index names."""
-        columns = Plot.heights, Plot.outline, Plot.picture, GridAsset.asset
+        columns = CellTable.heights, CellTable.outline, CellTable.picture, GridAssetTable.asset
         assets = {asset for column in columns for asset in self._values(column)}
-        assets.update(objects.asset for objects in self._values(Plot.objects))
-        for holder in self._values(Addition.content) + self._values(Retired.content):
+        assets.update(objects.asset for objects in self._values(CellTable.objects))
+        for holder in self._values(AdditionTable.content) + self._values(RetiredTable.content):
             assets.update(holder.assets())
         return assets
 
     def used_uuids(self) -> set[str]:
         """Return the grid's UUID of each texture and mesh that prims or ground use, whether or not it is here."""
-        users = self._values(Plot.objects) + self._values(Retired.content)
-        users += [cover.textures for cover in self._values(Region.cover) if cover.textures]
-        users += [content.objects for content in self._values(Addition.content) if isinstance(content, Landmark)]
+        users = self._values(CellTable.objects) + self._values(RetiredTable.content)
+        users += [cover.textures for cover in self._values(RegionTable.cover) if cover.textures]
+        users += [content.objects for content in self._values(AdditionTable.content) if isinstance(content, Landmark)]
         return {uuid for user in users for uuid in user.uuids}
 
     def sweep(self) -> None:
@@ -131,14 +140,14 @@ class World:
         unused = self.grid_assets().keys() - self.used_uuids()
         with self.index.atomic():
             for uuids in peewee.chunked(unused, 500):  # SQLite limits the variables in a statement.
-                self.run(GridAsset.delete().where(GridAsset.uuid.in_(uuids)))
+                self.run(GridAssetTable.delete().where(GridAssetTable.uuid.in_(uuids)))
         # SQLite commits by deleting its journal. A power cut must not bring that back once the old assets are gone.
         flush_folder(self.folder)
         self.sources.keep_only(self.source_assets())
 
     def stored_properties(self) -> Properties:
         """Read the properties afresh, since another program may have changed them."""
-        found = self._values(Header.properties)
+        found = self._values(HeaderTable.properties)
         if not found:
             raise FarshoreError(f"{self.folder / INDEX}: it has lost its header. Restore it from a backup.")
         properties: Properties = found[0]
@@ -147,7 +156,7 @@ class World:
     def set_properties(self, **changes: Any) -> None:
         """Change some of the properties, here and in the index."""
         self.properties = msgspec.structs.replace(self.properties, **changes)
-        self.run(Header.update(properties=self.properties))
+        self.run(HeaderTable.update(properties=self.properties))
 
     def is_baked_anew(self) -> bool:
         """Return whether another program has baked the world since it was opened here."""
@@ -263,7 +272,7 @@ def _create_index(folder: Path) -> None:
         index.pragma("application_id", APPLICATION_ID)
         index.pragma("user_version", FORMAT_VERSION)
         index.create_tables(TABLES)
-        Header.insert(properties=Properties()).execute()
+        HeaderTable.insert(properties=Properties()).execute()
     (folder / _NEW_INDEX).replace(folder / INDEX)
 
 

@@ -9,10 +9,10 @@ from farshore.baking.jobs import Job, Stores
 from farshore.baking.objects.burial import unburied
 from farshore.baking.objects.meshing import BuiltModel, build_model
 from farshore.baking.objects.shares import ONE_CELL, LoadedPrims, Share, load_prims, overlaps, shape_fetcher, slots_of
-from farshore.baking.objects.textures import make_skin
+from farshore.baking.objects.textures import bake_texture
 from farshore.common.arrays import Floats, Ints, Mask
 from farshore.common.resources import DATA
-from farshore.formats.objects.object_warnings import Reduction
+from farshore.formats.objects.object_warnings import ObjectWarning
 from farshore.geometry.model_editing import bounding_box
 from farshore.geometry.stock_textures import LIT_FACADES
 from farshore.lighting import lamps
@@ -22,7 +22,7 @@ from farshore.world.cells import CELL, Cell
 from farshore.world.heights import load_heights
 from farshore.world.models import pack_model
 from farshore.world.packing import pack_maps
-from farshore.world.records import Skin
+from farshore.world.records import BakedTexture
 from farshore.world.store import AssetId
 
 OFFSHORE = 64.0  # metres from its cell, over the open sea, beyond which a prim is no part of the cell's miniature
@@ -47,28 +47,28 @@ class Meshed(Struct, frozen=True):
     lamps: AssetId | None = None
     clearings: bytes = b""
     public: AssetId | None = None
-    reductions: tuple[Reduction, ...] = ()
+    reductions: tuple[ObjectWarning, ...] = ()
 
     def assets(self) -> list[AssetId]:
         return [asset for asset in (self.model, self.lamps, self.public) if asset]
 
 
-class GridSkin(Job[Skin], frozen=True):
-    gives: ClassVar[type] = Skin
+class GridTexture(Job[BakedTexture], frozen=True):
+    gives: ClassVar[type] = BakedTexture
     weight: ClassVar[int] = 6
     asset: AssetId
     largest: int
 
-    def run(self, stores: Stores) -> Skin:
-        return make_skin(stores.sources.get(self.asset), stores.derived, self.largest)
+    def run(self, stores: Stores) -> BakedTexture:
+        return bake_texture(stores.sources.get(self.asset), stores.derived, self.largest)
 
 
-class StockSkin(Job[Skin], frozen=True):
-    gives: ClassVar[type] = Skin
+class StockTexture(Job[BakedTexture], frozen=True):
+    gives: ClassVar[type] = BakedTexture
     name: str
 
-    def run(self, stores: Stores) -> Skin:
-        return make_skin(
+    def run(self, stores: Stores) -> BakedTexture:
+        return bake_texture(
             (DATA / "models" / f"{self.name}.png").read_bytes(), stores.derived, masked=self.name in LIT_FACADES
         )
 

@@ -10,20 +10,20 @@ from farshore.common.arrays import Floats, Ints, cross, ranges, starts_of, unit
 from farshore.formats.errors import FormatError
 from farshore.formats.objects.llmesh import MOST_FACES as MOST_MESH_FACES
 from farshore.formats.objects.llmesh import read_mesh
-from farshore.formats.objects.object_warnings import Reduction
+from farshore.formats.objects.object_warnings import ObjectWarning
 from farshore.formats.objects.textures import decode_texture
 from farshore.geometry import prim_shapes, sculpts
-from farshore.geometry.materials import MOST_FACES, Paint
-from farshore.geometry.meshes import Solid, Surface, triangle_count
+from farshore.geometry.materials import MOST_FACES, Material
+from farshore.geometry.meshes import FaceMesh, PrimMesh, triangle_count
 from farshore.geometry.model import GRADES, Model
-from farshore.geometry.plants import plant_solids
-from farshore.geometry.prim_measures import paints_of, prim_sizes, rotation_matrices
-from farshore.geometry.prims import CIRCLE, HALF_ROUND, Prim, Sculpt, Shape
+from farshore.geometry.plants import plant_meshes
+from farshore.geometry.prim_measures import materials_of, prim_sizes, rotation_matrices
+from farshore.geometry.prims import CIRCLE, HALF_ROUND, Prim, PrimShape, Sculpt
 from farshore.lod.grades import GONE, choose_grades
 
 MOST_TRIANGLES = 3_000_000  # of a cell, at the finest grades; its 200,000 prims are 2.4 million as boxes
 _CHUNK = 4096  # runs that are placed at a time
-_SPHERE = Shape(HALF_ROUND, CIRCLE)
+_SPHERE = PrimShape(HALF_ROUND, CIRCLE)
 
 Fetch = Callable[[str], bytes | None]  # the content of a grid's UUID
 
@@ -36,12 +36,12 @@ class _Meshed(NamedTuple):
 
 class BuiltModel(NamedTuple):
     model: Model
-    reductions: tuple[Reduction, ...]
+    reductions: tuple[ObjectWarning, ...]
 
 
 def build_model(prims: Sequence[Prim], textures: Sequence[str], fetch: Fetch) -> BuiltModel:
     """Mesh the prims, within MOST_TRIANGLES. textures: the UUID in each slot."""
-    surfaces: list[Surface] = []
+    surfaces: list[FaceMesh] = []
     meshed: dict[Hashable, _Meshed] = {}
     for prim in prims:
         if _key(prim) not in meshed:
@@ -50,12 +50,12 @@ def build_model(prims: Sequence[Prim], textures: Sequence[str], fetch: Fetch) ->
     scales = prim_sizes(prims)
     table = np.array([shape.triangles for shape in shapes], np.int64).reshape(-1, GRADES)
     finest = _finest_grades(table, np.linalg.norm(scales, axis=1)).tolist()
-    numbers: dict[Paint, int] = {}
+    numbers: dict[Material, int] = {}
     runs = [
-        (number, piece, face, _from_grade(grades, first), numbers.setdefault(paints[face], len(numbers)))
-        for number, (shape, paints, first) in enumerate(zip(shapes, map(paints_of, prims), finest, strict=True))
+        (number, piece, face, _from_grade(grades, first), numbers.setdefault(materials[face], len(numbers)))
+        for number, (shape, materials, first) in enumerate(zip(shapes, map(materials_of, prims), finest, strict=True))
         for piece, face, grades in shape.pieces
-        if grades >> first and not paints[face].invisible
+        if grades >> first and not materials[face].invisible
     ]
     model = _placed(prims, scales, surfaces, np.array(runs, np.int32).reshape(-1, 5), list(numbers), textures)
     return BuiltModel(model, _reductions(prims, shapes, finest))
@@ -79,7 +79,7 @@ def _finest_grades(table: Ints, sizes: Floats) -> Ints:
     return grades
 
 
-def _reductions(prims: Sequence[Prim], shapes: Sequence[_Meshed], finest: Sequence[int]) -> tuple[Reduction, ...]:
+def _reductions(prims: Sequence[Prim], shapes: Sequence[_Meshed], finest: Sequence[int]) -> tuple[ObjectWarning, ...]:
     budget = f"because its cell has more than the limit of {MOST_TRIANGLES:,} triangles"
     by_fate = defaultdict(list)
     for prim, shape, grade in zip(prims, shapes, finest, strict=True):
@@ -89,7 +89,7 @@ def _reductions(prims: Sequence[Prim], shapes: Sequence[_Meshed], finest: Sequen
             by_fate[f"is left out, {budget}"].append(prim)
         elif shape.triangles[grade] < shape.triangles[0]:
             by_fate[f"is drawn coarser, {budget}"].append(prim)
-    return tuple(Reduction.of(fate, sharing) for fate, sharing in by_fate.items())
+    return tuple(ObjectWarning.of(fate, sharing) for fate, sharing in by_fate.items())
 
 
 def _key(prim: Prim) -> Hashable:
@@ -101,13 +101,13 @@ def _from_grade(grades: int, first: int) -> int:
     return grades >> first << first | ((1 << first) - 1 if grades >> first & 1 else 0)
 
 
-def _solids(prim: Prim, fetch: Fetch) -> tuple[list[Solid], str]:
+def _solids(prim: Prim, fetch: Fetch) -> tuple[list[PrimMesh], str]:
     """Return the prim's shape at each grade, and its fate if it could not be kept whole."""
     if prim.plant is not None:
-        return plant_solids(prim.plant), ""
+        return plant_meshes(prim.plant), ""
     if prim.sculpt is None:
         return prim_shapes.grades_of(prim.shape), ""
-    stand_in = prim_shapes.grades_of(Shape() if prim.sculpt.is_mesh else _SPHERE)
+    stand_in = prim_shapes.grades_of(PrimShape() if prim.sculpt.is_mesh else _SPHERE)
     if not (content := fetch(prim.sculpt.asset)):
         return stand_in, ""  # the import has told of it
     try:
@@ -120,14 +120,14 @@ def _solids(prim: Prim, fetch: Fetch) -> tuple[list[Solid], str]:
     return solids, ""
 
 
-def _sculpt_solids(entry: Sculpt, content: bytes) -> list[Solid]:
+def _sculpt_solids(entry: Sculpt, content: bytes) -> list[PrimMesh]:
     if entry.is_mesh:
         return read_mesh(content, entry.type)
     picture = np.asarray(decode_texture(content, 1024))[::-1]
     return [sculpts.sculpted(picture, entry.type, side) for side in sculpts.SIDES]
 
 
-def _pieces(solids: list[Solid], fate: str, surfaces: list[Surface]) -> _Meshed:
+def _pieces(solids: list[PrimMesh], fate: str, surfaces: list[FaceMesh]) -> _Meshed:
     """A face that several grades share is kept once."""
     pieces: list[tuple[int, int, int]] = []
     for face in range(min(max(map(len, solids)), MOST_FACES)):
@@ -148,50 +148,50 @@ def _pieces(solids: list[Solid], fate: str, surfaces: list[Surface]) -> _Meshed:
 def _placed(
     prims: Sequence[Prim],
     scales: Floats,
-    surfaces: list[Surface],
+    surfaces: list[FaceMesh],
     runs: Ints,
-    paints: list[Paint],
+    materials: list[Material],
     uuids: Sequence[str],
 ) -> Model:
-    prim, piece, face, grades, paint = runs.T
+    prim, piece, face, grades, material = runs.T
     sizes = np.array([(len(s.vertices), len(s.triangles)) for s in surfaces], np.int32).reshape(-1, 2)
     vertex_starts, triangle_starts = (starts_of(counts)[piece] for counts in sizes.T)
     vertex_counts, triangle_counts = sizes[piece].T
     library = np.concatenate([np.empty((0, 8), np.float32), *(s.vertices for s in surfaces)])
     origins = np.array([p.position for p in prims], np.float32).reshape(-1, 3)
     turns = rotation_matrices(np.array([p.rotation for p in prims]))
-    mappings = np.array([_mapping(p) for p in paints], np.float32).reshape(-1, 7)
+    mappings = np.array([_mapping(p) for p in materials], np.float32).reshape(-1, 7)
     parts: list[tuple[Floats, Ints, Floats]] = [
         (np.empty((0, 3), np.float32), np.empty((0, 3), np.int8), np.empty((0, 2), np.float32))
     ]
     for start in range(0, len(runs), _CHUNK):
         counts = vertex_counts[start : start + _CHUNK]
         vertices = library[ranges(vertex_starts[start : start + _CHUNK], counts)]
-        owner, painted = (np.repeat(column[start : start + _CHUNK], counts) for column in (prim, paint))
+        owner, painted = (np.repeat(column[start : start + _CHUNK], counts) for column in (prim, material))
         parts.append(_transformed(vertices, scales[owner], turns[owner], origins[owner], mappings[painted]))
     positions, normals, uvs = (np.concatenate(column) for column in zip(*parts, strict=True))
     triangles = np.concatenate([np.empty((0, 3), np.int32), *(s.triangles for s in surfaces)], dtype=np.int32)
     triangles = triangles[ranges(triangle_starts, triangle_counts)]
     triangles += np.repeat(starts_of(vertex_counts), triangle_counts)[:, None]
     slot_of = {uuid: slot for slot, uuid in enumerate(uuids)}
-    slots = np.array([slot_of[p.texture] for p in paints], np.int32)[paint]
-    colours = np.array([(*p.tint, 255 * min(p.fullbright + 3 * p.glow, 1)) for p in paints], np.uint8).reshape(-1, 5)
+    slots = np.array([slot_of[p.texture] for p in materials], np.int32)[material]
+    colours = np.array([(*p.tint, 255 * min(p.fullbright + 3 * p.glow, 1)) for p in materials], np.uint8).reshape(-1, 5)
     lights = [(*p.position, *p.light.colour, p.light.radius) for p in prims if p.light]
     solid = [p.plant is None and not p.phantom for p in prims]
     upright = np.array([p.plant is not None for p in prims])[:, None] * turns[:, :, 2] * scales / 2
     return Model(
         *(positions, normals, uvs, triangles, vertex_counts, triangle_counts, prim),
-        *(face, grades, slots, colours[paint]),
+        *(face, grades, slots, colours[material]),
         spheres=np.column_stack([origins + upright, np.linalg.norm(scales, axis=1) / 2, solid]).astype(np.float32),
         repeats=_usual_repeats(positions, uvs, starts_of(vertex_counts), slots, len(uuids)),
         lights=np.array(lights, np.float32).reshape(-1, 7),
     )
 
 
-def _mapping(paint: Paint) -> tuple[float, ...]:
+def _mapping(material: Material) -> tuple[float, ...]:
     """The rows of the matrix that turns and repeats a texture, its offset, and whether it is planar."""
-    (u, v), cos, sin = paint.repeats, np.cos(paint.rotation), np.sin(paint.rotation)
-    return cos * u, sin * u, -sin * v, cos * v, *paint.offset, paint.planar
+    (u, v), cos, sin = material.repeats, np.cos(material.rotation), np.sin(material.rotation)
+    return cos * u, sin * u, -sin * v, cos * v, *material.offset, material.planar
 
 
 def _transformed(

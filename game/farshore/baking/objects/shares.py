@@ -13,7 +13,7 @@ from farshore.geometry.prim_measures import extents
 from farshore.geometry.prims import Prim
 from farshore.world.cells import CELL, Block
 from farshore.world.packing import unpack_records
-from farshore.world.records import Objects
+from farshore.world.records import StoredObjects
 from farshore.world.store import AssetId, Store
 
 ONE_CELL = Block(0, 0, 1, 1)
@@ -22,7 +22,7 @@ ONE_CELL = Block(0, 0, 1, 1)
 class Share(NamedTuple):
     """The prims of one cell or of one landmark, as seen from a cell that they reach into."""
 
-    objects: Objects
+    objects: StoredObjects
     offset: tuple[float, float, float]  # of their origin, from the cell's corner
     own: bool  # whether they stand in it. Then it also keeps what overhangs the open sea
     region: Rectangle | None  # from their origin. None for a landmark, which is never a stray or a skybox

@@ -4,14 +4,14 @@ import numpy as np
 from PIL import Image
 
 from farshore.formats.objects.textures import decode_texture
-from farshore.world.packing import pack_skin
-from farshore.world.records import Alpha, Skin
+from farshore.world.packing import pack_texture
+from farshore.world.records import Alpha, BakedTexture
 from farshore.world.store import Store
 
 LARGEST = 512  # pixels a side; 750 textures of that size already take a gigabyte
 
 
-def make_skin(content: bytes, store: Store, largest: int = LARGEST, masked: bool = False) -> Skin:
+def bake_texture(content: bytes, store: Store, largest: int = LARGEST, masked: bool = False) -> BakedTexture:
     """masked: whether its alpha says what shines."""
     picture = decode_texture(content, largest)
     picture.thumbnail((largest, largest))
@@ -29,4 +29,4 @@ def make_skin(content: bytes, store: Store, largest: int = LARGEST, masked: bool
         alpha = Alpha.CUTOUT if partial < 0.6 * solid and partial < 0.22 * opacity.size else Alpha.BLENDED
         pixels[opacity < 8, :3] = mean  # or filtering would bleed whatever the painter left there
         picture = Image.fromarray(pixels)
-    return Skin(store.put(pack_skin(picture)), max(picture.size), alpha, tuple(mean.tolist()))
+    return BakedTexture(store.put(pack_texture(picture)), max(picture.size), alpha, tuple(mean.tolist()))

@@ -35,13 +35,13 @@ def make_atlas(
     """sides: the texels a side of each slot's picture. masked: the slots whose alpha says what shines."""
     lows, highs = run_bounds(model.uvs, model)
     shifts, spans = np.floor(lows + 1e-3), _metres_a_repeat(model)
-    kinds = np.column_stack([model.run_slot, model.run_paint, np.rint(np.log2(spans))])
+    kinds = np.column_stack([model.run_texture, model.run_colour, np.rint(np.log2(spans))])
     _, examples, chart = np.unique(kinds, axis=0, return_index=True, return_inverse=True)
     start, end, metres = np.full((len(examples), 2), np.inf), np.zeros((len(examples), 2)), np.zeros((len(examples), 2))
     np.minimum.at(start, chart, lows - shifts)
     np.maximum.at(end, chart, highs - shifts)
     np.maximum.at(metres, chart, spans)
-    native = np.array(sides)[model.run_slot[examples], None]
+    native = np.array(sides)[model.run_texture[examples], None]
     for texel in _FINEST * LARGEST / largest * 1.12 ** np.arange(200):
         # Texels a repeat; 0 along an axis where one texel will do.
         density = np.floor(np.minimum(np.minimum(metres / texel, native), (largest - 16) / (end - start + 1e-9)))
@@ -55,11 +55,11 @@ def make_atlas(
     side, corners = packing
     colour, emission = np.zeros((side, side, 4), np.uint8), np.zeros((side, side, 3), np.uint8)
     for run, each, first, (width, height), (x, y) in zip(examples, density, firsts, sizes, corners, strict=True):
-        tile = _resized(picture_of(int(model.run_slot[run])), each) * (model.run_paint[run, :4] / np.float32(255))
+        tile = _resized(picture_of(int(model.run_texture[run])), each) * (model.run_colour[run, :4] / np.float32(255))
         rows, cols = (first[1] + np.arange(height)) % tile.shape[0], (first[0] + np.arange(width)) % tile.shape[1]
         window = np.s_[y : y + height, x : x + width]
         colour[window] = (tile + 0.5).astype(np.uint8)[rows[:, None], cols]
-        shine = np.maximum(model.run_paint[run, 4], colour[window][..., 3:] if model.run_slot[run] in masked else 0)
+        shine = np.maximum(model.run_colour[run, 4], colour[window][..., 3:] if model.run_texture[run] in masked else 0)
         if shine.any():
             emission[window] = colour[window][..., :3] * (shine / 255)
     own = np.repeat(chart, model.run_vertices)

@@ -4,14 +4,21 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from farshore.baking.objects.textures import make_skin
+from farshore.baking.objects.textures import bake_texture
 from farshore.common.arrays import Floats, Ints, Mask, cross, unit
 from farshore.common.resources import DATA
 from farshore.geometry.model import Model
-from farshore.geometry.model_editing import joined, only_runs, run_bounds, triangle_areas, triangle_runs, without_spares
+from farshore.geometry.model_editing import (
+    join_models,
+    only_runs,
+    run_bounds,
+    triangle_areas,
+    triangle_runs,
+    without_unused_prims,
+)
 from farshore.terrain.filters import highest_around
 from farshore.world.cells import CELL
-from farshore.world.records import Alpha, Skin
+from farshore.world.records import Alpha, BakedTexture
 from farshore.world.store import Store
 
 MOST_TRIANGLES = 1_200
@@ -45,16 +52,20 @@ def faces_in_the_air(model: Model, faces: Ints, raised: Mask, floor: Floats, cou
     return chosen
 
 
-def untextured(store: Store, model: Model, skins: Sequence[Skin | None]) -> tuple[Model, tuple[Skin, ...]]:
+def untextured(
+    store: Store, model: Model, textures: Sequence[BakedTexture | None]
+) -> tuple[Model, tuple[BakedTexture, ...]]:
     """Each face in its texture's mean colour, so that tiles can be merged without an atlas. Glass and leaves go."""
-    solid = np.array([skin is None or skin.alpha in (Alpha.OPAQUE, Alpha.SHINING) for skin in skins])
-    model = only_runs(model, np.flatnonzero(solid[model.run_slot] & (model.run_paint[:, 3] >= 250)))
-    means = np.array([skin.mean if skin and skin.mean else (170, 170, 170) for skin in skins])
-    paint = model.run_paint.copy()
-    paint[:, :3] = paint[:, :3] * means[model.run_slot] // 255
-    white = make_skin((DATA / "models" / "white.png").read_bytes(), store)
-    model = model._replace(run_paint=paint, run_slot=0 * model.run_slot + 1, repeats=np.full(2, CELL, np.float32))
-    return without_spares(model), (white,) * (1 + bool(len(paint)))
+    solid = np.array([texture is None or texture.alpha in (Alpha.OPAQUE, Alpha.SHINING) for texture in textures])
+    model = only_runs(model, np.flatnonzero(solid[model.run_texture] & (model.run_colour[:, 3] >= 250)))
+    means = np.array([texture.mean if texture and texture.mean else (170, 170, 170) for texture in textures])
+    material = model.run_colour.copy()
+    material[:, :3] = material[:, :3] * means[model.run_texture] // 255
+    white = bake_texture((DATA / "models" / "white.png").read_bytes(), store)
+    model = model._replace(
+        run_colour=material, run_texture=0 * model.run_texture + 1, repeats=np.full(2, CELL, np.float32)
+    )
+    return without_unused_prims(model), (white,) * (1 + bool(len(material)))
 
 
 def merged_frames(quarters: Mapping[int, Model]) -> Model:
@@ -65,8 +76,8 @@ def merged_frames(quarters: Mapping[int, Model]) -> Model:
         width = model.repeats[0]  # its true metres, in which its spheres are
         spheres = model.spheres + np.array([*corner * width / CELL, 0, 0])
         parts.append(model._replace(positions=(model.positions + corner) * (0.5, 0.5, 1), spheres=spheres.astype("f4")))
-    whole = joined(parts)._replace(repeats=2 * parts[0].repeats)
+    whole = join_models(parts)._replace(repeats=2 * parts[0].repeats)
     true = whole._replace(positions=whole.positions * (whole.repeats[0] / CELL, whole.repeats[0] / CELL, 1))
     order = np.argsort(-np.bincount(triangle_runs(true), triangle_areas(true)) / true.run_triangles, kind="stable")
     kept = only_runs(whole, order[np.cumsum(whole.run_triangles[order]) <= 2 * MOST_TRIANGLES])
-    return without_spares(kept)
+    return without_unused_prims(kept)

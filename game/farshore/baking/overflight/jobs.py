@@ -5,38 +5,42 @@ from typing import ClassVar
 import numpy as np
 from msgspec import Struct
 
-from farshore.baking.jobs import Assets, Job, Shapes, Single, Stores, cell_shapes, grid_of
+from farshore.baking.jobs import Assets, GroundMeshes, Job, Single, Stores, cell_shapes, grid_of
 from farshore.baking.objects.burial import unburied
 from farshore.baking.objects.jobs import CellGround, Meshed
 from farshore.baking.overflight.frames import merged_frames
 from farshore.common.arrays import Bytes
 from farshore.geometry.model import Model
-from farshore.geometry.model_editing import bounding_box, joined
+from farshore.geometry.model_editing import bounding_box, join_models
 from farshore.terrain.cell_models import GROUND_TRIANGLES, ground_model
-from farshore.terrain.pyramid import NO_TOWN, emissive_picture, merge_pictures
+from farshore.terrain.pyramid import NO_FACADES, emissive_picture, merge_pictures
 from farshore.world.cells import CELL
 from farshore.world.models import in_metres, in_unit_cube, pack_model, unpack_model
 from farshore.world.packing import pack_maps, pack_picture, unpack_maps
-from farshore.world.records import Alpha, Scenery, Skin, Structures, Supplied
+from farshore.world.records import Alpha, BakedTexture, MeshedObjects, Structures, SuppliedModel
 from farshore.world.store import AssetId
 
 
-class Miniature(Struct, frozen=True):
+class StoredImpostor(Struct, frozen=True):
     mesh: AssetId
     low: float
     high: float
-    skins: tuple[Skin, ...]
+    textures: tuple[BakedTexture, ...]
     emissive: AssetId | None = None  # of its structures
     owns_ground: bool = False
 
     def structures(self) -> Structures | None:
-        return Structures(self.mesh, self.low, self.high, self.skins, self.owns_ground) if len(self.skins) > 1 else None
+        return (
+            Structures(self.mesh, self.low, self.high, self.textures, self.owns_ground)
+            if len(self.textures) > 1
+            else None
+        )
 
     def assets(self) -> list[AssetId]:
-        return [self.mesh, *(skin.asset for skin in self.skins), *filter(None, [self.emissive])]
+        return [self.mesh, *(texture.asset for texture in self.textures), *filter(None, [self.emissive])]
 
 
-class Town(Struct, frozen=True):
+class FacadeMaps(Struct, frozen=True):
     maps: AssetId
     emissive: AssetId | None
 
@@ -44,14 +48,14 @@ class Town(Struct, frozen=True):
         return [self.maps, *filter(None, [self.emissive])]
 
 
-class Flown(Struct, frozen=True):
-    high: Miniature
-    medium: Miniature  # its structures, and the picture on its ground
-    frames: Miniature  # what a height field cannot hold
+class CellImpostors(Struct, frozen=True):
+    high: StoredImpostor
+    medium: StoredImpostor  # its structures, and the picture on its ground
+    frames: StoredImpostor  # what a height field cannot hold
     colour: Single
-    shapes: Shapes
+    shapes: GroundMeshes
     roofs: AssetId
-    town: Town
+    facades: FacadeMaps
 
     def assets(self) -> list[AssetId]:
         return [
@@ -61,51 +65,53 @@ class Flown(Struct, frozen=True):
             self.colour.asset,
             *self.shapes.assets(),
             self.roofs,
-            *self.town.assets(),
+            *self.facades.assets(),
         ]
 
 
-class Overflight(Job[Flown], frozen=True):
-    gives: ClassVar[type] = Flown
+class Overflight(Job[CellImpostors], frozen=True):
+    gives: ClassVar[type] = CellImpostors
     weight: ClassVar[int] = 500
     draws: ClassVar[bool] = True
-    scenery: Scenery
+    meshed_objects: MeshedObjects
     ground: AssetId | Assets  # a grid, or a quad of heights
     colour: AssetId
     water: float
 
-    def run(self, stores: Stores) -> Flown:
+    def run(self, stores: Stores) -> CellImpostors:
         from farshore.baking.overflight.flight import fly_over  # only a worker that draws should load the engine
 
         store, ground = stores.derived, grid_of(stores, self.ground)
-        model = unpack_model(store.get(self.scenery.public or self.scenery.model))
-        high, medium, frames, overhead = fly_over(store, model, self.scenery, ground, self.colour, self.water)
-        return Flown(
+        model = unpack_model(store.get(self.meshed_objects.public or self.meshed_objects.model))
+        high, medium, frames, overhead = fly_over(store, model, self.meshed_objects, ground, self.colour, self.water)
+        return CellImpostors(
             _miniature(stores, *high),
             _miniature(stores, *medium),
             _miniature(stores, *frames),
             Single(store.put(pack_picture(overhead.colour))),
             cell_shapes(stores, ground._replace(points=overhead.points), 1.0, walls=True),
             store.put(pack_maps(overhead.roofs)),
-            _town(stores, overhead.town),
+            _facades(stores, overhead.facades),
         )
 
 
-class SuppliedHigh(Job[Miniature], frozen=True):
-    gives: ClassVar[type] = Miniature
+class SuppliedHigh(Job[StoredImpostor], frozen=True):
+    gives: ClassVar[type] = StoredImpostor
     weight: ClassVar[int] = 10
-    supplied: Supplied
-    skins: tuple[Skin, ...]
+    supplied: SuppliedModel
+    textures: tuple[BakedTexture, ...]
     ground: AssetId | Assets
     colour: AssetId
 
-    def run(self, stores: Stores) -> Miniature:
+    def run(self, stores: Stores) -> StoredImpostor:
         model = unpack_model(stores.sources.get(self.supplied.model))
-        model = model._replace(run_slot=model.run_slot + 1, repeats=np.full(len(self.skins) + 1, CELL, np.float32))
+        model = model._replace(
+            run_texture=model.run_texture + 1, repeats=np.full(len(self.textures) + 1, CELL, np.float32)
+        )
         if not self.supplied.owns_ground:
-            model = joined([ground_model(grid_of(stores, self.ground), GROUND_TRIANGLES), model])
-        skins = Skin(self.colour, CELL, Alpha.OPAQUE, ()), *self.skins
-        return _miniature(stores, model, skins, None, self.supplied.owns_ground)
+            model = join_models([ground_model(grid_of(stores, self.ground), GROUND_TRIANGLES), model])
+        textures = BakedTexture(self.colour, CELL, Alpha.OPAQUE, ()), *self.textures
+        return _miniature(stores, model, textures, None, self.supplied.owns_ground)
 
 
 class SuppliedScenery(Job[Meshed], frozen=True):
@@ -133,38 +139,44 @@ class BuiltRelief(Job[Single], frozen=True):
         return Single(stores.derived.put(pack_maps(maps)))
 
 
-class TileTown(Job[Town], frozen=True):
-    gives: ClassVar[type] = Town
+class TileFacades(Job[FacadeMaps], frozen=True):
+    gives: ClassVar[type] = FacadeMaps
     quarters: Assets
 
-    def run(self, stores: Stores) -> Town:
-        bare = np.full((CELL, CELL, len(NO_TOWN)), NO_TOWN, np.uint8)
-        return _town(stores, merge_pictures([unpack_maps(stores.derived.get(q)) if q else bare for q in self.quarters]))
+    def run(self, stores: Stores) -> FacadeMaps:
+        bare = np.full((CELL, CELL, len(NO_FACADES)), NO_FACADES, np.uint8)
+        return _facades(
+            stores, merge_pictures([unpack_maps(stores.derived.get(q)) if q else bare for q in self.quarters])
+        )
 
 
-class TileFrames(Job[Miniature], frozen=True):
-    gives: ClassVar[type] = Miniature
+class TileFrames(Job[StoredImpostor], frozen=True):
+    gives: ClassVar[type] = StoredImpostor
     quarters: tuple[Structures | None, ...]
 
-    def run(self, stores: Stores) -> Miniature:
+    def run(self, stores: Stores) -> StoredImpostor:
         parts = [(place, own) for place, own in enumerate(self.quarters) if own]
         models = {
             place: in_metres(unpack_model(stores.derived.get(own.model)), own.low, own.high) for place, own in parts
         }
-        return _miniature(stores, merged_frames(models), parts[0][1].skins, None)
+        return _miniature(stores, merged_frames(models), parts[0][1].textures, None)
 
 
-def _town(stores: Stores, maps: Bytes) -> Town:
+def _facades(stores: Stores, maps: Bytes) -> FacadeMaps:
     emissive = emissive_picture(maps)
-    return Town(
+    return FacadeMaps(
         stores.derived.put(pack_maps(maps)), stores.derived.put(pack_picture(emissive)) if emissive.any() else None
     )
 
 
 def _miniature(
-    stores: Stores, model: Model, skins: tuple[Skin, ...], emissive: AssetId | None, owns_ground: bool = False
-) -> Miniature:
+    stores: Stores,
+    model: Model,
+    textures: tuple[BakedTexture, ...],
+    emissive: AssetId | None,
+    owns_ground: bool = False,
+) -> StoredImpostor:
     low, high = (float(extreme(model.positions[:, 2])) if len(model.positions) else 0.0 for extreme in (np.min, np.max))
-    return Miniature(
-        stores.derived.put(pack_model(in_unit_cube(model, low, high))), low, high, skins, emissive, owns_ground
+    return StoredImpostor(
+        stores.derived.put(pack_model(in_unit_cube(model, low, high))), low, high, textures, emissive, owns_ground
     )

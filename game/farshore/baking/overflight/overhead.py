@@ -10,9 +10,9 @@ from farshore.baking.overflight.viewpoints import FOV
 from farshore.common.arrays import Bytes, Floats, Mask
 from farshore.geometry.model import Model
 from farshore.geometry.pose import Pose
-from farshore.scene.model_camera import Fact, Surveyor
+from farshore.scene.model_camera import Attribute, ModelCamera
 from farshore.terrain.filters import gaussian, highest_around, smoothed
-from farshore.terrain.pyramid import NO_TOWN
+from farshore.terrain.pyramid import NO_FACADES
 from farshore.terrain.relief import coded_depth
 from farshore.world.cells import CELL
 
@@ -28,12 +28,12 @@ class Overhead(NamedTuple):
     colour: Bytes  # (2 * CELL, 2 * CELL, 3)
     points: Floats  # (CELL + 1, CELL + 1) metres
     roofs: Bytes  # (CELL, CELL, 4): normal x and y and depth of water as in a relief map; the share that is built on
-    town: Bytes  # (CELL, CELL, 12)
+    facades: Bytes  # (CELL, CELL, 12)
     raised: Mask  # like points: where something built is in their shape
 
 
 def survey_overhead(
-    camera: Surveyor,
+    camera: ModelCamera,
     colour: Bytes,
     span: tuple[float, float],
     ground: Floats,
@@ -44,29 +44,31 @@ def survey_overhead(
 ) -> Overhead:
     """camera: of a model whose run 0 is the ground. sides: where to look at the walls from."""
     camera.hover(CELL, CELL * FINE)
-    built = camera.photograph(Fact.RUN).view("<u4")[..., 0] & 0xFFFFFF > 0
-    high, north, east, low = camera.photograph(Fact.SHAPE).astype(np.float32).transpose(2, 0, 1)
+    built = camera.photograph(Attribute.RUN).view("<u4")[..., 0] & 0xFFFFFF > 0
+    high, north, east, low = camera.photograph(Attribute.SHAPE).astype(np.float32).transpose(2, 0, 1)
     heights = span[0] + (high * 256 + low - 1) / 65534 * (span[1] - span[0])
     share = _mean(built, FINE)
     # Only as much as is built on counts, so that a pier's edge is no deeper than the sea beside it.
     roofs = [_mean(values * built, FINE) / (share + 1e-6) for values in (east, north, coded_depth(water - heights))]
-    town = np.tile(np.array(NO_TOWN, np.float32), (CELL, CELL, 1))
+    facades = np.tile(np.array(NO_FACADES, np.float32), (CELL, CELL, 1))
     if shines:
-        town[..., :3] = _mean(camera.photograph(Fact.EMISSION)[..., 2::-1], FINE)
+        facades[..., :3] = _mean(camera.photograph(Attribute.EMISSION)[..., 2::-1], FINE)
     points = _shape(np.where(built, heights, -np.inf), ground, water)
     rise = points - np.maximum(ground, water)
     lower, lowest = wall_areas(model, [highest_around(points - depth * rise) for depth in (0.45, 0.8)])
     airy = _airy(rise, np.minimum(lower, 3 * (lower - lowest)))  # a hut does not hold up what floats far above it
     points = np.where(airy, ground, points)
     share *= ~(airy[1:, 1:] | airy[:-1, :-1])
-    _add_walls(town, camera, sides, shines)
-    return Overhead(colour, points, _bytes(np.dstack([*roofs, share * 255])), _bytes(town), (points != ground) & ~airy)
+    _add_walls(facades, camera, sides, shines)
+    return Overhead(
+        colour, points, _bytes(np.dstack([*roofs, share * 255])), _bytes(facades), (points != ground) & ~airy
+    )
 
 
-def picture_from_above(camera: Surveyor) -> Bytes:
+def picture_from_above(camera: ModelCamera) -> Bytes:
     """(2 * CELL, 2 * CELL, 3)."""
     camera.hover(CELL, CELL * FINE)
-    return _bytes(_mean(camera.photograph(Fact.COLOUR)[..., 2::-1], FINE // 2))
+    return _bytes(_mean(camera.photograph(Attribute.COLOUR)[..., 2::-1], FINE // 2))
 
 
 def _bytes(values: Floats) -> Bytes:
@@ -106,16 +108,17 @@ def _airy(rise: Floats, low_walls: Floats) -> Mask:
     return airy
 
 
-def _add_walls(town: Floats, camera: Surveyor, sides: Sequence[Pose], shines: bool) -> None:
+def _add_walls(facades: Floats, camera: ModelCamera, sides: Sequence[Pose], shines: bool) -> None:
     """Each texel takes the mean of the walls that were seen standing near it."""
     sums = np.zeros((9, CELL * CELL))
     for pose in sides:
         camera.stand(pose, FOV, _SIDE)
-        walls = camera.photograph(Fact.WALL).reshape(-1, 4)
+        walls = camera.photograph(Attribute.WALL).reshape(-1, 4)
         seen = np.flatnonzero(walls[:, 3])
         east, y, x, north = walls[seen].astype(int).T
         facts = [
-            camera.photograph(fact).reshape(-1, 4)[seen, 2::-1].T for fact in (Fact.COLOUR, Fact.EMISSION)[: 1 + shines]
+            camera.photograph(fact).reshape(-1, 4)[seen, 2::-1].T
+            for fact in (Attribute.COLOUR, Attribute.EMISSION)[: 1 + shines]
         ]
         for row, values in enumerate((None, east - 128, north - 128, *np.concatenate(facts))):
             sums[row] += np.bincount(y * CELL + x, values, CELL * CELL)
@@ -124,5 +127,5 @@ def _add_walls(town: Floats, camera: Surveyor, sides: Sequence[Pose], shines: bo
         spread = gaussian(np.pad(spread, ((0, 0), (1, 1), (1, 1)), "edge"))  # type: ignore[assignment]
     share = np.minimum(spread[0] * 4, 1)
     means = (spread[1:] * (share / (spread[0] + 1e-9))).transpose(1, 2, 0)
-    town[..., (3, 11)] += means[..., :2]
-    town[..., 4:7], town[..., 7], town[..., 8:11] = means[..., 2:5], share * 255, means[..., 5:]
+    facades[..., (3, 11)] += means[..., :2]
+    facades[..., 4:7], facades[..., 7], facades[..., 8:11] = means[..., 2:5], share * 255, means[..., 5:]

@@ -12,7 +12,7 @@ from llsd.serde_binary import LLSDBinaryParser, format_binary
 
 from farshore.common.arrays import Floats, unit
 from farshore.formats.errors import FormatError
-from farshore.geometry.meshes import Solid, Surface, surface, vertex_normals
+from farshore.geometry.meshes import FaceMesh, PrimMesh, face_mesh, vertex_normals
 from farshore.geometry.sculpts import INVERT, MIRROR
 
 LEVELS = ("high_lod", "medium_lod", "low_lod", "lowest_lod")
@@ -23,7 +23,7 @@ _MAX_HEADER = 1 << 16
 _MAX_REACH = 16  # times its size; an uploader fits a mesh within 0.5
 
 
-def read_mesh(content: bytes, type_: int = 0) -> list[Solid]:
+def read_mesh(content: bytes, type_: int = 0) -> list[PrimMesh]:
     """Its four levels, finest first. A missing one is the next finer that exists."""
     content = re.sub(rb"\A<\? ?LLSD/Binary ?\?>\s*", b"", content, flags=re.IGNORECASE)
     try:
@@ -42,7 +42,7 @@ def read_mesh(content: bytes, type_: int = 0) -> list[Solid]:
     return solids
 
 
-def _level(body: memoryview, place: Any, type_: int) -> Solid | None:
+def _level(body: memoryview, place: Any, type_: int) -> PrimMesh | None:
     if not place or place["size"] <= 0:
         return None
     block = zlib.decompressobj().decompress(body[place["offset"] : place["offset"] + place["size"]], _MAX_BLOCK + 1)
@@ -52,7 +52,7 @@ def _level(body: memoryview, place: Any, type_: int) -> Solid | None:
     return [_face(face, type_) if "Position" in face and not face.get("NoGeometry") else None for face in faces]
 
 
-def _face(face: Any, type_: int) -> Surface:
+def _face(face: Any, type_: int) -> FaceMesh:
     positions = _decoded(face["Position"], face.get("PositionDomain", {"Min": [-0.5] * 3, "Max": [0.5] * 3}))
     indices = np.frombuffer(face["TriangleList"], "<u2")
     triangles = indices[: len(indices) // 3 * 3].reshape(-1, 3).astype(np.int32)
@@ -65,7 +65,7 @@ def _face(face: Any, type_: int) -> Surface:
     if np.abs(positions).max(initial=0) > _MAX_REACH:
         raise FormatError(f"its points lie farther from its middle than the limit of {_MAX_REACH} times its size.")
     mirror, invert = (-1 if type_ & flag else 1 for flag in (MIRROR, INVERT))
-    return surface(positions * mirror, normals * mirror * invert, uvs, triangles[:, :: mirror * invert])
+    return face_mesh(positions * mirror, normals * mirror * invert, uvs, triangles[:, :: mirror * invert])
 
 
 def _decoded(data: bytes, domain: Any) -> Floats:
@@ -74,7 +74,7 @@ def _decoded(data: bytes, domain: Any) -> Floats:
     return values
 
 
-def write_mesh(levels: Sequence[Solid]) -> bytes:
+def write_mesh(levels: Sequence[PrimMesh]) -> bytes:
     """levels: finest first, within the unit cube, with at most MOST_TRIANGLES in a face."""
     blocks = {name: [_submesh(face) for face in solid] for name, solid in zip(LEVELS, levels, strict=False)}
     corners = np.indices((2, 2, 2)).reshape(3, -1).T * 65535
@@ -87,7 +87,7 @@ def write_mesh(levels: Sequence[Solid]) -> bytes:
     return _llsd(header) + body
 
 
-def packed_size(solid: Solid) -> int:
+def packed_size(solid: PrimMesh) -> int:
     """Bytes of it as one level, from which a grid reckons its cost."""
     return len(zlib.compress(_llsd([_submesh(face) for face in solid])))
 
@@ -97,7 +97,7 @@ def _llsd(value: Any) -> bytes:
     return content.partition(b"\n")[2]  # without its first line, which names the format
 
 
-def _submesh(face: Surface | None) -> dict[str, Any]:
+def _submesh(face: FaceMesh | None) -> dict[str, Any]:
     if face is None:
         return {"NoGeometry": True}
 

@@ -13,7 +13,7 @@ class Example(NamedTuple):
     position: Vector
 
 
-class Reduction(NamedTuple):
+class ObjectWarning(NamedTuple):
     """Some prims that share one fate."""
 
     fate: str  # a clause that says what became of them, and the cause
@@ -21,7 +21,7 @@ class Reduction(NamedTuple):
     examples: tuple[Example, ...]  # one for each of the first few objects' names
 
     @classmethod
-    def of(cls, fate: str, prims: Sequence[Prim]) -> "Reduction":
+    def of(cls, fate: str, prims: Sequence[Prim]) -> "ObjectWarning":
         first: dict[str, Vector] = {}
         for prim in prims:
             if len(first) < MOST_NAMED:

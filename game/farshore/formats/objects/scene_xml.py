@@ -10,12 +10,12 @@ from msgspec.structs import replace
 from farshore.common.uuids import uuid_in
 from farshore.formats.errors import FormatError
 from farshore.formats.xml import Element, children, number_in, parse_xml, text_in
-from farshore.geometry.prims import GRASS, Light, Prim, Quaternion, Sculpt, Shape, Vector, product
+from farshore.geometry.prims import GRASS, Light, Prim, PrimShape, Quaternion, Sculpt, Vector, quaternion_product
 
 _PRIM, _GRASS, _TREES = 9, 95, (111, 255)
 _LIGHT, _SCULPTS, _PBR = 0x20, (0x30, 0x60), 0x80
 _PHANTOM = 0x400
-_SHAPE_TAGS = [(name.replace("_", ""), default) for name, default in Shape._field_defaults.items()]
+_SHAPE_TAGS = [(name.replace("_", ""), default) for name, default in PrimShape._field_defaults.items()]
 FARTHEST = 1e5  # metres from its region's corner; single precision places a prim there only to a centimetre
 LARGEST = 1e4  # metres a side
 WIDEST_LIGHT = 20.0  # metres of radius, as on a grid
@@ -53,7 +53,9 @@ def read_object(content: bytes, report: Callable[[Prim, str], None] = lambda pri
 def _placed_child(part: dict[str, Element], root: Prim) -> Prim:
     east, north, up = _rotated(root.rotation, _vector(part.get("offsetposition")))
     x, y, z = root.position
-    return replace(root, position=(x + east, y + north, z + up), rotation=product(root.rotation, _rotation(part)))
+    return replace(
+        root, position=(x + east, y + north, z + up), rotation=quaternion_product(root.rotation, _rotation(part))
+    )
 
 
 def _prim(part: dict[str, Element], placed: Prim) -> Prim | None:
@@ -73,14 +75,14 @@ def _prim(part: dict[str, Element], placed: Prim) -> Prim | None:
     if code != _PRIM:
         return None
     extras = dict(_extra_params(_binary(fields.get("extraparams"))))
-    shape = Shape(*(int(number_in(fields.get(tag), default)) & 0xFFFF for tag, default in _SHAPE_TAGS))
+    shape = PrimShape(*(int(number_in(fields.get(tag), default)) & 0xFFFF for tag, default in _SHAPE_TAGS))
     sculpt, flags = _sculpt(extras, fields), text_in(part.get("flags"))
     phantom = "Phantom" in flags or (flags.isdecimal() and bool(int(flags[:18]) & _PHANTOM))
     return replace(
         placed,
         scale=scale,
         faces=_binary(fields.get("textureentry")),
-        shape=Shape() if sculpt else shape,
+        shape=PrimShape() if sculpt else shape,
         sculpt=sculpt,
         light=_light(extras),
         phantom=phantom,
@@ -138,4 +140,4 @@ def _rotation(part: dict[str, Element]) -> Quaternion:
 
 def _rotated(turn: Quaternion, vector: Vector) -> Vector:
     x, y, z, w = turn
-    return product(product(turn, (*vector, 0.0)), (-x, -y, -z, w))[:3]
+    return quaternion_product(quaternion_product(turn, (*vector, 0.0)), (-x, -y, -z, w))[:3]

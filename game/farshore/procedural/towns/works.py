@@ -5,7 +5,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from farshore.geometry.prim_builders import CYLINDER, GABLE, HIDDEN, SPHERE, beam, placed, plain, solid, textured
+from farshore.geometry.prim_builders import (
+    CYLINDER,
+    GABLE,
+    HIDDEN,
+    SPHERE,
+    beam,
+    placed,
+    plain,
+    standing_prim,
+    textured,
+)
 from farshore.geometry.prims import Light, Prim
 from farshore.procedural.towns import buildings
 
@@ -28,7 +38,9 @@ def harbour(rng: np.random.Generator) -> list[Prim]:
             )
         )
         prims += (
-            solid((x + side, y, -6), (0.4, 0.4, 8.6), pile) for y in range(0, length + 1, 9) for side in (-2.3, 2.3)
+            standing_prim((x + side, y, -6), (0.4, 0.4, 8.6), pile)
+            for y in range(0, length + 1, 9)
+            for side in (-2.3, 2.3)
         )
         prims += placed(buildings.street_lamp(), (x + 1.8, length - 1, 1.9))
         for y in range(30, length, 17):
@@ -47,30 +59,34 @@ def airport(rng: np.random.Generator, length: float) -> list[Prim]:
         prims.append(beam((west, 0, -0.3), (east, 0, -0.3), 42, 1, textured("runway", (1, 1)), tarmac))
         for x, y in ((x, y) for x in (west, (west + east) / 2) for y in (-23, 23)):
             prims.append(
-                solid(
+                standing_prim(
                     (x, y, 0), (1.1, 1.1, 0.7), plain((255, 244, 210), shines=True), light=_FLOOD._replace(radius=9.0)
                 )
             )
     for end in (-1, 1):
         for y in np.arange(-18.0, 19, 4).tolist():
-            prims.append(solid((end * (length / 2 - 24), y, 0.2), (30, 1.8, 0.06), _WHITE, HIDDEN))
-            prims.append(solid((end * (length / 2 + 2), y, 0), (1.4, 1.4, 0.8), plain((70, 255, 110), shines=True)))
+            prims.append(standing_prim((end * (length / 2 - 24), y, 0.2), (30, 1.8, 0.06), _WHITE, HIDDEN))
+            prims.append(
+                standing_prim((end * (length / 2 + 2), y, 0), (1.4, 1.4, 0.8), plain((70, 255, 110), shines=True))
+            )
         for step in range(1, 6):
             prims.append(
-                solid((end * (length / 2 + step * 16), 0, 0), (1.2, 9, 1), plain((255, 250, 235), shines=True))
+                standing_prim((end * (length / 2 + step * 16), 0, 0), (1.2, 9, 1), plain((255, 250, 235), shines=True))
             )
-    prims.append(solid((0, 84, -0.8), (220, 70, 1), plain((150, 148, 144))))
-    prims += (solid((x, 35, -0.84), (18, 28, 1), tarmac) for x in (-90, 90))
+    prims.append(standing_prim((0, 84, -0.8), (220, 70, 1), plain((150, 148, 144))))
+    prims += (standing_prim((x, 35, -0.84), (18, 28, 1), tarmac) for x in (-90, 90))
     prims += placed(buildings.tower(rng, 110, 24, 3), (-20, 134, 0))
     prims += [
-        solid((62, 132, 0), (6, 6, 28), _CONCRETE, shape=CYLINDER),
-        solid((62, 132, 28), (11, 11, 3.6), _CONCRETE, plain((130, 220, 210), shines=True), _CONCRETE, shape=CYLINDER),
-        solid((100, 140, 0), (40, 36, 10), plain((168, 176, 184))),
-        solid((100, 140, 10), (41, 38, 5), plain((120, 130, 140)), shape=GABLE),
+        standing_prim((62, 132, 0), (6, 6, 28), _CONCRETE, shape=CYLINDER),
+        standing_prim(
+            (62, 132, 28), (11, 11, 3.6), _CONCRETE, plain((130, 220, 210), shines=True), _CONCRETE, shape=CYLINDER
+        ),
+        standing_prim((100, 140, 0), (40, 36, 10), plain((168, 176, 184))),
+        standing_prim((100, 140, 10), (41, 38, 5), plain((120, 130, 140)), shape=GABLE),
     ]
     for x in (-70, -20, 30):
         prims += placed(_airliner(), (x, 92, 0.2))
-        prims.append(solid((x + 25, 112, 0), (0.5, 0.5, 9), _CONCRETE, light=_FLOOD))
+        prims.append(standing_prim((x + 25, 112, 0), (0.5, 0.5, 9), _CONCRETE, light=_FLOOD))
     return prims
 
 
@@ -82,9 +98,9 @@ def _airliner() -> list[Prim]:
         for side in (-1, 1)
         for y, z, span, width in ((2, 2.2, 16, 4), (-13, 3.6, 6, 2.2))
     ]
-    engines = [solid((side * 6, 2, 0.5), (1.8, 4.4, 1.8), blue, shape=SPHERE) for side in (-1, 1)]
-    fin = solid((0, -14, 3.6), (0.35, 5.5, 6), blue, shape=GABLE._replace(path_scale_y=160, path_shear_y=206))
-    return [solid((0, 0, 1), (4, 36, 4), _WHITE, shape=SPHERE), *wings, *engines, fin]
+    engines = [standing_prim((side * 6, 2, 0.5), (1.8, 4.4, 1.8), blue, shape=SPHERE) for side in (-1, 1)]
+    fin = standing_prim((0, -14, 3.6), (0.35, 5.5, 6), blue, shape=GABLE._replace(path_scale_y=160, path_shear_y=206))
+    return [standing_prim((0, 0, 1), (4, 36, 4), _WHITE, shape=SPHERE), *wings, *engines, fin]
 
 
 def bridge(length: float) -> list[Prim]:
@@ -114,15 +130,15 @@ def bridge(length: float) -> list[Prim]:
             prims.append(beam((x, south, low + 0.5), (x, north, high + 0.5), 0.3, 1.0, _STEEL))
             if max(cable(south) - low, cable(north) - high) > 0:
                 prims.append(beam((x, south, cable(south)), (x, north, cable(north)), 1.0, 1.0, _STEEL))
-                prims.append(solid((x, south, low), (0.3, 0.3, max(cable(south) - low, 0.1)), _STEEL))
+                prims.append(standing_prim((x, south, low), (0.3, 0.3, max(cable(south) - low, 0.1)), _STEEL))
                 prims.append(
-                    solid((x, south, cable(south) + 0.5), (1.1, 1.1, 0.9), plain((255, 226, 170), shines=True))
+                    standing_prim((x, south, cable(south) + 0.5), (1.1, 1.1, 0.9), plain((255, 226, 170), shines=True))
                 )
         prims += placed(buildings.street_lamp(), (6.6 * (-1) ** number, south, low))
         if cable(south) < low and number % 2:
-            prims.append(solid((0, south, -40), (9, 3, low + 38), _CONCRETE))
+            prims.append(standing_prim((0, south, -40), (9, 3, low + 38), _CONCRETE))
     for y in towers:
-        prims.append(solid((0, y, -40), (30, 13, 45), _CONCRETE))
-        prims += (solid((x, y, 5), (3.6, 5.5, top - 3), _STEEL) for x in (-9, 9))
-        prims += (solid((0, y, z), (15, 4, 5), _STEEL) for z in (deck(y) - 8, 60, 84, top - 5))
+        prims.append(standing_prim((0, y, -40), (30, 13, 45), _CONCRETE))
+        prims += (standing_prim((x, y, 5), (3.6, 5.5, top - 3), _STEEL) for x in (-9, 9))
+        prims += (standing_prim((0, y, z), (15, 4, 5), _STEEL) for z in (deck(y) - 8, 60, 84, top - 5))
     return prims

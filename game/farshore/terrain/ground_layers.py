@@ -8,7 +8,7 @@ from farshore.common.arrays import Bytes, Floats
 from farshore.terrain.filters import centres, ramp, smoothed
 from farshore.terrain.noise import noise
 from farshore.world.cells import CELL, Cell
-from farshore.world.records import Layering
+from farshore.world.records import GroundLayers
 
 LAYERS = 4
 NOISE_PERIOD = 2  # cells
@@ -25,20 +25,25 @@ def between_corners(corners: tuple[float, ...], east: Floats, north: Floats) -> 
     return values
 
 
-def layer_map(points: Floats, cell: Cell, layering: Layering) -> Floats:
+def layer_map(points: Floats, cell: Cell, ground_layers: GroundLayers) -> Floats:
     """(CELL, CELL) from 0 to 3: which texture lies there. The noise has the character of the viewer's."""
     share = (np.arange(CELL, dtype=np.float32) + 0.5) / CELL
-    start, span = (between_corners(values, share, share[:, None]) for values in (layering.starts, layering.ranges))
+    start, span = (
+        between_corners(values, share, share[:, None]) for values in (ground_layers.starts, ground_layers.ranges)
+    )
     x, y = (place % NOISE_PERIOD * CELL for place in cell)
     rise = centres(points) + _noise()[y : y + CELL, x : x + CELL] - start
     layers: Floats = np.divide(LAYERS * rise, span, out=np.zeros_like(rise), where=span != 0).clip(0, LAYERS - 1)
     return layers
 
 
-def layered_colour(layers: Floats, layering: Layering) -> Bytes:
+def layered_colour(layers: Floats, ground_layers: GroundLayers) -> Bytes:
     """Each texture's mean. The arc adds the rest of it from close by."""
     means = np.array(
-        [skin.mean if skin else usual for skin, usual in zip(layering.skins, _DEFAULT_COLOURS, strict=True)]
+        [
+            texture.mean if texture else usual
+            for texture, usual in zip(ground_layers.textures, _DEFAULT_COLOURS, strict=True)
+        ]
     )
     return np.stack([np.interp(layers, range(LAYERS), channel) + 0.5 for channel in means.T], axis=-1).astype(np.uint8)
 
