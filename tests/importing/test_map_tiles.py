@@ -178,7 +178,7 @@ def test_a_server_that_drips_meets_a_deadline(farshore, monkeypatch, start):
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process there")
 def test_ctrl_c_ends_a_fetch_from_a_server_that_drips(tmp_path):
     code = (
-        "import signal, sys, pathlib; from game.formats import map_server; map_server.DEADLINE = 9999;"
+        "import signal, sys, pathlib; from farshore.formats import map_server; map_server.DEADLINE = 9999;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"
         "map_server.fetch_tiles(sys.argv[1], [(1, 1)], pathlib.Path(sys.argv[2]))"
     )

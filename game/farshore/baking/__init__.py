@@ -1,1 +1,1 @@
-"""Sources into a world, and a world into impostors."""
+"""A world into impostors: the jobs, the overflight, and how jobs are run."""

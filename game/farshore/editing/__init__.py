@@ -1,1 +1,1 @@
-"""What a user adds to a region by hand."""
+"""A user's changes to a world: regions, groups, landmarks and supplied models."""

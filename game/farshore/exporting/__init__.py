@@ -1,1 +1,1 @@
-"""Impostors into uploads."""
+"""A world into uploads, scenes and pictures, with one module for each target."""

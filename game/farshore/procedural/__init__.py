@@ -1,4 +1,4 @@
-"""The two generated worlds. They go through the same import and bake as a user's."""
+"""The demos and generated worlds. They go through the same import and bake as a user's world."""
 
 DEMO_VERSION = 1  # raise it whenever a demo changes, so that cached copies are made again
 

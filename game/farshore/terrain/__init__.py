@@ -1,1 +1,1 @@
-"""The mathematics of ground: the arc, levels, meshes, maps and generated land."""
+"""The mathematics of ground: the arc's geometry, relief, ground colour and height meshes."""

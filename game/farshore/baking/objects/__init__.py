@@ -1,1 +1,1 @@
-"""Prims and their textures into models and skins."""
+"""Prims and their textures into models and baked textures."""
