@@ -145,7 +145,7 @@ def test_records_in_a_cached_world_are_saved_outside_it_once(farshore, cached, e
 
 
 def test_an_edited_world_and_an_unreadable_one_with_records_are_saved_too(farshore, cached):
-    run_sql(cached, "UPDATE region SET first_name = name, name = 'Mine' WHERE id = 1")
+    run_sql(cached, "UPDATE region SET source_name = name, name = 'Mine' WHERE id = 1")
     assert "saved as" in farshore("info", "a.r32").err
     run_sql(cached, "INSERT INTO upload (grid, asset, grid_uuid) VALUES (?, ?, ?)", RECORD)
     with file_of(cached, "index").open("r+b") as index:

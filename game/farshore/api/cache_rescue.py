@@ -2,19 +2,15 @@
 
 import hashlib
 import logging
-import re
 import shutil
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import platformdirs
 
 from farshore.common.files import flush_file, flush_folder
 from farshore.procedural import ARCHIPELAGO_GROUP, ARCHIPELAGO_LIGHTHOUSES
+from farshore.world.edits import read_edits
 from farshore.world.world import INDEX, is_world
-
-_UPLOADED_ASSET = re.compile(rb"R[MTE]\d?_\d+_\d+_\d+_\d+_\d+_[0-9a-f]{8}")
 
 log = logging.getLogger(__name__)
 
@@ -40,21 +36,9 @@ def rescue(folder: Path) -> None:
 
 
 def _users_work(folder: Path) -> list[object]:
-    """Return the rows that no import and no demo makes. Plain SQL can read them in an index that is damaged."""
+    """Return the rows that no import and no demo makes."""
     demos_additions = ARCHIPELAGO_LIGHTHOUSES if folder.name.startswith("archipelago-") else 0
-    queries: dict[str, list[object]] = {
-        "SELECT grid, asset, grid_uuid FROM upload": [],
-        "SELECT name, content, placement FROM addition WHERE id > ?": [demos_additions],
-        "SELECT name, bond, fence FROM region WHERE first_name IS NOT NULL OR bond IS NOT NULL": [],
-        "SELECT name FROM estate WHERE name != ?": [ARCHIPELAGO_GROUP],
-    }
-    try:
-        with closing(sqlite3.connect(folder / INDEX, timeout=30)) as index:
-            if index.execute("PRAGMA user_version").fetchone() != (1,):
-                return []  # No later format was ever edited in the cache.
-            return [row for query, values in queries.items() for row in index.execute(query, values)]
-    except sqlite3.DatabaseError:  # SQLite's own tools may yet recover records from it.
-        return list(_UPLOADED_ASSET.findall((folder / INDEX).read_bytes()))
+    return read_edits(folder / INDEX, demos_additions, ARCHIPELAGO_GROUP)
 
 
 def _copy_durably(folder: Path, copy: Path) -> None:
