@@ -1,0 +1,74 @@
+"""Worker processes, and the one way to hand them work."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from typing import TypeVar
+
+from farshore.common.progress import track
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MAX_WINDOWS_PROCESSES = 61  # Windows cannot wait on more.
+CORES = min(os.cpu_count() or 1, _MAX_WINDOWS_PROCESSES)
+
+_MIN_ITEMS_FOR_A_POOL = 40  # Fewer items are done before the workers have started.
+_MAX_STREAMING_PROCESSES = 8  # One process takes all their results, and cannot keep up with more.
+_ITEMS_AHEAD_PER_PROCESS = 3  # This keeps a worker busy while few results wait in memory.
+
+
+def worker_pool(processes: int) -> ProcessPoolExecutor:
+    """Return a pool of spawned processes, which inherit neither threads nor an OpenGL context."""
+    return ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), start_worker)
+
+
+def start_worker() -> None:
+    """Make this child process leave Ctrl-C to its parent, and end with the parent even if that is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def map_in_order(
+    work: Callable[[Item], Result], items: Iterable[Item], pool: Executor | None, max_ahead: int | None = None
+) -> Iterator[Result]:
+    """Yield `work(item)` for each item, in order. Without a pool, this process does the work.
+
+    At most `max_ahead` items are started beyond the one whose result is awaited. With None, all start at once.
+    """
+    if pool is None:
+        yield from map(work, items)
+        return
+    started: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            started.append(pool.submit(work, item))
+            if max_ahead is not None and len(started) > max_ahead:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
+    finally:
+        for future in started:
+            future.cancel()
+
+
+def map_with_progress(work: Callable[[Item], Result], items: Sequence[Item], label: str) -> Iterator[Result]:
+    """Yield `work(item)` for each item, in order, under a progress bar. A long list gets a pool of its own."""
+    tracked = track(items, label, len(items))
+    if len(items) < _MIN_ITEMS_FOR_A_POOL:
+        yield from map_in_order(work, tracked, pool=None)
+        return
+    processes = min(CORES, _MAX_STREAMING_PROCESSES)
+    with worker_pool(processes) as pool:
+        yield from map_in_order(work, tracked, pool, max_ahead=_ITEMS_AHEAD_PER_PROCESS * processes)
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
