@@ -1,6 +1,11 @@
-"""Reading a grid between its points."""
+"""Bilinear and Catmull-Rom interpolation: reading a grid, or a curve, between its points.
+
+A grid is indexed [row, column]. A position in it is a fractional column x and a fractional row y.
+"""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,36 +26,94 @@ def bilinear_at(grid: Floats, x: float, y: float, wrap: bool = False) -> float:
     return float(lower * (1 - north_share) + upper * north_share)
 
 
-def resample(grid: Floats, xs: Floats, ys: Floats, wrap: bool = False) -> Floats:
-    """Values at fractional columns xs and rows ys, (len(ys), len(xs)). Past an edge, that edge repeats.
+def bilinear_at_many(grid: Floats, x: Floats, y: Floats, outside: float, wrap: bool = False) -> Floats:
+    """Return the values of a (rows, columns) grid at many positions. x, y and the result have one shape.
 
-    Catmull-Rom, because linear interpolation shows as facets; each value is held between its two
-    nearest samples, so that cliffs do not ring and no new peak or pit appears.
+    A position that has no four points of the grid around it gets the value `outside`. With `wrap`, positions are
+    first brought into the grid; the seam between its last point and its first still counts as outside.
     """
-    row_taps, row_fractions = _taps(ys, grid.shape[0], wrap)
-    col_taps, col_fractions = _taps(xs, grid.shape[1], wrap)
-    rows, row_taps = _renumber(row_taps)
-    cols, col_taps = _renumber(col_taps)
-    window = grid[np.ix_(rows, cols)]
-    across = _cubic(window.T[col_taps], col_fractions)
-    return _cubic(np.ascontiguousarray(across.T)[row_taps], row_fractions)
+    rows, cols = grid.shape
+    if wrap:
+        x = x % cols
+        y = y % rows
+    south_west = y.astype(np.intp) * cols + x.astype(np.intp)
+    corners = [grid.take(south_west + offset, mode="clip") for offset in (0, 1, cols, cols + 1)]
+    values = between_corners(corners, x - np.floor(x), y - np.floor(y))
+    inside = (x >= 0) & (x < cols - 1) & (y >= 0) & (y < rows - 1)
+    return np.where(inside, values, np.float32(outside))
 
 
-def _taps(positions: Floats, size: int, wrap: bool) -> tuple[Ints, Floats]:
-    positions = positions if wrap else np.clip(positions, 0, size - 1)
-    first = np.floor(positions).astype(np.intp)
-    taps = first + np.arange(-1, 3)[:, None]
-    return taps % size if wrap else np.clip(taps, 0, size - 1), (positions - first).astype(np.float32)[:, None]
+def between_corners(corners: Sequence[float] | Sequence[Floats], east: Floats, north: Floats) -> Floats:
+    """Interpolate bilinearly between a square's south-west, south-east, north-west and north-east values.
+
+    `east` and `north` are shares of the way across the square, from 0 to 1. They broadcast against each other.
+    """
+    south_west, south_east, north_west, north_east = corners
+    south_edge = south_west + (south_east - south_west) * east
+    north_edge = north_west + (north_east - north_west) * east
+    values: Floats = south_edge * (1 - north) + north_edge * north
+    return values
 
 
-def _renumber(taps: Ints) -> tuple[Ints, Ints]:
-    used, inverse = np.unique(taps, return_inverse=True)
-    return used, inverse.reshape(taps.shape)
+def between_rows(grid: Floats, ys: Floats) -> Floats:
+    """Interpolate linearly at fractional rows, giving (len(ys), columns). Rows outside the grid are NaN."""
+    rows = np.full((len(ys), grid.shape[1]), np.nan, np.float32)
+    inside = (ys >= 0) & (ys < len(grid) - 1)
+    first = ys[inside].astype(np.intp)
+    share = (ys[inside] - first).astype(np.float32)[:, None]
+    rows[inside] = grid[first] * (1 - share) + grid[first + 1] * share
+    return rows
 
 
-def _cubic(taps: Floats, t: Floats) -> Floats:
-    a, b, c, d = taps
-    before, across, after = a - b, c - b, d - b
+def catmull_rom(keys: Floats, t: Floats | float) -> Floats:
+    """Return the point at `t` on the Catmull-Rom curve through four keys, (4, ...).
+
+    The curve passes through the second key at t = 0, and through the third at t = 1.
+    """
+    previous, start, end, following = keys
+    # Offsets from `start` keep the precision of large float32 heights.
+    before = previous - start
+    across = end - start
+    after = following - start
     curve = across - before + t * (2 * before + 4 * across - after + t * (after - before - 3 * across))
-    value: Floats = np.clip(b + 0.5 * t * curve, np.minimum(b, c), np.maximum(b, c))
-    return value
+    point: Floats = start + 0.5 * t * curve
+    return point
+
+
+def resample(grid: Floats, xs: Floats, ys: Floats, wrap: bool = False) -> Floats:
+    """Return a grid's values at fractional columns `xs` and rows `ys`, as (len(ys), len(xs)).
+
+    The curve is Catmull-Rom, because linear interpolation shows as facets. Past an edge of the grid that edge
+    repeats, unless the grid wraps.
+    """
+    rows = _taps(ys, grid.shape[0], wrap)
+    cols = _taps(xs, grid.shape[1], wrap)
+    window = grid[np.ix_(rows.used, cols.used)]
+    across = _clamped_catmull_rom(window.T[cols.keys], cols.fractions)
+    return _clamped_catmull_rom(np.ascontiguousarray(across.T)[rows.keys], rows.fractions)
+
+
+class _Taps(NamedTuple):
+    """The points along one axis of a grid that n positions are interpolated from."""
+
+    used: Ints  # the indices that are read at all, so that only that part of a mapped file is touched
+    keys: Ints  # (4, n) indices into `used`: the four points around each position
+    fractions: Floats  # (n, 1) how far each position lies past its second key
+
+
+def _taps(positions: Floats, size: int, wrap: bool) -> _Taps:
+    if not wrap:
+        positions = np.clip(positions, 0, size - 1)
+    first = np.floor(positions).astype(np.intp)
+    indices = first + np.arange(-1, 3)[:, None]
+    indices = indices % size if wrap else np.clip(indices, 0, size - 1)
+    used, keys = np.unique(indices, return_inverse=True)
+    fractions = (positions - first).astype(np.float32)[:, None]
+    return _Taps(used, keys.reshape(indices.shape), fractions)
+
+
+def _clamped_catmull_rom(keys: Floats, t: Floats) -> Floats:
+    """Hold each value between its two nearest keys, so that cliffs do not ring and no new peak or pit appears."""
+    _, start, end, _ = keys
+    values: Floats = np.clip(catmull_rom(keys, t), np.minimum(start, end), np.maximum(start, end))
+    return values
