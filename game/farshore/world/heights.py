@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,9 @@ from farshore.world.packing import pack, unpack
 from farshore.world.schema import CellTable, RegionTable
 from farshore.world.steps import Border, is_joined, step_height
 from farshore.world.store import AssetId, Store
-from farshore.world.world import World
+
+if TYPE_CHECKING:  # A World answers `ground_at` with a Land.
+    from farshore.world.world import World
 
 OUTLINE_STRIDE = 16
 AFLOAT = 0.1  # metres above the water at which a cell with no heights is drawn
@@ -89,15 +91,15 @@ class CellInfo(NamedTuple):
 class Land:
     """Heights anywhere in a world, read on demand."""
 
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: "World") -> None:
         self._world = world
-        self._spacing = world.properties.spacing
+        self.spacing = world.properties.spacing
         self.cell_info = lru_cache(maxsize=4096)(self._cell_info)
         self.points = lru_cache(maxsize=48)(self._points)
         self.is_smooth = lru_cache(maxsize=4096)(self._is_smooth)
 
     def cell_at(self, x: float, y: float) -> Cell:
-        width = CELL * self._spacing
+        width = CELL * self.spacing
         return math.floor(x / width), math.floor(y / width)
 
     def cell_info_at(self, x: float, y: float) -> CellInfo | None:
@@ -109,7 +111,7 @@ class Land:
         points = self.points((col, row))
         if points is None:
             return None
-        return bilinear_at(points, x / self._spacing - col * CELL, y / self._spacing - row * CELL)
+        return bilinear_at(points, x / self.spacing - col * CELL, y / self.spacing - row * CELL)
 
     def lowest_around(self, block: Block) -> float:
         """Return the metres of the lowest ground in a block and the cells around it."""
@@ -137,7 +139,7 @@ class Land:
             return True
         samples = self._samples(border.before)
         beyond = self._samples(border.after)
-        return not step_height(samples, beyond, border.runs_north, self._spacing)
+        return not step_height(samples, beyond, border.runs_north, self.spacing)
 
     def _points(self, cell: Cell) -> Floats | None:
         if not self._has_heights(cell):
@@ -160,7 +162,7 @@ class Land:
 class ViewerLand(Land):
     """The same for a viewer, which must go on while its world is replaced or damaged under it."""
 
-    def __init__(self, world: World, report: Callable[[FarshoreError], None]) -> None:
+    def __init__(self, world: "World", report: Callable[[FarshoreError], None]) -> None:
         """`report` is told of each fault, on whichever thread met it."""
         super().__init__(world)
         self._report = report

@@ -7,15 +7,19 @@ import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import filelock
 import msgspec
 import peewee
+from numpy.typing import ArrayLike
 
+from farshore.common.arrays import Floats
 from farshore.common.errors import FarshoreError
 from farshore.common.files import flush_folder
+from farshore.world.heights import Land
 from farshore.world.migrations import FORMAT_VERSION, migrate, write_migrated_copy
+from farshore.world.points import ground_at, region_at, water_at
 from farshore.world.records import Landmark, Properties
 from farshore.world.schema import (
     APPLICATION_ID,
@@ -85,12 +89,36 @@ class World:
             self._format = self._stored_format()
             self.index = _connect(folder / INDEX if self._format == FORMAT_VERSION else self._migrated_copy())
         self.properties = self.stored_properties()
+        self._land = Land(self)
 
     def __enter__(self) -> "World":
         return self
 
     def __exit__(self, *_: object) -> None:
         self.index.close()
+
+    @overload
+    def ground_at(self, x: float, y: float) -> float | None: ...
+    @overload
+    def ground_at(self, x: ArrayLike, y: ArrayLike) -> Floats: ...
+    def ground_at(self, x: ArrayLike, y: ArrayLike) -> Floats | float | None:
+        """Return the height of the ground in metres, at x metres east and y north. It is None off the map.
+
+        Arrays give an array of their broadcast shape, with NaN off the map.
+        """
+        return ground_at(self._land, x, y)
+
+    @overload
+    def water_at(self, x: float, y: float) -> float | None: ...
+    @overload
+    def water_at(self, x: ArrayLike, y: ArrayLike) -> Floats: ...
+    def water_at(self, x: ArrayLike, y: ArrayLike) -> Floats | float | None:
+        """Return the water level of the region there, as `ground_at` does. It may lie under the ground."""
+        return water_at(self._land, x, y)
+
+    def region_at(self, x: float, y: float) -> str | None:
+        """Return the name of the region there, or None off the map."""
+        return region_at(self._land, x, y)
 
     def rows(self, query: Any) -> list[tuple[Any, ...]]:
         """Return all that a peewee query selects."""
@@ -172,7 +200,10 @@ class World:
             if self._format != FORMAT_VERSION:
                 self._migrate()
             self.properties = self.stored_properties()
-            yield
+            try:
+                yield
+            finally:
+                self._land = Land(self)  # The old one remembers cells that may have changed.
 
     def _values(self, column: Any) -> list[Any]:
         return [value for (value,) in self.rows(column.model.select(column).where(column.is_null(False)))]
