@@ -25,10 +25,12 @@ class Compositor:
     """An offscreen buffer, and a card that copies it to a display region just behind the host's own.
 
     The buffer has the size of the host's region. Whatever the host draws there lands on top of the copy.
+    With a `depth` texture, the buffer keeps its depth in that too.
     """
 
-    def __init__(self, host_region: DisplayRegion, multisamples: int) -> None:
+    def __init__(self, host_region: DisplayRegion, multisamples: int, depth: Texture | None = None) -> None:
         self._multisamples = multisamples
+        self._depth = depth
         self._picture = Texture("picture")
         self._picture.minfilter = SamplerState.FT_linear
         self._picture.magfilter = SamplerState.FT_linear
@@ -85,6 +87,8 @@ class Compositor:
         buffer = make_buffer(size, multisamples=self._multisamples, host=self._host_output.get_host())
         buffer.sort = self._host_output.sort - _SORT_LEAD
         buffer.add_render_texture(self._picture, GraphicsOutput.RTM_bind_or_copy)
+        if self._depth is not None:
+            buffer.add_render_texture(self._depth, GraphicsOutput.RTM_bind_or_copy, GraphicsOutput.RTP_depth)
         return buffer
 
     def _remove_buffer(self) -> None:

@@ -1,4 +1,4 @@
-"""Drawing a frame so that a failure is an error, and never a wrong picture."""
+"""The drawing of a frame, checked so that a failure is an error and never a wrong picture."""
 
 from collections.abc import Callable
 
@@ -10,9 +10,14 @@ from farshore.scene.shading import ShaderError, failed_shaders
 
 
 def draw_frame(draw: Callable[[], object] | None = None) -> None:
-    """Draw every active window and buffer once. `draw` does that in place of the engine's own call."""
+    """Draw every active window and buffer once, and raise an error if a shader or the driver failed.
+
+    A caller that has its own function for drawing, as ShowBase does, passes that as `draw`.
+    """
+    draw = draw or GraphicsEngine.get_global_ptr().render_frame
     with EngineLog() as log:
-        (draw or GraphicsEngine.get_global_ptr().render_frame)()
+        draw()
     if failures := failed_shaders(log.text):
-        raise ShaderError(*failures.popitem())
+        variant, driver_log = failures.popitem()
+        raise ShaderError(variant, driver_log)
     check_engine_log(log.text)

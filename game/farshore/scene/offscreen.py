@@ -1,4 +1,4 @@
-"""Pictures and distances of a scene, with no window."""
+"""The drawing of a scene into arrays, with no window."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -25,36 +25,41 @@ from farshore.scene.scene import Scene
 from farshore.scene.settings import Settings, View
 from farshore.world.world import World
 
-_READ_BACK_BYTES = 12  # of a pixel: the engine's copy, ours, and the one that is saved
+_READ_BACK_BYTES = 12  # Each pixel's 4 bytes are held three times: by the engine, by us, and by the file's writer.
 
 
 class Workload(NamedTuple):
+    """How much the engine drew in one frame."""
+
     triangles: int
     draw_calls: int
 
 
 class OffscreenRenderer:
+    """A scene with a buffer of its own. In a `with` block, call `aim`, and then `picture` or `distances`."""
+
     def __init__(self, world: World, settings: Settings, host: GraphicsOutput | None = None) -> None:
-        """`host` is the context to draw in, if not the shared one."""
+        """Draw at the size in the settings, in the context of `host` or else in the shared one."""
         self._size = settings.size
         self._host = host or shared_host()
-        require_memory(settings.size, _READ_BACK_BYTES)  # before the buffer takes what loading the scene needs
+        require_memory(settings.size, _READ_BACK_BYTES)  # Ask before the buffer takes what loading the scene needs.
         quality = settings.quality_on(is_software(self._host))
         self.buffer = make_buffer(settings.size, multisamples=quality.multisamples, host=self._host)
         self.buffer.active = False
-        self._floats: GraphicsOutput | None = None
+        self._distance_buffer: GraphicsOutput | None = None
         self.scene = Scene(world, settings, self.buffer)
 
     def __enter__(self) -> "OffscreenRenderer":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.scene.__exit__()
-        for buffer in filter(None, (self.buffer, self._floats)):
+        self.scene.close()
+        for buffer in filter(None, (self.buffer, self._distance_buffer)):
             GraphicsEngine.get_global_ptr().remove_window(buffer)
 
     @property
     def driver_name(self) -> str:
+        """The name of the graphics card or the software renderer."""
         return self.buffer.get_gsg().driver_renderer
 
     def aim(self, pose: Pose) -> None:
@@ -62,36 +67,39 @@ class OffscreenRenderer:
         self.scene.look(pose, settle=True)
 
     def picture(self) -> Bytes:
-        """(h, w, 3) RGB, top row first."""
-        return np.ascontiguousarray(capture(self.buffer)[..., 2::-1])
+        """Draw a frame, and return it as (height, width, 3) RGB, with the top row first."""
+        bgr = capture(self.buffer)[..., :3]
+        return np.ascontiguousarray(bgr[..., ::-1])
 
     def distances(self) -> Floats:
-        """(h, w) float32, top row first: metres along each pixel's ray, and inf for the sky."""
-        if self._floats is None:
-            self._floats = make_buffer(self._size, floats=True, host=self._host)
-            self.scene.cameras.show_in(self._floats)
+        """Return the metres along each pixel's ray, as (height, width) float32, top row first. The sky is inf."""
+        if self._distance_buffer is None:
+            self._distance_buffer = make_buffer(self._size, floats=True, host=self._host)
+            self.scene.cameras.show_in(self._distance_buffer)
         view = self.scene.view
         self.scene.set_view(View.DISTANCE)
-        metres = capture(self._floats)[..., 0]
+        metres = capture(self._distance_buffer)[..., 0]
         self.scene.set_view(view)
-        return np.where(metres > 0, metres, np.float32(np.inf))
+        return np.where(metres > 0, metres, np.float32(np.inf))  # The shaders write 0 for the sky.
 
 
 def workload(regions: Iterable[DisplayRegion]) -> Workload:
-    """What the engine drew for their last frame."""
-    triangles = calls = 0
+    """Count what the engine drew in these display regions in their last frame."""
+    triangles = 0
+    draw_calls = 0
     for graph in filter(None, (region.make_cull_result_graph() for region in regions)):
         path: Any
         for path in NodePath(graph).find_all_matches("**/+GeomNode"):
-            copies = max(path.get_net_state().get_attrib(ShaderAttrib).get_instance_count(), 1)
+            instances = path.get_net_state().get_attrib(ShaderAttrib).get_instance_count()
+            copies = max(instances, 1)  # A node that is not instanced has a count of 0.
             for geom in path.node().get_geoms():
                 triangles += copies * geom.get_primitive(0).get_num_faces()
-                calls += 1
-    return Workload(triangles, calls)
+                draw_calls += 1
+    return Workload(triangles, draw_calls)
 
 
 def capture(buffer: GraphicsOutput) -> NDArray[Any]:
-    """Draw one frame into the buffer, and return it as (h, w, channels) in the engine's BGRA order."""
+    """Draw one frame into the buffer, and return it as (height, width, channels) BGRA, top row first."""
     if buffer.count_textures() == 0:
         require_memory((buffer.get_x_size(), buffer.get_y_size()), _READ_BACK_BYTES)
         buffer.add_render_texture(Texture(), GraphicsOutput.RTM_triggered_copy_ram)
@@ -104,7 +112,11 @@ def capture(buffer: GraphicsOutput) -> NDArray[Any]:
     # ShowBase does this for a window. Spent states would keep their textures alive.
     TransformState.garbage_collect()
     RenderState.garbage_collect()
-    texture = buffer.get_texture()
+    return _pixels_of(buffer.get_texture())
+
+
+def _pixels_of(texture: Texture) -> NDArray[Any]:
+    """Return a copy of a texture's image. The engine keeps the bottom row first."""
     dtype = np.float32 if texture.component_type == Texture.T_float else np.uint8
     pixels = np.asarray(texture.get_ram_image()).view(dtype)
     return pixels.reshape(texture.get_y_size(), texture.get_x_size(), -1)[::-1].copy()

@@ -1,12 +1,11 @@
-"""A world as seen from one pose. The game, `shot` and the benchmarks all draw through this."""
+"""A world as seen from one pose. The game, the library, `shot` and the benchmarks all draw through this."""
 
 from __future__ import annotations
 
 import math
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
 from panda3d.core import AntialiasAttrib, GraphicsOutput, NodePath, Texture
 
 from farshore.common.errors import FarshoreError
@@ -14,10 +13,10 @@ from farshore.geometry.frustum import Frustum
 from farshore.geometry.pose import Pose
 from farshore.lighting.daylight import daylight, sun_direction
 from farshore.scene.beacons import Beacons
-from farshore.scene.cameras import Cameras
+from farshore.scene.cameras import Cameras, ScreenRays, upright_frustum_around
 from farshore.scene.display import is_software
 from farshore.scene.ground import Ground
-from farshore.scene.settings import Settings, View
+from farshore.scene.settings import Quality, Settings, View
 from farshore.scene.shading import Uniforms
 from farshore.scene.shadows import Shadows
 from farshore.scene.sky import Sky
@@ -27,42 +26,80 @@ from farshore.world.cells import CELL
 from farshore.world.summary import Extent, extent_of, main_group, nearest_group
 from farshore.world.world import World
 
-MINIATURE = 16.0  # the world's metres to one of the miniature view's
-TABLE_HEIGHT, TABLE_RIM = 0.9, 0.6  # in the latter
+# The miniature view shows a group as a model on a table in a room.
+MINIATURE = 16.0  # Samples of the world to one metre of the room.
+TABLE_HEIGHT = 0.9  # Metres of the room.
+TABLE_RIM = 0.6  # Metres of the room, by which the table is wider than the model on each side.
+
+# The file in models/ for each of the shaders' seamless textures.
 _PATTERNS = {"ground_map": "ground.png", "cliff_map": "cliff.png", "wave_map": "waves.png", "cloud_map": "clouds.png"}
-_CLOUD_BASE = 2400.0
-_PATTERN_REPEAT = 768.0  # metres; every texture's repeat divides it
-_WAVE_REPEAT = 1000.0  # seconds in which the waves come back to where they were
+_PATTERN_REPEAT = 768.0  # Metres. Every texture's repeat divides it, so the eye's place within it is enough.
+_WAVE_REPEAT = 1000.0  # Seconds in which the waves come back to where they were.
+_MIN_CLOUDS_ABOVE_SEA = 2400.0  # Metres, as for fair-weather cumulus.
+_MIN_CLOUDS_ABOVE_SUMMIT = 900.0  # Metres. Clouds are part of the sky, so they could not hide a peak among them.
+_SUNRISE_HOUR = 6
+_SUNSET_HOUR = 18
+_ENDLESS = 1e9  # Metres beyond any ground.
+_MAX_CACHED_EXTENTS = 64  # More groups than one flight is likely to visit.
+
+
+class Bounds(NamedTuple):
+    """A level rectangle, in metres."""
+
+    west: float
+    south: float
+    east: float
+    north: float
+
+    def seen_from(self, pose: Pose) -> Bounds:
+        """Return the same rectangle, measured from a pose."""
+        return Bounds(self.west - pose.x, self.south - pose.y, self.east - pose.x, self.north - pose.y)
 
 
 class Scene:
+    """The nodes that draw a world, and the display regions that show them in one output.
+
+    Call `look` before each frame, and `close` at the end. Everything is placed relative to the camera, because
+    float32 is too coarse for a grid's own coordinates.
+    """
+
     def __init__(self, world: World, settings: Settings, output: GraphicsOutput) -> None:
-        self.world, self.group, self.all_groups = world, settings.group or main_group(world), settings.all_groups
-        self._extent_of = lru_cache(64)(partial(extent_of, world))
-        self._group_is_chosen = settings.group is not None
-        self._shown: tuple[int, bool] | None = None
+        self.world = world
+        self.view = settings.view
+        self.hour = settings.hour % 24
+        self.fov = settings.fov  # Horizontal, in degrees.
+        self.aspect: float | None = None  # The view's width over its height. None takes the output's.
+        self.haze_distance = settings.haze_distance
+        self.scale = 1.0  # The share of the output's width and height that is drawn.
+        self.frozen: Pose | None = None  # While set, the levels and the arc stay as they were chosen for this pose.
+        self.miniature = False
+        self.submerged = False  # Whether the camera was under water at the last `look`.
+        self.rays: ScreenRays  # Those of the last `look`.
+
+        self.group = settings.group or main_group(world)
+        self.all_groups = settings.all_groups
+        self.keeps_group = False  # While set, flying over another group does not switch to it.
+        self._group_was_given = settings.group is not None
         self._group_below: int | None = None
-        self.fov, self.haze_distance = settings.fov, settings.haze_distance
-        self.scale = 1.0  # how much of the output's width and height is drawn
-        self.frozen: Pose | None = None  # where the levels and the arc were left standing
-        self.miniature = self.keeps_group = False
-        self.root: NodePath[Any] = NodePath("scene")
-        self._output, self._spacing = output, world.properties.spacing
+        self._groups_shown: tuple[int, bool] | None = None  # `group` and `all_groups`, as the ground last had them.
+        self._extent_of = lru_cache(_MAX_CACHED_EXTENTS)(partial(extent_of, world))
+
+        self._output = output
+        self._spacing = world.properties.spacing
+        # Detail grows with the root of the spacing, in powers of two so that the patterns still repeat together.
         self._detail_scale = 2.0 ** max(round(math.log2(self._spacing) / 2), 0)
         quality = settings.quality_on(is_software(output))
+
+        self.root: NodePath[Any] = NodePath("scene")
         self.cameras = Cameras(self.root)
         self.regions = self.cameras.show_in(output)
         self.ground = Ground(self.root, world, quality, settings, output.get_gsg().prepared_objects)
-        self.sky, self._beacons = Sky(self.root), Beacons(self.root, world)
+        self.sky = Sky(self.root)
+        self._beacons = Beacons(self.root, world)
+        self._shadows = Shadows(self.root, output, quality.shadow_texels)
+        self._sky_map = Texture()
         self._uniforms = Uniforms(self.root)
-        for name, file in _PATTERNS.items():
-            self.root.set_shader_input(name, pattern_texture(file, quality.anisotropy))
-        arc_ends = ((ARC_RINGS - 0.5) * CELL - HYSTERESIS) * self._spacing
-        self._uniforms.set(detail=(self._detail_scale, 1 / arc_ends))
-        self._uniforms.set(miniature=(MINIATURE * self._spacing, TABLE_HEIGHT, TABLE_RIM))
-        self._shadows, self._sky_map = Shadows(self.root, output, quality.shadow_texels), Texture()
-        self.root.set_shader_input("sky_map", self._sky_map)
-        self._submerged, self._multisampled, self.hour = False, bool(quality.multisamples), settings.hour % 24
+        self._set_lasting_state(quality)
         self.set_view(settings.view)
         self.set_hour(settings.hour)
 
@@ -70,6 +107,10 @@ class Scene:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop the loading threads, and remove the scene's own buffer and display regions."""
         self.ground.streamer.close()
         self._shadows.close()
         for region in self.regions:
@@ -77,117 +118,175 @@ class Scene:
 
     @property
     def extent(self) -> Extent:
+        """The cells, heights and sea level of the group that is shown."""
         return self._extent_of(self.group)
 
     @property
-    def table(self) -> tuple[float, ...]:
-        """The group's west, south, east and north."""
-        col, row, cols, rows = self.extent.block
-        return tuple(edge * CELL * self._spacing for edge in (col, row, col + cols, row + rows))
-
-    @property
-    def _is_day(self) -> bool:
-        return 6 <= self.hour <= 18
+    def table(self) -> Bounds:
+        """The bounds of the group that is shown, which the miniature view lays on its table."""
+        block = self.extent.block
+        width = CELL * self._spacing
+        return Bounds(
+            west=block.col * width,
+            south=block.row * width,
+            east=(block.col + block.cols) * width,
+            north=(block.row + block.rows) * width,
+        )
 
     def show_in(self, output: GraphicsOutput, scale: float = 1.0) -> None:
-        """Draw into this from now on."""
+        """Draw into this output from now on, in the given share of its width and height."""
         if output is not self._output:
-            self._output, self.regions = output, self.cameras.show_in(output)
+            self._output = output
+            self.regions = self.cameras.show_in(output)
         self.scale = scale
         for region in self.regions:
             region.set_dimensions(0, scale, 0, scale)
 
     def set_view(self, view: View) -> None:
+        """Show the plain view or a debug view. Also call this after changing `miniature`."""
         self.view = view
         self.root.set_shader_input("view", int(view))
-        self.root.set_antialias(AntialiasAttrib.M_multisample if self._multisampled else AntialiasAttrib.M_none)
-        self.ground.set_view(view, self._submerged)
-        self.sky.set_view(view, not self._is_day, self.miniature, self._submerged)
-        self._beacons.node.node().overall_hidden = view is not View.PLAIN or self._submerged
+        self.ground.set_view(view, self.submerged)
+        self.sky.set_view(view, not self._is_day, self.miniature, self.submerged)
+        self._beacons.node.node().overall_hidden = view is not View.PLAIN or self.submerged
 
     def set_hour(self, hour: float) -> None:
-        was_day, self.hour = self._is_day, hour % 24
-        self._light, sky = daylight(self.hour)
-        fill_with_colours(self._sky_map, sky)
+        """Move the sun and the moon, and colour the sky to match."""
+        was_day = self._is_day
+        self.hour = hour % 24
+        self._light, sky_colours = daylight(self.hour)
+        fill_with_colours(self._sky_map, sky_colours)
         self._uniforms.set(sun_direction=sun_direction(self.hour), **self._light._asdict())
         if was_day != self._is_day:
             self.set_view(self.view)
 
-    def look(self, pose: Pose, seconds: float | None = None, settle: bool = False) -> None:
-        """Get ready to draw from this pose. settle: wait until everything is loaded."""
-        width, height = (size * self.scale for size in self._output.get_size())
-        frustum, sea = Frustum(pose, self.fov, width / height), self.extent.water
-        self.cameras.aim(pose, frustum.half_width, frustum.half_height, self.frozen or pose)
-        self.sky.follow(pose, frustum, max(sea + _CLOUD_BASE, self.extent.high + 900), seconds or 0)
+    def look(self, pose: Pose, seconds: float | None = None, settle: bool = False, roll: float = 0.0) -> None:
+        """Get ready to draw a frame from this pose, rolled by some degrees clockwise.
+
+        `seconds` is the clock that moves waves and clouds, and fades levels. With `settle`, this returns only when
+        all that the pose needs is loaded.
+        """
+        width = self._output.get_x_size() * self.scale
+        height = self._output.get_y_size() * self.scale
+        frustum = Frustum(pose, self.fov, self.aspect or width / height)
+        pixel_angle = 2 * frustum.half_width / width
+        self.rays = ScreenRays.of(frustum, roll)
+        self.cameras.aim(pose, roll, frustum, origin=self.frozen or pose)
+        self.sky.follow(pose, self.rays, roll != 0, self._cloud_base, seconds or 0)
         if self.frozen:
             self.ground.arc_node.freeze()
             return
+
         self._follow_group(pose)
-        self.ground.follow(pose, frustum, 2 * frustum.half_width / width, seconds, settle)
-        self._beacons.follow(pose, None if self.all_groups else self.group)
-        if self.ground.has_shadows:
-            self._shadows.follow(
-                pose, self._light.light_direction, (self.ground.objects.changes, self.ground.woods.changes)
-            )
-        low, high, sea = self.extent.low, self.extent.high, self.extent.water
-        repeat, reach = _PATTERN_REPEAT * self._detail_scale, self.ground.arc_node.reach
-        water = self.water_at(pose.x, pose.y)
-        if self._submerged != (pose.z < water and not self.miniature):
-            self._submerged = not self._submerged
-            self.set_view(self.view)
-        self._uniforms.set(
-            pattern=(pose.x % repeat, pose.y % repeat, pose.z % repeat, (seconds or 0) % _WAVE_REPEAT),
-            sea=((water if self._submerged else sea) - pose.z, self._submerged),
-            haze=(0.0 if self.miniature else 1 / self.haze_distance, pose.z - sea, 1 / reach if reach else 0.0),
-            height_range=(low - pose.z, 1 / (high - low or 1)),
-            pixel=(2 / width, 2 / height, 2 * frustum.half_width / width),
-            table=np.subtract(self.table, (pose.x, pose.y) * 2).tolist(),
-            ring_zero=self._ring_zero(pose),
-        )
+        self.ground.follow(pose, upright_frustum_around(frustum, pose, roll), pixel_angle, seconds, settle)
+        self._beacons.follow(pose, self._only_group)
+        self._follow_shadows(pose)
+        self._follow_water(pose)
+        self._set_eye_uniforms(pose, seconds or 0)
+        self._uniforms.set(pixel=(2 / width, 2 / height, pixel_angle))
 
     def water_at(self, x: float, y: float) -> float:
-        land = self.ground.land
-        cell_info = land.cell_info_at(x, y)
+        """Return the water level in metres: that of the region there, or else of the open sea."""
+        cell_info = self.ground.land.cell_info_at(x, y)
         return cell_info.water if cell_info else self.extent.water
 
     def ground_at(self, x: float, y: float) -> float | None:
-        """The height of the surface that is drawn under a camera there; None over the open sea."""
-        land, spacing = self.ground.land, self._spacing
+        """Return the height of the ground as it is drawn under a camera there, or None over the open sea."""
+        land = self.ground.land
+        spacing = self._spacing
         exact = land.height_at(x, y)
         if exact is None or self.ground.full_detail:
             return exact
 
-        def height_at(u: float, v: float) -> float:
+        def height_at_sample(u: float, v: float) -> float:
             height = land.height_at(u * spacing, v * spacing)
             return exact if height is None else height
 
-        return self.ground.arc_node.arc.height_underfoot(x / spacing, y / spacing, height_at)
+        return self.ground.arc_node.arc.height_underfoot(x / spacing, y / spacing, height_at_sample)
+
+    @property
+    def _is_day(self) -> bool:
+        return _SUNRISE_HOUR <= self.hour <= _SUNSET_HOUR
+
+    @property
+    def _only_group(self) -> int | None:
+        return None if self.all_groups else self.group
+
+    @property
+    def _cloud_base(self) -> float:
+        return max(self.extent.water + _MIN_CLOUDS_ABOVE_SEA, self.extent.high + _MIN_CLOUDS_ABOVE_SUMMIT)
+
+    def _set_lasting_state(self, quality: Quality) -> None:
+        """Give the root the render state and shader inputs that no frame changes."""
+        self.root.set_antialias(AntialiasAttrib.M_multisample if quality.multisamples else AntialiasAttrib.M_none)
+        self.root.set_shader_input("sky_map", self._sky_map)
+        for name, file in _PATTERNS.items():
+            self.root.set_shader_input(name, pattern_texture(file, quality.anisotropy))
+        # The camera strays up to half a cell from the middle of the rings, and detail must end inside the arc.
+        detail_reach = ((ARC_RINGS - 0.5) * CELL - HYSTERESIS) * self._spacing
+        self._uniforms.set(
+            detail=(self._detail_scale, 1 / detail_reach),
+            miniature=(MINIATURE * self._spacing, TABLE_HEIGHT, TABLE_RIM),
+        )
 
     def _follow_group(self, pose: Pose) -> None:
-        """Entering a region makes its group one's own. Over the open sea the last one stays."""
-        land = self.ground.land
-        cell_info = land.cell_info(cell := land.cell_at(pose.x, pose.y))
+        """Show the group of the region that the camera has entered. Over the open sea the last one stays."""
+        cell = self.ground.land.cell_at(pose.x, pose.y)
+        cell_info = self.ground.land.cell_info(cell)
         below = cell_info.group if cell_info else None
-        if self._shown is None:
-            self.group = self.group if self._group_is_chosen else below or nearest_group(self.world, cell)
+        is_first_frame = self._groups_shown is None
+        if is_first_frame:
+            if not self._group_was_given:
+                self.group = below or nearest_group(self.world, cell)
         elif below and below != self._group_below and not self.keeps_group and self._has_land(below):
             self.group = below
         self._group_below = below
-        if self._shown != (self.group, self.all_groups):
-            self._shown = self.group, self.all_groups
-            self.ground.show_group(None if self.all_groups else self.group)
+
+        if self._groups_shown != (self.group, self.all_groups):
+            self._groups_shown = (self.group, self.all_groups)
+            self.ground.show_group(self._only_group)
 
     def _has_land(self, group: int) -> bool:
-        """An import may have merged a group into another since its cells were looked up."""
+        """Tell whether a group still exists. An import may have merged it into another since it was looked up."""
         try:
             self._extent_of(group)
         except FarshoreError:
             return False
         return True
 
-    def _ring_zero(self, pose: Pose) -> tuple[float, ...]:
+    def _follow_shadows(self, pose: Pose) -> None:
+        if self.ground.has_shadows:
+            caster_changes = (self.ground.objects.changes, self.ground.woods.changes)
+            self._shadows.follow(pose, self._light.light_direction, caster_changes)
+
+    def _follow_water(self, pose: Pose) -> None:
+        """Change shaders when the camera passes through the water's surface."""
+        water = self.water_at(pose.x, pose.y)
+        submerged = pose.z < water and not self.miniature
+        if submerged != self.submerged:
+            self.submerged = submerged
+            self.set_view(self.view)
+        level = water if submerged else self.extent.water
+        self._uniforms.set(sea=(level - pose.z, submerged))
+
+    def _set_eye_uniforms(self, pose: Pose, seconds: float) -> None:
+        """Set what the shaders need relative to the eye. Their `uniform` lines describe each component."""
+        extent = self.extent
+        repeat = _PATTERN_REPEAT * self._detail_scale
+        haze_density = 0.0 if self.miniature else 1 / self.haze_distance
+        arc_reach = self.ground.arc_node.reach  # It is 0 unless the arc alone draws a wrapping world.
+        self._uniforms.set(
+            pattern=(pose.x % repeat, pose.y % repeat, pose.z % repeat, seconds % _WAVE_REPEAT),
+            haze=(haze_density, pose.z - extent.water, 1 / arc_reach if arc_reach else 0.0),
+            height_range=(extent.low - pose.z, 1 / (extent.high - extent.low or 1)),
+            table=self.table.seen_from(pose),
+            ring_zero=self._ring_zero().seen_from(pose),
+        )
+
+    def _ring_zero(self) -> Bounds:
+        """Return the bounds of the four cells that are drawn `full`. In a wrapping world, all are."""
         assert self.ground.centre is not None
-        (col, row), width = self.ground.centre, CELL * self._spacing
-        half = 1e9 if self.ground.arc_node.arc.endless else width
-        x, y = col * width - pose.x, row * width - pose.y
-        return x - half, y - half, x + half, y + half
+        col, row = self.ground.centre
+        width = CELL * self._spacing
+        reach = _ENDLESS if self.ground.arc_node.arc.endless else width
+        return Bounds(col * width - reach, row * width - reach, col * width + reach, row * width + reach)

@@ -1,20 +1,26 @@
-"""What can be set about the picture. Defaults come from config.prc."""
+"""What can be set about the picture. The defaults are in config.prc."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from typing import Any, NamedTuple
 
-from panda3d.core import ConfigVariableDouble, ConfigVariableInt, ConfigVariableString, Filename, load_prc_file
+from panda3d.core import ConfigVariable, ConfigVariableString, Filename, load_prc_file
 
 from farshore.common.errors import FarshoreError
 from farshore.common.resources import DATA
 from farshore.terrain.arc import LEAST_TRIANGLES, MOST_TRIANGLES
 from farshore.world.cells import Block
 
+_CONFIG_FILE = DATA / "config.prc"
+_MAX_FOV = 150  # Degrees. A flat picture that is any wider is mostly its stretched edges.
+_MIN_TILE_MEGABYTES = 32  # Less would not hold the tiles of the rings.
+_DECIMAL_SETTINGS = ("height_error", "fov", "hour", "mouse_sensitivity", "haze_distance", "tile_memory")
+
 
 class View(IntEnum):
-    """Numbered as the keys are, and as in views.glsl."""
+    """The plain view and the debug views. The numbers are those of their keys, and of views.glsl."""
 
     PLAIN = 0
     NORMAL = 1
@@ -27,34 +33,83 @@ class View(IntEnum):
 
 
 class Quality(NamedTuple):
-    triangles: int  # the arc's budget
-    height_error: float  # pixels that a tile's worst height error may span
-    texel: float  # pixels that a tile's texel may span
-    tile_megabytes: float
-    anisotropy: int
-    object_triangles: int
-    texture_megabytes: int  # for the objects of the four nearest cells
-    shadow_texels: int  # a side of the map of objects' shadows
-    woods: float  # metres to which single trees stand
+    """The budgets and limits that one `--quality` stands for."""
+
+    triangles: int  # The arc's budget.
+    height_error: float  # Pixels that a tile's worst height error may span.
+    texel: float  # Pixels that a tile's texel may span.
+    tile_megabytes: float  # Memory for the pyramid's tiles.
+    anisotropy: int  # The degree of anisotropic filtering; 1 is none.
+    object_triangles: int  # The budget for real objects.
+    texture_megabytes: int  # Memory for the objects' textures in the four nearest cells.
+    shadow_texels: int  # The side of the map of objects' shadows.
+    woods: float  # Metres out to which single trees stand.
     multisamples: int
-    skips_hidden: bool = False  # whether to work out what hills hide
+    skips_hidden: bool = False  # Whether to work out what hills hide, and leave it undrawn.
 
 
 QUALITIES = {
-    "low": Quality(48_000, 7.5, 4.0, 300, 2, 120_000, 64, 1024, 170, 0),
-    "medium": Quality(65_000, 2.5, 3.0, 400, 4, 500_000, 192, 2048, 300, 0),
-    "high": Quality(150_000, 1.2, 2.0, 550, 8, 1_500_000, 512, 4096, 480, 4),
-    "ultra": Quality(660_000, 0.6, 1.5, 1200, 16, 4_000_000, 1024, 4096, 480, 4),
+    "low": Quality(
+        triangles=48_000,
+        height_error=7.5,
+        texel=4.0,
+        tile_megabytes=300,
+        anisotropy=2,
+        object_triangles=120_000,
+        texture_megabytes=64,
+        shadow_texels=1024,
+        woods=170,
+        multisamples=0,
+    ),
+    "medium": Quality(
+        triangles=65_000,
+        height_error=2.5,
+        texel=3.0,
+        tile_megabytes=400,
+        anisotropy=4,
+        object_triangles=500_000,
+        texture_megabytes=192,
+        shadow_texels=2048,
+        woods=300,
+        multisamples=0,
+    ),
+    "high": Quality(
+        triangles=150_000,
+        height_error=1.2,
+        texel=2.0,
+        tile_megabytes=550,
+        anisotropy=8,
+        object_triangles=1_500_000,
+        texture_megabytes=512,
+        shadow_texels=4096,
+        woods=480,
+        multisamples=4,
+    ),
+    "ultra": Quality(
+        triangles=660_000,
+        height_error=0.6,
+        texel=1.5,
+        tile_megabytes=1200,
+        anisotropy=16,
+        object_triangles=4_000_000,
+        texture_megabytes=1024,
+        shadow_texels=4096,
+        woods=480,
+        multisamples=4,
+    ),
 }
 
 
 @cache
 def load_config() -> None:
-    load_prc_file(Filename.from_os_specific(str(DATA / "config.prc")))
+    """Apply config.prc to the engine, once. Only Farshore's own programs do this, and never the library."""
+    load_prc_file(Filename.from_os_specific(str(_CONFIG_FILE)))
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The choices of config.prc and the command line. config.prc explains the fields that have no default here."""
+
     size: tuple[int, int]
     quality: str
     triangles: int
@@ -64,48 +119,78 @@ class Settings:
     mouse_sensitivity: float
     haze_distance: float
     tile_memory: float
-    full_detail: bool = False
-    focus: Block | None = None  # with full_detail, the only cells to draw
-    group: int | None = None  # the one to show first; None is the nearest
+    full_detail: bool = False  # Whether to draw every cell `full`, with no impostors.
+    focus: Block | None = None  # With `full_detail`, the only cells to draw.
+    group: int | None = None  # The group to show first. None is the one nearest the camera.
     all_groups: bool = False
     view: View = View.PLAIN
     invert_mouse: bool = False
 
     @classmethod
     def load(cls, **overrides: Any) -> "Settings":
-        """config.prc's values, except for the overrides that are not None."""
+        """Apply config.prc to the engine, and return its settings with the overrides that are not None."""
         load_config()
-        size = ConfigVariableInt("win-size")
+        return cls._from_variables(_engine_variable, overrides)
+
+    @classmethod
+    def read(cls, **overrides: Any) -> "Settings":
+        """Return the same as `load`, from the file alone. The engine's variables are neither read nor changed."""
+        lines = _CONFIG_FILE.read_text("utf-8").splitlines()
+        words_by_name = {words[0]: words[1:] for words in map(str.split, lines) if words}
+        return cls._from_variables(lambda name: " ".join(words_by_name.get(name, [])), overrides)
+
+    @classmethod
+    def _from_variables(cls, text_of: Callable[[str], str], overrides: dict[str, Any]) -> "Settings":
+        """Make settings from a function that gives the text of a variable, which is empty if it is not set."""
+
+        def number(name: str, word: int = 0) -> float:
+            try:
+                return float((text_of(name) or "0 0").split()[word])
+            except (ValueError, IndexError):
+                raise FarshoreError(f"{_CONFIG_FILE}: {name} {text_of(name)} lacks a number.") from None
+
         values: dict[str, Any] = {
-            "size": (size[0], size[1]),
-            "quality": ConfigVariableString("farshore-quality", "").value,
-            "triangles": ConfigVariableInt("farshore-triangles", 0).value,
+            "size": (int(number("win-size", word=0)), int(number("win-size", word=1))),
+            "quality": text_of("farshore-quality"),
+            "triangles": int(number("farshore-triangles")),
         }
-        for name in ("height_error", "fov", "hour", "mouse_sensitivity", "haze_distance", "tile_memory"):
-            values[name] = ConfigVariableDouble(f"farshore-{name.replace('_', '-')}", 0.0).value
-        return cls(**values | {name: value for name, value in overrides.items() if value is not None})
+        values |= {field: number(f"farshore-{field.replace('_', '-')}") for field in _DECIMAL_SETTINGS}
+        values |= {field: value for field, value in overrides.items() if value is not None}
+        return cls(**values)
 
     def __post_init__(self) -> None:
-        rules = {
-            f"quality must be auto, {', '.join(QUALITIES)}": self.quality in (*QUALITIES, "auto"),
-            f"triangles must be 0, or {LEAST_TRIANGLES} to {MOST_TRIANGLES}": (
-                self.triangles == 0 or LEAST_TRIANGLES <= self.triangles <= MOST_TRIANGLES
-            ),
-            "height-error must be 0 or more": self.height_error >= 0,
-            "fov must be 1 to 150": 1 <= self.fov <= 150,
-            "tile-memory must be 0, or at least 32": self.tile_memory == 0 or self.tile_memory >= 32,
-            "haze-distance must be above 0": self.haze_distance > 0,
-        }
-        for rule, holds in rules.items():
-            if not holds:
-                raise FarshoreError(f"{DATA / 'config.prc'}: farshore-{rule}.")
+        _require(self.quality in (*QUALITIES, "auto"), f"quality must be auto, {', '.join(QUALITIES)}")
+        _require(
+            self.triangles == 0 or LEAST_TRIANGLES <= self.triangles <= MOST_TRIANGLES,
+            f"triangles must be 0, or {LEAST_TRIANGLES} to {MOST_TRIANGLES}",
+        )
+        _require(self.height_error >= 0, "height-error must be 0 or more")
+        _require(1 <= self.fov <= _MAX_FOV, f"fov must be 1 to {_MAX_FOV}")
+        _require(
+            self.tile_memory == 0 or self.tile_memory >= _MIN_TILE_MEGABYTES,
+            f"tile-memory must be 0, or at least {_MIN_TILE_MEGABYTES}",
+        )
+        _require(self.haze_distance > 0, "haze-distance must be above 0")
 
     def quality_on(self, software: bool) -> Quality:
-        quality = QUALITIES[("low" if software else "high") if self.quality == "auto" else self.quality]
-        quality = quality._replace(
-            triangles=self.triangles or quality.triangles,
-            height_error=self.height_error or quality.height_error,
-            tile_megabytes=self.tile_memory or quality.tile_megabytes,
+        """Return the budgets to draw with, on a software renderer or on a graphics card."""
+        automatic = "low" if software else "high"
+        preset = QUALITIES[automatic if self.quality == "auto" else self.quality]
+        quality = preset._replace(
+            triangles=self.triangles or preset.triangles,
+            height_error=self.height_error or preset.height_error,
+            tile_megabytes=self.tile_memory or preset.tile_megabytes,
         )
         # Software pays dearly for filtering and for hidden triangles; a card draws those sooner than we find them.
         return quality._replace(anisotropy=1, skips_hidden=True) if software else quality
+
+
+def _engine_variable(name: str) -> str:
+    """Return the text of one of the engine's variables. Farshore's own have to be declared first."""
+    variable = ConfigVariableString(name, "") if name.startswith("farshore-") else ConfigVariable(name)
+    return variable.get_string_value()
+
+
+def _require(holds: bool, rule: str) -> None:
+    if not holds:
+        raise FarshoreError(f"{_CONFIG_FILE}: farshore-{rule}.")

@@ -14,9 +14,14 @@ from farshore.scene.offscreen import OffscreenRenderer, workload
 from farshore.scene.settings import Settings
 from farshore.world.world import World
 
+_PNG_COMPRESSION = 3  # Out of 9. Higher levels take far longer, and save little on a picture of land.
+
 
 def save_shot(world: World, settings: Settings, pose: Pose, picture: Path, depth: Path | None) -> dict[str, Any]:
-    """Returns the object that `shot --json` prints."""
+    """Save the view from a pose as a PNG, and with `depth` each pixel's distance as a .npy file.
+
+    Both files are written, or neither. Return the object that `shot --json` prints.
+    """
     with OffscreenRenderer(world, settings) as renderer:
         renderer.aim(pose)
         writers = {picture: _png_writer(renderer)}
@@ -34,6 +39,7 @@ def save_shot(world: World, settings: Settings, pose: Pose, picture: Path, depth
 
 
 def save_gallery(world: World, settings: Settings, poses: Mapping[Path, Pose]) -> None:
+    """Save the view from each pose as a PNG at its path. The world is loaded once for all of them."""
     with OffscreenRenderer(world, settings) as renderer:
         for path, pose in poses.items():
             renderer.aim(pose)
@@ -41,12 +47,14 @@ def save_gallery(world: World, settings: Settings, poses: Mapping[Path, Pose]) -
 
 
 def _png_writer(renderer: OffscreenRenderer) -> Writer:
-    """Takes the picture now."""
-    return partial(Image.fromarray(renderer.picture()).save, format="PNG", compress_level=3)
+    """Draw the picture now, and return a function that writes it to a file later."""
+    picture = Image.fromarray(renderer.picture())
+    return partial(picture.save, format="PNG", compress_level=_PNG_COMPRESSION)
 
 
 def _write_distances(renderer: OffscreenRenderer, file: BinaryIO) -> None:
     # np.save writes past Python's file object, and does not say why a write failed.
     distances = renderer.distances()
-    np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(distances))
+    header = np.lib.format.header_data_from_array_1_0(distances)
+    np.lib.format.write_array_header_1_0(file, header)
     file.write(distances.data)

@@ -1,55 +1,92 @@
-"""The sky and the open sea: whatever no ground covers."""
+"""The sky and the open sea, which fill every pixel that no ground covers."""
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 from panda3d.core import DepthTestAttrib, GeomNode, NodePath, OmniBoundingVolume
 
-from farshore.geometry.frustum import Frustum
+from farshore.common.arrays import Floats
 from farshore.geometry.pose import Pose
-from farshore.scene.cameras import NEAR_PASS
+from farshore.scene.cameras import NEAR_PASS, ScreenRays
 from farshore.scene.geoms import float_columns, make_geom, vertex_format
 from farshore.scene.settings import View
 from farshore.scene.shading import Uniforms, shader
 
-_CLOUD_REPEAT = 36_000.0  # metres, as in sky.frag.glsl
-_WIND = 14.0  # metres a second
+_CLOUD_REPEAT = 36_000.0  # Metres after which the clouds' texture repeats, as in sky.frag.glsl.
+_WIND_SPEED = 14.0  # Metres a second, from the west.
+
+# Corners on the screen, which runs from -1 to 1. The vertex shader moves a y of exactly 0 onto a level horizon.
+_ABOVE_HORIZON = np.array([[-1, 0], [1, 0], [1, 1], [-1, 1]])
+_BELOW_HORIZON = np.array([[-1, -1], [1, -1], [1, 0], [-1, 0]])
+_NOT_QUITE_ZERO = 1e-9  # A y that the shader leaves where it is.
+_SCREEN_RADIUS = 1.5  # A little more than the distance from the screen's middle to its corners.
+_QUAD_TRIANGLES = np.array([[0, 1, 2], [0, 2, 3]])
 
 
 class Sky:
+    """Two quads that meet at the horizon, so that each pixel runs only the sky's shader or only the sea's."""
+
     def __init__(self, parent: NodePath[Any]) -> None:
         self.node = parent.attach_new_node("sky")
-        self._halves = {"sky": self._band(0.0, 1.0), "sea": self._band(-1.0, 0.0)}
+        self._above = self.node.attach_new_node(GeomNode("above the horizon"))
+        self._below = self.node.attach_new_node(GeomNode("below the horizon"))
+        self._is_tilted = False
+        self._set_quads(_ABOVE_HORIZON, _BELOW_HORIZON)
         self.node.node().set_bounds(OmniBoundingVolume())
         self.node.node().final = True
         self.node.hide(NEAR_PASS)
-        self.node.set_bin("fixed", 0)  # last, so that only uncovered pixels are shaded
+        self.node.set_bin("fixed", 0)  # After the ground, so that only uncovered pixels are shaded.
         self.node.set_attrib(DepthTestAttrib.make(DepthTestAttrib.M_less_equal))
         self.node.set_depth_write(False)
         self._uniforms = Uniforms(self.node)
 
     def set_view(self, view: View, night: bool, miniature: bool, submerged: bool) -> None:
-        for name, half in self._halves.items():
-            fragment = "sky_debug" if view is not View.PLAIN else "table" if miniature and name == "sea" else name
-            features = ("night",) * (night and fragment == "sky") + ("submerged",) * submerged
-            half.set_shader(shader("sky", fragment, features=features))
+        """Choose the shaders. In the miniature view, a table takes the place of the sea."""
+        water_features = ["submerged"] if submerged else []
+        night_features = ["night"] if night else []
+        if view is View.PLAIN:
+            above = shader("sky", "sky", features=night_features + water_features)
+            below = shader("sky", "table" if miniature else "sea", features=water_features)
+        else:
+            above = below = shader("sky", "sky_debug", features=water_features)
+        self._above.set_shader(above)
+        self._below.set_shader(below)
 
-    def follow(self, pose: Pose, frustum: Frustum, cloud_base: float, seconds: float) -> None:
+    def follow(self, pose: Pose, rays: ScreenRays, is_rolled: bool, cloud_base: float, seconds: float) -> None:
+        """Get ready for a frame. `cloud_base` is the clouds' height in metres, and `seconds` moves them."""
+        cloud_u = (pose.x - _WIND_SPEED * seconds) / _CLOUD_REPEAT % 1
+        cloud_v = pose.y / _CLOUD_REPEAT % 1
         self._uniforms.set(
-            cloud_place=(
-                (pose.x - _WIND * seconds) / _CLOUD_REPEAT % 1,
-                pose.y / _CLOUD_REPEAT % 1,
-                cloud_base - pose.z,
-            ),
-            to_middle=frustum.forward.tolist(),
-            to_right=(frustum.right * frustum.half_width).tolist(),
-            to_top=(frustum.up * frustum.half_height).tolist(),
+            cloud_place=(cloud_u, cloud_v, cloud_base - pose.z),
+            to_middle=rays.to_middle.tolist(),
+            to_right=rays.to_right.tolist(),
+            to_top=rays.to_top.tolist(),
         )
+        if is_rolled:
+            self._set_quads(_tilted(_ABOVE_HORIZON, rays), _tilted(_BELOW_HORIZON, rays))
+        elif self._is_tilted:
+            self._set_quads(_ABOVE_HORIZON, _BELOW_HORIZON)
+        self._is_tilted = is_rolled
 
-    def _band(self, bottom: float, top: float) -> NodePath[GeomNode]:
-        corners = np.array([[-1, bottom], [1, bottom], [1, top], [-1, top]])
-        geoms = GeomNode("band")
-        geoms.add_geom(make_geom(vertex_format(float_columns(vertex=2)), corners, np.array([[0, 1, 2], [0, 2, 3]])))
-        return self.node.attach_new_node(geoms)
+    def _set_quads(self, above: Floats, below: Floats) -> None:
+        layout = vertex_format(float_columns(vertex=2))
+        for half, corners in ((self._above, above), (self._below, below)):
+            half.node().remove_all_geoms()
+            half.node().add_geom(make_geom(layout, corners, _QUAD_TRIANGLES))
+
+
+def _tilted(corners: Floats, rays: ScreenRays) -> Floats:
+    """Return the (4, 2) corners of a quad, turned and stretched to cover its side of a horizon that is not level."""
+    # The rays rise fastest along this direction on the screen, so the horizon lies across it.
+    angle = math.atan2(rays.to_top[2], rays.to_right[2])
+    upward = np.array([math.cos(angle), math.sin(angle)])
+    along = np.array([upward[1], -upward[0]])
+    rise = max(math.hypot(rays.to_right[2], rays.to_top[2]), _NOT_QUITE_ZERO)
+    horizon = np.clip(-rays.to_middle[2] / rise, -_SCREEN_RADIUS, _SCREEN_RADIUS)
+
+    x, y = corners.T * _SCREEN_RADIUS
+    tilted = np.outer(x, along) + np.outer(np.where(y == 0, horizon, y), upward)
+    return np.where(np.abs(tilted) < _NOT_QUITE_ZERO, _NOT_QUITE_ZERO, tilted)
