@@ -17,7 +17,12 @@ def draw_frame(draw: Callable[[], object] | None = None) -> None:
     draw = draw or GraphicsEngine.get_global_ptr().render_frame
     with EngineLog() as log:
         draw()
-    if failures := failed_shaders(log.text):
+    check_shaders(log.text)
+    check_engine_log(log.text)
+
+
+def check_shaders(frame_log: str = "") -> None:
+    """Raise an error if the driver has refused any shader. `frame_log` has the last frame's messages, if known."""
+    if failures := failed_shaders(frame_log):
         variant, driver_log = failures.popitem()
         raise ShaderError(variant, driver_log)
-    check_engine_log(log.text)
