@@ -117,7 +117,7 @@ def test_they_do_at_20_km(host, mountains):
 
 
 @pytest.mark.parametrize(
-    "prc", ["framebuffer-multisample 1\nmultisamples 4", "gl-version 3 3", "textures-power-2 down"]
+    "prc", ["framebuffer-multisample 1\nmultisamples 4", "gl-version 3 3", "textures-power-2 none"]
 )
 def test_they_do_in_other_contexts_with_a_multisampled_land(hills, prc):
     with host_process(prc) as host:
@@ -415,3 +415,41 @@ def test_the_depth_shader_links_as_glsl_330(tmp_path):
         (tmp_path / name).write_text("#version 330\n" + (DATA / "shaders" / file).read_text())
     done = subprocess.run(["glslangValidator", "-l", "a.vert", "a.frag"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+def filter_the_scene(base, site):
+    from direct.filter.FilterManager import FilterManager
+
+    base.camera.set_pos_hpr(above(site, 380, 390, 30), (10, -20, 15))
+    with landscape(base, site) as land:
+        hiding(base, land, site, 70)
+        base.camera.set_r(-60)
+        filters = FilterManager(base.win, base.cam)
+        texture = Texture()
+        quad = filters.renderSceneInto(colortex=texture)
+        quad.set_color(1, 1, 1, 1)
+        quad.set_texture(texture)
+        filtered = hiding(base, land, site, 70)
+        base.camera.set_h(60)
+        filters.cleanup()
+        return filtered, hiding(base, land, site, 70)
+
+
+def test_it_passes_through_a_filter_that_comes_and_goes(hills):
+    with host_process("textures-power-2 none") as host:  # Or the filter's own quad would show its padding.
+        for result in host(filter_the_scene, hills):
+            result.check()
+
+
+def outlive_the_host(base, site):
+    with landscape(base, site) as land:
+        land.light(base.render)
+        land.add_collider(base.camera)
+        picture(base)
+        base.destroy()
+    return [thread.name for thread in threading.enumerate() if thread.name.startswith("loader")]
+
+
+def test_it_can_be_destroyed_after_its_host(plain):
+    with host_process() as host:
+        assert host(outlive_the_host, plain) == []

@@ -34,9 +34,11 @@ class HostView(NamedTuple):
 
 def host_region(base: ShowBase) -> DisplayRegion:
     """Return the display region that the host's camera draws in. A post-processing filter moves it to a buffer."""
-    if base.win is None or base.camNode is None or base.camNode.get_num_display_regions() == 0:
-        raise FarshoreError("A Landscape needs a ShowBase with a window, on screen or off, that base.cam draws in.")
-    return base.camNode.get_display_region(0)
+    regions = base.camNode.display_regions if base.camNode is not None else ()
+    for region in regions:
+        if region.window is not None and region.window.is_valid():  # A removed buffer's region may linger.
+            return region
+    raise FarshoreError("A Landscape needs a ShowBase with an open window, on screen or off, that base.cam draws in.")
 
 
 def check_host(base: ShowBase) -> None:

@@ -53,6 +53,7 @@ class Compositor:
         if _pixel_size(host_region) != tuple(self.buffer.get_size()):
             self._remove_buffer()
             self.buffer = self._make_buffer()
+        self.buffer.sort = self._host_output.sort - _SORT_LEAD
 
     def show(self, drawn_size: tuple[int, int]) -> None:
         """Stretch this many pixels, from the buffer's bottom left corner, over the host's region."""
@@ -85,7 +86,6 @@ class Compositor:
     def _make_buffer(self) -> GraphicsOutput:
         size = _pixel_size(self._host_region)
         buffer = make_buffer(size, multisamples=self._multisamples, host=self._host_output.get_host())
-        buffer.sort = self._host_output.sort - _SORT_LEAD
         buffer.add_render_texture(self._picture, GraphicsOutput.RTM_bind_or_copy)
         if self._depth is not None:
             buffer.add_render_texture(self._depth, GraphicsOutput.RTM_bind_or_copy, GraphicsOutput.RTP_depth)
