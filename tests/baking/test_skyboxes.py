@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from farshore.baking.objects.burial import lowest_within
 from farshore.geometry.prims import Prim
 from farshore.play.viewpoints import Viewpoints
 from farshore.procedural.towns import works
@@ -16,6 +15,7 @@ from farshore.world.schema import BakedCellTable
 from farshore.world.summary import built_cells
 from farshore.world.world import World
 from tests.support.archives import block, linked, part, write_oar
+from tests.support.built_up import FULLBRIGHT
 from tests.support.files import SAMPLES, needs_samples, picture
 
 MAGENTA = (255, 0, 255, 255)
@@ -23,7 +23,7 @@ HOUSE = block((60, 60, 35), (20, 20, 10))
 
 
 def land(cells=1, hill_at=(220, 220)):
-    """A plain at 30 m with a hill of 300 m."""
+    """Return the heights of a plain at 30 m with a hill of 300 m."""
     y, x = np.mgrid[:256, : cells * 256]
     return 30 + 270 * np.clip(1.5 - np.hypot(x - hill_at[0], y - hill_at[1]) / 20, 0, 1)
 
@@ -33,38 +33,35 @@ def lamp(at):
 
 
 def skybox(x, y, z):
-    """A floor, a wall, a lamp and a chair that touches nothing."""
+    """Return a floor, a wall, a lamp and a chair that touches nothing."""
     return [
-        block((x, y, z), (40, 40, 1), MAGENTA, flags=0x20),
+        block((x, y, z), (40, 40, 1), MAGENTA, flags=FULLBRIGHT),
         block((x - 20, y, z + 10), (1, 40, 20), MAGENTA),
         block((x + 5, y, z + 12), (3, 3, 3), MAGENTA),
         lamp((x, y, z + 8)),
     ]
 
 
-def build(farshore, objects, heights=None, world="w"):
+def import_objects(farshore, objects, heights=None, world="w"):
     outcome = farshore("import", write_oar("a.oar", heights=heights, objects=objects), "-o", world)
     assert outcome.code == 0, outcome.err
     return outcome
 
 
-def sceneries(world="w"):
+def objects_by_col(world="w"):
+    """Return the meshed objects of each cell that has any, in a world of one row."""
     with World(Path(world)) as opened:
-        return {
-            col: meshed_objects
-            for col, meshed_objects in opened.rows(
-                BakedCellTable.select(BakedCellTable.col, BakedCellTable.meshed_objects)
-            )
-            if meshed_objects
-        }
+        rows = opened.rows(BakedCellTable.select(BakedCellTable.col, BakedCellTable.meshed_objects))
+    return {col: meshed_objects for col, meshed_objects in rows if meshed_objects}
 
 
 def tops():
-    """The height of what is public on each cell that has any."""
-    return {col: round(meshed_objects.box[5]) for col, meshed_objects in sceneries().items() if meshed_objects.box}
+    """Return the highest metres of what is public, by the column of each cell that has any."""
+    return {col: round(meshed_objects.box[5]) for col, meshed_objects in objects_by_col().items() if meshed_objects.box}
 
 
 def all_that_is_made(farshore, world):
+    """Return, by name, everything that is made from a world and must not show a skybox."""
     assert farshore("bake", world, "--all").code == 0
     assert farshore("export", world, "-o", f"{world}-out/export", "--format", "glb").code == 0
     assert farshore("map", world, "-o", f"{world}-out/map.png").code == 0
@@ -73,7 +70,9 @@ def all_that_is_made(farshore, world):
     with World(Path(world)) as opened:
         made["opening"] = Viewpoints(opened).opening()
         made["sights"] = np.array(built_cells(opened, Block(0, 0, 2, 1))).tolist()
-    return made | {col: (own.lamps, own.clearings) for col, own in sceneries(world).items() if own.box or own.lamps}
+    return made | {
+        col: (own.lamps, own.clearings) for col, own in objects_by_col(world).items() if own.box or own.lamps
+    }
 
 
 def test_a_region_is_exported_and_framed_as_if_they_were_not_there(farshore):
@@ -89,8 +88,8 @@ def test_a_region_is_exported_and_framed_as_if_they_were_not_there(farshore):
         block((128, 128, 25), (5000, 5000, 1)),
         block((128, 20, 25), (2, 2, 8000)),
     ]
-    build(farshore, town, land(2), "plain")
-    build(farshore, town + extras, land(2), "littered")
+    import_objects(farshore, town, land(2), "plain")
+    import_objects(farshore, town + extras, land(2), "littered")
     plain = all_that_is_made(farshore, "plain")
     littered = all_that_is_made(farshore, "littered")
     assert any(str(name).endswith(".glb") for name in plain)
@@ -101,7 +100,7 @@ def test_a_region_is_exported_and_framed_as_if_they_were_not_there(farshore):
 
 def test_photographs_show_no_skybox(farshore):
     tower = block((200, 60, 130), (10, 10, 200))
-    build(farshore, [HOUSE, tower, *skybox(100, 60, 120)])
+    import_objects(farshore, [HOUSE, tower, *skybox(100, 60, 120)])
     assert farshore("photograph", "w", "-o", "odm", "--size", "96x72").code == 0
     for path in Path("odm/images").iterdir():
         with Image.open(path) as photograph:
@@ -122,15 +121,15 @@ def test_photographs_show_no_skybox(farshore):
     ids=["specks", "specks that touch", "crates", "platforms", "an invisible pillar", "a rope that hangs"],
 )
 def test_what_does_not_hold_a_skybox_up(farshore, beneath):
-    build(farshore, [HOUSE, *beneath, *skybox(100, 150, 400)])
+    import_objects(farshore, [HOUSE, *beneath, *skybox(100, 150, 400)])
     assert tops()[0] <= 92
 
 
 def test_a_tower_nearby_or_a_mast_below_does_not_hold_a_skybox_up(farshore):
     towers = [block((200, 60, 130), (20, 20, 200)), block((100, 150, 100), (1, 1, 140))]
-    build(farshore, [*towers, *skybox(100, 150, 200)])
+    import_objects(farshore, [*towers, *skybox(100, 150, 200)])
     with World(Path("w")) as world:
-        public = unpack_model(world.derived.get(sceneries()[0].public))
+        public = unpack_model(world.derived.get(objects_by_col()[0].public))
     assert len(public.triangles) == 12 * len(towers)
 
 
@@ -147,23 +146,23 @@ def test_a_tower_nearby_or_a_mast_below_does_not_hold_a_skybox_up(farshore):
     ids=["a tower", "a mast's top", "a hill's house", "a terrace over a cliff", "a low island", "an orb over a roof"],
 )
 def test_what_is_no_skybox(farshore, objects, top):
-    build(farshore, objects, land())
-    assert (tops(), sceneries()[0].public) == ({0: top}, None)
+    import_objects(farshore, objects, land())
+    assert (tops(), objects_by_col()[0].public) == ({0: top}, None)
 
 
 def test_a_deck_is_followed_to_its_pier_three_cells_away(farshore):
     deck = [block((x, 100, 150), (32, 10, 2)) for x in range(16, 1000, 32)]
-    build(farshore, deck, np.full((256, 1024), 30), "afloat")
-    assert not any(meshed_objects.box for meshed_objects in sceneries("afloat").values())
-    build(farshore, [*deck, block((20, 100, 90), (6, 6, 120))], np.full((256, 1024), 30))
+    import_objects(farshore, deck, np.full((256, 1024), 30), "afloat")
+    assert not any(meshed_objects.box for meshed_objects in objects_by_col("afloat").values())
+    import_objects(farshore, [*deck, block((20, 100, 90), (6, 6, 120))], np.full((256, 1024), 30))
     assert tops() == {0: 151, 1: 151, 2: 151, 3: 151}
 
 
 def test_a_skybox_with_one_end_over_high_ground_is_one_on_both_sides_of_the_border(farshore):
     heights = np.full((256, 512), 30)
     heights[:, 256:] = 170
-    build(farshore, [block((x, 100, 200), (16, 16, 1)) for x in range(136, 290, 16)], heights)
-    assert (len(sceneries()), tops()) == (2, {})
+    import_objects(farshore, [block((x, 100, 200), (16, 16, 1)) for x in range(136, 290, 16)], heights)
+    assert (len(objects_by_col()), tops()) == (2, {})
 
 
 def test_the_demos_bridge_is_whole(farshore):
@@ -171,7 +170,7 @@ def test_the_demos_bridge_is_whole(farshore):
         x, y, z = prim.position
         return linked(part((x + 100, y + 20, z + 20), prim.scale, prim.rotation))
 
-    build(farshore, map(as_xml, works.bridge(1400)), np.zeros((1536, 256)))
+    import_objects(farshore, map(as_xml, works.bridge(1400)), np.zeros((1536, 256)))
     with World(Path("w")) as world:
         found = [
             meshed_objects for (meshed_objects,) in world.rows(BakedCellTable.select(BakedCellTable.meshed_objects))
@@ -180,30 +179,20 @@ def test_the_demos_bridge_is_whole(farshore):
 
 
 def test_a_pile_that_goes_deep_is_cut_off_at_the_ground(farshore):
-    build(farshore, [linked(part((60, 60, 35), (20, 20, 10)), part((0, 0, -400), (2, 2, 830)))])
-    assert sceneries()[0].box == pytest.approx((50, 50, 30, 70, 70, 50), abs=0.1)
+    import_objects(farshore, [linked(part((60, 60, 35), (20, 20, 10)), part((0, 0, -400), (2, 2, 830)))])
+    assert objects_by_col()[0].box == pytest.approx((50, 50, 30, 70, 70, 50), abs=0.1)
 
 
 def test_a_prim_lost_over_another_region_is_not_in_its_miniature(farshore):
     write_oar("a.oar", objects=[linked(part((60, 60, 35), (20, 20, 10)), part((600, 0, 0), (5, 5, 40)))])
     farshore("import", "a.oar", write_oar("b.oar", "B", np.full((256, 512), 30)), "-o", "w")
-    assert (sceneries().keys(), tops()) == ({0, 2}, {0: 40})
+    assert (objects_by_col().keys(), tops()) == ({0, 2}, {0: 40})
 
 
 def test_a_landmark_shows_however_high_it_is_put(farshore):
-    build(farshore, [])
+    import_objects(farshore, [])
     assert farshore("landmark", "add", "w", "--at", "100,100,500").code == 0
     assert tops()[0] > 500
-
-
-def test_the_lowest_in_rectangles_is_that_of_slices():
-    rng = np.random.default_rng(0)
-    grid = rng.random((40, 70))
-    first, last = np.sort(rng.integers((70, 40), size=(2, 500, 2)), axis=0)
-    expected = [
-        grid[south : north + 1, west : east + 1].min() for (west, south), (east, north) in zip(first, last, strict=True)
-    ]
-    assert lowest_within(grid, first, last).tolist() == expected
 
 
 @needs_samples

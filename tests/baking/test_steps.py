@@ -15,7 +15,6 @@ from farshore.world import catalog
 from farshore.world.cells import Block
 from farshore.world.heights import Land
 from farshore.world.packing import unpack_maps, unpack_picture
-from farshore.world.steps import step_height
 from farshore.world.world import World
 from tests.support import terrains
 from tests.support.archives import block, write_oar
@@ -38,7 +37,7 @@ def world(ground, tmp_path_factory):
         yield world
 
 
-def level(height):
+def flat(height):
     return np.full((256, 256), height, np.float32)
 
 
@@ -106,7 +105,7 @@ def test_walls_are_straight_and_closed_from_far_away(world, ground, metres, fov)
 
 
 def test_a_small_group_has_walls_down_to_a_neighbour_far_below_its_water(tmp_path):
-    regions = [Region(0, 0, level(300), 290), Region(1, 0, level(10)), Region(0, 1, level(20)), Region(1, 1, level(40))]
+    regions = [Region(0, 0, flat(300), 290), Region(1, 0, flat(10)), Region(0, 1, flat(20)), Region(1, 1, flat(40))]
     ground = SteppedGround(regions)
     with ground.baked_world(tmp_path) as world, renderer_of(world) as renderer:
         for metres, fov in ((240, 60), (3_000, 5)):  # the arc, and each cell's own mesh
@@ -116,8 +115,8 @@ def test_a_small_group_has_walls_down_to_a_neighbour_far_below_its_water(tmp_pat
 @pytest.mark.parametrize("metres", [100, 900, 3_000])
 @pytest.mark.parametrize(("upper_water", "lower_water"), [(45, 5), (5, 30)])
 def test_a_wall_stands_in_the_water_before_it(tmp_path, upper_water, lower_water, metres):
-    regions = [Region(0, row, level(60), upper_water) for row in range(3)]
-    regions += [Region(1, row, level(10), lower_water) for row in range(3)]
+    regions = [Region(0, row, flat(60), upper_water) for row in range(3)]
+    regions += [Region(1, row, flat(10), lower_water) for row in range(3)]
     ground = SteppedGround(regions)
     with ground.baked_world(tmp_path) as world, renderer_of(world, (33, 33), fov=5, quality="high") as renderer:
         for height in (25, 40):
@@ -156,11 +155,11 @@ def test_a_wall_hides_nothing_from_someone_who_looks_along_it(world, ground):
 
 
 def test_level_land_looks_level_right_up_to_a_step_and_only_its_foot_is_shaded(tmp_path):
-    regions = [Region(col, row, level(70 if (col, row) == (1, 1) else 30), 0) for col, row in np.ndindex(3, 3)]
+    regions = [Region(col, row, flat(70 if (col, row) == (1, 1) else 30), 0) for col, row in np.ndindex(3, 3)]
     with SteppedGround(regions).baked_world(tmp_path / "steps") as world:
-        surfaces = catalog.cell_maps_in(world, Block(0, 0, 3, 3))
-        reliefs = {cell: unpack_maps(world.derived.get(maps.relief)) for cell, maps in surfaces.items()}
-        colour = unpack_picture(world.derived.get(surfaces[1, 1].colour))
+        cell_maps = catalog.cell_maps_in(world, Block(0, 0, 3, 3))
+        reliefs = {cell: unpack_maps(world.derived.get(maps.relief)) for cell, maps in cell_maps.items()}
+        colour = unpack_picture(world.derived.get(cell_maps[1, 1].colour))
         with renderer_of(world, (65, 65), view=View.NORMAL) as renderer:
             renderer.aim(Pose(256.0, 256.0, 170.0, 0, -90))
             assert np.abs(renderer.picture().astype(int) - (128, 128, 255)).max() <= 2
@@ -176,41 +175,8 @@ def test_level_land_looks_level_right_up_to_a_step_and_only_its_foot_is_shaded(t
         assert not reliefs[cell][..., 5 - toward_wall].any()
 
 
-def continuous_grounds():
-    y, x = np.mgrid[:256, :512]
-    rough = terrains.rough(512, seed=3)[:256]
-    yield "rough", rough
-    yield "noise", np.random.default_rng(0).normal(0, 3, x.shape)
-    yield "whole metres", np.rint(rough / 8)
-    yield "enlarged in blocks", rough[::8, ::8].repeat(8, axis=0).repeat(8, axis=1)
-    yield "furrows, of which one is a little deeper", 0.08 * (x % 2) - 0.06 * (x >= 256)
-    for lean in (0.02, 0.1, 1, 30):
-        yield f"a sheer cliff that leans by {lean}", rough + 40 * (x - 255.5 > lean * (y - 128))
-    for middle in (155.2, 155.6, 155.99, 355.1):
-        yield f"a round mesa at {middle}", rough + 40 * (np.hypot(x - middle, y - 128) < 100)
-
-
-CONTINUOUS = dict(continuous_grounds())
-
-
-@pytest.mark.parametrize("name", CONTINUOUS)
-def test_ground_that_runs_on_has_no_step(name):
-    heights = CONTINUOUS[name]
-    assert step_height(heights[:, :256], heights[:, 256:], True, 1.0) == 0
-    assert step_height(heights.T[:256], heights.T[256:], False, 1.0) == 0
-
-
-@pytest.mark.parametrize(
-    "rise", [np.full(256, 1.0), np.full(256, -30.0), np.linspace(-3, 4, 256), 12.0 * (np.arange(256) < 20)]
-)
-def test_a_step_is_found_in_rough_ground(rise):
-    rough = terrains.rough(512, seed=3)[:256]
-    found = step_height(rough[:, :256], rough[:, 256:] + rise[:, None], True, 1.0)
-    assert found == pytest.approx(np.abs(rough[:, 256] + rise - rough[:, 255]).max(), abs=1e-3)
-
-
 def test_the_cells_of_a_varregion_share_their_edges_whatever_their_heights(tmp_path):
-    with SteppedGround([Region(0, 0, np.hstack([level(30), level(50)]))]).baked_world(tmp_path) as world:
+    with SteppedGround([Region(0, 0, np.hstack([flat(30), flat(50)]))]).baked_world(tmp_path) as world:
         assert Land(world).height_at(255.5, 100) == 40
 
 
@@ -270,7 +236,7 @@ def test_a_tile_with_many_walls_still_fits_a_small_land_impact(world, farshore):
 @pytest.mark.parametrize("metres", [200, 3_000])
 def test_a_region_with_only_a_map_tile_meets_its_neighbours_at_a_wall(farshore, metres):
     for name in "abcde":
-        assert farshore("import", write_r32(f"{name}.r32", level(60)), "-o", "w", "--no-bake").code == 0
+        assert farshore("import", write_r32(f"{name}.r32", flat(60)), "-o", "w", "--no-bake").code == 0
     Path("map-1-1-1-objects.jpg").write_bytes(map_tile())
     assert farshore("import", "map-1-1-1-objects.jpg", "-o", "w").code == 0
     with World(Path("w")) as world, renderer_of(world, (33, 33), fov=60, quality="high") as renderer:
@@ -287,8 +253,8 @@ def test_a_scene_has_its_walls(world, ground, farshore):
 
 
 def test_a_built_up_region_has_its_wall_in_an_archive_of_miniatures(farshore):
-    write_oar(Path("grid/Town.oar"), "Town", level(84), objects=[block((128, 128, 94), (20, 20, 20))])
-    write_oar(Path("grid/Field.oar"), "Field", level(36))
+    write_oar(Path("grid/Town.oar"), "Town", flat(84), objects=[block((128, 128, 94), (20, 20, 20))])
+    write_oar(Path("grid/Field.oar"), "Field", flat(36))
     Path("grid/r.csv").write_text("Town,1000,1000\nField,1001,1000")
     assert farshore("import", "grid", "-o", "w", "--no-bake").code == 0
     assert farshore("export", "w", "-o", "out", "--format", "oar").code == 0

@@ -1,1 +1,1 @@
-"""A world into impostors: the jobs, the overflight, and how jobs are run."""
+"""The bake, which makes a world's derived assets from its source ones. Start reading at `baker.bake`."""

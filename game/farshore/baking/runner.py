@@ -1,52 +1,61 @@
-"""Runs jobs on every core, and remembers their results so that a bake is incremental and resumable."""
+"""The running of jobs. Their results are kept, so that a bake is incremental and can be resumed."""
 
 import hashlib
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
-from peewee import chunked
 
 from farshore.baking.cluster import cluster_executor
-from farshore.baking.jobs import BAKER_VERSION, Job, Stores
-from farshore.baking.workers import CORES, worker_pool
+from farshore.baking.job import Job, Result, Stores
 from farshore.common.errors import FarshoreError
 from farshore.common.progress import track
-from farshore.world import schema
+from farshore.common.workers import CORES, map_in_order, worker_pool
+from farshore.world.job_results import delete_job_results, read_job_results, save_job_results
 from farshore.world.world import World, derived_store, source_store
 
-_BATCH = 48  # in the weights of jobs; neighbours in one batch share decoded heights
-_WORTH_A_POOL = 200  # less work ends before the workers have started
+Name = TypeVar("Name")
+
+_BATCH_WEIGHT = 48  # A worker takes this much at a time. Neighbours in one batch share their decoded heights.
+_MIN_WEIGHT_FOR_A_POOL = 200  # Less work ends before the workers have started.
+_KEY_BYTES = 20  # With 160 bits of the hash, no two jobs will ever share a key.
 
 
 class WorkerOptions(NamedTuple):
-    """Who does the jobs."""
+    """Where the jobs of a bake run."""
 
-    processes: int | None = None  # None: one a core
-    scheduler: str | None = None  # a Dask cluster's address, in place of those
+    processes: int | None = None  # None means one for each core
+    scheduler: str | None = None  # the address of a Dask cluster, which is used in place of local processes
+
+
+class _PendingJob(NamedTuple):
+    key: bytes
+    version: int  # of the job's kind in the process that planned it
+    job: Job[Any]
 
 
 class Runner:
+    """The runner of one bake's jobs, which skips each job whose result and assets the world already holds.
+
+    Use it in a `with` block, whose end stops the workers.
+    """
+
     def __init__(self, world: World, worker_options: WorkerOptions) -> None:
-        self._world, self._scheduler = world, worker_options.scheduler
+        self.built = 0  # how many jobs it has run
+        self._world = world
+        self._scheduler = worker_options.scheduler
         self._processes = worker_options.processes or CORES
         self._pool: Executor | None = None
         self._closing = ExitStack()
-        self._remembered: dict[bytes, bytes] = dict(
-            world.rows(schema.JobTable.select(schema.JobTable.key, schema.JobTable.result))
-        )
-        self._stored = world.derived.names()
-        self._results: dict[bytes, Any] = {}
-        self.built = 0
-
-    @property
-    def reused(self) -> int:
-        return len(self._results) - self.built
+        self._earlier_results = read_job_results(world)
+        self._earlier_assets = world.derived.names()
+        self._results: dict[bytes, Any] = {}  # of each job that this bake has asked for, by its key
 
     def __enter__(self) -> "Runner":
         return self
@@ -54,55 +63,84 @@ class Runner:
     def __exit__(self, *_: object) -> None:
         self._closing.close()
 
-    def run(self, jobs: Iterable[Job[Any]], label: str) -> list[Any]:
-        """Each job's result, in order."""
-        keys, fresh = [], {}
+    @property
+    def reused(self) -> int:
+        """The number of results that it has taken from earlier bakes."""
+        return len(self._results) - self.built
+
+    def run(self, jobs: Iterable[Job[Result]], label: str) -> list[Result]:
+        """Return each job's result, in order. The progress bar shows `label`."""
+        keys = []
+        pending = {}
         for job in jobs:
-            keys.append(key := hashlib.sha256(msgspec.msgpack.encode((BAKER_VERSION, job))).digest()[:20])
+            key = _key_of(job)
+            keys.append(key)
             if not self._recall(key, job):
-                fresh[key] = job
-        batches: dict[int, list[bytes]] = {}
-        weight = 0
-        for key, job in fresh.items():
-            batches.setdefault(weight // _BATCH, []).append(key)
-            weight += job.weight
-        done = self._execute([[fresh[key] for key in batch] for batch in batches.values()], weight)
-        for results, batch in zip(track(done, label, len(batches)), batches.values(), strict=True):
-            self._results.update(zip(batch, results, strict=True))
-            rows = [(key, msgspec.msgpack.encode(self._results[key])) for key in batch]
-            self._world.put_rows([schema.JobTable.key, schema.JobTable.result], rows)
-        self.built += len(fresh)
+                pending[key] = _PendingJob(key, job.version, job)
+        self._build(list(pending.values()), label)
         return [self._results[key] for key in keys]
 
-    def forget_the_rest(self) -> int:
-        """Drop every result and derived asset that this bake did not ask for. Returns how many results."""
-        stale = [key for key in self._remembered if key not in self._results]
-        with self._world.index.atomic():
-            for keys in chunked(stale, 500):
-                self._world.run(schema.JobTable.delete().where(schema.JobTable.key.in_(keys)))
-        wanted = {asset for result in self._results.values() for asset in result.assets()}
-        self._world.derived.remove(self._stored - wanted)
-        return len(stale)
+    def run_named(self, jobs: Mapping[Name, Job[Result]], label: str) -> dict[Name, Result]:
+        """Return each job's result under the job's name, which may be a cell, a tile or anything else."""
+        return dict(zip(jobs, self.run(jobs.values(), label), strict=True))
+
+    def run_sets(self, job_sets: Iterable[Sequence[Job[Any] | None]], label: str) -> list[list[Any]]:
+        """Run sets of jobs, such as those of each cell, as one stage. Return each set's results, with None for None."""
+        is_job_by_set = []
+
+        def all_jobs() -> Iterator[Job[Any]]:
+            # The sets are read as they come, so that the jobs which need not run are never all in memory.
+            for job_set in job_sets:
+                is_job_by_set.append([job is not None for job in job_set])
+                yield from (job for job in job_set if job is not None)
+
+        results = iter(self.run(all_jobs(), label))
+        return [[next(results) if is_job else None for is_job in flags] for flags in is_job_by_set]
+
+    def remove_unused_results(self) -> int:
+        """Drop every result and derived asset that this bake did not ask for, and return the number of results."""
+        unused_keys = [key for key in self._earlier_results if key not in self._results]
+        delete_job_results(self._world, unused_keys)
+        used_assets = {asset for result in self._results.values() for asset in result.assets()}
+        self._world.derived.remove(self._earlier_assets - used_assets)
+        return len(unused_keys)
 
     def _recall(self, key: bytes, job: Job[Any]) -> bool:
-        if key not in self._results and key in self._remembered:
-            result: Any = msgspec.msgpack.decode(self._remembered[key], type=job.gives)
-            if self._stored.issuperset(result.assets()):
+        """Take the job's result from an earlier bake if none of its assets is lost. Return whether there is one."""
+        if key not in self._results and key in self._earlier_results:
+            result: Any = msgspec.msgpack.decode(self._earlier_results[key], type=job.result_type)
+            if self._earlier_assets.issuperset(result.assets()):
                 self._results[key] = result
         return key in self._results
 
-    def _execute(self, batches: Sequence[list[Job[Any]]], weight: int) -> Iterator[list[Any]]:
-        folder = self._world.folder.absolute()
-        work = partial(_run_batch, BAKER_VERSION, Stores(source_store(folder), derived_store(folder)))
-        # A context made here to draw in would be in the way of the game's window.
-        draws = any(job.draws for batch in batches for job in batch)
-        if self._pool is None and self._scheduler and batches:
-            self._pool = self._closing.enter_context(cluster_executor(self._scheduler, folder))
-        elif self._pool is None and (draws or (self._processes > 1 and weight >= _WORTH_A_POOL)):
+    def _build(self, pending: Sequence[_PendingJob], label: str) -> None:
+        """Run the jobs, and save the results of each batch as it ends."""
+        if not pending:
+            return
+        self._start_pool_if_needed([item.job for item in pending])
+        batches = _in_batches(pending)
+        for results in track(self._run_batches(batches), label, len(batches)):
+            self._results.update(results)
+            save_job_results(self._world, {key: msgspec.msgpack.encode(result) for key, result in results.items()})
+        self.built += len(pending)
+
+    def _start_pool_if_needed(self, jobs: Sequence[Job[Any]]) -> None:
+        if self._pool is not None:
+            return
+        # An OpenGL context made in this process would be in the way of the game's window.
+        draws = any(job.draws for job in jobs)
+        is_worth_a_pool = self._processes > 1 and sum(job.weight for job in jobs) >= _MIN_WEIGHT_FOR_A_POOL
+        if self._scheduler:
+            self._pool = self._closing.enter_context(cluster_executor(self._scheduler, self._world.folder.absolute()))
+        elif draws or is_worth_a_pool:
             self._pool = worker_pool(self._processes)
             self._closing.callback(self._pool.shutdown, cancel_futures=True)
+
+    def _run_batches(self, batches: Sequence[list[_PendingJob]]) -> Iterator[dict[bytes, Any]]:
+        folder = self._world.folder.absolute()
+        stores = Stores(source_store(folder), derived_store(folder))
         try:
-            yield from (self._pool.map if self._pool else map)(work, batches)
+            yield from map_in_order(partial(_run_batch, stores), batches, self._pool)
         except BrokenProcessPool as error:
             raise FarshoreError(
                 f"{self._world.folder}: a bake worker was killed, perhaps for memory. "
@@ -110,17 +148,35 @@ class Runner:
             ) from error
 
 
-def _run_batch(version: int, stores: Stores, jobs: list[Job[Any]]) -> list[Any]:
-    if version != BAKER_VERSION:
+def _key_of(job: Job[Any]) -> bytes:
+    """Return the hash of a job's kind, inputs and version."""
+    return hashlib.sha256(msgspec.msgpack.encode((job, job.version))).digest()[:_KEY_BYTES]
+
+
+def _in_batches(pending: Iterable[_PendingJob]) -> list[list[_PendingJob]]:
+    """Split the jobs, in order, into batches that each weigh about _BATCH_WEIGHT."""
+    batches = defaultdict(list)
+    weight_so_far = 0
+    for item in pending:
+        batches[weight_so_far // _BATCH_WEIGHT].append(item)
+        weight_so_far += item.job.weight
+    return list(batches.values())
+
+
+def _run_batch(stores: Stores, batch: list[_PendingJob]) -> dict[bytes, Any]:
+    """Run a batch in whichever process was given it, and return the results by their keys."""
+    if any(item.job.version != item.version for item in batch):
         raise FarshoreError("A worker has another version of Farshore. Install the same one on every machine.")
-    elsewhere = threading.current_thread() is not threading.main_thread()
-    return [
-        _drawing_thread().submit(job.run, stores).result() if job.draws and elsewhere else job.run(stores)
-        for job in jobs
-    ]
+    return {item.key: _run_job(stores, item.job) for item in batch}
+
+
+def _run_job(stores: Stores, job: Job[Result]) -> Result:
+    if job.draws and threading.current_thread() is not threading.main_thread():
+        return _drawing_thread().submit(job.run, stores).result()
+    return job.run(stores)
 
 
 @cache
 def _drawing_thread() -> Executor:
-    """An OpenGL context belongs to one thread, and a cluster's worker has several."""
+    """Return the one thread that draws. An OpenGL context belongs to a thread, and a cluster's worker has several."""
     return ThreadPoolExecutor(1)

@@ -4,8 +4,8 @@ import logging
 from enum import Enum, auto
 
 from farshore.baking.baker import bake
-from farshore.baking.jobs import BAKER_VERSION
 from farshore.baking.runner import WorkerOptions
+from farshore.baking.versions import bake_version
 from farshore.world.small_groups import has_small_group
 from farshore.world.world import UnwritableError, World
 
@@ -24,7 +24,7 @@ class BakeNeed(Enum):
 
 def is_stale(world: World) -> bool:
     """Return whether the world's sources, or the version of any kind of job, have changed since its last bake."""
-    return world.properties.baked != BAKER_VERSION
+    return world.properties.baked != bake_version()
 
 
 def ensure_baked(

@@ -1,31 +1,29 @@
-"""The steps between regions in a bake: where they are, and the walls that close them in each impostor."""
+"""Where the steps between a world's regions are, and how tall."""
 
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
-import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
-from farshore.baking.jobs import GroundMeshes, Job, Stores
+from farshore.baking.job import Job, Stores
 from farshore.baking.runner import Runner
+from farshore.baking.sources import BakeSources
 from farshore.terrain.tin import TOLERANCES
-from farshore.terrain.walls import with_walls
 from farshore.world.cells import CELL, SIDES, Block, Cell, Tile
-from farshore.world.ground_mesh import GroundMesh, pack_grades, unpack_grades
 from farshore.world.heights import AFLOAT, load_heights
-from farshore.world.records import CellRow, RegionRow
 from farshore.world.steps import Border, borders_after, step_height
 from farshore.world.store import AssetId
 
-MOST_STEPS = 512  # inside one tile; enough for every border among 16 x 16 cells
-_FOOTING = 1.0  # metres that a wall reaches under the ground before it, so that rounding opens no crack
+MAX_STEPS_IN_A_TILE = 512  # This is enough for every border among 16 x 16 cells.
+
+# For each of SIDES, the metres of the lowest ground beyond the steps there, or None if that side has no step.
+Feet = tuple[float | None, ...]
 
 
 class StepHeights(Struct, frozen=True):
-    """Metres at a cell's east and north borders; 0 where there is no step."""
+    """The metres of the steps at a cell's east and north borders, with 0 where there is none."""
 
     east: float
     north: float
@@ -35,102 +33,51 @@ class StepHeights(Struct, frozen=True):
 
 
 class FindSteps(Job[StepHeights], frozen=True):
-    gives: ClassVar[type] = StepHeights
+    """Compare a cell's heights with those of its neighbours to the east and north."""
+
+    version: ClassVar[int] = 1
+    result_type: ClassVar[type] = StepHeights
     own: AssetId
-    east: AssetId | None  # None: there is nothing to compare
+    east: AssetId | None  # None if there is nothing to compare
     north: AssetId | None
     spacing: float
 
     def run(self, stores: Stores) -> StepHeights:
-        def toward(neighbour: AssetId | None, runs_north: bool) -> float:
-            if neighbour is None:
-                return 0.0
-            before, after = (load_heights(stores.sources, asset) for asset in (self.own, neighbour))
-            return step_height(before, after, runs_north, self.spacing)
-
-        return StepHeights(toward(self.east, runs_north=True), toward(self.north, runs_north=False))
-
-
-class Walls(NamedTuple):
-    """Where one impostor needs walls."""
-
-    feet: tuple[float | None, ...]  # for each of SIDES, metres of the lowest ground beyond a step; None with no step
-    inside: bool = False  # whether steps lie within it
-
-    @property
-    def sides(self) -> tuple[bool, ...]:
-        return tuple(foot is not None for foot in self.feet)
-
-    @property
-    def are_needed(self) -> bool:
-        return self.inside or any(self.sides)
-
-
-class WalledShapes(Job[GroundMeshes], frozen=True):
-    """The same meshes with their walls, in a box that reaches down to the walls' feet."""
-
-    gives: ClassVar[type] = GroundMeshes
-    shapes: GroundMeshes
-    walls: Walls
-
-    def run(self, stores: Stores) -> GroundMeshes:
-        shapes = self.shapes
-        feet = (*self.walls.feet, shapes.low if self.walls.inside else None)
-        bottoms = [math.inf if foot is None else foot - _FOOTING for foot in feet]
-        low = min(shapes.low, *bottoms)
-        height = shapes.high - low or 1.0
-
-        def walled(asset: AssetId) -> AssetId:
-            grades = []
-            for mesh in unpack_grades(stores.derived.get(asset)):
-                metres = shapes.low + (mesh.vertices[:, 2] + 0.5).astype(float) * (shapes.high - shapes.low)
-                vertices = np.column_stack([mesh.vertices[:, :2], (metres - low) / height - 0.5])
-                unit_feet = [(bottom - low) / height - 0.5 for bottom in bottoms]
-                grades.append(with_walls(GroundMesh(vertices, mesh.triangles), unit_feet))
-            return stores.derived.put(pack_grades(grades))
-
-        return replace(
-            shapes,
-            low=low,
-            tile=walled(shapes.tile),
-            medium=shapes.medium and walled(shapes.medium),
-            sloped=shapes.sloped and walled(shapes.sloped),
+        return StepHeights(
+            east=self._step_to(stores, self.east, runs_north=True),
+            north=self._step_to(stores, self.north, runs_north=False),
         )
+
+    def _step_to(self, stores: Stores, neighbour: AssetId | None, runs_north: bool) -> float:
+        if neighbour is None:
+            return 0.0
+        before = load_heights(stores.sources, self.own)
+        after = load_heights(stores.sources, neighbour)
+        return step_height(before, after, runs_north, self.spacing)
 
 
 class Steps:
-    """All the steps of a world."""
+    """All the steps of a world. There are none until `find` has run."""
 
-    def __init__(
-        self, cell_rows: Mapping[Cell, CellRow], region_rows: Mapping[Cell, RegionRow], spacing: float
-    ) -> None:
-        self.heights: dict[Border, float] = {}  # metres, at the tallest
-        self._cell_rows = cell_rows
-        self._region_rows = region_rows
-        self._spacing = spacing
-        self._region_lows: dict[int, float] = {}
-        for cell, cell_row in cell_rows.items():
-            self._region_lows[cell_row.region] = min(
-                self._span(cell)[0], self._region_lows.get(cell_row.region, math.inf)
-            )
+    def __init__(self, sources: BakeSources) -> None:
+        self.heights: dict[Border, float] = {}  # the metres of each step, at its tallest
+        self._sources = sources
+        self._region_lows: dict[int, float] = defaultdict(lambda: math.inf)  # metres, by the region's id
+        for cell, cell_row in sources.cell_rows.items():
+            low, _ = self._height_range(cell)
+            self._region_lows[cell_row.region] = min(low, self._region_lows[cell_row.region])
 
     def find(self, runner: Runner, cells: Iterable[Cell]) -> None:
-        """Compare each cell with its east and north neighbours, in this order of cells."""
-        todo: dict[Cell, FindSteps] = {}
+        """Find the steps at the east and north borders of these cells."""
+        comparisons = {}
         for cell in cells:
-            own = self._cell_rows[cell]
-            compared: list[AssetId | None] = []
-            for border in borders_after(cell):
-                other = self._cell_rows.get(border.after)
-                compared.append(other.heights if other and other.region != own.region else None)
-                if other and not (own.heights and other.heights):
-                    self._note(border, self._widest_gap(border))
-            east, north = compared
-            if own.heights and (east or north):
-                todo[cell] = FindSteps(own.heights, east, north, self._spacing)
-        for cell, found in zip(todo, runner.run(todo.values(), "Comparing borders"), strict=True):
-            for border, height in zip(borders_after(cell), (found.east, found.north), strict=True):
-                self._note(border, height)
+            self._find_beside_flat_cells(cell)
+            if job := self._comparison_job(cell):
+                comparisons[cell] = job
+        for cell, found in runner.run_named(comparisons, "Comparing borders").items():
+            east_border, north_border = borders_after(cell)
+            self._add(east_border, found.east)
+            self._add(north_border, found.north)
 
     def inside_tiles(self, lod: int) -> dict[Tile, tuple[Border, ...]]:
         """Return the steps that each tile of this size is cut along, counted in cells from its corner.
@@ -138,50 +85,88 @@ class Steps:
         A step that is lower than the error of the tile's finest mesh is left as a slope.
         """
         span = 1 << lod
-        if span > CELL:  # a cell is then less than one square of the tile's grid
+        if span > CELL:  # A cell is then smaller than one square of the tile's grid.
             return {}
+        min_height = TOLERANCES[0] * span * self._sources.spacing
+        tallest_first = sorted(self.heights, key=lambda border: (-self.heights[border], border))
         found: dict[Tile, list[Border]] = defaultdict(list)
-        for border in sorted(self.heights, key=lambda border: (-self.heights[border], border)):
-            tile, other = (self._tile_of(cell, lod) for cell in border)
-            if tile == other and self.heights[border] > TOLERANCES[0] * span * self._spacing:
-                found[tile].append(Border(*((col - tile.col, row - tile.row) for col, row in border)))
-        return {tile: tuple(sorted(borders[:MOST_STEPS])) for tile, borders in found.items()}
+        for border in tallest_first:
+            tile = self._tile_over(border.before, lod)
+            if tile == self._tile_over(border.after, lod) and self.heights[border] > min_height:
+                found[tile].append(Border(_from_corner(border.before, tile), _from_corner(border.after, tile)))
+        return {tile: tuple(sorted(borders[:MAX_STEPS_IN_A_TILE])) for tile, borders in found.items()}
 
-    def feet_around(self, group: int, block: Block, lows_beside: Mapping[Cell, float] = {}) -> tuple[float | None, ...]:
-        """Return the `feet` of Walls for a block of cells.
+    def feet_around(self, group: int, block: Block, lows_beside: Mapping[Cell, float]) -> Feet:
+        """Return how far down the walls around a block of this group's cells must reach.
 
         A coarse mesh may dip to its lowest point anywhere, so a wall reaches the lowest of the whole region beyond it.
-        lows_beside: for any of SIDES, the lowest point of a larger mesh that stands there.
+        For any of SIDES, `lows_beside` may give the lowest metres of a still larger mesh that stands there.
         """
         feet = []
-        for dx, dy in SIDES:
-            col = block.col + (block.cols - 1) * (dx > 0)
-            row = block.row + (block.rows - 1) * (dy > 0)
-            rim = Block(col, row, 1 if dx else block.cols, 1 if dy else block.rows)
-            lows = [
-                self._region_lows[self._cell_rows[beyond].region]
-                for cell in rim.cells()
-                if Border.between(cell, beyond := (cell[0] + dx, cell[1] + dy)) in self.heights
-                and self._region_rows[cell].group == self._region_rows[beyond].group == group
-            ]
-            feet.append(min(*lows, lows_beside.get((dx, dy), math.inf)) if lows else None)
+        for side in SIDES:
+            lows = self._lows_beyond_steps(group, block, side)
+            feet.append(min(*lows, lows_beside.get(side, math.inf)) if lows else None)
         return tuple(feet)
 
-    def _note(self, border: Border, height: float) -> None:
+    def _lows_beyond_steps(self, group: int, block: Block, side: Cell) -> list[float]:
+        """Return the lowest metres of the region beyond each step on one side of a block."""
+        east, north = side
+        lows = []
+        for cell in _cells_along(block, side):
+            col, row = cell
+            beyond = col + east, row + north
+            is_step = Border.between(cell, beyond) in self.heights
+            if is_step and self._sources.group_at(cell) == self._sources.group_at(beyond) == group:
+                lows.append(self._region_lows[self._sources.cell_rows[beyond].region])
+        return lows
+
+    def _comparison_job(self, cell: Cell) -> FindSteps | None:
+        own = self._sources.cell_rows[cell].heights
+        east, north = (self._heights_in_another_region(border) for border in borders_after(cell))
+        return FindSteps(own, east, north, self._sources.spacing) if own and (east or north) else None
+
+    def _heights_in_another_region(self, border: Border) -> AssetId | None:
+        """Return the heights after a border, if it lies between two regions. The cells of one region always meet."""
+        before = self._sources.cell_rows[border.before]
+        after = self._sources.cell_rows.get(border.after)
+        return after.heights if after and after.region != before.region else None
+
+    def _find_beside_flat_cells(self, cell: Cell) -> None:
+        """Add the steps that need no job: a cell with no heights is flat, and meets only another at its level."""
+        own = self._sources.cell_rows[cell]
+        for border in borders_after(cell):
+            other = self._sources.cell_rows.get(border.after)
+            if other and not (own.heights and other.heights):
+                low, high = self._height_range(cell)
+                other_low, other_high = self._height_range(border.after)
+                self._add(border, max(high - other_low, other_high - low))
+
+    def _add(self, border: Border, height: float) -> None:
         if height:
             self.heights[border] = height
 
-    def _span(self, cell: Cell) -> tuple[float, float]:
+    def _height_range(self, cell: Cell) -> tuple[float, float]:
         """Return the lowest and highest metres of a cell as it is drawn."""
-        cell_row = self._cell_rows[cell]
+        cell_row = self._sources.cell_rows[cell]
         if cell_row.low is None or cell_row.high is None:
-            return (self._region_rows[cell].water + AFLOAT,) * 2
+            flat = self._sources.region_at(cell).water + AFLOAT
+            return flat, flat
         return cell_row.low, cell_row.high
 
-    def _widest_gap(self, border: Border) -> float:
-        """A cell with no heights is drawn level, and meets nothing but another at the same level."""
-        (low, high), (other_low, other_high) = map(self._span, border)
-        return max(high - other_low, other_high - low)
+    def _tile_over(self, cell: Cell, lod: int) -> Tile:
+        col, row = cell
+        span = 1 << lod
+        return Tile(self._sources.group_at(cell), lod, col - col % span, row - row % span)
 
-    def _tile_of(self, cell: Cell, lod: int) -> Tile:
-        return Tile(self._region_rows[cell].group or 0, lod, cell[0] >> lod << lod, cell[1] >> lod << lod)
+
+def _from_corner(cell: Cell, tile: Tile) -> Cell:
+    col, row = cell
+    return col - tile.col, row - tile.row
+
+
+def _cells_along(block: Block, side: Cell) -> Iterable[Cell]:
+    """Return the cells of a block that lie along one of its SIDES."""
+    east, north = side
+    col = block.col + block.cols - 1 if east > 0 else block.col
+    row = block.row + block.rows - 1 if north > 0 else block.row
+    return Block(col, row, cols=1 if east else block.cols, rows=1 if north else block.rows).cells()

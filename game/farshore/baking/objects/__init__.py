@@ -1,1 +1,1 @@
-"""Prims and their textures into models and baked textures."""
+"""The making of each cell's model from its prims. Start reading at `planning.mesh_objects`."""

@@ -1,20 +1,20 @@
-"""The jobs that make a cell's real objects ready to be drawn."""
+"""The job that makes a cell's model, which the level `full` draws and the overflight photographs."""
 
+from collections.abc import Iterable
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
-from farshore.baking.jobs import Job, Stores
+from farshore.baking.columns import LIGHT_HEIGHT
+from farshore.baking.job import Job, Stores
 from farshore.baking.objects.burial import unburied
-from farshore.baking.objects.meshing import BuiltModel, build_model
-from farshore.baking.objects.shares import ONE_CELL, LoadedPrims, Share, load_prims, overlaps, shape_fetcher, slots_of
-from farshore.baking.objects.textures import bake_texture
-from farshore.common.arrays import Floats, Ints, Mask
-from farshore.common.resources import DATA
+from farshore.baking.objects.meshing import BuiltModel
+from farshore.baking.objects.prim_sets import ONE_CELL, LoadedPrims, PrimSet, load_prims, mesh_prims, overlaps
+from farshore.common.arrays import Bytes, Floats, Ints, Mask
 from farshore.formats.objects.object_warnings import ObjectWarning
+from farshore.geometry.model import Model
 from farshore.geometry.model_editing import bounding_box
-from farshore.geometry.stock_textures import LIT_FACADES
 from farshore.lighting import lamps
 from farshore.terrain.cell_models import cut_by_cell
 from farshore.terrain.woods import clearings
@@ -22,15 +22,18 @@ from farshore.world.cells import CELL, Cell
 from farshore.world.heights import load_heights
 from farshore.world.models import pack_model
 from farshore.world.packing import pack_maps
-from farshore.world.records import BakedTexture
+from farshore.world.records import BakedTexture, MeshedObjects
 from farshore.world.store import AssetId
 
-OFFSHORE = 64.0  # metres from its cell, over the open sea, beyond which a prim is no part of the cell's miniature
+MAX_OFFSHORE = 64.0  # metres from its cell, over the open sea, beyond which a prim is no part of the cell's impostors
+_ROW_STRIDE = 1 << 20  # This makes one number of a column and a row; no prim reaches nearly so many cells.
 
 
 class CellGround(NamedTuple):
+    """The ground and the water that a cell's objects stand on."""
+
     heights: AssetId | None
-    water: float
+    water: float  # metres
 
     def samples(self, stores: Stores) -> Floats:
         """Return (CELL, CELL) metres. A cell with no heights is level with its water."""
@@ -39,79 +42,76 @@ class CellGround(NamedTuple):
         return load_heights(stores.sources, self.heights)
 
 
-class Meshed(Struct, frozen=True):
-    """The fields of a Scenery that come from meshing, and what that had to reduce."""
+class StoredModel(Struct, frozen=True):
+    """A cell's model and what was made from it. The fields mean the same as in MeshedObjects."""
 
     model: AssetId | None  # None if nothing reaches the cell after all
     box: tuple[float, ...] | None = None
     lamps: AssetId | None = None
     clearings: bytes = b""
     public: AssetId | None = None
-    reductions: tuple[ObjectWarning, ...] = ()
+    reductions: tuple[ObjectWarning, ...] = ()  # what could not be kept whole
 
     def assets(self) -> list[AssetId]:
         return [asset for asset in (self.model, self.lamps, self.public) if asset]
 
-
-class GridTexture(Job[BakedTexture], frozen=True):
-    gives: ClassVar[type] = BakedTexture
-    weight: ClassVar[int] = 6
-    asset: AssetId
-    largest: int
-
-    def run(self, stores: Stores) -> BakedTexture:
-        return bake_texture(stores.sources.get(self.asset), stores.derived, self.largest)
+    def with_textures(self, textures: Iterable[BakedTexture | None]) -> MeshedObjects:
+        """Join it with the texture of each of its slots. Meshing needs none, so a new texture meshes nothing again."""
+        assert self.model is not None
+        return MeshedObjects(self.model, tuple(textures), self.box, self.lamps, self.clearings, self.public)
 
 
-class StockTexture(Job[BakedTexture], frozen=True):
-    gives: ClassVar[type] = BakedTexture
-    name: str
+class CellModel(Job[StoredModel], frozen=True):
+    """Mesh all the prims that reach into a cell.
 
-    def run(self, stores: Stores) -> BakedTexture:
-        return bake_texture(
-            (DATA / "models" / f"{self.name}.png").read_bytes(), stores.derived, masked=self.name in LIT_FACADES
-        )
+    Objects are cut at the cell's borders, so each part is drawn once, whatever the levels of the cells around.
+    """
 
-
-class CellModel(Job[Meshed], frozen=True):
-    """Objects are cut at the cell's borders. So every part of one has a single owner, whatever the levels."""
-
-    gives: ClassVar[type] = Meshed
+    version: ClassVar[int] = 1
+    result_type: ClassVar[type] = StoredModel
     weight: ClassVar[int] = 100
-    shares: tuple[Share, ...]
-    neighbours: tuple[Cell, ...]  # relative to it: those that its own objects reach into
-    shapes: dict[str, AssetId]
+    prim_sets: tuple[PrimSet, ...]
+    neighbours: tuple[Cell, ...]  # the offsets to the cells that its own prims reach into
+    shape_assets: dict[str, AssetId]  # meshes and sculpt maps, by the grid's UUID
     ground: CellGround
 
-    def run(self, stores: Stores) -> Meshed:
-        loaded = load_prims(stores.sources, self.shares)
+    def run(self, stores: Stores) -> StoredModel:
+        loaded = load_prims(stores.sources, self.prim_sets)
         whole, reductions = self._mesh(stores, loaded)
-        is_public = ~loaded.hidden & (loaded.landmark | overlaps(loaded.prims, ONE_CELL, margin=OFFSHORE))
-        # Meshed afresh, so that not even the budget of triangles or a texture's size tells of what is hidden.
+        is_public = ~loaded.is_hidden & (loaded.is_landmark | overlaps(loaded.prims, ONE_CELL, margin=MAX_OFFSHORE))
+        # It is meshed afresh, so that not even the budget of triangles or a texture's size tells of what is hidden.
         public = whole if is_public.all() else self._mesh(stores, loaded.chosen(is_public)).model
         ground = self.ground.samples(stores)
         showing = unburied(public, ground, self.ground.water)
-        ceiling = max(float(ground.max()), self.ground.water) + lamps.HIGHEST
-        lit = lamps.lamp_map(showing.lights[showing.lights[:, 2] < ceiling])
-        if not len(whole.triangles) and lit is None:
-            return Meshed(None)
+        lamp_map = self._lamp_map(showing, ground)
+        if not len(whole.triangles) and lamp_map is None:
+            return StoredModel(model=None)
         box = bounding_box(showing)
-        return Meshed(
+        return StoredModel(
             model=stores.derived.put(pack_model(whole)),
             box=box,
-            lamps=None if lit is None else stores.derived.put(pack_maps(lit)),
+            lamps=None if lamp_map is None else stores.derived.put(pack_maps(lamp_map)),
             clearings=clearings(showing) if box else b"",
             public=None if public is whole else stores.derived.put(pack_model(public)),
             reductions=reductions,
         )
 
     def _mesh(self, stores: Stores, loaded: LoadedPrims) -> BuiltModel:
-        def keeps(prim: Ints, cells: Ints) -> Mask:
-            taken = np.isin(cells @ (1, 1 << 20), [col + (row << 20) for col, row in self.neighbours])
-            kept: Mask = ~cells.any(axis=1) | (loaded.own[prim] & ~taken)
+        """Mesh these prims, and keep what lies in this cell, and what its own prims hang over the open sea."""
+
+        def keeps(prims: Ints, cells: Ints) -> Mask:
+            is_in_this_cell = ~cells.any(axis=1)
+            neighbour_numbers = [col + row * _ROW_STRIDE for col, row in self.neighbours]
+            is_in_a_neighbour = np.isin(cells @ (1, _ROW_STRIDE), neighbour_numbers)
+            kept: Mask = is_in_this_cell | (loaded.is_own[prims] & ~is_in_a_neighbour)
             return kept
 
-        built = build_model(loaded.prims, slots_of(self.shares), shape_fetcher(stores.sources, self.shapes))
-        if self.neighbours or not loaded.own.all():
+        built = mesh_prims(stores.sources, loaded.prims, self.prim_sets, self.shape_assets)
+        if self.neighbours or not loaded.is_own.all():
             return built._replace(model=cut_by_cell(built.model, keeps))
         return built
+
+    def _lamp_map(self, model: Model, ground: Floats) -> Bytes | None:
+        """Return the map of the light from the lamps that are near enough to the ground, or None if there are none."""
+        ceiling = max(float(ground.max()), self.ground.water) + lamps.HIGHEST
+        return lamps.lamp_map(model.lights[model.lights[:, LIGHT_HEIGHT] < ceiling])

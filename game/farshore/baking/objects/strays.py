@@ -1,4 +1,4 @@
-"""Prims that are too large for their region, or too far from it, to be part of its miniature."""
+"""Prims that are too large for their region, or too far from it, to be part of its impostors."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,7 +15,7 @@ _SLACK = 1.05  # a floor that covers a region is often made a little larger than
 
 
 class Rectangle(NamedTuple):
-    """Edges in metres."""
+    """The four edges of a rectangle, in metres."""
 
     west: float
     south: float
@@ -24,10 +24,10 @@ class Rectangle(NamedTuple):
 
 
 class Strays(NamedTuple):
-    """A flag of each kind for each prim. No prim has both."""
+    """Two (prims,) flags, of which no prim has both."""
 
-    vast: Mask
-    lost: Mask
+    vast: Mask  # whether it is too large
+    lost: Mask  # whether it reaches too far outside its region
 
 
 def find_strays(prims: Sequence[Prim], region: Rectangle) -> Strays:
@@ -35,7 +35,7 @@ def find_strays(prims: Sequence[Prim], region: Rectangle) -> Strays:
     _, width, length = np.sort(prim_sizes(prims), axis=1).T
     region_side = max(region.east - region.west, region.north - region.south) * _SLACK
     vast = (width > region_side) | (length > max(MAX_LENGTH, region_side))
-    boxes = prim_boxes(prims)
-    before = boxes[:, 0, :2] < (region.west - MAX_OVERHANG, region.south - MAX_OVERHANG)
-    beyond = boxes[:, 1, :2] > (region.east + MAX_OVERHANG, region.north + MAX_OVERHANG)
-    return Strays(vast, (before | beyond).any(axis=1) & ~vast)
+    lows, highs = prim_boxes(prims).swapaxes(0, 1)
+    before = lows[:, :2] < (region.west - MAX_OVERHANG, region.south - MAX_OVERHANG)
+    beyond = highs[:, :2] > (region.east + MAX_OVERHANG, region.north + MAX_OVERHANG)
+    return Strays(vast, lost=(before | beyond).any(axis=1) & ~vast)

@@ -10,75 +10,83 @@ from farshore.common.arrays import Floats, Ints, Mask, ranges
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import triangle_runs
 
-SIZE = 2.0  # metres; prims that come this close are sure to touch, and those twice as far apart never do
-_MOST_SAMPLES = 30_000_000  # some seconds' work; a model with more surface gets larger voxels
-_CHUNK = 1_000_000  # samples that are held at a time
-_BITS = 16  # of each axis in a key, which covers 65 km either way
-_NORTH, _EAST = 1 << _BITS, 1 << 2 * _BITS  # the steps between keys; the step upward is 1
-_AROUND = [east * _EAST + north * _NORTH + up for east, north, up in product((-1, 0, 1), repeat=3)]
+_MIN_VOXEL_SIZE = 2.0  # metres; prims that come this close are sure to touch, and those twice as far apart never do
+_MAX_SAMPLES = 30_000_000  # This is some seconds' work. A model with more surface gets larger voxels.
+_SAMPLES_AT_A_TIME = 1_000_000  # This bounds the memory.
+
+# A voxel's key packs its three indices into one integer: east in the highest bits, then north, then up.
+_AXIS_BITS = 16  # This covers 65 km either way.
+_AXIS_VOXELS = 1 << _AXIS_BITS
+_ORIGIN_INDEX = _AXIS_VOXELS // 2
+_KEY_SHIFTS = np.array([2 * _AXIS_BITS, _AXIS_BITS, 0])
+_KEY_STRIDES = 1 << _KEY_SHIFTS
+_KEY_OFFSETS_AROUND = np.array(list(product((-1, 0, 1), repeat=3))) @ _KEY_STRIDES  # to itself and its 26 neighbours
 
 
 class Voxels(NamedTuple):
     """Pairs of a voxel and a prim that passes through it, in the order of the keys."""
 
-    keys: Ints  # (n,) int64. Those of one column of space lie together, from the bottom up
+    keys: Ints  # (n,) int64. Those of one column of space lie together, from the bottom up.
     prims: Ints  # (n,)
-    size: float  # metres
+    size: float  # metres along a voxel's edge
 
-    def chosen(self, mask: Mask | Ints) -> "Voxels":
-        return Voxels(self.keys[mask], self.prims[mask], self.size)
+    def chosen(self, selection: Mask | Ints) -> "Voxels":
+        """Return only the pairs that a mask flags, or that indices name."""
+        return Voxels(self.keys[selection], self.prims[selection], self.size)
+
+    def of_prims(self, prim_mask: Mask) -> "Voxels":
+        """Return only the pairs of the prims that a (prims,) mask flags."""
+        return self.chosen(prim_mask[self.prims])
 
     def columns(self) -> Ints:
         """Return a number for each pair that is the same all the way up a column."""
-        return self.keys >> _BITS
+        return self.keys >> _AXIS_BITS
 
     def centres(self) -> Floats:
-        """Return (n, 3) metres."""
-        steps = (self.keys[:, None] >> np.array([2 * _BITS, _BITS, 0])) % _NORTH
-        centres: Floats = (steps - _NORTH // 2 + 0.5) * self.size
+        """Return the middle of each pair's voxel, as (n, 3) metres."""
+        indices = (self.keys[:, None] >> _KEY_SHIFTS) % _AXIS_VOXELS
+        centres: Floats = (indices - _ORIGIN_INDEX + 0.5) * self.size
         return centres
 
 
 def voxelise(model: Model, origins: Floats) -> Voxels:
     """Find the voxels of each prim's faces. A prim that has none gets the voxel of its origin, (prims, 3) metres."""
-    corners = model.positions[model.triangles]
-    owners = model.run_prim[triangle_runs(model)]
-    # The corner opposite the shortest edge comes first, so that a long, thin triangle gets few samples.
-    opposite = np.linalg.norm(corners[:, (1, 2, 0)] - corners[:, (2, 0, 1)], axis=2)
-    order = np.argsort(opposite, axis=1)
-    corners = np.take_along_axis(corners, order[..., None], axis=1)
-    edges = np.column_stack([opposite.max(axis=1), opposite.min(axis=1)])
-    size = SIZE
-    while (np.ceil(edges / size) + 1)[edges[:, 0] > size].prod(axis=1).sum() > _MOST_SAMPLES:
-        size *= 2
+    corners, edges = _triangles_from_their_tips(model)
+    size = _affordable_size(edges)
     faceless = np.setdiff1d(np.arange(len(origins)), model.run_prim)
-    large = edges[:, 0] > size
     parts = [
-        _distinct(_keys(origins[faceless], size), faceless),
-        _distinct(_keys(model.positions, size), np.repeat(model.run_prim, model.run_vertices)),
+        _voxels_of(origins[faceless], faceless, size),
+        _voxels_of(model.positions, np.repeat(model.run_prim, model.run_vertices), size),
     ]
-    for points, triangles in _samples(corners[large], np.ceil(edges[large] / size).astype(int) + 1):
-        parts.append(_distinct(_keys(points, size), owners[large][triangles]))
-    keys, prims = (np.concatenate(column) for column in zip(*parts, strict=True))
-    return Voxels(*_distinct(keys, prims), size)
+    # The vertices alone stand for a triangle that is no larger than a voxel.
+    is_large = edges[:, 0] > size
+    large_prims = model.run_prim[triangle_runs(model)][is_large]
+    for points, triangles in _sample_triangles(corners[is_large], _sample_counts(edges[is_large], size).astype(int)):
+        parts.append(_voxels_of(points, large_prims[triangles], size))
+    keys = np.concatenate([part.keys for part in parts])
+    prims = np.concatenate([part.prims for part in parts])
+    return _distinct(keys, prims, size)
 
 
 def touching(these: Voxels, those: Voxels) -> Iterator[tuple[Ints, Ints]]:
     """Yield pairs of prims that lie in the same or in neighbouring voxels. Of `those`, one for each voxel is named."""
     if not len(those.keys):
         return
-    for step in _AROUND:
-        found = np.searchsorted(those.keys, these.keys + step).clip(0, len(those.keys) - 1)
-        hit = those.keys[found] == these.keys + step
-        yield these.prims[hit], those.prims[found[hit]]
+    for offset in _KEY_OFFSETS_AROUND:
+        wanted = these.keys + offset
+        found = np.searchsorted(those.keys, wanted).clip(0, len(those.keys) - 1)
+        is_hit = those.keys[found] == wanted
+        yield these.prims[is_hit], those.prims[found[is_hit]]
 
 
 def connected(voxels: Voxels, count: int) -> Ints:
     """Label each of `count` prims with the lowest number among those that it is joined to by a chain of touches."""
     labels = np.arange(count)
     for first, second in touching(voxels, voxels):
-        while (apart := labels[first] != labels[second]).any():
-            first, second = first[apart], second[apart]
+        # This is union-find on whole arrays: each higher label points to a lower one, until every pair agrees.
+        while (differs := labels[first] != labels[second]).any():
+            first = first[differs]
+            second = second[differs]
             ends = np.stack([labels[first], labels[second]])
             np.minimum.at(labels, ends.max(axis=0), ends.min(axis=0))
             while (labels[labels] != labels).any():
@@ -88,31 +96,58 @@ def connected(voxels: Voxels, count: int) -> Ints:
 
 def is_above(these: Voxels, those: Voxels, metres: float) -> Mask:
     """Flag each of `these` that has one of `those` at most `metres` straight below it."""
-    lowest = these.keys - int(metres / these.size)
-    return np.searchsorted(those.keys, these.keys, "right") > np.searchsorted(those.keys, lowest, "left")
+    lowest_keys = these.keys - int(metres / these.size)
+    return np.searchsorted(those.keys, these.keys, "right") > np.searchsorted(those.keys, lowest_keys, "left")
 
 
-def _samples(corners: Floats, counts: Ints) -> Iterator[tuple[Floats, Ints]]:
-    """Yield points all over the triangles, and the triangle of each. counts: (n, 2) along and across each."""
+def _triangles_from_their_tips(model: Model) -> tuple[Floats, Floats]:
+    """Return the (n, 3, 3) corners of the triangles, and the (n, 2) metres of their longest and shortest edges.
+
+    The tip, which is the corner opposite the shortest edge, comes first. A long, thin triangle then gets few samples.
+    """
+    corners = model.positions[model.triangles]
+    opposite_edges = np.linalg.norm(corners[:, (1, 2, 0)] - corners[:, (2, 0, 1)], axis=2)
+    order = np.argsort(opposite_edges, axis=1)
+    corners = np.take_along_axis(corners, order[..., None], axis=1)
+    return corners, np.column_stack([opposite_edges.max(axis=1), opposite_edges.min(axis=1)])
+
+
+def _affordable_size(edges: Floats) -> float:
+    """Return the metres of the smallest voxel at which triangles with these edges need no more than _MAX_SAMPLES."""
+    size = _MIN_VOXEL_SIZE
+    while _sample_counts(edges[edges[:, 0] > size], size).prod(axis=1).sum() > _MAX_SAMPLES:
+        size *= 2
+    return size
+
+
+def _sample_counts(edges: Floats, size: float) -> Floats:
+    """Return how many samples each edge needs, so that they lie no more than `size` metres apart."""
+    counts: Floats = np.ceil(edges / size) + 1
+    return counts
+
+
+def _sample_triangles(corners: Floats, counts: Ints) -> Iterator[tuple[Floats, Ints]]:
+    """Yield points all over the triangles, with the triangle of each. `counts` is (n, 2), along and across each."""
     totals = counts.prod(axis=1)
-    chunks = np.cumsum(totals) // _CHUNK
-    for chunk in np.split(np.arange(len(totals)), np.flatnonzero(np.diff(chunks)) + 1):
+    chunk_numbers = np.cumsum(totals) // _SAMPLES_AT_A_TIME
+    for chunk in np.split(np.arange(len(totals)), np.flatnonzero(np.diff(chunk_numbers)) + 1):
         triangles = np.repeat(chunk, totals[chunk])
-        steps = np.column_stack(np.divmod(ranges(0 * chunk, totals[chunk]), counts[triangles, 1]))
-        along, across = np.hsplit(steps / np.maximum(counts[triangles] - 1, 1), 2)
+        numbers_in_triangle = ranges(np.zeros_like(chunk), totals[chunk])
+        indices = np.column_stack(np.divmod(numbers_in_triangle, counts[triangles, 1]))
+        along, across = np.hsplit(indices / np.maximum(counts[triangles] - 1, 1), 2)
         tip, left, right = corners[triangles].swapaxes(0, 1)
         yield tip + along * (left + across * (right - left) - tip), triangles
 
 
-def _keys(points: Floats, size: float) -> Ints:
-    steps = (np.floor(points / size).astype(np.int64) + _NORTH // 2).clip(1, _NORTH - 2)
-    keys: Ints = steps @ np.array([_EAST, _NORTH, 1])
-    return keys
+def _voxels_of(points: Floats, prims: Ints, size: float) -> Voxels:
+    """Return the voxels of (n, 3) metres, each of which lies on one of the (n,) prims."""
+    indices = np.floor(points / size).astype(np.int64) + _ORIGIN_INDEX
+    indices = indices.clip(1, _AXIS_VOXELS - 2)  # A neighbour's index must fit its bits too.
+    return _distinct(indices @ _KEY_STRIDES, prims, size)
 
 
-def _distinct(keys: Ints, prims: Ints) -> tuple[Ints, Ints]:
-    order = np.lexsort((prims, keys))
-    keys = keys[order]
-    prims = prims[order]
-    fresh = (np.diff(keys, prepend=-1) != 0) | (np.diff(prims, prepend=-1) != 0)
-    return keys[fresh], prims[fresh]
+def _distinct(keys: Ints, prims: Ints, size: float) -> Voxels:
+    """Sort the pairs, and keep each once."""
+    pairs = Voxels(keys, prims, size).chosen(np.lexsort((prims, keys)))
+    is_new = (np.diff(pairs.keys, prepend=-1) != 0) | (np.diff(pairs.prims, prepend=-1) != 0)
+    return pairs.chosen(is_new)

@@ -1,1 +1,1 @@
-"""Photographs of what is built on a cell, into its impostors."""
+"""The making of a built-up cell's impostors from its model. Start reading at `flight.bake_impostors`."""

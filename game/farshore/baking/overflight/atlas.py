@@ -1,7 +1,7 @@
 """All the textures of a model in one picture.
 
-A face's colour depends only on its uv. So its chart is just its tinted texture, repeated over that range of uv,
-and all faces that are painted alike share one.
+A *chart* is a rectangle of the atlas. A face's colour depends only on its uvs, so its chart is just its tinted
+texture, repeated over the range of those uvs. Faces with the same texture, tint and scale share one chart.
 """
 
 from collections.abc import Callable, Container, Sequence
@@ -10,19 +10,62 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from farshore.baking.columns import SHINE, TINT_AND_OPACITY
 from farshore.common.arrays import Bytes, Floats, Ints
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import run_bounds, triangle_runs
 
-LARGEST = 2048
-PADDING = 3
-_FINEST = 0.09  # metres a texel; a pixel at 100 m is 0.12 m
+LARGEST = 2048  # pixels a side; the largest texture that a grid accepts
+_MIN_SIDE = 32  # pixels; a smaller texture would save nothing
+
+_FINEST_TEXEL = 0.09  # metres, in the largest atlas; a pixel at 100 m is 0.12 m
+_TEXEL_GROWTH = 1.12  # Each attempt to fit the charts takes a fifth off their area.
+_MAX_ATTEMPTS = 200  # Long before this, every chart is down to one texel.
+_PADDING = 3  # texels around a chart, so that filtering does not reach into the next
+_MAX_PADDED_TEXEL = 2.0  # metres; a model that needs larger texels has more charts than padding leaves room for
+_CHART_SLACK = 16  # texels by which a chart stays smaller than the atlas, for its padding and rounding
+_MIN_TEXELS_A_REPEAT = 2  # With fewer, one texel of the mean colour looks the same.
+_MAX_PLAIN_SIDE = 4  # pixels; a texture this small is taken for one colour
+_UV_ROUNDING = 1e-3  # A uv just under a whole number belongs to the repeat that begins there.
+_MIN_REPEAT = 1e-3  # metres; this and the next bound the scale of a face with degenerate uvs
+_MAX_REPEAT = 1e4
 
 
 class Atlas(NamedTuple):
-    uvs: Floats  # for the model's vertices
-    colour: Bytes  # (side, side, 4), bottom row first
-    emission: Bytes | None  # (side, side, 3)
+    """A square picture that holds all of a model's colours. Its arrays have their bottom row first."""
+
+    uvs: Floats  # (vertices, 2), in place of the model's own
+    colour: Bytes  # (side, side, 4)
+    emission: Bytes | None  # (side, side, 3), or None if nothing shines
+
+
+class Packing(NamedTuple):
+    """The places of n rectangles in a square."""
+
+    side: int
+    corners: Ints  # (n, 2) the lowest x and y of each
+
+
+class _Charts(NamedTuple):
+    """The charts that a model needs, before they have sizes. Each pair of columns is for u and v."""
+
+    run_chart: Ints  # (runs,)
+    run_shifts: Floats  # (runs, 2) the whole repeats that are taken off its uvs, so that they begin in the first
+    example_runs: Ints  # (charts,) one run of each chart
+    uv_lows: Floats  # (charts, 2) the range of the shifted uvs
+    uv_highs: Floats
+    repeat_metres: Floats  # (charts, 2) the most that one repeat of the texture spans
+    texture_sides: Ints  # (charts, 1) pixels
+
+
+class _ChartLayout(NamedTuple):
+    """The charts in an atlas. Each array is (charts, 2), in texels along u and v."""
+
+    densities: Floats  # for each repeat of the texture; 0 along an axis where one texel will do
+    firsts: Ints  # where in its repeated texture the chart begins
+    sizes: Ints
+    corners: Ints  # where in the atlas it begins
+    side: int  # of the atlas
 
 
 def make_atlas(
@@ -32,74 +75,150 @@ def make_atlas(
     masked: Container[int] = (),
     largest: int = LARGEST,
 ) -> Atlas:
-    """sides: the texels a side of each slot's picture. masked: the slots whose alpha says what shines."""
-    lows, highs = run_bounds(model.uvs, model)
-    shifts, spans = np.floor(lows + 1e-3), _metres_a_repeat(model)
-    kinds = np.column_stack([model.run_texture, model.run_colour, np.rint(np.log2(spans))])
-    _, examples, chart = np.unique(kinds, axis=0, return_index=True, return_inverse=True)
-    start, end, metres = np.full((len(examples), 2), np.inf), np.zeros((len(examples), 2)), np.zeros((len(examples), 2))
-    np.minimum.at(start, chart, lows - shifts)
-    np.maximum.at(end, chart, highs - shifts)
-    np.maximum.at(metres, chart, spans)
-    native = np.array(sides)[model.run_texture[examples], None]
-    for texel in _FINEST * LARGEST / largest * 1.12 ** np.arange(200):
-        # Texels a repeat; 0 along an axis where one texel will do.
-        density = np.floor(np.minimum(np.minimum(metres / texel, native), (largest - 16) / (end - start + 1e-9)))
-        density *= (density >= 2) & (native > 4)
-        padding = PADDING if texel < 2 else 0  # some models have more charts than padding leaves room for
-        firsts = np.floor(start * density).astype(int) - padding
-        sizes = np.ceil(end * density).astype(int) + padding + 1 - firsts
-        if packing := packed(sizes, largest):
-            break
-    assert packing
-    side, corners = packing
-    colour, emission = np.zeros((side, side, 4), np.uint8), np.zeros((side, side, 3), np.uint8)
-    for run, each, first, (width, height), (x, y) in zip(examples, density, firsts, sizes, corners, strict=True):
-        tile = _resized(picture_of(int(model.run_texture[run])), each) * (model.run_colour[run, :4] / np.float32(255))
-        rows, cols = (first[1] + np.arange(height)) % tile.shape[0], (first[0] + np.arange(width)) % tile.shape[1]
-        window = np.s_[y : y + height, x : x + width]
-        colour[window] = (tile + 0.5).astype(np.uint8)[rows[:, None], cols]
-        shine = np.maximum(model.run_colour[run, 4], colour[window][..., 3:] if model.run_texture[run] in masked else 0)
+    """Draw a model's textures and tints into the finest atlas that fits `largest` pixels a side.
+
+    For each texture slot, `picture_of` returns (h, w, 4) pixels with the bottom row first, and `sides` has their
+    longer side. In the `masked` slots, alpha says what shines.
+    """
+    charts = _find_charts(model, sides)
+    layout = _lay_out(charts, largest)
+    colour = np.zeros((layout.side, layout.side, 4), np.uint8)
+    emission = np.zeros((layout.side, layout.side, 3), np.uint8)
+    for chart, run in enumerate(charts.example_runs):
+        slot = int(model.run_texture[run])
+        run_colour = model.run_colour[run]
+        pixels = _draw_chart(picture_of(slot), run_colour[TINT_AND_OPACITY], layout, chart)
+        x, y = layout.corners[chart]
+        width, height = layout.sizes[chart]
+        area = np.s_[y : y + height, x : x + width]
+        colour[area] = pixels
+        shine = np.maximum(run_colour[SHINE], pixels[..., 3:] if slot in masked else 0)
         if shine.any():
-            emission[window] = colour[window][..., :3] * (shine / 255)
-    own = np.repeat(chart, model.run_vertices)
-    texels = (model.uvs - np.repeat(shifts, model.run_vertices, axis=0)) * density[own] + 0.5 * (density[own] == 0)
-    uvs = ((texels + (corners - firsts)[own]) / side).astype(np.float32)
-    return Atlas(uvs, colour, emission if emission.any() else None)
+            emission[area] = pixels[..., :3] * (shine / 255)
+    return Atlas(_atlas_uvs(model, charts, layout), colour, emission if emission.any() else None)
 
 
-def packed(sizes: Ints, largest: int = LARGEST) -> tuple[int, Ints] | None:
-    """The side of the smallest square that takes these (n, 2) rectangles on shelves, and their corners in it."""
-    order = np.lexsort((-sizes[:, 0], -sizes[:, 1]))
-    for side in 2 ** np.arange(5, largest.bit_length()):
-        if sizes.prod(axis=1).sum() > side * side or sizes.max() > side:
-            continue
-        corners, x, y, shelf = np.empty_like(sizes), 0, 0, 0
-        for index, (width, height) in zip(order, sizes[order].tolist(), strict=True):
-            if x + width > side:
-                x, y, shelf = 0, y + shelf, 0
-            corners[index], x, shelf = (x, y), x + width, max(shelf, height)
-        if y + shelf <= side:
-            return int(side), corners
+def packed(sizes: Ints, largest: int = LARGEST) -> Packing | None:
+    """Fit (n, 2) widths and heights into the smallest square whose side is a power of two, up to `largest`."""
+    tallest_first = np.lexsort((-sizes[:, 0], -sizes[:, 1]))
+    area = sizes.prod(axis=1).sum()
+    side = _MIN_SIDE
+    while side <= largest:
+        if area <= side * side and sizes.max() <= side:
+            corners = _on_shelves(sizes, tallest_first, side)
+            if corners is not None:
+                return Packing(side, corners)
+        side *= 2
     return None
 
 
-def _resized(picture: Bytes, size: Floats) -> Bytes:
-    image = Image.frombytes("CMYK", picture.shape[1::-1], picture.tobytes())  # so that alpha weighs nothing
-    return np.asarray(image.resize((max(int(size[0]), 1), max(int(size[1]), 1)), Image.Resampling.BOX))
+def _on_shelves(sizes: Ints, order: Ints, side: int) -> Ints | None:
+    """Put rectangles side by side in rows, in this order. Return their corners, or None if the square overflows."""
+    corners = np.empty_like(sizes)
+    x = 0
+    shelf_y = 0
+    shelf_height = 0
+    for index, (width, height) in zip(order, sizes[order].tolist(), strict=True):
+        if x + width > side:
+            x = 0
+            shelf_y += shelf_height
+            shelf_height = 0
+        corners[index] = x, shelf_y
+        x += width
+        shelf_height = max(shelf_height, height)
+    return corners if shelf_y + shelf_height <= side else None
 
 
-def _metres_a_repeat(model: Model) -> Floats:
-    """(runs, 2), along u and v."""
-    points, uvs = model.positions[model.triangles], model.uvs[model.triangles]
-    (a, b), ((au, av), (bu, bv)) = (
-        (points[:, 1:] - points[:, :1]).transpose(1, 0, 2),
-        (uvs[:, 1:] - uvs[:, :1]).transpose(1, 2, 0),
-    )
-    runs, flat = triangle_runs(model), np.abs(au * bv - av * bu)
-    along = (np.linalg.norm(a * q[:, None] - b * p[:, None], axis=1) for p, q in ((av, bv), (au, bu)))
-    spans = np.column_stack([np.bincount(runs, lengths) for lengths in along]) / (
-        np.bincount(runs, flat)[:, None] + 1e-12
-    )
-    clipped: Floats = spans.clip(1e-3, 1e4)
-    return clipped
+def _find_charts(model: Model, sides: Sequence[int]) -> _Charts:
+    """Give one chart to all the runs that have the same texture and tint, and a scale within a factor of two."""
+    run_lows, run_highs = run_bounds(model.uvs, model)
+    run_shifts = np.floor(run_lows + _UV_ROUNDING)
+    run_repeats = _repeat_metres(model)
+    looks = np.column_stack([model.run_texture, model.run_colour, np.rint(np.log2(run_repeats))])
+    _, example_runs, run_chart = np.unique(looks, axis=0, return_index=True, return_inverse=True)
+
+    shape = len(example_runs), 2
+    uv_lows = np.full(shape, np.inf)
+    np.minimum.at(uv_lows, run_chart, run_lows - run_shifts)
+    uv_highs = np.zeros(shape)
+    np.maximum.at(uv_highs, run_chart, run_highs - run_shifts)
+    repeat_metres = np.zeros(shape)
+    np.maximum.at(repeat_metres, run_chart, run_repeats)
+    texture_sides = np.array(sides)[model.run_texture[example_runs], None]
+    return _Charts(run_chart, run_shifts, example_runs, uv_lows, uv_highs, repeat_metres, texture_sides)
+
+
+def _repeat_metres(model: Model) -> Floats:
+    """Return the (runs, 2) metres that one repeat of each run's texture spans, along u and along v.
+
+    On a triangle, those are the lengths of the derivatives of position by u and by v. A run has the mean of its
+    triangles', weighted by their areas in the texture.
+    """
+    corners = model.positions[model.triangles]
+    first_edge, second_edge = (corners[:, 1:] - corners[:, :1]).transpose(1, 0, 2)
+    uvs = model.uvs[model.triangles]
+    (first_u, first_v), (second_u, second_v) = (uvs[:, 1:] - uvs[:, :1]).transpose(1, 2, 0)
+
+    # By Cramer's rule, each derivative is one of these lengths over the determinant.
+    along_u = np.linalg.norm(first_edge * second_v[:, None] - second_edge * first_v[:, None], axis=1)
+    along_v = np.linalg.norm(first_edge * second_u[:, None] - second_edge * first_u[:, None], axis=1)
+    determinants = np.abs(first_u * second_v - first_v * second_u)
+
+    runs = triangle_runs(model)
+    lengths = np.column_stack([np.bincount(runs, along_u), np.bincount(runs, along_v)])
+    metres: Floats = lengths / (np.bincount(runs, determinants)[:, None] + 1e-12)
+    return metres.clip(_MIN_REPEAT, _MAX_REPEAT)
+
+
+def _lay_out(charts: _Charts, max_side: int) -> _ChartLayout:
+    """Try ever larger texels, until the charts fit an atlas of `max_side` pixels a side."""
+    for texel in _FINEST_TEXEL * LARGEST / max_side * _TEXEL_GROWTH ** np.arange(_MAX_ATTEMPTS):
+        densities = _densities(charts, texel, max_side)
+        padding = _PADDING if texel < _MAX_PADDED_TEXEL else 0
+        firsts = np.floor(charts.uv_lows * densities).astype(int) - padding
+        lasts = np.ceil(charts.uv_highs * densities).astype(int) + padding
+        sizes = lasts + 1 - firsts
+        if packing := packed(sizes, max_side):
+            return _ChartLayout(densities, firsts, sizes, packing.corners, packing.side)
+    raise AssertionError("An atlas has more texels than any impostor has faces.")
+
+
+def _densities(charts: _Charts, texel: float, max_side: int) -> Floats:
+    """Return `_ChartLayout.densities` for texels of so many metres. No chart is finer than its texture."""
+    wanted = np.minimum(charts.repeat_metres / texel, charts.texture_sides)
+    fitting = (max_side - _CHART_SLACK) / (charts.uv_highs - charts.uv_lows + 1e-9)
+    densities: Floats = np.floor(np.minimum(wanted, fitting))
+    has_detail = (densities >= _MIN_TEXELS_A_REPEAT) & (charts.texture_sides > _MAX_PLAIN_SIDE)
+    return densities * has_detail
+
+
+def _draw_chart(texture: Bytes, tint: Bytes, layout: _ChartLayout, chart: int) -> Bytes:
+    """Return the (h, w, 4) pixels of one chart, whose `tint` is RGBA."""
+    tinted = _resized(texture, layout.densities[chart]) * (tint / np.float32(255))
+    one_repeat = (tinted + 0.5).astype(np.uint8)
+    repeat_height, repeat_width, _ = one_repeat.shape
+    first_col, first_row = layout.firsts[chart]
+    width, height = layout.sizes[chart]
+    rows = (first_row + np.arange(height)) % repeat_height
+    cols = (first_col + np.arange(width)) % repeat_width
+    pixels: Bytes = one_repeat[rows[:, None], cols]
+    return pixels
+
+
+def _resized(texture: Bytes, size: Floats) -> Bytes:
+    """Return (h, w, 4) pixels at this width and height, but no smaller than one pixel."""
+    height, width, _ = texture.shape
+    # Pillow would weight RGBA by its alpha, and treats the four channels of CMYK alike.
+    image = Image.frombytes("CMYK", (width, height), texture.tobytes())
+    new_width, new_height = (max(int(length), 1) for length in size)
+    return np.asarray(image.resize((new_width, new_height), Image.Resampling.BOX))
+
+
+def _atlas_uvs(model: Model, charts: _Charts, layout: _ChartLayout) -> Floats:
+    vertex_charts = np.repeat(charts.run_chart, model.run_vertices)
+    shifted = model.uvs - np.repeat(charts.run_shifts, model.run_vertices, axis=0)
+    densities = layout.densities[vertex_charts]
+    texels = shifted * densities + 0.5 * (densities == 0)  # A chart of one texel is read at its middle.
+    origins = (layout.corners - layout.firsts)[vertex_charts]
+    uvs: Floats = ((texels + origins) / layout.side).astype(np.float32)
+    return uvs

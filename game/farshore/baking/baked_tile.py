@@ -1,0 +1,38 @@
+"""What a bake knows about each cell and each larger tile, between one stage and the next."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from farshore.baking.grids import GridSource, GroundMeshes
+from farshore.baking.overflight.results import FacadeMaps, StoredImpostor
+from farshore.world.cells import SIDES
+from farshore.world.records import Structures
+from farshore.world.store import AssetId
+
+
+@dataclass(slots=True)
+class BuiltMedium:
+    """The `medium` of a built-up cell, which is its largest structures on its bare ground."""
+
+    impostor: StoredImpostor
+    ground: GroundMeshes
+    relief: AssetId
+
+
+@dataclass(slots=True)
+class BakedTile:
+    """The results for one tile of any size. Later stages add to them, and at last they become its impostor rows."""
+
+    colour: AssetId
+    relief: AssetId
+    meshes: GroundMeshes
+    grid: GridSource  # what its parent's meshes are made from
+    water_levels: Counter[float]  # how many of its cells have each
+    is_built_on: bool = False  # whether it is one cell, with objects
+    lacks_heights: bool = False  # whether any of its cells has none
+    facades: FacadeMaps | None = None  # if it has buildings in its meshes
+    structures: Structures | None = None  # what its meshes cannot hold
+    high: StoredImpostor | None = None
+    medium: BuiltMedium | None = None
+    steps: tuple[bool, ...] = (False,) * len(SIDES)  # for each of SIDES, whether a step lies there
+    has_steps_inside: bool = False

@@ -1,0 +1,116 @@
+"""The prims that reach into a cell, as a job is told of them and loads them."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from farshore.baking.objects.meshing import BuiltModel, build_model
+from farshore.baking.objects.strays import Rectangle, find_strays
+from farshore.common.arrays import Ints, Mask
+from farshore.geometry.prim_measures import extents
+from farshore.geometry.prims import Prim
+from farshore.world.cells import CELL, Block
+from farshore.world.packing import unpack_records
+from farshore.world.records import StoredObjects
+from farshore.world.store import AssetId, Store
+
+ONE_CELL = Block(0, 0, 1, 1)  # the cell itself, where blocks are counted from a cell
+
+Offset = tuple[float, float, float]  # metres east, north and up
+
+
+class PrimSet(NamedTuple):
+    """The prims of one cell or of one landmark, as seen from a cell that they reach into."""
+
+    objects: StoredObjects
+    offset: Offset  # from that cell's corner to their origin
+    is_own: bool  # whether they belong to that cell, which then also keeps what overhangs the open sea
+    region: Rectangle | None  # its edges, from their origin; None for a landmark, which is never a stray or a skybox
+    skybox_prims: tuple[int, ...] = ()  # the numbers of those that are part of a skybox
+
+
+class LoadedPrims(NamedTuple):
+    """The prims of several sets in one list, in metres from the cell's corner. Each array is (prims,)."""
+
+    prims: list[Prim]
+    set_number: Ints  # which set each prim is from
+    number_in_set: Ints
+    is_own: Mask
+    is_landmark: Mask
+    is_hidden: Mask  # whether it is a stray, or known to be part of a skybox
+
+    def chosen(self, mask: Mask) -> "LoadedPrims":
+        """Return only the prims that `mask` flags."""
+        return LoadedPrims(
+            prims=[self.prims[index] for index in np.flatnonzero(mask)],
+            set_number=self.set_number[mask],
+            number_in_set=self.number_in_set[mask],
+            is_own=self.is_own[mask],
+            is_landmark=self.is_landmark[mask],
+            is_hidden=self.is_hidden[mask],
+        )
+
+
+def load_prims(store: Store, prim_sets: Sequence[PrimSet], extent: Block = ONE_CELL) -> LoadedPrims:
+    """Load the cell's own prims, and those of the others that reach into `extent`, which is counted from the cell."""
+    prims: list[Prim] = []
+    numbers = []
+    hidden = []
+    for prim_set in prim_sets:
+        stored: list[Prim] = unpack_records(store.get(prim_set.objects.asset), list[Prim])
+        kept = np.flatnonzero(prim_set.is_own | overlaps(stored, extent, prim_set.offset))
+        prims += (_moved(stored[number], prim_set.offset) for number in kept)
+        numbers.append(kept)
+        hidden.append(_hidden(stored, prim_set)[kept])
+    set_number = np.repeat(np.arange(len(prim_sets)), [len(kept) for kept in numbers])
+    return LoadedPrims(
+        prims=prims,
+        set_number=set_number,
+        number_in_set=np.concatenate(numbers),
+        is_own=np.array([prim_set.is_own for prim_set in prim_sets])[set_number],
+        is_landmark=np.array([prim_set.region is None for prim_set in prim_sets])[set_number],
+        is_hidden=np.concatenate(hidden),
+    )
+
+
+def mesh_prims(
+    store: Store, prims: Sequence[Prim], prim_sets: Sequence[PrimSet], shape_assets: Mapping[str, AssetId]
+) -> BuiltModel:
+    """Mesh prims that were loaded from these sets. `shape_assets` has their meshes and sculpt maps, by UUID."""
+
+    def read_shape(uuid: str) -> bytes | None:
+        return store.get(shape_assets[uuid]) if uuid in shape_assets else None
+
+    return build_model(prims, texture_slots(prim_sets), read_shape)
+
+
+def overlaps(prims: Sequence[Prim], cells: Block, offset: Offset = (0, 0, 0), margin: float = 0.0) -> Mask:
+    """Flag the prims that, moved by `offset`, come within `margin` metres of `cells` or shed their light there."""
+    east, north, _ = offset
+    bounds = extents(prims) + np.array([east, north])
+    south_west = np.array([cells.col, cells.row]) * CELL
+    north_east = south_west + np.array([cells.cols, cells.rows]) * CELL
+    inside: Mask = ((bounds[:, 1] > south_west - margin) & (bounds[:, 0] < north_east + margin)).all(axis=1)
+    return inside
+
+
+def texture_slots(prim_sets: Sequence[PrimSet]) -> list[str]:
+    """Return the grid's UUID of the texture in each slot of the model that these sets make."""
+    return sorted({uuid for prim_set in prim_sets for uuid in prim_set.objects.textures})
+
+
+def _hidden(prims: Sequence[Prim], prim_set: PrimSet) -> Mask:
+    hidden = np.zeros(len(prims), bool)
+    hidden[list(prim_set.skybox_prims)] = True
+    if prim_set.region is not None:
+        strays = find_strays(prims, prim_set.region)
+        hidden |= strays.vast | strays.lost
+    return hidden
+
+
+def _moved(prim: Prim, offset: Offset) -> Prim:
+    x, y, z = prim.position
+    east, north, up = offset
+    return replace(prim, position=(x + east, y + north, z + up))

@@ -1,0 +1,99 @@
+"""A built-up cell, loaded and made ready to be photographed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from farshore.baking.objects.burial import unburied
+from farshore.baking.overflight.foliage import leafy_slots
+from farshore.baking.overflight.results import ground_texture
+from farshore.common.arrays import Bytes, Floats, Ints, Mask
+from farshore.geometry.model import Model
+from farshore.geometry.model_editing import bounding_box, without_unused_prims
+from farshore.geometry.reduction import FaceReducer
+from farshore.terrain.cell_models import GROUND_TRIANGLES, ground_model
+from farshore.terrain.pyramid import Grid
+from farshore.world.cells import CELL
+from farshore.world.models import unpack_model
+from farshore.world.packing import unpack_maps
+from farshore.world.records import BakedTexture, MeshedObjects
+from farshore.world.store import AssetId, Store
+
+_MAX_PHOTOGRAPHED_TRIANGLES = 120_000  # The model is drawn about a hundred times, often in software.
+_PHOTOGRAPHED_GROUND_TRIANGLES = 2 * GROUND_TRIANGLES  # It is finer than an impostor's, so that it hides less.
+
+
+class ReducedModel(NamedTuple):
+    """Some of a cell's faces, each at one grade. A face is one side of one prim, and is numbered by a FaceReducer."""
+
+    model: Model
+    faces: Ints  # (runs,) the face that each run stands for
+
+
+@dataclass(frozen=True)
+class BuiltCell:
+    """All that a cell's impostors are made from.
+
+    Its models are in metres from its south-west corner. In each, texture slot 0 is for the ground.
+    """
+
+    store: Store  # of derived assets, which holds its textures and takes its impostors
+    ground: Grid
+    water: float  # metres
+    textures: tuple[BakedTexture | None, ...]  # for each slot; None for one that is missing
+    lamps: Bytes | None  # the map of the light from its lamps
+    box: tuple[float, ...]  # the lowest x, y and z of its objects, and then the highest
+    reducer: FaceReducer  # of the objects that are public and not buried
+
+    def reduced(self, worth: Floats, max_triangles: int) -> ReducedModel:
+        """Return the objects with the most worth that fit a budget. A face whose (faces,) `worth` is 0 is left out."""
+        return ReducedModel(*self.reducer.reduced(worth, max_triangles))
+
+    @cached_property
+    def photographed(self) -> ReducedModel:
+        """The objects as the camera is shown them, which favours the largest faces."""
+        return self.reduced(self.reducer.areas, _MAX_PHOTOGRAPHED_TRIANGLES)
+
+    @cached_property
+    def photographed_ground(self) -> Model:
+        """The bare ground as the camera is shown it, in one run."""
+        return ground_model(self.ground, _PHOTOGRAPHED_GROUND_TRIANGLES)
+
+    @cached_property
+    def floor(self) -> Floats:
+        """The (CELL + 1, CELL + 1) metres of the ground, or of the water where that is higher."""
+        return np.maximum(self.ground.points, self.water)
+
+    @cached_property
+    def height_range(self) -> tuple[float, float]:
+        """The lowest and highest metres of the objects and the ground together."""
+        _, _, bottom, _, _, top = self.box
+        return min(bottom, float(self.ground.points.min())), max(top, float(self.ground.points.max()))
+
+    @cached_property
+    def is_leafy(self) -> Mask:
+        """For each texture slot, whether it shows leaves."""
+        return leafy_slots(self.store, self.textures)
+
+
+def load_built_cell(store: Store, objects: MeshedObjects, ground: Grid, colour: AssetId, water: float) -> BuiltCell:
+    """Load the public part of a cell's objects. `colour` is the picture of its bare ground."""
+    model = unpack_model(store.get(objects.public or objects.model))
+    model = without_unused_prims(unburied(model, ground.points, water))
+    return BuiltCell(
+        store=store,
+        ground=ground,
+        water=water,
+        textures=(ground_texture(colour), *objects.textures),
+        lamps=unpack_maps(store.get(objects.lamps)) if objects.lamps else None,
+        box=bounding_box(model) or (0, 0, water, CELL, CELL, water),  # A cell may have nothing but lamps.
+        reducer=FaceReducer(_with_ground_slot(model)),
+    )
+
+
+def _with_ground_slot(model: Model) -> Model:
+    """Move each texture up a slot, to free slot 0 for the ground, whose picture spans the cell."""
+    repeats = np.concatenate([[CELL], model.repeats]).astype(np.float32)
+    return model._replace(run_texture=model.run_texture + 1, repeats=repeats)
