@@ -1,3 +1,5 @@
+"""The arc's geometry, its welding in the vertex shader, and its fit to the ground."""
+
 import itertools
 
 import numpy as np
@@ -7,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from farshore.scene.settings import QUALITIES
-from farshore.terrain.arc import BASIS, Arc, Lift, hex_norm
+from farshore.terrain.arc import Arc, Lift
 from farshore.terrain.arc_fit import fit_arc
-from farshore.terrain.bounds import HeightBounds
+from farshore.terrain.lattice import BASIS, hex_norm
 from farshore.terrain.rings import ARC_REACH
 from tests.support import terrains
 from tests.support.arc_shader import shaded_vertices
@@ -21,23 +23,23 @@ places = st.floats(0, 30_000 * 256)
 
 
 def triangles_of(arc, patches):
-    """(n, 3, 2) lattice points in edges of each triangle's own step, and that step."""
+    """Return each triangle's (n, 3, 2) lattice points in edges of its own band, and that (n,) band."""
     points, triangles = arc.patch_mesh()
     corners = patches.origin[:, None, None] + patches.turn[:, None, None, None] * points[triangles]
-    return corners.reshape(-1, 3, 2), np.repeat(patches.step, len(triangles))
+    return corners.reshape(-1, 3, 2), np.repeat(patches.band, len(triangles))
 
 
 @pytest.mark.parametrize("budget", BUDGETS)
 def test_half_hexagon_is_equilateral_and_within_budget(budget):
     arc = Arc.within(budget)
-    corners, step = triangles_of(arc, arc.half(range(4)))
+    corners, band = triangles_of(arc, arc.half(range(4)))
     assert 0.8 * budget < len(corners) == 9.75 * arc.n**2 <= budget
-    flat = corners * 2.0 ** step[:, None, None] @ BASIS
+    flat = corners * 2.0 ** band[:, None, None] @ BASIS
     sides = np.roll(flat, -1, axis=1) - flat
-    np.testing.assert_allclose(np.linalg.norm(sides, axis=2), np.tile(2.0 ** step[:, None], 3), rtol=1e-9)
+    np.testing.assert_allclose(np.linalg.norm(sides, axis=2), np.tile(2.0 ** band[:, None], 3), rtol=1e-9)
     assert (sides[:, 0, 0] * sides[:, 1, 1] > sides[:, 0, 1] * sides[:, 1, 0]).all()
     assert flat[..., 1].min() == 0
-    radii = np.array([np.linalg.norm(flat[step == s], axis=2).max() for s in range(4)])
+    radii = np.array([np.linalg.norm(flat[band == s], axis=2).max() for s in range(4)])
     np.testing.assert_allclose(radii / radii[-1], [0.125, 0.25, 0.5, 1])
 
 
@@ -63,33 +65,33 @@ def test_the_shader_welds_it_watertight(budget, endless):
 @pytest.mark.parametrize("budget", BUDGETS[:6])
 def test_any_turn_by_sixty_degrees_maps_it_onto_itself(budget):
     arc = Arc.within(budget)
-    corners, step = triangles_of(arc, arc.whole(arc.ground_steps))
-    middles = (corners.mean(axis=1) * 2.0 ** step[:, None] @ BASIS) @ [1, 1j]
+    corners, band = triangles_of(arc, arc.whole(arc.ground_steps))
+    middles = (corners.mean(axis=1) * 2.0 ** band[:, None] @ BASIS) @ [1, 1j]
     turned = middles * np.exp(1j * np.pi / 3)
     assert set(np.round(turned + 0.0123456j, 3)) == set(np.round(middles + 0.0123456j, 3))
 
 
 @given(budgets, st.booleans(), places, places, st.floats(0, 9_000))
-def test_it_stands_near_the_camera_on_a_lattice_that_every_step_shares(budget, endless, x, y, height):
+def test_it_stands_near_the_camera_on_a_lattice_that_every_band_shares(budget, endless, x, y, height):
     arc = Arc.within(budget, endless)
-    steps = arc.steps(Lift.of(height, height))
-    stand = np.array(arc.stand(x, y, steps[-1]))
-    assert not (stand % 2 ** steps[-1]).any()
-    assert np.linalg.norm(stand @ BASIS * arc.edge - (x, y)) <= arc.edge * 2 ** steps[-1] / 3**0.5 + 1e-6
+    bands = arc.steps(Lift.of(height, height))
+    stand = np.array(arc.stand(x, y, bands[-1]))
+    assert not (stand % 2 ** bands[-1]).any()
+    assert np.linalg.norm(stand @ BASIS * arc.edge - (x, y)) <= arc.edge * 2 ** bands[-1] / 3**0.5 + 1e-6
     if not endless:
         corners = np.array([(x + dx, y + dy) for dx in (-ARC_REACH, ARC_REACH) for dy in (-ARC_REACH, ARC_REACH)])
-        assert hex_norm(corners @ np.linalg.inv(BASIS) / arc.edge - stand).max() < arc.n * 2 ** steps[-1]
+        assert hex_norm(corners @ np.linalg.inv(BASIS) / arc.edge - stand).max() < arc.n * 2 ** bands[-1]
 
 
 @given(st.integers(5_000, 1_000_000), st.booleans())
-def test_each_morph_ends_a_snap_offset_inside_its_step(budget, endless):
+def test_each_morph_ends_a_snap_offset_inside_its_band(budget, endless):
     arc = Arc.within(budget, endless)
-    steps = arc.ground_steps
-    for step in steps[:-1]:
-        start, end = arc.morph_band(step, steps)
-        offset = 2 / 3 * 2 ** (steps[-1] - step)
+    bands = arc.ground_steps
+    for band in bands[:-1]:
+        start, end = arc.morph_range(band, bands)
+        offset = 2 / 3 * 2 ** (bands[-1] - band)
         assert start < end <= arc.n - offset
-        assert step == steps[0] or start >= arc.n / 2 + offset
+        assert band == bands[0] or start >= arc.n / 2 + offset
 
 
 @pytest.mark.parametrize("name", QUALITIES)
@@ -98,30 +100,27 @@ def test_presets_keep_the_innermost_edge_within_two_samples(name):
 
 
 def test_fitted_vertices_follow_the_ground_more_closely_and_make_no_new_peak():
-    heights, arc = terrains.rough(1024), Arc.within(48_000)
-    terrain, fit = Terrain(heights), fit_arc(arc, heights, 0, 0)
+    heights = terrains.rough(1024)
+    terrain = Terrain(heights)
+    arc = Arc.within(48_000)
+    fit = fit_arc(arc, heights, west=0, south=0)
     scale = 2**fit.first_step
-    places = np.random.default_rng(0).uniform(50, 950, (2, 5000))
-    i, j = (axis / scale for axis in arc.to_lattice(*places))
-    a, b = np.floor(i).astype(int), np.floor(j).astype(int)
-    lower = (i - a) + (j - b) < 1
+    origin_i, origin_j = (place // scale for place in fit.origin)
 
-    def error(strength):
-        def at(p, q):
-            correction = fit.corrections[0][q - fit.origin[1] // scale, p - fit.origin[0] // scale]
-            height = terrain.height_at(*arc.to_samples(p * scale, q * scale)) + strength * correction
+    x, y = np.random.default_rng(0).uniform(50, 950, (2, 5000))
+    on_lattice = np.array(arc.to_lattice(x, y)) / scale
+    i, j = np.floor(on_lattice).astype(int)
+    u, v = on_lattice % 1
+    in_upright_triangle = u + v < 1
+
+    def error(share_of_correction):
+        def vertex_height(i, j):
+            correction = fit.corrections[0][j - origin_j, i - origin_i]
+            height = terrain.height_at(*arc.to_samples(i * scale, j * scale)) + share_of_correction * correction
             assert height.max() <= heights.max()
             return height
 
-        drawn = at(a, b) * (1 - (i - a) - (j - b)) + at(a + 1, b) * (i - a) + at(a, b + 1) * (j - b)
-        return np.std((drawn - terrain.height_at(*places))[lower])
+        drawn = vertex_height(i, j) * (1 - u - v) + vertex_height(i + 1, j) * u + vertex_height(i, j + 1) * v
+        return np.std((drawn - terrain.height_at(x, y))[in_upright_triangle])
 
     assert error(1) < 0.85 * error(0)
-
-
-@given(st.booleans(), st.integers(0, 200), st.integers(0, 200), st.integers(0, 300), st.integers(0, 300))
-def test_height_bounds_hold(wrap, x, y, width, height):
-    points = np.random.default_rng(1).random((256 + (not wrap),) * 2, np.float32).cumsum(0).cumsum(1) % 50
-    (low,), (high,) = HeightBounds(points, wrap).within(np.array([[x], [y]]), np.array([[x + width], [y + height]]))
-    inside = (np.tile(points, (2, 2)) if wrap else points)[y : y + height + 1, x : x + width + 1]
-    assert low <= inside.min() <= inside.max() <= high

@@ -12,25 +12,31 @@ Mask = NDArray[np.bool_]
 
 
 def ranges(starts: Ints, counts: Ints) -> Ints:
-    """The runs of integers that begin at `starts`, one after another."""
+    """Return the integers of several ranges, one after another: starts (5, 20) and counts (2, 1) give (5, 6, 20)."""
     indices: Ints = np.repeat(starts - starts_of(counts), counts)
     indices += np.arange(len(indices), dtype=indices.dtype)
     return indices
 
 
 def starts_of(counts: Ints) -> Ints:
-    """Where each run begins, when runs of these lengths follow one another."""
+    """Return where each part begins, when parts of these lengths follow one another from 0."""
     starts: Ints = np.cumsum(counts) - counts
     return starts
 
 
 def unit(vectors: Floats) -> Floats:
-    """Along the last axis. A zero vector stays zero."""
-    scaled: Floats = vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-30)[..., None]
+    """Scale vectors along the last axis to a length of 1. A zero vector stays zero."""
+    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-30)  # never quite zero, even in float32
+    scaled: Floats = vectors / lengths[..., None]
     return scaled
 
 
 def cross(a: Floats, b: Floats) -> Floats:
-    """np.cross takes ten times as long on small arrays."""
+    """Return the cross products of (..., 3) vectors. np.cross takes ten times as long on small arrays."""
     product: Floats = a[..., (1, 2, 0)] * b[..., (2, 0, 1)] - a[..., (2, 0, 1)] * b[..., (1, 2, 0)]
     return product
+
+
+def corners_of_fours(grid: NDArray[Any]) -> list[NDArray[Any]]:
+    """Return four views of a grid with even sides, each of which holds one sample of every 2 x 2."""
+    return [grid[::2, ::2], grid[1::2, ::2], grid[::2, 1::2], grid[1::2, 1::2]]

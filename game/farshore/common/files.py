@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+_MAX_KEPT_NAME = 64  # characters of a name that its partial file keeps, so that the suffix fits any file system
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write, which then takes the place of `path`. A reader sees all of the new file or none."""
-    partial = path.with_name(f"{path.name[:64]}.{uuid.uuid4().hex[:12]}.part")
+    partial = path.with_name(f"{path.name[:_MAX_KEPT_NAME]}.{uuid.uuid4().hex[:12]}.part")
     try:
         yield partial
         if path.exists():  # Only then could a power cut cost anything, and flushing is slow.

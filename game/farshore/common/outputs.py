@@ -9,7 +9,7 @@ from typing import BinaryIO
 from farshore.common.errors import FarshoreError
 from farshore.common.files import replacing
 
-Writer = Callable[[BinaryIO], object]
+Writer = Callable[[BinaryIO], object]  # writes the content of one file into the open file that it is given
 
 
 def write_outputs(writers: Mapping[Path, Writer]) -> None:
@@ -28,7 +28,7 @@ def write_outputs(writers: Mapping[Path, Writer]) -> None:
 
 @contextmanager
 def _destination(path: Path) -> Iterator[Path]:
-    """Where to write, with the outcome of writing in place: links are followed, and permissions hold."""
+    """Yield the path to write. The outcome is that of writing in place: links are followed, and permissions hold."""
     if path.exists() and not path.is_file():  # a pipe or a device
         yield path
         return

@@ -4,7 +4,7 @@ import re
 
 
 def uuid_in(text: str) -> str | None:
-    """In its usual form. None for no UUID, and for all zeros."""
+    """Return a UUID in lower case with hyphens, or None if the text is no UUID or the null one, which means "none"."""
     digits = text.strip("{}").replace("-", "").lower()
     if not re.fullmatch("[0-9a-f]{32}", digits) or not digits.strip("0"):
         return None

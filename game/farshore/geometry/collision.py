@@ -1,56 +1,81 @@
-"""The solid triangles around a walker."""
+"""The solid triangles around a walker: what can be stood on, and what is in the way."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from farshore.common.arrays import Floats, cross, unit
+from farshore.geometry.prims import Vector
 
-_STEEPEST_FLOOR = 0.55  # a normal's z
+_MIN_FLOOR_NORMAL_Z = 0.55  # a slope of 57 degrees; anything steeper is a wall
+_MAX_WALLS = 2  # a move that is still blocked after sliding along so many is wedged in a corner
+_NEGLIGIBLE = 1e-9  # a length or an area below this is not divided by
+_DOWN = (0.0, 0.0, -1.0)
+
+
+class _Hit(NamedTuple):
+    distance: float  # metres along the ray
+    normal: Floats  # (3,) the unit normal of the triangle
 
 
 class Obstacles:
+    """Triangles that a walker cannot pass through. Each is solid only from its front."""
+
     def __init__(self, corners: Floats) -> None:
-        """corners: (n, 3, 3) metres."""
+        """`corners` is (n, 3, 3) metres: three for each triangle, counter-clockwise from its front."""
         self._corners = corners
-        self._lows, self._highs = corners.min(axis=1), corners.max(axis=1)
-        self._first, self._second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-        self._normals = cross(self._first, self._second)
+        self._lows = corners.min(axis=1)
+        self._highs = corners.max(axis=1)
+        self._first_edges = corners[:, 1] - corners[:, 0]
+        self._second_edges = corners[:, 2] - corners[:, 0]
+        self._normals = cross(self._first_edges, self._second_edges)
 
     def near(self, x: float, y: float, reach: float) -> "Obstacles":
+        """Return the triangles whose bounds come within `reach` metres of (x, y) along both axes."""
         if not len(self._corners):
             return self
-        close = (self._lows[:, :2] < (x + reach, y + reach)) & (self._highs[:, :2] > (x - reach, y - reach))
-        return Obstacles(self._corners[close[:, 0] & close[:, 1]])
+        overlaps = (self._lows[:, :2] < (x + reach, y + reach)) & (self._highs[:, :2] > (x - reach, y - reach))
+        return Obstacles(self._corners[overlaps[:, 0] & overlaps[:, 1]])
 
     def floor_under(self, x: float, y: float, z: float) -> float:
-        hit = self._cast((x, y, z), (0.0, 0.0, -1.0))
-        return z - hit[0] if hit else -math.inf
+        """Return the height in metres of the first triangle below a point, or minus infinity."""
+        hit = self._cast((x, y, z), _DOWN)
+        return z - hit.distance if hit else -math.inf
 
-    def slide(self, start: tuple[float, float, float], east: float, north: float, girth: float) -> tuple[float, float]:
-        """What is left of a step that runs into walls."""
-        for _ in range(2):
+    def slide(self, start: Vector, east: float, north: float, girth: float) -> tuple[float, float]:
+        """Return what is left of a level move, in metres east and north, once it has slid along the walls in its way.
+
+        The walker keeps `girth` metres from any wall.
+        """
+        for _ in range(_MAX_WALLS):
             length = math.hypot(east, north)
-            hit = self._cast(start, (east / length, north / length, 0.0)) if length > 1e-9 else None
-            if hit is None or hit[1][2] > _STEEPEST_FLOOR:
+            hit = self._cast(start, (east / length, north / length, 0.0)) if length > _NEGLIGIBLE else None
+            if hit is None or hit.normal[2] > _MIN_FLOOR_NORMAL_Z:
                 return east, north
-            x, y = unit(hit[1][:2]).tolist()
-            into = -(east * x + north * y)
-            if hit[0] * into / length > girth + into:
+            normal_east, normal_north = unit(hit.normal[:2]).tolist()
+            toward_wall = -(east * normal_east + north * normal_north)
+            distance_from_wall = hit.distance * toward_wall / length
+            if distance_from_wall > girth + toward_wall:
                 return east, north
-            east, north = east + x * into, north + y * into
+            east += normal_east * toward_wall
+            north += normal_north * toward_wall
         return 0.0, 0.0
 
-    def _cast(self, start: tuple[float, float, float], way: tuple[float, float, float]) -> tuple[float, Floats] | None:
-        """The distance to the first triangle that faces the ray, and its normal. Möller and Trumbore (1997)."""
+    def _cast(self, start: Vector, direction: Vector) -> _Hit | None:
+        """Find the first triangle that faces a ray, by the method of Möller and Trumbore (1997)."""
         if not len(self._corners):
             return None
-        facing, offsets = -(self._normals @ way), start - self._corners[:, 0]
-        around = cross(offsets, np.array(way))
-        u, v = (self._second * around).sum(axis=1), -(self._first * around).sum(axis=1)
+        # u, v and the distances are all left multiplied by `facing`, so that only hits need a division.
+        facing = -(self._normals @ direction)
+        offsets = start - self._corners[:, 0]
+        moments = cross(offsets, np.array(direction))
+        u = (self._second_edges * moments).sum(axis=1)
+        v = -(self._first_edges * moments).sum(axis=1)
         ahead = (offsets * self._normals).sum(axis=1)
-        hits = np.flatnonzero((facing > 1e-9) & (u >= 0) & (v >= 0) & (u + v <= facing) & (ahead >= 0))
+        hits = np.flatnonzero((facing > _NEGLIGIBLE) & (u >= 0) & (v >= 0) & (u + v <= facing) & (ahead >= 0))
         if not len(hits):
             return None
-        first = hits[np.argmin(ahead[hits] / facing[hits])]
-        return float(ahead[first] / facing[first]), unit(self._normals[first])
+        distances = ahead[hits] / facing[hits]
+        nearest = np.argmin(distances)
+        return _Hit(float(distances[nearest]), unit(self._normals[hits[nearest]]))

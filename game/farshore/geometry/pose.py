@@ -4,10 +4,10 @@ from msgspec import Struct
 
 
 class Pose(Struct, frozen=True):
-    """Metres on the grid; compass degrees; pitch positive upward."""
+    """A position in metres from the origin of the grid, and a direction in degrees."""
 
     x: float
     y: float
     z: float
-    heading: float = 0.0
-    pitch: float = 0.0
+    heading: float = 0.0  # clockwise from north
+    pitch: float = 0.0  # above level

@@ -1,4 +1,8 @@
-"""Prims with less to write."""
+"""Short ways to make prims and their materials, for the buildings that come with Farshore.
+
+Lengths are in metres. Materials are given by face, and the last one also serves all further faces. The faces of a
+box are its top, its south, east, north and west sides, and its bottom.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -6,84 +10,116 @@ from functools import cache
 
 from msgspec.structs import replace
 
+from farshore.geometry.directions import heading_vector
 from farshore.geometry.materials import TRANSPARENT, WHITE, Material, write_materials
-from farshore.geometry.prims import CIRCLE, HALF_ROUND, ROUND, Light, Prim, PrimShape, Vector, quaternion_product
+from farshore.geometry.plants import USUAL_TREE_DIAGONAL
+from farshore.geometry.prims import (
+    CIRCLE,
+    HALF_ROUND,
+    ROUND,
+    Light,
+    Prim,
+    PrimShape,
+    Quaternion,
+    Vector,
+    quaternion_product,
+)
 from farshore.geometry.stock_textures import stock_uuid
 
-Colour = tuple[int, int, int]
+Colour = tuple[int, int, int]  # sRGB
 
-CYLINDER, SPHERE = PrimShape(ROUND), PrimShape(HALF_ROUND, CIRCLE)
-GABLE = PrimShape(path_scale_y=200)  # its ridge runs along x; faces 1 and 3 slope
-HIDDEN = Material(TRANSPARENT)
+BOX = PrimShape()
+CYLINDER = PrimShape(profile_curve=ROUND)
+SPHERE = PrimShape(profile_curve=HALF_ROUND, path_curve=CIRCLE)
+GABLE = PrimShape(path_scale_y=200)  # a roof whose ridge runs along x; faces 1 and 3 slope
+HIDDEN = Material(TRANSPARENT)  # for a face that nobody can see, which then costs no triangles
 
 
 def plain(colour: Colour, shines: bool = False) -> Material:
-    return Material(WHITE, (*colour, 255), fullbright=shines)
+    """Return a material of one colour."""
+    return Material(WHITE, tint=(*colour, 255), fullbright=shines)
 
 
 def textured(name: str, repeats: tuple[float, float], colour: Colour = (255, 255, 255), shift: float = 0.0) -> Material:
-    """A texture in models/. Its corner lies on the face's own, `shift` repeats along."""
-    offset = (repeats[0] / 2 - 0.5 + shift) % 1, (repeats[1] / 2 - 0.5) % 1
-    return Material(stock_uuid(name), (*colour, 255), repeats, offset)
+    """Return a material with a texture from models/, whose corner lies `shift` repeats along from the face's own."""
+    repeats_u, repeats_v = repeats
+    # A grid repeats a texture about the middle of its face, and these offsets undo that.
+    offset_u = (repeats_u / 2 - 0.5 + shift) % 1
+    offset_v = (repeats_v / 2 - 0.5) % 1
+    return Material(stock_uuid(name), tint=(*colour, 255), repeats=repeats, offset=(offset_u, offset_v))
 
 
 def tapered(shape: PrimShape, top: float) -> PrimShape:
-    """top: the size of its upper end, for a lower end of 1."""
-    return shape._replace(path_scale_x=round(200 - 100 * top), path_scale_y=round(200 - 100 * top))
-
-
-_BOX = PrimShape()
+    """Return a shape whose upper end is `top` times the size of its lower end."""
+    path_scale = round(200 - 100 * top)
+    return shape._replace(path_scale_x=path_scale, path_scale_y=path_scale)
 
 
 def standing_prim(
-    foot: Vector, size: Vector, *materials: Material, shape: PrimShape = _BOX, light: Light | None = None
+    foot: Vector, size: Vector, *materials: Material, shape: PrimShape = BOX, light: Light | None = None
 ) -> Prim:
-    """foot: the middle of its base. materials: by face, the last for all the rest."""
-    middle = float(foot[0]), float(foot[1]), float(foot[2] + size[2] / 2)
-    return Prim(
-        middle, (float(size[0]), float(size[1]), float(size[2])), faces=_entry(materials), shape=shape, light=light
-    )
+    """Return an upright prim, the middle of whose base is at `foot`."""
+    x, y, z = foot
+    _, _, height = size
+    middle = _floats((x, y, z + height / 2))
+    return Prim(position=middle, scale=_floats(size), faces=_texture_entry(materials), shape=shape, light=light)
 
 
 def beam(start: Vector, end: Vector, width: float, thickness: float, *materials: Material) -> Prim:
-    """A box whose x runs from one point to another, and whose y is level."""
-    east, north, up = (float(b - a) for a, b in zip(start, end, strict=True))
-    yaw, pitch = math.atan2(north, east) / 2, -math.atan2(up, math.hypot(east, north)) / 2
-    turn = quaternion_product((0.0, 0.0, math.sin(yaw), math.cos(yaw)), (0.0, math.sin(pitch), 0.0, math.cos(pitch)))
-    middle = float(start[0] + east / 2), float(start[1] + north / 2), float(start[2] + up / 2)
-    return Prim(middle, (math.hypot(east, north, up), float(width), float(thickness)), turn, _entry(materials))
+    """Return a box whose own x runs from `start` to `end`, and whose own y is level."""
+    x, y, z = start
+    east, north, up = (float(last - first) for first, last in zip(start, end, strict=True))
+    turn = _about_z(math.atan2(north, east))
+    tilt = _about_y(-math.atan2(up, math.hypot(east, north)))
+    return Prim(
+        position=_floats((x + east / 2, y + north / 2, z + up / 2)),
+        scale=_floats((math.hypot(east, north, up), width, thickness)),
+        rotation=quaternion_product(turn, tilt),
+        faces=_texture_entry(materials),
+    )
 
 
 def tree(foot: Vector, species: int, size: float) -> Prim:
-    """size: 1 for the species' usual height."""
-    side, spin = size * 20 / math.sqrt(3), foot[0] * 7.3 + foot[1]
-    place = float(foot[0]), float(foot[1]), float(foot[2])
-    return Prim(place, (side, side, side), (0.0, 0.0, math.sin(spin), math.cos(spin)), plant=species)
+    """Return a tree of `size` times its species' usual height."""
+    x, y, _ = foot
+    side = size * USUAL_TREE_DIAGONAL / math.sqrt(3)
+    turn = 2 * (x * 7.3 + y)  # Any angle will do that differs from one tree to the next.
+    return Prim(position=_floats(foot), scale=(side, side, side), rotation=_about_z(turn), plant=species)
 
 
 def placed(prims: Iterable[Prim], origin: Sequence[float], heading: float = 0.0, scale: float = 1.0) -> list[Prim]:
-    """Scaled, turned clockwise about the upright through their origin, and moved."""
-    angle = -math.radians(heading)
-    cos, sin, turn = (
-        math.cos(angle) * scale,
-        math.sin(angle) * scale,
-        (0.0, 0.0, math.sin(angle / 2), math.cos(angle / 2)),
-    )
-    east, north, up = map(float, origin)
+    """Return prims that were built around (0, 0, 0): scaled, turned to face a heading, and moved to `origin`."""
+    sin, cos = heading_vector(heading, scale)
+    turn = _about_z(-math.radians(heading))
+    origin_x, origin_y, origin_z = map(float, origin)
 
     def moved(prim: Prim) -> Prim:
-        (x, y, z), (a, b, c) = prim.position, prim.scale
-        position = east + x * cos - y * sin, north + x * sin + y * cos, up + z * scale
+        x, y, z = prim.position
+        width, depth, height = prim.scale
         return replace(
             prim,
-            position=position,
-            scale=(a * scale, b * scale, c * scale),
+            position=(origin_x + x * cos + y * sin, origin_y - x * sin + y * cos, origin_z + z * scale),
+            scale=(width * scale, depth * scale, height * scale),
             rotation=quaternion_product(turn, prim.rotation),
         )
 
-    return list(map(moved, prims))
+    return [moved(prim) for prim in prims]
+
+
+def _about_y(radians: float) -> Quaternion:
+    return 0.0, math.sin(radians / 2), 0.0, math.cos(radians / 2)
+
+
+def _about_z(radians: float) -> Quaternion:
+    return 0.0, 0.0, math.sin(radians / 2), math.cos(radians / 2)
+
+
+def _floats(vector: Vector) -> Vector:
+    """Return plain floats, which is how a world stores a vector, for integers or numpy's numbers."""
+    x, y, z = vector
+    return float(x), float(y), float(z)
 
 
 @cache
-def _entry(materials: tuple[Material, ...]) -> bytes:
+def _texture_entry(materials: tuple[Material, ...]) -> bytes:
     return write_materials(materials)

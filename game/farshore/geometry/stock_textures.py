@@ -1,19 +1,24 @@
-"""The textures that come with Farshore, by the UUIDs under which prims name them."""
+"""The textures that come with Farshore, and the UUIDs under which prims name them."""
 
 import uuid
 
 from farshore.geometry.materials import PLYWOOD, TRANSPARENT, WHITE
 from farshore.geometry.plants import LEAVES
 
+LIT_FACADES = ("house", "office", "glass")  # the alpha of these textures marks the windows that shine
+_TOWN_TEXTURES = (*LIT_FACADES, "roof", "road", "cobbles", "runway", "planks")
+
 
 def stock_uuid(name: str) -> str:
-    """The UUID of a texture of ours."""
+    """Return the UUID of one of the textures of Farshore's own buildings."""
     return str(uuid.uuid5(uuid.NAMESPACE_OID, f"farshore {name}"))
 
 
-LIT_FACADES = ("house", "office", "glass")  # their alpha marks the windows that shine
-
-_OURS = (*LIT_FACADES, "roof", "road", "cobbles", "runway", "planks")
-
-# By their names in models/. Every grid has the first three, so archives leave them out.
-STOCK = {PLYWOOD: "plywood", WHITE: "white", TRANSPARENT: "white", LEAVES: "leaves"} | {stock_uuid(n): n for n in _OURS}
+# This maps each UUID to the texture's name in models/. Every grid has the first three, so archives leave them out.
+STOCK = {
+    PLYWOOD: "plywood",
+    WHITE: "white",
+    TRANSPARENT: "white",
+    LEAVES: "leaves",
+    **{stock_uuid(name): name for name in _TOWN_TEXTURES},
+}

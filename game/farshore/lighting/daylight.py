@@ -1,32 +1,39 @@
-"""The sun, the moon and the colours of the sky at any hour, from the scattering of their light in the air."""
+"""The sun, the moon and the colours of the sky at any hour.
+
+atmosphere.py has the physics. This module adapts it to the eye, so its numbers were chosen by eye. Colours are linear.
+"""
 
 import math
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from farshore.common.arrays import Floats
+from farshore.geometry.prims import Vector as Vector
+from farshore.lighting.atmosphere import EYE_HEIGHT, SKY_COLUMNS, SKY_ROWS, scattered, transmitted
 
-Vector = tuple[float, float, float]
-
-SKY_MAP = 24, 48  # rows by the root of a direction's z, and columns by its x, as light.glsl reads them
-
-# Kilometres, from Hillaire, "A Scalable and Production Ready Sky and Atmosphere Rendering Technique" (2020).
-_EARTH, _TOP, _EYE = 6360.0, 60.0, 0.3
-_RAYLEIGH, _RAYLEIGH_HEIGHT = np.array([5.8, 13.6, 33.1], np.float32) / 1000, 8.0
-_MIE, _MIE_HEIGHT, _MIE_FORWARD = 0.005, 1.2, 0.74
-_OZONE = np.array([0.65, 1.88, 0.085], np.float32) / 1000 * 1.8  # taken to thin out as the air does
-_STEPS = 14
-
-_SUN, _SKY = 1.75, 19.0  # the sky is far brighter beside the sun than is true, as it looks to the eye
+_SUN_BRIGHTNESS = 1.75
+_SKY_BRIGHTNESS = 19.0  # the sky is far brighter beside the sun than is true, as it looks to the eye
 _MOON = np.array([0.085, 0.125, 0.23], np.float32)  # as a share of the sun, to an eye that is used to the dark
 _TWILIGHT = np.array([0.012, 0.045, 0.17], np.float32)  # the blue of light that was scattered many times
 _STARLIGHT = np.array([0.004, 0.007, 0.017], np.float32)
+_REDDENING = 0.8  # the power of the light that the air lets through; below 1, a low sun is less red than is true
+_CLOUD_HEIGHT = 5.0  # kilometres
+_END_OF_DUSK = -0.2  # the sun's z below which none of its light is scattered to the eye
+
+# Each curve maps the z of the sun's direction to a factor, and is straight between its points.
+_SKY_EXPOSURE = {_END_OF_DUSK: 0, -0.1: 6, 0.0: 2.2, 0.12: 1.45, 0.4: 1}  # the eye opens as the sun sinks
+_SUN_EXPOSURE = {0.0: 0, 0.02: 2.4, 0.3: 1.45, 1.0: 1.0}
+_TWILIGHT_STRENGTH = {-0.22: 0, -0.1: 0.25, 0.0: 1, 0.15: 0}
+_AFTERGLOW_ON_CLOUDS = {-0.13: 0, 0.0: 1}
+# This one is by the z of the moon, which always stands opposite the sun.
+_MOON_STRENGTH = {0.03: 0, 0.25: 1}
 
 
 class Daylight(NamedTuple):
-    """Colours are linear."""
+    """The light that falls on the world at one hour."""
 
     light_direction: Vector  # toward the sun, or by night the moon
     light_colour: Vector
@@ -35,72 +42,65 @@ class Daylight(NamedTuple):
 
 
 def sun_direction(hour: float) -> Vector:
-    """Due east at 06:00, overhead at noon, due west at 18:00."""
+    """Return the unit vector toward the sun, which is due east at 06:00, overhead at noon and due west at 18:00."""
     angle = (hour - 6) * math.pi / 12
     return math.cos(angle), 0.0, math.sin(angle)
 
 
 @lru_cache(maxsize=4)
 def daylight(hour: float) -> tuple[Daylight, Floats]:
-    """And the sky's map, (rows, columns, 3)."""
-    x, _, z = sun_direction(hour)
-    moonlight = _MOON * np.interp(-z, (0.03, 0.25), (0, 1))
-    sky: Floats = np.full((*SKY_MAP, 3), _STARLIGHT)
-    if z > -0.2:  # the eye opens as the sun sinks
-        sky += _scattered(x, z) * np.interp(z, (-0.2, -0.1, 0.0, 0.12, 0.4), (0, 6, 2.2, 1.45, 1))
-    if z < 0:
-        sky += _scattered(-x, -z) * moonlight * 0.2
-    sky += _TWILIGHT * np.interp(z, (-0.22, -0.1, 0.0, 0.15), (0, 0.25, 1, 0))
-    sky = sky / (1 + 0.62 * sky.max(axis=2, keepdims=True)) * 1.12
-    light = (
-        _SUN * _transmitted(_EYE, abs(z)) ** 0.8 * (np.interp(z, (0, 0.02, 0.3, 1), (0, 2.4, 1.45, 1.0)) + moonlight)
+    """Return the light at an hour from 0 to 24, and the sky's map, which is (SKY_ROWS, SKY_COLUMNS, 3) float32."""
+    sun_x, _, sun_z = sun_direction(hour)
+    moonlight = _MOON * _on_curve(_MOON_STRENGTH, -sun_z)
+    sky = _sky_map(sun_x, sun_z, moonlight)
+    light = Daylight(
+        light_direction=(sun_x, 0.0, sun_z) if sun_z >= 0 else (-sun_x, 0.0, -sun_z),
+        light_colour=_vector(_direct_light(sun_z, moonlight)),
+        ambient_colour=_vector(_ambient_light(sky, moonlight)),
+        cloud_light=_vector(_cloud_light(sun_z, moonlight)),
     )
-    mean = sky[SKY_MAP[0] // 4 :].mean(axis=(0, 1))
-    ambient = 0.72 * mean + 0.36 * mean.mean() + 0.14 * moonlight
-    clouds = _SUN * _transmitted(5.0, max(z, z * 0.12)) ** 0.8 * np.interp(z, (-0.13, 0), (0, 1)) ** 2 + 0.3 * moonlight
-    colours = (tuple(colour.tolist()) for colour in (light, ambient, clouds))
-    return Daylight((x, 0.0, z) if z >= 0 else (-x, 0.0, -z), *colours), sky.astype(np.float32)
+    return light, sky.astype(np.float32)
 
 
-def _transmitted(height: Floats | float, sine: Floats | float) -> Floats:
-    """The share of light that gets from space to this height, from this elevation."""
-    air, dust = (
-        _column(np.asarray(height), np.asarray(sine), scale)[..., None] for scale in (_RAYLEIGH_HEIGHT, _MIE_HEIGHT)
-    )
-    share: Floats = np.exp(-air * (_RAYLEIGH + _OZONE) - dust * _MIE * 1.1)
-    return share
+def _sky_map(sun_x: float, sun_z: float, moonlight: Floats) -> Floats:
+    sky: Floats = np.full((SKY_ROWS, SKY_COLUMNS, 3), _STARLIGHT)
+    if sun_z > _END_OF_DUSK:
+        sky += _SKY_BRIGHTNESS * scattered(sun_x, sun_z) * _on_curve(_SKY_EXPOSURE, sun_z)
+    if sun_z < 0:
+        sky += _SKY_BRIGHTNESS * scattered(-sun_x, -sun_z) * moonlight * 0.2
+    sky += _TWILIGHT * _on_curve(_TWILIGHT_STRENGTH, sun_z)
+    # Reinhard's curve dims the brightest parts. It goes by the largest channel, so that they keep their hue.
+    compressed: Floats = sky / (1 + 0.62 * sky.max(axis=2, keepdims=True)) * 1.12
+    return compressed
 
 
-def _column(height: Floats, sine: Floats, scale: float) -> Floats:
-    """Kilometres of sea-level air along a ray: Schüler's approximation of Chapman's function (2012)."""
-    grazing = math.sqrt(math.pi / 2 * _EARTH / scale)
-    upward = grazing / ((grazing - 1) * np.abs(sine) + 1) * np.exp(-height / scale)
-    lowest = (_EARTH + height) * np.sqrt(1 - sine * sine) - _EARTH
-    column: Floats = scale * np.where(sine >= 0, upward, 2 * grazing * np.exp(np.minimum(-lowest / scale, 12)) - upward)
-    return column
+def _direct_light(sun_z: float, moonlight: Floats) -> Floats:
+    """Return the light of the sun or the moon, whichever is up."""
+    through_air = _SUN_BRIGHTNESS * transmitted(EYE_HEIGHT, abs(sun_z)) ** _REDDENING
+    light: Floats = through_air * (_on_curve(_SUN_EXPOSURE, sun_z) + moonlight)
+    return light
 
 
-def _scattered(sun_x: float, sun_z: float) -> Floats:
-    up = np.linspace(0, 1, SKY_MAP[0], dtype=np.float32)[:, None, None] ** 2
-    east = np.linspace(-1, 1, SKY_MAP[1], dtype=np.float32)[:, None] * np.sqrt(1 - up * up)
-    toward = east * sun_x + up * sun_z
-    far = np.sqrt((_EARTH * up) ** 2 + 2 * _EARTH * _TOP) - _EARTH * up
-    edges = far * np.linspace(0, 1, _STEPS + 1, dtype=np.float32) ** 2.5
-    along, lengths = (edges[..., 1:] + edges[..., :-1]) / 2, np.diff(edges)
-    heights = _EYE + along * up + along * along / (2 * _EARTH)
-    air, dust = ((lengths * np.exp(-heights / scale))[..., None] for scale in (_RAYLEIGH_HEIGHT, _MIE_HEIGHT))
-    depths = air * (_RAYLEIGH + _OZONE) + dust * _MIE * 1.1
-    seen = np.exp(depths - np.cumsum(depths, axis=2)) * -np.expm1(-depths) / depths
-    sunlit = _transmitted(heights, (sun_z + along * toward / _EARTH).clip(-1, 1))
-    rayleigh = 3 / (16 * math.pi) * (1 + toward**2)
-    mie = (1 - _MIE_FORWARD**2) / (4 * math.pi) / (1 + _MIE_FORWARD**2 - 2 * _MIE_FORWARD * toward) ** 1.5
-    once = sunlit * (air * _RAYLEIGH * rayleigh[..., None] + dust * _MIE * 0.45 * mie[..., None])
-    # Light that was scattered before comes from the whole sky, which is lit high up, and blue.
-    again = (
-        0.05
-        * np.array([0.42, 0.72, 1.3], np.float32)
-        * _transmitted(20.0, sun_z) ** 0.5
-        * (0.08 + max(sun_z, 0) ** 0.6)
-    )
-    colour: Floats = _SKY * (seen * (once + again * (air * _RAYLEIGH + dust * _MIE))).sum(axis=2)
-    return colour
+def _ambient_light(sky: Floats, moonlight: Floats) -> Floats:
+    """Return the light in the shade: the mean of the sky above its haze, with some grey for light off the ground."""
+    mean = sky[SKY_ROWS // 4 :].mean(axis=(0, 1))
+    ambient: Floats = 0.72 * mean + 0.36 * mean.mean() + 0.14 * moonlight
+    return ambient
+
+
+def _cloud_light(sun_z: float, moonlight: Floats) -> Floats:
+    """Return the light on the clouds. For them the sun sinks slowly once it has set, which draws out the afterglow."""
+    sine = max(sun_z, sun_z * 0.12)
+    through_air = _SUN_BRIGHTNESS * transmitted(_CLOUD_HEIGHT, sine) ** _REDDENING
+    light: Floats = through_air * _on_curve(_AFTERGLOW_ON_CLOUDS, sun_z) ** 2 + 0.3 * moonlight
+    return light
+
+
+def _on_curve(curve: Mapping[float, float], z: float) -> float:
+    factor: float = np.interp(z, list(curve), list(curve.values()))
+    return factor
+
+
+def _vector(colour: Floats) -> Vector:
+    red, green, blue = colour.tolist()
+    return red, green, blue

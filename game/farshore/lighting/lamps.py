@@ -6,23 +6,37 @@ from farshore.common.arrays import Bytes, Floats
 from farshore.common.voids import filled
 from farshore.world.cells import CELL
 
-SIDE = CELL // 2
-HIGHEST = 64.0  # metres above the cell's highest ground; the map has one height a texel, which is kept for street lamps
-_STRENGTH = 0.55
+SIDE = CELL // 2  # texels along the side of a lamp map
+# A texel holds one height, which is best kept for street lamps. So lamps far above a cell are left out of its map.
+HIGHEST = 64.0  # metres above the cell's highest ground
+
+_MAX_BRIGHTNESS = 0.55  # which many lamps together approach
+_HEIGHT_PERIOD = 256  # metres; a height must fit in a byte
 
 
 def lamp_map(lights: Floats) -> Bytes | None:
-    """(SIDE, SIDE, 4): the light's colour, and the metres, modulo 256, at which it is brightest. None if dark."""
-    sums = np.zeros((SIDE, SIDE, 5), np.float32)
+    """Return the (SIDE, SIDE, 4) map of a model's (n, 7) lights, or None if they leave the cell dark.
+
+    A texel holds the colour of the light there, and the height in metres, modulo 256, at which it is brightest.
+    """
+    linear_light = np.zeros((SIDE, SIDE, 3), np.float32)
+    weighted_heights = np.zeros((SIDE, SIDE), np.float32)
+    weights = np.zeros((SIDE, SIDE), np.float32)
     middles = (np.arange(SIDE) + 0.5) * (CELL / SIDE)
     for x, y, z, *colour, radius in lights.tolist():
-        xs, ys = (slice(*np.searchsorted(middles, (at - radius, at + radius))) for at in (x, y))
-        share = (1 - np.hypot(middles[xs] - x, middles[ys, None] - y) / radius).clip(0) ** 2
-        sums[ys, xs] += share[..., None] * (*np.square(colour), z * max(colour), max(colour))
-    if not sums[..., :3].any():
+        cols = slice(*np.searchsorted(middles, (x - radius, x + radius)))
+        rows = slice(*np.searchsorted(middles, (y - radius, y + radius)))
+        distance = np.hypot(middles[cols] - x, middles[rows, None] - y)
+        falloff = (1 - distance / radius).clip(0) ** 2
+        brightness = max(colour)
+        linear_light[rows, cols] += falloff[..., None] * np.square(colour)  # The square is close to sRGB's curve.
+        weighted_heights[rows, cols] += falloff * (z * brightness)
+        weights[rows, cols] += falloff * brightness
+    if not linear_light.any():
         return None
-    light = _STRENGTH * np.sqrt(1 - np.exp(-2 * sums[..., :3]))
-    heights = np.rint(sums[..., 3] / (sums[..., 4] + 1e-9))
-    # Filtering must not blend a lit texel's height with a dark one's.
-    heights = filled(np.where(sums[..., 4] > 0, heights, np.nan).astype(np.float32))
-    return np.dstack([light * 255 + 0.5, np.rint(heights) % 256]).astype(np.uint8)
+
+    light = _MAX_BRIGHTNESS * np.sqrt(1 - np.exp(-2 * linear_light))
+    lit_heights = np.where(weights > 0, np.rint(weighted_heights / (weights + 1e-9)), np.nan)
+    # Dark texels take the heights of lit ones nearby, so that filtering blends no false height into those.
+    heights = np.rint(filled(lit_heights.astype(np.float32)))
+    return np.dstack([light * 255 + 0.5, heights % _HEIGHT_PERIOD]).astype(np.uint8)

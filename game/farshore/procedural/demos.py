@@ -1,3 +1,5 @@
+"""Makes the demo worlds. They go through the same import as a user's."""
+
 from pathlib import Path
 
 from farshore.editing.landmarks import LIGHTHOUSE, LandmarkPlacement, add_landmark
@@ -6,17 +8,22 @@ from farshore.importing.importer import import_sources
 from farshore.importing.source import ImportOptions
 from farshore.importing.terrain import cells_source, rounded
 from farshore.procedural import ARCHIPELAGO_GROUP, circuit
-from farshore.procedural.archipelago_demo import Settled
+from farshore.procedural.archipelago_demo import HOME_TOWN, SettledArchipelago
 from farshore.world.cells import Block
 from farshore.world.world import World
 
 
 def make_demo(name: str, folder: Path) -> None:
-    (_make_circuit if name == "circuit" else _make_archipelago)(folder)
+    """Import the demo "circuit" or "archipelago" into a folder, without baking it."""
+    if name == "circuit":
+        _make_circuit(folder)
+    else:
+        _make_archipelago(folder)
 
 
 def _make_circuit(folder: Path) -> None:
-    land, block = circuit.Circuit(), Block(0, 0, circuit.CELLS, circuit.CELLS)
+    land = circuit.Circuit()
+    block = Block(0, 0, circuit.CELLS, circuit.CELLS)
     source = cells_source("Circuit", block, lambda col, row: rounded(land.samples(col, row)), circuit.COVER)
     source.water = circuit.WATER
     import_sources(folder, [source], ImportOptions(wrap=True))
@@ -25,11 +32,11 @@ def _make_circuit(folder: Path) -> None:
 
 
 def _make_archipelago(folder: Path) -> None:
-    settled = Settled()
+    settled = SettledArchipelago()
     # Under Second Life's rules, the group that touches only at a corner is one of its own.
     import_sources(folder, settled.sources(), ImportOptions(rules="sl"))
     with World(folder) as world:
         world.set_properties(start=settled.start)
-        name_group(world, "Gullhaven", ARCHIPELAGO_GROUP)
-        for x, y, _ in settled.lights:
-            add_landmark(world, LIGHTHOUSE, None, LandmarkPlacement((x, y)))
+        name_group(world, HOME_TOWN, ARCHIPELAGO_GROUP)
+        for shore in settled.lighthouses:
+            add_landmark(world, LIGHTHOUSE, None, LandmarkPlacement((shore.x, shore.y)))

@@ -1,4 +1,4 @@
-"""Corrections that make the arc's coarse steps fit the ground between their vertices.
+"""Corrections that make the arc's coarse bands fit the ground between their vertices.
 
 A triangle through three exact heights cuts under every crest and bridges every hollow. Moving each vertex
 toward the least-squares fit removes a fifth to a third of that error, with no more triangles. The lattice is
@@ -11,100 +11,123 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farshore.common.arrays import Floats
+from farshore.common.arrays import Floats, Ints
+from farshore.common.sampling import between_rows
 from farshore.terrain.arc import Arc
+from farshore.terrain.lattice import NEIGHBOURS
 from farshore.terrain.walls import around_steps
 from farshore.world.steps import Border
 
-FITTED_STEPS = 5  # also in arc.vert.glsl
-_LEAST_EDGE = 2.0  # samples; finer steps are close to exact as they are
-_NEIGHBOURS = ((1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1))
-# Weights of the edges' midpoints and far ends, by regression on fractal and on surveyed ground.
-_MIDPOINTS, _ENDS = 0.95, -0.58
+FITTED_STEPS = 5  # the number of bands that get corrections
+_MIN_FITTED_EDGE = 2.0  # samples; finer bands are close to exact as they are
+# The weights of the midpoints and the far ends of a vertex's six edges, by regression on fractal and on real ground.
+_MIDPOINT_WEIGHT = 0.95
+_FAR_END_WEIGHT = -0.58
 
 
 class Fit(NamedTuple):
-    first_step: int
-    origin: tuple[int, int]  # the lattice point of [0, 0], in edges of step 0
-    corrections: list[Floats]  # metres, [j, i], for each step from the first; each is half the one before
-    largest: Floats  # the greatest correction up to each of those steps
+    """The corrections to the heights of the arc's vertices, over one set of pages."""
 
-    def slack(self, step: Floats) -> Floats:
-        """Metres by which a vertex of each step, morphed or not, may lie off the ground."""
-        return np.interp(step + 1 - self.first_step, np.arange(len(self.largest)), self.largest, left=0)
+    first_step: int  # the finest band that is corrected
+    origin: tuple[int, int]  # the lattice point of each table's [0, 0], in edges of band 0
+    corrections: list[Floats]  # a table of metres, [j, i], for each band from the first; each is half the one before
+    largest: Floats  # metres: the greatest correction up to each of those bands
+
+    def slack(self, bands: Floats) -> Floats:
+        """Return the metres by which a vertex of each of these bands, morphed or not, may lie off the ground."""
+        return np.interp(bands + 1 - self.first_step, np.arange(len(self.largest)), self.largest, left=0)
 
     @classmethod
     def none(cls) -> "Fit":
-        return cls(0, (0, 0), [np.zeros((1, 1), np.float32)], np.zeros(1))
+        """Return a fit that corrects nothing."""
+        return cls(first_step=0, origin=(0, 0), corrections=[np.zeros((1, 1), np.float32)], largest=np.zeros(1))
 
 
 def fit_arc(arc: Arc, points: Floats, west: float, south: float, borders: Collection[Border] = ()) -> Fit:
-    """points: heights, NaN where there is no ground, whose corner lies at (west, south) samples.
+    """Work out the corrections over a grid of heights whose corner lies at (west, south) samples.
 
-    borders: those with a step in the ground, in cells from that corner. No vertex is fitted across one.
+    `points` is (rows, columns) metres, and NaN where there is no ground. `borders` are those with a step in the
+    ground, in cells from the same corner. No vertex is fitted across a step.
     """
-    # The step that a walker stands on keeps the exact heights.
-    first = max(arc.ground_steps[0] + 1, math.ceil(math.log2(_LEAST_EDGE / arc.edge)))
-    scale, whole = 2.0 ** (first - 1), 2**FITTED_STEPS
-    rows, cols = points.shape
-    corners = np.array([arc.to_lattice(west + x, south + y) for x in (0, cols) for y in (0, rows)]) / scale
-    start = (np.floor(corners.min(axis=0) / whole) - 1).astype(np.int64) * whole
-    size = (np.ceil(corners.max(axis=0) / whole) + 2).astype(np.int64) * whole - start
+    # The band that a walker stands on keeps the exact heights.
+    first_band = max(arc.ground_steps[0] + 1, math.ceil(math.log2(_MIN_FITTED_EDGE / arc.edge)))
+    # A band is fitted to the heights at the next finer one, which has points at the middles of its edges.
+    scale = 2.0 ** (first_band - 1)
+    start, size = _lattice_around(arc, points, west, south, scale)
     x, y = arc.to_samples(*(start * scale))
+
     corrections = []
-    for level in range(FITTED_STEPS):
-        if borders or level == 0:
-            edge = arc.edge * scale * 2**level
-            ground = _without_borders(points, borders, edge)
-            heights = _on_lattice(ground, x - west, y - south, edge, (size >> level).tolist())
+    for doublings in range(FITTED_STEPS):
+        # Without steps, each band can take every other height of the band before it.
+        if borders or doublings == 0:
+            edge = arc.edge * scale * 2**doublings
+            unbroken = _without_steps(points, borders, edge)
+            heights = _on_lattice(unbroken, x - west, y - south, edge, size >> doublings)
         corrections.append(_corrections(heights))
         heights = heights[::2, ::2]
+
     largest = np.maximum.accumulate([np.abs(table).max() for table in corrections])
-    return Fit(first, (int(start[0] * scale), int(start[1] * scale)), corrections, largest)
+    origin = (int(start[0] * scale), int(start[1] * scale))
+    return Fit(first_band, origin, corrections, largest)
 
 
-def _without_borders(points: Floats, borders: Collection[Border], edge: float) -> Floats:
-    """Return the points with NaN along these borders, in bands that no lattice edge of this length can span."""
+def _lattice_around(arc: Arc, points: Floats, west: float, south: float, scale: float) -> tuple[Ints, Ints]:
+    """Return the first (i, j) and the size of a piece of lattice that covers the grid, in units of `scale` edges.
+
+    Both can be halved once for each fitted band, and leave a margin at the coarsest.
+    """
+    multiple = 2**FITTED_STEPS
+    rows, cols = points.shape
+    corners = np.array([arc.to_lattice(west + x, south + y) for x in (0, cols) for y in (0, rows)]) / scale
+    start = (np.floor(corners.min(axis=0) / multiple) - 1).astype(np.int64) * multiple
+    end = (np.ceil(corners.max(axis=0) / multiple) + 2).astype(np.int64) * multiple
+    return start, end - start
+
+
+def _without_steps(points: Floats, borders: Collection[Border], edge: float) -> Floats:
+    """Return the points with NaN along these borders, in strips that no lattice edge of this length can span."""
     if borders:
         points = points.copy()
-    for window in around_steps(borders, math.ceil(edge / 2)):
-        points[window] = np.nan
+    for strip in around_steps(borders, math.ceil(edge / 2)):
+        points[strip] = np.nan
     return points
 
 
-def _on_lattice(points: Floats, x: float, y: float, edge: float, size: list[int]) -> Floats:
-    """Bilinear heights at [j, i] of a lattice that starts at (x, y)."""
-    columns, rows = size
-    # Every row's points are among those half an edge apart, so two passes of lines serve them all.
-    across = _lerp_rows(np.ascontiguousarray(points.T), x + np.arange(2 * columns + rows) * edge / 2).T
-    fine = _lerp_rows(np.ascontiguousarray(across), y + np.arange(rows) * edge * math.sqrt(3) / 2)
-    down, along = fine.strides
-    return np.lib.stride_tricks.as_strided(fine, (rows, columns), (down + along, 2 * along))
-
-
-def _lerp_rows(grid: Floats, positions: Floats) -> Floats:
-    lines = np.full((len(positions), grid.shape[1]), np.nan, np.float32)
-    inside = (positions >= 0) & (positions < len(grid) - 1)
-    first = positions[inside].astype(np.intp)
-    share = (positions[inside] - first).astype(np.float32)[:, None]
-    lines[inside] = grid[first] * (1 - share) + grid[first + 1] * share
-    return lines
+def _on_lattice(points: Floats, x: float, y: float, edge: float, size: Ints) -> Floats:
+    """Return the heights at [j, i] of a piece of lattice that starts at (x, y) samples. Outside they are NaN."""
+    columns, rows = size.tolist()
+    # Every row's points are among those half an edge apart, so one pass along x and one along y serve them all.
+    xs = x + np.arange(2 * columns + rows) * edge / 2
+    ys = y + np.arange(rows) * edge * math.sqrt(3) / 2
+    at_xs = between_rows(np.ascontiguousarray(points.T), xs).T
+    heights = between_rows(np.ascontiguousarray(at_xs), ys)
+    # A row takes every other of those, and starts one further east than the row below.
+    row_stride, column_stride = heights.strides
+    return np.lib.stride_tricks.as_strided(heights, (rows, columns), (row_stride + column_stride, 2 * column_stride))
 
 
 def _corrections(heights: Floats) -> Floats:
-    """For every other point of the lattice."""
+    """Return the metres to add at every other point of a lattice of heights, as (rows / 2, columns / 2)."""
     rows, cols = heights.shape
     padded = np.pad(heights, 2, constant_values=np.nan)
-    phases = [[np.ascontiguousarray(padded[j::2, i::2]) for i in (0, 1)] for j in (0, 1)]
+    # The lattice is split by odd and even j and i, so that all reads below are of contiguous rows.
+    by_parity = {(j, i): np.ascontiguousarray(padded[j::2, i::2]) for j in (0, 1) for i in (0, 1)}
+
+    def heights_at_offset(di: int, dj: int) -> Floats:
+        i, odd_i = divmod(2 + di, 2)
+        j, odd_j = divmod(2 + dj, 2)
+        return by_parity[odd_j, odd_i][j : j + rows // 2, i : i + cols // 2]
+
     own = heights[::2, ::2].copy()
-    total, lowest, highest = own * -(_MIDPOINTS + _ENDS), own.copy(), own.copy()
-    for reach, weight in ((1, _MIDPOINTS), (2, _ENDS)):
-        for di, dj in _NEIGHBOURS:
-            (i, odd_i), (j, odd_j) = divmod(2 + di * reach, 2), divmod(2 + dj * reach, 2)
-            tap = phases[odd_j][odd_i][j : j + rows // 2, i : i + cols // 2]
-            total += tap * (weight / len(_NEIGHBOURS))
-            np.minimum(lowest, tap, out=lowest)
-            np.maximum(highest, tap, out=highest)
-    # No new extreme: a peak keeps its height, and no ditch opens at the foot of a cliff.
-    held: Floats = np.clip(total, lowest - own, highest - own)
-    return np.nan_to_num(held)
+    correction = own * -(_MIDPOINT_WEIGHT + _FAR_END_WEIGHT)
+    lowest = own.copy()
+    highest = own.copy()
+    for distance, weight in ((1, _MIDPOINT_WEIGHT), (2, _FAR_END_WEIGHT)):
+        for di, dj in NEIGHBOURS:
+            neighbour = heights_at_offset(di * distance, dj * distance)
+            correction += neighbour * (weight / len(NEIGHBOURS))
+            np.minimum(lowest, neighbour, out=lowest)
+            np.maximum(highest, neighbour, out=highest)
+    # No new extreme is made: a peak keeps its height, and no ditch opens at the foot of a cliff.
+    clamped: Floats = np.clip(correction, lowest - own, highest - own)
+    return np.nan_to_num(clamped)

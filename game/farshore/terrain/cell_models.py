@@ -1,4 +1,4 @@
-"""Models of one cell: its ground as a model, and objects cut at its borders."""
+"""Models of one cell: its ground as a model, and its objects cut at its borders."""
 
 from collections.abc import Callable
 
@@ -6,41 +6,50 @@ import numpy as np
 
 from farshore.common.arrays import Ints, Mask
 from farshore.geometry.model import Model
-from farshore.geometry.model_editing import model_of, split_triangles, triangle_runs, with_triangles
+from farshore.geometry.model_editing import Cutting, model_of
 from farshore.terrain.pyramid import Grid
 from farshore.terrain.relief import normals
 from farshore.terrain.tin import triangulate
 from farshore.world.cells import CELL
 
-HIGH_TRIANGLES = 20_000
-
-GROUND_TRIANGLES = 2_000  # of those
-
+HIGH_TRIANGLES = 20_000  # the budget of a cell's `high` impostor
+GROUND_TRIANGLES = 2_000  # the part of that budget which its ground gets
 FARTHEST_CUT = 8  # cells that an object is followed into; a landmark of the largest size spans as many
+
+_TOLERANCE = 0.1  # metres of error, below which the ground gets no more triangles
+_MAX_OVERSHOOT = 8  # triangles by which the mesher may pass its budget
 
 
 def ground_model(ground: Grid, most_triangles: int) -> Model:
-    (mesh,), _ = triangulate(*ground, [0.1], most_triangles - 8)  # it may overshoot
-    low, high = ground.points.min(), ground.points.max()
+    """Return a cell's ground as a model of one face, in metres. Its one texture spans the cell."""
+    (mesh,), _ = triangulate(ground.points, ground.covered, [_TOLERANCE], most_triangles - _MAX_OVERSHOOT)
+    low = ground.points.min()
+    high = ground.points.max()
     shares = mesh.vertices + 0.5
-    x, y = np.minimum(shares[:, :2] * CELL, CELL - 1).astype(int).T
-    slopes = normals(np.pad(ground.points, 1, "edge"), 1.0)[:, y, x].T
-    return model_of(shares * (CELL, CELL, high - low) + (0, 0, low), slopes, shares[:, :2], mesh.triangles)
+    positions = shares * (CELL, CELL, high - low) + (0, 0, low)
+    uvs = shares[:, :2]
+    x, y = np.minimum(uvs * CELL, CELL - 1).astype(int).T
+    normal_map = normals(np.pad(ground.points, 1, "edge"), spacing=1.0)
+    return model_of(positions, normal_map[:, y, x].T, uvs, mesh.triangles)
 
 
 def cropped_to_cell(model: Model) -> Model:
+    """Return the part of a model that lies over its own cell."""
     return cut_by_cell(model, lambda _, cells: np.count_nonzero(cells, axis=1) == 0)
 
 
 def cut_by_cell(model: Model, keeps: Callable[[Ints, Ints], Mask]) -> Model:
-    """keeps: from the prim and the (n, 2) cell of each triangle, once they are split along the cells' borders."""
-    triangles, runs = model.triangles, triangle_runs(model)
-    if not len(runs):
+    """Split a model's triangles along the borders of cells, and return those that `keeps` chooses.
+
+    `keeps` is given the (n,) prim and the (n, 2) cell of each triangle. Cells are counted from the model's own.
+    """
+    if not len(model.triangles):
         return model
+    cutting = Cutting(model)
     for axis in (0, 1):
-        first, last = (int(extreme(model.positions[:, axis]) // CELL) for extreme in (np.min, np.max))
-        for line in range(max(first + 1, -FARTHEST_CUT), min(last, FARTHEST_CUT + 1) + 1):
-            model, triangles, runs = split_triangles(model, triangles, runs, model.positions[:, axis] - line * CELL)
-    middles = model.positions[triangles.T, :2].mean(axis=0)
-    kept = keeps(model.run_prim[runs], (middles // CELL).astype(int))
-    return with_triangles(model, triangles[kept], runs[kept])
+        first_cell = int(cutting.positions[:, axis].min() // CELL)
+        last_cell = int(cutting.positions[:, axis].max() // CELL)
+        for border in range(max(first_cell + 1, -FARTHEST_CUT), min(last_cell, FARTHEST_CUT + 1) + 1):
+            cutting.split(axis, border * CELL)
+    middles = cutting.positions[cutting.triangles.T, :2].mean(axis=0)
+    return cutting.keep(keeps(model.run_prim[cutting.runs], (middles // CELL).astype(int)))

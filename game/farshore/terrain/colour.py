@@ -1,4 +1,8 @@
-"""The colour of bare ground, from its height, slope and shape. It is unlit."""
+"""The unlit colour of bare ground, from its height, its slope and its curvature.
+
+A climate is a base colour and a list of covers, such as forest or rock, each blended over those before it. The
+colours and thresholds here were chosen by eye.
+"""
 
 from functools import cache
 from typing import NamedTuple
@@ -8,96 +12,146 @@ import numpy as np
 from farshore.common.arrays import Bytes, Floats
 from farshore.common.sampling import resample
 from farshore.terrain.filters import centres, ramp
-from farshore.terrain.noise import noise
+from farshore.terrain.noise import cell_of_noise, noise
 from farshore.terrain.relief import normals
 from farshore.world.cells import CELL, Cell
 from farshore.world.records import GroundCover
 
-MARGIN = 16
+MARGIN = 16  # samples around a cell that its colour depends on
 NOISE_PERIOD = 8  # cells; level land and sea floor that far apart share one picture
 
+_BROAD_NOISE_STRIDE = 4  # samples between the points of the broad noise
+_FINE_NOISE_PERIOD = 2  # cells
+# The samples around a point whose mean tells whether it lies in a hollow.
+_SURROUNDING = ((12, 0), (-12, 0), (0, 12), (0, -12), (5, 5), (-5, 5), (5, -5), (-5, -5))
+
 _Rgb = tuple[int, int, int]
-_Layers = list[tuple[_Rgb, Floats]]  # painted in order, each with its opacity
+
+_GRASS = (104, 124, 62)
+_DRY_GRASS = (134, 138, 76)
+_MOOR = (128, 122, 88)
+_FOREST = (52, 80, 46)
+_SCREE = (128, 124, 116)
+_BEACH = (212, 196, 154)
+_ROCK = (108, 104, 98)
+_SNOW = (220, 225, 234)
+
+_SAND = (216, 174, 120)
+_RED_SAND = (198, 144, 96)
+_SANDSTONE = (158, 94, 64)
+_PALE_STRATA = (186, 134, 98)
+_DARK_STRATA = (126, 72, 52)
 
 
-class _Ground(NamedTuple):
+class _Features(NamedTuple):
+    """What a cell's colour depends on. Each is (CELL, CELL)."""
+
     height: Floats  # metres above the water
-    steep: Floats  # 0 level, 0.13 at 30 degrees, 0.5 at 60
-    hollow: Floats  # positive in gullies, negative on ridges, within -1..1
-    patches: Floats  # broad noise
-    grain: Floats  # fine noise
+    steep: Floats  # 0 on the level, 0.13 at 30 degrees, 0.5 at 60
+    hollow: Floats  # from -1 on ridges to 1 in gullies
+    mottle: Floats  # broad noise, with a deviation of 1
+    grain: Floats  # fine noise, likewise
+
+
+class _Blend(NamedTuple):
+    colour: _Rgb
+    opacity: Floats  # (CELL, CELL), from 0 to 1
 
 
 def ground_colour(near: Floats, phase: Cell, spacing: float, water: float, cover: GroundCover) -> Bytes:
-    """(CELL, CELL, 3) sRGB. near: the cell with MARGIN samples around it. phase: its place in the noise."""
-    ground = _describe(near, phase, spacing, water)
-    base, layers = _desert(ground) if cover.climate == "desert" else _temperate(ground, cover)
-    rgb = np.empty((3, CELL, CELL), np.float32)
-    rgb[:] = np.array(base)[:, None, None]
-    for colour, opacity in layers:
-        if opacity.any():
-            rgb += (np.array(colour, np.float32)[:, None, None] - rgb) * opacity
-    # Seen from the side, a cliff stretches whatever is painted on it from above into streaks.
-    rgb *= 1 + (0.022 * ground.grain - 0.07 * ground.hollow) * ramp(ground.steep, 0.6, 0.25)
+    """Return a cell's colour as (CELL, CELL, 3) sRGB.
+
+    `near` is the cell's heights in metres, with MARGIN samples on every side. `phase` is its column and row within
+    NOISE_PERIOD.
+    """
+    features = _features(near, phase, spacing, water)
+    if cover.climate == "desert":
+        rgb = _blended(_SAND, _desert(features))
+    else:
+        rgb = _blended(_GRASS, _temperate(features, cover))
+    # Seen from the side, a cliff stretches any pattern that was laid on from above into streaks, so it gets none.
+    pattern = 0.022 * features.grain - 0.07 * features.hollow
+    rgb *= 1 + pattern * ramp(features.steep, 0.6, 0.25)
     return np.stack(list(np.clip(rgb, 0, 255).astype(np.uint8)), axis=-1)
 
 
-def _describe(near: Floats, phase: Cell, spacing: float, water: float) -> _Ground:
+def _blended(base: _Rgb, blends: list[_Blend]) -> Floats:
+    """Return (3, CELL, CELL): the base colour, with each of the others laid over it in turn."""
+    rgb = np.empty((3, CELL, CELL), np.float32)
+    rgb[:] = np.array(base)[:, None, None]
+    for colour, opacity in blends:
+        if opacity.any():
+            rgb += (np.array(colour, np.float32)[:, None, None] - rgb) * opacity
+    return rgb
+
+
+def _features(near: Floats, phase: Cell, spacing: float, water: float) -> _Features:
     def shifted(dx: int, dy: int) -> Floats:
         return near[MARGIN + dy : MARGIN + dy + CELL, MARGIN + dx : MARGIN + dx + CELL]
 
+    surrounding_mean = sum(shifted(dx, dy) for dx, dy in _SURROUNDING) / len(_SURROUNDING)
+    curvature = (surrounding_mean - shifted(0, 0)) * np.float32(1.2 / spacing)
+    # Normals need one more point on every side of the cell's own CELL + 1.
     points = near[MARGIN - 1 : MARGIN + CELL + 2, MARGIN - 1 : MARGIN + CELL + 2]
-    ring = sum(shifted(dx, dy) for dx, dy in ((12, 0), (-12, 0), (0, 12), (0, -12), (5, 5), (-5, 5), (5, -5), (-5, -5)))
-    bend = (ring / 8 - shifted(0, 0)) * np.float32(1.2 / spacing)
-    height = centres(points[1:-1, 1:-1]) - np.float32(water)
-    return _Ground(height, 1 - normals(points, spacing)[2], bend / (1 + np.abs(bend)), _patches(phase), _grain(phase))
+    _, _, normal_z = normals(points, spacing)
+    return _Features(
+        height=centres(points[1:-1, 1:-1]) - np.float32(water),
+        steep=1 - normal_z,
+        hollow=curvature / (1 + np.abs(curvature)),
+        mottle=_mottle(phase),
+        grain=cell_of_noise(_fine_noise(), phase),
+    )
 
 
-def _temperate(ground: _Ground, cover: GroundCover) -> tuple[_Rgb, _Layers]:
-    height, steep, hollow, patches, grain = ground
-    trees, snow = cover.tree_line, cover.snow_line
-    uneven = height * (1 + 0.045 * patches + 0.008 * grain)
-    wooded = ramp(patches * 0.6 + 0.3 * grain + 1.5 * hollow + 7 * np.minimum(steep, 0.1), 0.0, 0.7)
-    wooded *= ramp(height, 6, 30) * ramp(uneven * (1 - 0.1 * hollow), trees, trees * 0.85)
-    return (104, 124, 62), [
-        ((134, 138, 76), ramp(-patches - hollow + 0.15 * grain, -0.2, 2.0)),  # dry grass
-        ((128, 122, 88), ramp(uneven, trees * 0.8, trees * 1.05)),  # moor
-        ((52, 80, 46), wooded * np.clip(0.85 + 0.16 * grain, 0, 1)),  # forest
-        ((128, 124, 116), ramp(uneven * (1 - 0.08 * hollow), trees * 1.02, trees * 1.25)),  # scree
-        ((212, 196, 154), ramp(height + 0.35 * patches + 0.12 * grain, 2.4, 1.2)),  # beach
-        ((108, 104, 98), ramp(steep - 0.05 * hollow + 0.012 * grain, 0.22, 0.36)),  # rock
-        ((220, 225, 234), ramp(uneven * (1 + 0.2 * hollow), snow, snow * 1.04) * ramp(steep, 0.46, 0.32)),
+def _temperate(features: _Features, cover: GroundCover) -> list[_Blend]:
+    height, steep, hollow, mottle, grain = features
+    tree_line = cover.tree_line
+    snow_line = cover.snow_line
+    # Noise in the height keeps the tree line and the snow line from being level.
+    uneven_height = height * (1 + 0.045 * mottle + 0.008 * grain)
+
+    # Trees like hollows and gentle slopes, and grow from a little above the shore to the tree line.
+    wooded = ramp(mottle * 0.6 + 0.3 * grain + 1.5 * hollow + 7 * np.minimum(steep, 0.1), 0.0, 0.7)
+    wooded *= ramp(height, 6, 30) * ramp(uneven_height * (1 - 0.1 * hollow), tree_line, tree_line * 0.85)
+    # Snow lasts lower down in gullies, and slides off cliffs.
+    snowy = ramp(uneven_height * (1 + 0.2 * hollow), snow_line, snow_line * 1.04) * ramp(steep, 0.46, 0.32)
+    return [
+        _Blend(_DRY_GRASS, ramp(-mottle - hollow + 0.15 * grain, -0.2, 2.0)),
+        _Blend(_MOOR, ramp(uneven_height, tree_line * 0.8, tree_line * 1.05)),
+        _Blend(_FOREST, wooded * np.clip(0.85 + 0.16 * grain, 0, 1)),
+        _Blend(_SCREE, ramp(uneven_height * (1 - 0.08 * hollow), tree_line * 1.02, tree_line * 1.25)),
+        _Blend(_BEACH, ramp(height + 0.35 * mottle + 0.12 * grain, 2.4, 1.2)),
+        _Blend(_ROCK, ramp(steep - 0.05 * hollow + 0.012 * grain, 0.22, 0.36)),
+        _Blend(_SNOW, snowy),
     ]
 
 
-def _desert(ground: _Ground) -> tuple[_Rgb, _Layers]:
-    height, steep, hollow, patches, grain = ground
-    bare = ramp(steep - 0.05 * hollow + 0.008 * grain, 0.13, 0.24)
-    beds = height + 0.8 * patches
-    return (216, 174, 120), [
-        ((198, 144, 96), ramp(patches + 0.2 * grain - hollow, -0.3, 2.0)),
-        ((158, 94, 64), bare),
-        ((186, 134, 98), bare * ramp(np.sin(beds * 0.21) + 0.6 * np.sin(beds * 0.43), 0.0, 1.7)),
-        ((126, 72, 52), bare * ramp(np.sin(beds * 0.13 + 2) + 0.6 * np.sin(beds * 0.37), 0.3, 1.7)),
+def _desert(features: _Features) -> list[_Blend]:
+    height, steep, hollow, mottle, grain = features
+    bare_rock = ramp(steep - 0.05 * hollow + 0.008 * grain, 0.13, 0.24)
+    # Strata are level stripes. Two waves of unrelated lengths make them irregular.
+    stratum = height + 0.8 * mottle
+    pale = ramp(np.sin(stratum * 0.21) + 0.6 * np.sin(stratum * 0.43), 0.0, 1.7)
+    dark = ramp(np.sin(stratum * 0.13 + 2) + 0.6 * np.sin(stratum * 0.37), 0.3, 1.7)
+    return [
+        _Blend(_RED_SAND, ramp(mottle + 0.2 * grain - hollow, -0.3, 2.0)),
+        _Blend(_SANDSTONE, bare_rock),
+        _Blend(_PALE_STRATA, bare_rock * pale),
+        _Blend(_DARK_STRATA, bare_rock * dark),
     ]
 
 
 @cache
-def _patches(phase: Cell) -> Floats:
-    xs, ys = ((place * CELL + np.arange(CELL)) / 4 for place in phase)
+def _mottle(phase: Cell) -> Floats:
+    xs, ys = ((place * CELL + np.arange(CELL)) / _BROAD_NOISE_STRIDE for place in phase)
     return resample(_broad_noise(), xs, ys, wrap=True)
 
 
 @cache
 def _broad_noise() -> Floats:
-    return noise(1, NOISE_PERIOD * CELL // 4, longest=150, shortest=3, falloff=1.45)
-
-
-def _grain(phase: Cell) -> Floats:
-    x, y = (place % 2 * CELL for place in phase)
-    return _fine_noise()[y : y + CELL, x : x + CELL]
+    return noise(seed=1, size=NOISE_PERIOD * CELL // _BROAD_NOISE_STRIDE, longest=150, shortest=3, falloff=1.45)
 
 
 @cache
 def _fine_noise() -> Floats:
-    return noise(2, 2 * CELL, longest=14, shortest=3)
+    return noise(seed=2, size=_FINE_NOISE_PERIOD * CELL, longest=14, shortest=3)

@@ -1,21 +1,32 @@
-"""Noise that tiles, made by shaping the spectrum of white noise."""
+"""Noise that repeats without a seam, made by filtering the spectrum of white noise."""
 
 import numpy as np
 
 from farshore.common.arrays import Floats
+from farshore.world.cells import CELL, Cell
 
 
 def noise(seed: int, size: int, longest: float, shortest: float, falloff: float = 1.0, stretch: float = 1.0) -> Floats:
-    """(size, size) float32 with mean 0 and deviation 1, holding wavelengths between the two given, in samples.
+    """Return (size, size) float32 noise with a mean of 0 and a deviation of 1.
 
-    falloff: 1 gives every octave the same strength; 2 halves it with each, as in rough land.
-    stretch: how many times longer features are from west to east.
+    It holds the wavelengths from `shortest` to `longest` samples. A `falloff` of 1 gives every octave the same
+    strength, and 2 halves the strength with each, as in rough land. Features are `stretch` times longer from west to
+    east than from south to north.
     """
     frequency = np.hypot(np.fft.fftfreq(size)[:, None], np.fft.rfftfreq(size) * stretch).astype(np.float32)
-    frequency[0, 0] = 1
-    gain = frequency**-falloff * np.exp(-((frequency * shortest) ** 2) - (frequency * longest * 1.5) ** -4)
+    frequency[0, 0] = 1  # This is the mean, which is removed below. Zero would be divided by.
+    too_short = (frequency * shortest) ** 2
+    too_long = (frequency * longest * 1.5) ** -4  # with the 1.5, four fifths of the longest wave still pass
+    gain = frequency**-falloff * np.exp(-too_short - too_long)
     gain[0, 0] = 0
+
     white = np.random.default_rng(seed).standard_normal((size, size), np.float32)
-    shaped = np.fft.irfft2(np.fft.rfft2(white) * gain, (size, size))
-    unit: Floats = (shaped / shaped.std()).astype(np.float32)
-    return unit
+    filtered = np.fft.irfft2(np.fft.rfft2(white) * gain, (size, size))
+    normalised: Floats = (filtered / filtered.std()).astype(np.float32)
+    return normalised
+
+
+def cell_of_noise(repeating: Floats, cell: Cell) -> Floats:
+    """Return the (CELL, CELL) samples that a cell gets of a square of whole cells, which repeats without end."""
+    x, y = (place * CELL % len(repeating) for place in cell)
+    return repeating[y : y + CELL, x : x + CELL]

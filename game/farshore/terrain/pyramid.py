@@ -1,64 +1,90 @@
-"""Four tiles into one of half the resolution."""
+"""Merges the heights and the maps of four tiles into those of their parent, which has half the resolution.
 
-from collections.abc import Sequence
+The four are called quarters. They come in the order of `Tile.children`, and a missing one is None.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from farshore.common.arrays import Bytes, Floats, Mask
-from farshore.terrain.filters import doubled, highest_around
-from farshore.terrain.relief import DRY
+from farshore.common.arrays import Bytes, Floats, Mask, corners_of_fours
+from farshore.terrain.filters import doubled, highest_around, lowest_around
+from farshore.terrain.relief import DEEPEST, DEPTH_CHANNEL, DRY
 from farshore.terrain.walls import Cuts
 from farshore.world.cells import CELL
 
-NO_FACADES = (0, 0, 0, 128, 0, 0, 0, 0, 0, 0, 0, 128)  # a bare texel of the town map of ground.glsl
+NO_FACADES = (0, 0, 0, 128, 0, 0, 0, 0, 0, 0, 0, 128)  # a texel of a facade map where nothing is built
+
+# A tile's error is not its maximum, as one notch in a cliff would make the viewer split the tile at any distance.
+_ERROR_PERCENTILE = 99.5
+_MIRRORED_MARGIN = 4  # texels of a missing quarter that keep their mirrored shore, for the sake of filtering
 
 
 class Grid(NamedTuple):
+    """The heights of a cell or a tile, at the corners of its CELL x CELL squares."""
+
     points: Floats  # (CELL + 1, CELL + 1) metres, NaN away from covered squares
-    covered: Mask  # (CELL, CELL)
+    covered: Mask  # (CELL, CELL) the squares that have ground
 
     @classmethod
     def level(cls, height: float) -> "Grid":
+        """Return a grid that is wholly covered by level ground, at `height` metres."""
         return cls(np.full((CELL + 1, CELL + 1), height, np.float32), np.ones((CELL, CELL), bool))
 
 
 class TileGrid(NamedTuple):
-    """A grid that may have steps inside. A point on a step has the height of its top."""
+    """A grid that may have steps inside. A point on a step has the height of the step's top."""
 
     points: Floats  # as in Grid
     covered: Mask
     corners: Floats | None = None  # (2, 2, CELL, CELL): each square's own corners, [north, east]; None with no step
 
 
-def merge_grids(quarters: Sequence[TileGrid | None], cuts: Cuts | None) -> tuple[TileGrid, float]:
-    """The parent of four grids (in the order of Tile.children), and the error in metres that halving adds.
+class _PlacedQuarter(NamedTuple):
+    grid: TileGrid
+    x: int  # its corner within the parent
+    y: int
 
-    cuts: the steps that the parent keeps, in its own squares.
+
+def merge_grids(quarters: Sequence[TileGrid | None], cuts: Cuts | None) -> tuple[TileGrid, float]:
+    """Return the parent of four grids, and the error in metres that halving them adds.
+
+    `cuts` marks the steps that the parent keeps, in its own squares.
     """
-    fine = np.full((2 * CELL + 1, 2 * CELL + 1), np.nan, np.float32)
-    covered = np.zeros((2 * CELL, 2 * CELL), bool)
-    for index, quarter in enumerate(quarters):
-        if quarter is not None:
-            y, x = index // 2 * CELL, index % 2 * CELL
-            target = fine[y : y + CELL + 1, x : x + CELL + 1]
-            np.fmax(target, quarter.points, out=target)
-            covered[y : y + CELL, x : x + CELL] = quarter.covered
-    points = _halve_keeping_peaks(fine)
-    misfit = np.abs(doubled(points) - fine)
+    fine = _side_by_side(quarters)
+    points = _halve_keeping_peaks(fine.points)
+    misfit = np.abs(doubled(points) - fine.points)
     corners = None
     if cuts:
         on_step = cuts.points()
         misfit[doubled(on_step.astype(np.float32)) > 0] = 0  # no triangle will join a step's top to the ground below
-        own = _halved_corners(quarters)
-        is_foot = _corners_of(on_step) & (own < _corners_of(fine[::2, ::2]))
-        corners = np.where(is_foot, own, _corners_of(points))
-    # Not the maximum: one notch in a cliff would make the viewer split the tile at any distance.
-    error = float(np.percentile(misfit[misfit >= 0], 99.5))
-    covered = covered[::2, ::2] | covered[1::2, ::2] | covered[::2, 1::2] | covered[1::2, 1::2]
+        own_corners = _halved_corners(quarters)
+        is_foot_of_step = _corners_of(on_step) & (own_corners < _corners_of(fine.points[::2, ::2]))
+        corners = np.where(is_foot_of_step, own_corners, _corners_of(points))
+    error = float(np.percentile(misfit[~np.isnan(misfit)], _ERROR_PERCENTILE))
+    covered = np.logical_or.reduce(corners_of_fours(fine.covered))
     return TileGrid(points, covered, corners), error
+
+
+def _placed(quarters: Sequence[TileGrid | None], side: int) -> Iterator[_PlacedQuarter]:
+    """Yield the quarters that are present, with their corners in a parent where each is `side` squares wide."""
+    for index, quarter in enumerate(quarters):
+        if quarter is not None:
+            yield _PlacedQuarter(quarter, x=index % 2 * side, y=index // 2 * side)
+
+
+def _side_by_side(quarters: Sequence[TileGrid | None]) -> Grid:
+    """Join four grids into one of 2 * CELL squares a side. Where two share a point, it gets the greater height."""
+    points = np.full((2 * CELL + 1, 2 * CELL + 1), np.nan, np.float32)
+    covered = np.zeros((2 * CELL, 2 * CELL), bool)
+    for quarter, x, y in _placed(quarters, CELL):
+        target = points[y : y + CELL + 1, x : x + CELL + 1]
+        np.fmax(target, quarter.points, out=target)
+        covered[y : y + CELL, x : x + CELL] = quarter.covered
+    return Grid(points, covered)
 
 
 def _corners_of(points: NDArray[Any]) -> NDArray[Any]:
@@ -70,68 +96,92 @@ def _halved_corners(quarters: Sequence[TileGrid | None]) -> Floats:
     """Return the corners of the parent's squares, each from the quarter that the square lies in."""
     half = CELL // 2
     halved = np.full((2, 2, CELL, CELL), np.nan, np.float32)
-    for index, quarter in enumerate(quarters):
-        if quarter is not None:
-            y, x = index // 2 * half, index % 2 * half
-            corners = _corners_of(quarter.points) if quarter.corners is None else quarter.corners
-            for north, east in np.ndindex(2, 2):
-                halved[north, east, y : y + half, x : x + half] = corners[north, east, north::2, east::2]
+    for quarter, x, y in _placed(quarters, half):
+        corners = _corners_of(quarter.points) if quarter.corners is None else quarter.corners
+        for north, east in np.ndindex(2, 2):
+            halved[north, east, y : y + half, x : x + half] = corners[north, east, north::2, east::2]
     return halved
 
 
 def _halve_keeping_peaks(fine: Floats) -> Floats:
-    """Every other point, except that a point which tops its neighbours rises to the peak beside it."""
-    points, nearby = fine[::2, ::2], highest_around(fine)[::2, ::2]
-    is_peak = nearby >= highest_around(nearby)
-    # A peak between points is near several of them: only the highest of those rises.
-    contest = np.where(is_peak, points, np.nan)
-    rises = (contest >= highest_around(contest)) | np.isnan(points)
-    halved = np.where(rises, nearby, points)
-    if not np.nanmax(halved) >= np.nanmax(fine):
-        halved.flat[np.nanargmax(nearby)] = np.nanmax(fine)
+    """Return every other point, except that a point which tops its neighbours rises to the peak beside it."""
+    points = fine[::2, ::2]
+    highest_nearby = highest_around(fine)[::2, ::2]
+    is_near_peak = highest_nearby >= highest_around(highest_nearby)
+    # A peak between points is near several of them, and only the highest of those rises.
+    candidates = np.where(is_near_peak, points, np.nan)
+    rises = (candidates >= highest_around(candidates)) | np.isnan(points)
+    halved = np.where(rises, highest_nearby, points)
+    summit = np.nanmax(fine)
+    if not np.nanmax(halved) >= summit:
+        halved.flat[np.nanargmax(highest_nearby)] = summit
     return halved
 
 
 def join_pages(pages: Sequence[Sequence[Bytes | None]]) -> Bytes:
-    """Rows of (CELL, CELL, channels) pictures as one, south row first.
+    """Join rows of (CELL, CELL, channels) pictures into one. The south row comes first.
 
     A missing page mirrors the one beside it, so that filtering at a coast mixes in no strange colour.
     """
-    filled = {(j, i): page for j, row in enumerate(pages) for i, page in enumerate(row) if page is not None}
-    places = list(filled)
-    for j, i in places:
-        for dj, di, axis in ((0, 1, 1), (0, -1, 1), (1, 0, 0), (-1, 0, 0)):
-            place = j + dj, i + di
-            if place not in filled and 0 <= place[0] < len(pages) and 0 <= place[1] < len(pages[0]):
-                filled[place] = np.flip(filled[j, i], axis)
-                places.append(place)
-    joined = np.empty((len(pages) * CELL, len(pages[0]) * CELL, filled[places[0]].shape[2]), np.uint8)
-    for (j, i), page in filled.items():
-        joined[j * CELL : (j + 1) * CELL, i * CELL : (i + 1) * CELL] = page
+    rows = len(pages)
+    cols = len(pages[0])
+    filled = {(row, col): page for row in range(rows) for col, page in enumerate(pages[row]) if page is not None}
+    # The queue grows while it is read, so mirroring spreads outward from the real pages.
+    queue = list(filled)
+    for row, col in queue:
+        for beside_row, beside_col in ((row, col + 1), (row, col - 1), (row + 1, col), (row - 1, col)):
+            if (beside_row, beside_col) not in filled and 0 <= beside_row < rows and 0 <= beside_col < cols:
+                filled[beside_row, beside_col] = np.flip(filled[row, col], axis=1 if beside_row == row else 0)
+                queue.append((beside_row, beside_col))
+
+    channels = filled[queue[0]].shape[2]
+    joined = np.empty((rows * CELL, cols * CELL, channels), np.uint8)
+    for (row, col), page in filled.items():
+        joined[row * CELL : (row + 1) * CELL, col * CELL : (col + 1) * CELL] = page
     return joined
 
 
+def merge_pictures(quarters: Sequence[Bytes | None]) -> Bytes:
+    """Merge four (CELL, CELL, channels) pictures or maps into one of that shape, whose texels are means of four."""
+    joined = _join_quarters(quarters)
+    halved = [Image.fromarray(joined[..., channel]).reduce(2) for channel in range(joined.shape[2])]
+    return np.stack([np.asarray(channel) for channel in halved], axis=-1)
+
+
 def merge_relief(quarters: Sequence[Bytes | None]) -> Bytes:
-    """As merge_pictures, but a rock or an islet that the mean would drown stays dry."""
+    """Merge four relief maps as `merge_pictures` does, but keep dry a rock or an islet that the mean would drown."""
     merged = merge_pictures(quarters)
-    fine = join_pages([[q if q is None else q[..., 4:] for q in row] for row in (quarters[:2], quarters[2:])])[..., 0]
-    driest = np.minimum(np.minimum(fine[::2, ::2], fine[1::2, ::2]), np.minimum(fine[::2, 1::2], fine[1::2, 1::2]))
-    alone = (driest <= DRY) & (-highest_around(-merged[..., 4].astype(np.float32)) > DRY)
-    merged[..., 4][alone] = np.minimum(driest[alone], DRY // 2)
+    depth = merged[..., DEPTH_CHANNEL]
+
+    quarter_depths = [None if quarter is None else quarter[..., DEPTH_CHANNEL, None] for quarter in quarters]
+    driest = np.minimum.reduce(corners_of_fours(_join_quarters(quarter_depths)[..., 0]))
+    is_drowned_islet = (driest <= DRY) & (lowest_around(depth.astype(np.float32)) > DRY)
+    depth[is_drowned_islet] = np.minimum(driest[is_drowned_islet], DRY // 2)
+
     # Land that was mirrored into a missing quarter would show as a sliver beside the next tile's sea.
-    present = np.array([quarter is not None for quarter in quarters], np.float32).reshape(2, 2)
-    near = present.repeat(CELL // 8, axis=0).repeat(CELL // 8, axis=1)
-    merged[..., 4][highest_around(near).repeat(4, axis=0).repeat(4, axis=1) == 0] = 255
+    depth[~_near_present_quarters(quarters)] = DEEPEST
     return merged
 
 
-def merge_pictures(quarters: Sequence[Bytes | None]) -> Bytes:
-    joined = join_pages([quarters[:2], quarters[2:]])
-    channels = (Image.fromarray(joined[..., channel]).reduce(2) for channel in range(joined.shape[2]))
-    return np.stack([np.asarray(channel) for channel in channels], axis=-1)
+def _near_present_quarters(quarters: Sequence[Bytes | None]) -> Mask:
+    """Return the (CELL, CELL) texels of the parent that lie in a quarter that is present, or in a margin around it."""
+    present = np.array([quarter is not None for quarter in quarters], np.float32).reshape(2, 2)
+    margins_across = CELL // 2 // _MIRRORED_MARGIN
+    widened = highest_around(present.repeat(margins_across, axis=0).repeat(margins_across, axis=1))
+    return widened.repeat(_MIRRORED_MARGIN, axis=0).repeat(_MIRRORED_MARGIN, axis=1) > 0
+
+
+def _join_quarters(quarters: Sequence[Bytes | None]) -> Bytes:
+    south_west, south_east, north_west, north_east = quarters
+    return join_pages([[south_west, south_east], [north_west, north_east]])
 
 
 def emissive_picture(facades: Bytes) -> Bytes:
-    """For a viewer that knows only the picture from above: the rims of buildings shine as their walls do."""
-    picture: Bytes = np.maximum(facades[..., :3], facades[..., 8:11])
+    """Return the (rows, columns, 3) light that a facade map gives off, for a viewer that has only a picture from above.
+
+    The rims of buildings shine there as their walls do.
+    """
+    from_above = facades[..., 0:3]
+    from_walls = facades[..., 8:11]
+    picture: Bytes = np.maximum(from_above, from_walls)
     return picture

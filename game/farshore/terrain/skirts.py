@@ -7,30 +7,39 @@ import numpy as np
 
 from farshore.common.arrays import Floats, Ints
 from farshore.terrain.tin import TOLERANCES
-from farshore.terrain.walls import INSIDE, Edges, hanging_triangles
+from farshore.terrain.walls import INSIDE, OpenEdges, hanging_triangles
 from farshore.world.ground_mesh import GroundMesh
 
 SEA_FLOOR = 60.0  # metres under the water, where nothing can be seen from above
-_JUST_OUTSIDE = 1e-3  # of a mesh's width; more than the rounding of its vertices
+
+_JUST_OUTSIDE = 1e-3  # a share of a mesh's width that is more than the rounding of its vertices
+# No neighbour's edge is much under a tile's lowest point, so a short skirt goes only this share of its drop below it.
+_SHARE_BELOW_LOWEST = 0.2
+
+# The columns of a vertex. All but the position are zero, except at the foot of a wall.
+_POSITION = slice(0, 3)  # metres
+_HEIGHT = 2
+_WALL = slice(3, 5)  # the outward direction, times the metres below the wall's top
+_WATER_RISE = 5  # the metres by which the water before the wall is higher than the mesh's own
+_COLUMNS = 6
 
 
 class Skirted(NamedTuple):
-    # (n, 6): position. Then, at the foot of a wall, the outward direction times the drop below its top, and the
-    # metres by which the water before it is higher than the mesh's own.
-    vertices: Floats
-    triangles: Ints
+    """A ground mesh in metres with its skirts, as tile.vert.glsl reads it."""
+
+    vertices: Floats  # (n, 6) float32
+    triangles: Ints  # (m, 3)
 
     @property
     def highest_water_rise(self) -> float:
-        return float(self.vertices[:, 5].max())
+        """The most metres by which the water before any wall is higher than the mesh's own."""
+        return float(self.vertices[:, _WATER_RISE].max())
 
     def raised(self, metres: float) -> "Skirted":
-        return self._replace(vertices=self.vertices + np.array([0, 0, metres, 0, 0, 0], np.float32))
-
-
-def crack_depth(errors: Sequence[float], grade: int, texel: float) -> float:
-    """Metres that cover this grade's error, and that of any neighbour chosen at about the same distance."""
-    return errors[grade] + 2 * TOLERANCES[grade - len(errors)] * texel
+        """Return a copy that lies so much higher."""
+        shift = np.zeros(_COLUMNS, np.float32)
+        shift[_HEIGHT] = metres
+        return self._replace(vertices=self.vertices + shift)
 
 
 class Outskirts(NamedTuple):
@@ -39,6 +48,15 @@ class Outskirts(NamedTuple):
     floor: float  # metres; below all ground and all that shows of the sea
     walls: Sequence[bool]  # for each of SIDES, whether a step or a coast may lie there
     water_rise: Callable[[Floats], Floats]  # metres above the mesh's own water, at (n, 2) shares of its width
+
+
+def crack_depth(errors: Sequence[float], grade: int, texel: float) -> float:
+    """Return the metres of skirt that cover a grade's error, and that of any neighbour at about the same distance.
+
+    `errors` are the metres of each of the mesh's grades, which are the coarsest of TOLERANCES. `texel` is in metres.
+    """
+    tolerance = TOLERANCES[grade - len(errors)]
+    return errors[grade] + 2 * tolerance * texel
 
 
 def with_skirts(
@@ -50,24 +68,42 @@ def with_skirts(
     side. Where a wall may show, which includes every border inside the mesh, they fall to the floor.
     """
     low, high = span
-    top = (mesh.vertices + 0.5) * (width, width, high - low) + (0, 0, low)
-    start, end, outward, side = Edges.of(mesh)
-    deep = np.array([*outskirts.walls, True])[side]
-    water_rise = np.zeros(len(start))
-    before = (top[start, :2] + top[end, :2]) / (2 * width) + outward * _JUST_OUTSIDE
-    water_rise[deep] = outskirts.water_rise(before[deep])
+    positions = (mesh.vertices + 0.5) * (width, width, high - low) + (0, 0, low)
+    edges = OpenEdges.of(mesh)
+    is_wall = np.array([*outskirts.walls, True])[edges.side]
+    wall_foot = min(low - drop, outskirts.floor)
 
-    def hung(corner: Ints) -> Floats:
-        place, height = top[corner, :2], top[corner, 2]
-        lowest = height
-        if meets_arc:
-            lowest = np.array([height[side == own].min(initial=np.inf) for own in range(INSIDE + 1)])[side]
-        # No neighbour's edge is much under this tile's lowest point, which keeps level land's skirts short.
-        bottom = np.maximum(lowest - drop, low - 0.2 * drop)
-        bottom = np.where(deep, min(low - drop, outskirts.floor), bottom)
-        return np.column_stack([place, bottom, outward * ((height - bottom) * deep)[:, None], water_rise])
+    middles = (positions[edges.start, :2] + positions[edges.end, :2]) / (2 * width)
+    just_outside = middles + edges.outward * _JUST_OUTSIDE
+    water_rise = np.zeros(len(is_wall))
+    water_rise[is_wall] = outskirts.water_rise(just_outside[is_wall])
 
-    under_start = len(top) + np.arange(len(start))
-    skirts = hanging_triangles(start, end, under_start, under_start + len(start))
-    vertices = np.concatenate([np.pad(top, ((0, 0), (0, 3))), hung(start), hung(end)], dtype=np.float32)
-    return Skirted(vertices, np.concatenate([mesh.triangles, skirts]).astype(np.min_scalar_type(len(vertices))))
+    def vertices_under(ends: Ints) -> Floats:
+        """Return the foot of the skirt under one end of each edge."""
+        vertices = _ground_vertices(positions[ends])
+        top = positions[ends, _HEIGHT]
+        hangs_from = _lowest_on_own_side(top, edges.side) if meets_arc else top
+        short_foot = np.maximum(hangs_from - drop, low - _SHARE_BELOW_LOWEST * drop)
+        foot = np.where(is_wall, wall_foot, short_foot)
+        vertices[:, _HEIGHT] = foot
+        vertices[:, _WALL] = edges.outward * ((top - foot) * is_wall)[:, None]
+        vertices[:, _WATER_RISE] = water_rise
+        return vertices
+
+    vertices = np.concatenate([_ground_vertices(positions), vertices_under(edges.start), vertices_under(edges.end)])
+    under_start = len(positions) + np.arange(len(is_wall))
+    under_end = under_start + len(is_wall)
+    triangles = np.concatenate([mesh.triangles, hanging_triangles(edges.start, edges.end, under_start, under_end)])
+    return Skirted(vertices, triangles.astype(np.min_scalar_type(len(vertices))))
+
+
+def _ground_vertices(positions: Floats) -> Floats:
+    vertices = np.zeros((len(positions), _COLUMNS), np.float32)
+    vertices[:, _POSITION] = positions
+    return vertices
+
+
+def _lowest_on_own_side(heights: Floats, sides: Ints) -> Floats:
+    """Replace the height of each edge by the lowest of all those on the same side of the mesh."""
+    lowest = np.array([heights[sides == side].min(initial=np.inf) for side in range(INSIDE + 1)])
+    return lowest[sides]

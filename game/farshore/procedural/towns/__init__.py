@@ -1,1 +1,1 @@
-"""Our own buildings, made of prims as a resident would make them."""
+"""The buildings that come with Farshore, made of prims as a resident of a grid would make them."""

@@ -1,0 +1,142 @@
+"""Meshes one rectangle of heights. tin.py cuts a grid into such rectangles, and joins their meshes."""
+
+from typing import NamedTuple
+
+import numpy as np
+from pydelatin import Delatin
+
+from farshore.common.arrays import Floats, Ints
+from farshore.world.cells import CELL
+
+_NEAR_THE_BORDER = 7  # texels within which a building gets posts
+_MIN_PEAK = 0.25  # metres; a lesser bump is no peak
+_FITTING_PASSES = 3
+_OVER_RELAXATION = 1.3  # each pass overshoots by this factor, so that few are needed
+
+# (16, 3) barycentric places at which a triangle is compared with the ground. Quartering its sides cuts it into 16
+# small triangles, and these are their middles: a third of the way into the upright ones, two thirds into the others.
+_PROBES = (
+    np.array(
+        [
+            (i + thirds / 3, j + thirds / 3, 4 - i - j - 2 * thirds / 3)
+            for thirds in (1, 2)
+            for i in range(4)
+            for j in range(5 - thirds - i)
+        ]
+    )
+    / 4
+)
+# Each coordinate with a zero put between each two of its bits, which reading them in base 4 does.
+_SPREAD_BITS = np.array([int(f"{value:b}", 4) for value in range(CELL + 1)])
+
+
+class BlockMesh(NamedTuple):
+    """The mesh of one rectangle, without its heights."""
+
+    corners: Ints  # (n, 2) the vertices' x and y, in samples from the rectangle's corner
+    triangles: Ints  # (m, 3)
+    error: float  # metres
+
+    @property
+    def size_with_walls(self) -> int:
+        """The number of its triangles, with two more for each edge of its rim."""
+        rim_edges = 2 * len(self.corners) - len(self.triangles) - 2  # by Euler's formula
+        return len(self.triangles) + 2 * rim_edges
+
+
+def mesh_block(points: Floats, summit: float, tolerance: float, max_triangles: int | None) -> BlockMesh:
+    """Mesh (rows, columns) heights to within a tolerance in metres. A point at the height `summit` becomes a vertex.
+
+    The method is Garland and Heckbert's greedy insertion, from "Fast Polygonal Approximation of Terrains" (1995).
+    """
+    delatin = Delatin(points[::-1], max_error=tolerance, max_triangles=max_triangles)  # it counts rows from the north
+    mesh = BlockMesh(delatin.vertices[:, :2].astype(np.intp), delatin.triangles.astype(np.intp), delatin.error)
+    misses_summit = delatin.vertices[:, 2].max() < summit - _MIN_PEAK and points.max() == summit
+    if misses_summit:
+        row, col = np.argwhere(points == summit)[0]
+        return _with_vertex(mesh, np.array([col, row]))
+    return mesh
+
+
+def _with_vertex(mesh: BlockMesh, point: Ints) -> BlockMesh:
+    """Add a vertex, with a fan in place of the triangle that holds it, or of the two whose shared edge it lies on."""
+    start = mesh.corners[mesh.triangles] - point
+    end = mesh.corners[np.roll(mesh.triangles, -1, axis=1)] - point
+    areas = start[..., 0] * end[..., 1] - start[..., 1] * end[..., 0]  # between the point and each edge
+    holds_point = areas.min(axis=1) >= 0
+    triangle, edge = np.nonzero(holds_point[:, None] & (areas > 0))
+    new_vertex = np.full(len(triangle), len(mesh.corners))
+    fan = np.column_stack([mesh.triangles[triangle, edge], mesh.triangles[triangle, (edge + 1) % 3], new_vertex])
+    return mesh._replace(
+        corners=np.vstack([mesh.corners, point]), triangles=np.vstack([mesh.triangles[~holds_point], fan])
+    )
+
+
+def with_posts(points: Floats, sheer_rise: float) -> Floats:
+    """Return the heights with spikes on their border, which draw a vertex to the foot of each building near it.
+
+    Without that vertex the building's top would be the tip of a sliver along the border, which holds no sample to show
+    its error. A building is whatever rises by more than `sheer_rise` metres from one sample to the next.
+    """
+    guide = points.copy()
+    for lines, guide_lines in zip(_from_each_border(points), _from_each_border(guide), strict=True):
+        border = guide_lines[0]
+        tops = lines[:_NEAR_THE_BORDER].max(axis=0)
+        lower_neighbour = np.minimum(np.roll(tops, 1), np.roll(tops, -1))
+        is_foot = tops > lower_neighbour + sheer_rise
+        border[is_foot] = np.fmax(border[is_foot], tops[is_foot] - _MIN_PEAK)
+    return guide
+
+
+def with_ditches(points: Floats, sheer_rise: float) -> Floats:
+    """Return the heights with a ditch wherever the border lies more than `sheer_rise` metres below the next samples.
+
+    The ditch mirrors the cliff, and so draws vertices to its foot, as the spikes of `with_posts` do.
+    """
+    guide = points.copy()
+    for lines, guide_lines in zip(_from_each_border(points), _from_each_border(guide), strict=True):
+        guide_lines[0] -= np.fmax(lines[1] - lines[0] - sheer_rise, 0)
+    return guide
+
+
+def _from_each_border(points: Floats) -> list[Floats]:
+    """Return four views of a grid, whose first rows are its south, north, west and east borders."""
+    return [points, points[::-1], points.T, points.T[::-1]]
+
+
+def fitted_heights(mesh: BlockMesh, points: Floats, slack: float) -> Floats:
+    """Return the (n,) heights of a mesh's vertices, moved by up to `slack` metres toward the least-squares fit.
+
+    Greedy insertion picks extremes, so the exact heights overstate every bump. The highest vertex is not moved.
+    """
+    x, y = mesh.corners.T
+    exact: Floats = points[y, x]
+    if not slack:
+        return exact
+    places = mesh.corners[mesh.triangles]
+    sides = places[:, 1:] - places[:, :1]
+    areas = sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]
+    probe_x, probe_y = (np.rint(places[..., axis] @ _PROBES.T).astype(np.intp) for axis in (0, 1))
+
+    # These are Jacobi iterations on the normal equations, with each vertex weighted by its triangles' area.
+    wanted = points[probe_y, probe_x] @ _PROBES
+    moments = _PROBES.T @ _PROBES
+    weights = np.bincount(mesh.triangles.ravel(), np.repeat(areas, 3)) * len(_PROBES) / 3
+    may_move = exact < exact.max()
+    heights = exact
+    for _ in range(_FITTING_PASSES):
+        residuals = (wanted - heights[mesh.triangles] @ moments) * areas[:, None]
+        pull = np.bincount(mesh.triangles.ravel(), residuals.ravel())
+        heights = heights + _OVER_RELAXATION * may_move * pull / weights
+    # The mesh keeps within its own ground's heights, so that a wall's foot is never left in the air.
+    return heights.clip(exact - slack, exact + slack).clip(points.min(), points.max())
+
+
+def in_cache_order(mesh: BlockMesh) -> BlockMesh:
+    """Sort the triangles along a Z curve, and the vertices by first use, so that a GPU shades few vertices twice."""
+    x, y = (mesh.corners[mesh.triangles].sum(axis=1) // 3).T
+    along_curve = _SPREAD_BITS[x] | _SPREAD_BITS[y] << 1
+    triangles = mesh.triangles[np.argsort(along_curve, kind="stable")]
+    _, first_uses = np.unique(triangles, return_index=True)
+    order = np.argsort(first_uses)
+    return mesh._replace(corners=mesh.corners[order], triangles=np.argsort(order)[triangles])
