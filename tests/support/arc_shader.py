@@ -46,41 +46,52 @@ void main() {
 def shaded_vertices(arc, heights, eye):
     """Return (patches, vertices of a patch, 3) float32 metres from the eye, for a whole arc on unclipped ground.
 
-    heights: a square that repeats, with the arc standing on its corner. eye: samples from there.
+    `heights` is a square that repeats, and the arc stands on its corner. `eye` is in samples from there.
     """
-    steps = arc.ground_steps
-    fit = fit_arc(arc, heights, 0, 0)
-    field = Field(-1e9, -1e9, 1e9, 1e9, 0.0, (0.0,) * 4)
-    instances = lay_out(arc, steps, (0, 0), [field], HeightBounds(heights, wrap=True), fit, 1.0, 0.0).instances
+    bands = arc.ground_steps
+    fit = fit_arc(arc, heights, west=0, south=0)
+    everywhere = Field(west=-1e9, south=-1e9, east=1e9, north=1e9, water=0.0, waters_beside=(0.0,) * 4)
+    bounds = HeightBounds(heights, wrap=True)
+    instances = lay_out(arc, bands, (0, 0), [everywhere], bounds, fit, spacing=1.0, floor=0.0).instances
     lattice_points, _ = arc.patch_mesh()
     count = len(instances) * len(lattice_points)
     size = WIDTH, count // WIDTH + 1
+
     root = NodePath("readback")
     Copies(root, points_geom(lattice_points)).draw(instances)
     root.set_shader(Shader.make(Shader.SL_GLSL, header("vert") + VERTEX, header("frag") + FRAGMENT))
     root.set_depth_test(False)
+    origin_i, origin_j = fit.origin
+    texel = 1 / len(heights)
     root.set_shader_inputs(
         height_map=height_texture(heights, repeat=True),
         fit_map=table_texture(fit.corrections),
-        arc_fit=(-fit.origin[0], -fit.origin[1], fit.first_step),
-        arc_shape=(arc.n, arc.edge, 1.0, skirt_margin(arc, steps)),
-        arc_pages=(0, 0, 1 / len(heights), 1 / len(heights)),
-        arc_heights=(1 / len(heights), 1 / len(heights), 0, 0),
+        arc_fit=(-origin_i, -origin_j, fit.first_step),
+        arc_shape=(arc.n, arc.edge, 1.0, skirt_margin(arc, bands)),
+        arc_pages=(0, 0, texel, texel),
+        arc_heights=(texel, texel, 0, 0),
         arc_eye=(*eye, 0),
         arc_lift=(0, 0),
         readback=(len(lattice_points), *size),
     )
+    positions = read_positions(root, size)[:count]
+    return positions.reshape(len(instances), -1, 3) + np.float32(0)  # which makes -0 into 0
+
+
+def read_positions(root, size):
+    """Draw once for each axis, and return the (pixels, 3) coordinates that the shader wrote, bottom row first."""
     buffer = make_buffer(size, floats=True)
     buffer.make_display_region().camera = root.attach_new_node(Camera("camera"))
     coordinates = []
     for axis in np.eye(3).tolist():
         root.set_shader_input("axis", tuple(axis))
-        coordinates.append(capture(buffer)[::-1, :, 0].ravel()[:count])
+        coordinates.append(capture(buffer)[::-1, :, 0].ravel())
     GraphicsEngine.get_global_ptr().remove_window(buffer)
-    return np.stack(coordinates, axis=-1).reshape(len(instances), -1, 3) + np.float32(0)  # which makes -0 into 0
+    return np.stack(coordinates, axis=-1)
 
 
 def points_geom(places):
+    """Return a Geom that draws each of these (n, 2) lattice points as one pixel."""
     points = GeomPoints(Geom.UH_static)
     points.add_consecutive_vertices(0, len(places))
     geom = Geom(vertex_data(PATCH_FORMAT, places.astype(np.float32)))

@@ -1,4 +1,4 @@
-"""Grids whose regions do not meet, and a ray cast of them. It shares no code with the game."""
+"""Grids whose regions do not meet, and a ray cast of them. The ray cast shares no code with the game."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -12,11 +12,12 @@ from farshore.importing.terrain import cutter
 from farshore.world.cells import Block
 from farshore.world.world import World
 from tests.support.raycast import Terrain
-
-FAR_BELOW = -500.0  # metres; water that hides nothing
+from tests.support.terrains import FAR_BELOW
 
 
 class Region(NamedTuple):
+    """A region of whole cells, at 1 m a sample."""
+
     col: int
     row: int
     heights: np.ndarray  # (256 * rows, 256 * cols) metres
@@ -24,10 +25,12 @@ class Region(NamedTuple):
 
     @property
     def corner(self):
+        """The (2,) metres of its south-west corner."""
         return np.array([self.col, self.row]) * 256.0
 
     @property
     def size(self):
+        """The (2,) metres that it spans to the east and to the north."""
         return np.array(self.heights.shape[::-1])
 
 
@@ -39,6 +42,7 @@ class SteppedGround:
         self._tops = [Terrain(np.pad(region.heights, (0, 1), "edge")) for region in regions]
 
     def baked_world(self, folder: Path):
+        """Import and bake the regions, and return the open world."""
         regions = [
             SourceRegion(f"Region {number}", Block(region.col, region.row, *(region.size // 256).tolist()))
             for number, region in enumerate(self.regions)
@@ -66,10 +70,9 @@ class SteppedGround:
         is_wall = np.zeros(len(directions), bool)
         for region, top in zip(self.regions, self._tops, strict=True):
             starts = origins - np.append(region.corner, 0)
-            level = np.where(directions[:, :2] == 0, 1e-12, directions[:, :2])
-            crossings = np.sort([-starts[:, :2] / level, (region.size - starts[:, :2]) / level], axis=0)
-            enters = crossings[0].max(axis=1).clip(0)
-            rays = np.flatnonzero((enters < crossings[1].min(axis=1)) & (enters < nearest))
+            enters, leaves = _span_over(region.size, starts, directions)
+            rays = np.flatnonzero((enters < leaves) & (enters < nearest))
+            # A ray that enters the column below its top has hit the wall. Any other goes on to the ground.
             entries = starts[rays] + directions[rays] * enters[rays, None]
             hits_wall = entries[:, 2] < top.height_at(*entries[:, :2].T)
             distances = enters[rays]
@@ -80,6 +83,13 @@ class SteppedGround:
         return nearest, is_wall
 
 
+def _span_over(size, starts, directions):
+    """Return the metres along each ray at which it enters and leaves the space over a rectangle at the origin."""
+    level = np.where(directions[:, :2] == 0, 1e-12, directions[:, :2])
+    near_sides, far_sides = np.sort([-starts[:, :2] / level, (size - starts[:, :2]) / level], axis=0)
+    return near_sides.max(axis=1).clip(0), far_sides.min(axis=1)
+
+
 def tilted_regions(side, seed):
     """Return a square of regions, each a plane of its own, with a varregion of 2 x 2 cells in the north-east.
 
@@ -87,10 +97,12 @@ def tilted_regions(side, seed):
     so whatever differs from the ray cast is a fault at a step.
     """
     rng = np.random.default_rng(seed)
-    places = [(col, row, 1) for col, row in np.ndindex(side, side) if min(col, row) < side - 2]
-    regions = []
-    for col, row, cells in [*places, (side - 2, side - 2, 2)]:
+
+    def tilted(col, row, cells):
         y, x = np.mgrid[: 256 * cells, : 256 * cells] / cells - 128
-        east, north = rng.uniform(-0.1, 0.1, 2)
-        regions.append(Region(col, row, (rng.uniform(30, 110) + east * x + north * y).astype(np.float32)))
-    return regions
+        slope_east, slope_north = rng.uniform(-0.1, 0.1, 2)
+        heights = rng.uniform(30, 110) + slope_east * x + slope_north * y
+        return Region(col, row, heights.astype(np.float32))
+
+    regions = [tilted(col, row, cells=1) for col, row in np.ndindex(side, side) if min(col, row) < side - 2]
+    return [*regions, tilted(side - 2, side - 2, cells=2)]

@@ -1,4 +1,4 @@
-"""Height grids to measure on."""
+"""Grids of heights for tests and benchmarks, and worlds that are made of them."""
 
 from pathlib import Path
 
@@ -15,31 +15,38 @@ from farshore.terrain.noise import noise
 from farshore.world.cells import CELL, Block
 from farshore.world.world import World
 
+MEAN_SLOPE = 0.47  # of rough ground; the tangent of 25 degrees
+FAR_BELOW = -500.0  # metres; water that hides nothing
+
 
 def rough(size, seed=1):
-    """Fractal hills at 1 m a sample, with a mean slope of about 25 degrees and detail down to single samples."""
+    """Return (size, size) metres of fractal hills at 1 m a sample, with detail down to single samples."""
     hills = noise(seed, size, longest=1500, shortest=2, falloff=2.1)
-    hills *= 0.47 / np.hypot(*np.gradient(hills[:1024, :1024])).mean()
+    slopes = np.hypot(*np.gradient(hills[:1024, :1024]))  # A corner is enough to measure.
+    hills *= MEAN_SLOPE / slopes.mean()
     return hills - hills.min()
 
 
 def real(path, size):
-    """The middle square of a terrain file, interpolated to `size` samples. Returns heights and spacing."""
+    """Return the middle square of a terrain file as (size, size) heights, and the metres between two of them."""
     source = read_heights(Path(path), ReadOptions())
     side = min(source.heights.shape)
     ys, xs = (np.linspace(0, side - 1, size) + (count - side) // 2 for count in source.heights.shape)
     return resample(source.heights, xs, ys), source.spacing[0] * (side - 1) / (size - 1)
 
 
-def imported_world(folder, heights, spacing=1.0, water=-500.0, **options):
+def imported_world(folder, heights, spacing=1.0, water=FAR_BELOW, **options):
+    """Import heights of whole cells, and return the open world. `options` are those of ImportOptions."""
     rows, cols = (count // CELL for count in heights.shape)
     source = cells_source("Land", Block(0, 0, cols, rows), cutter(heights, 1, 1, wrap=False))
-    source.spacing, source.water = spacing, water
+    source.spacing = spacing
+    source.water = water
     import_sources(folder, [source], ImportOptions(**options))
     return World(folder)
 
 
 def baked_world(folder, heights, **options):
+    """Do as `imported_world` does, and bake the world too."""
     world = imported_world(folder, heights, **options)
     bake(world)
     return world

@@ -1,12 +1,14 @@
-"""Generated regions to measure on."""
+"""Generated regions with objects, for tests and benchmarks."""
 
 import time
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 import trimesh
 
 from farshore.baking.baker import bake
+from farshore.geometry.prims import MESH
 from farshore.importing.gathering import gathered
 from farshore.importing.importer import import_sources
 from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion
@@ -22,56 +24,90 @@ SITE = (2, 2)  # the built-up cell, in the middle of 5 x 5
 # A real object's XML holds some 60 more fields, which a reader must still get through.
 _FILLER = "".join(f"<Field{number}><UUID>{new_uuid(number)}</UUID></Field{number}>" for number in range(50))
 
+PRIMS_PER_CELL = 15_000  # the limit of a full region in Second Life
+PRIMS_PER_OBJECT = 10
+PRIM_TEXTURES = 40
+SHAPE_SHARES = (0.6, 0.2, 0.03, 0.08, 0.05, 0.02, 0.02)  # of the prims, for each of archives.SHAPES
+BALL_TRIANGLES = 1280  # an icosphere that is divided three times
+
+
+class SitedWorlds(NamedTuple):
+    """Two open, baked worlds that differ only in their objects."""
+
+    built: World
+    bare: World
+    overflight_seconds: float
+
 
 def textures(count, side, rng):
-    smooth = (np.kron(rng.integers(60, 255, (16, 16, 3)), np.ones((side // 16, side // 16, 1))) for _ in range(count))
-    return {new_uuid(number): archives.jpeg2000(pixels) for number, pixels in enumerate(smooth)}
+    """Return so many JPEG 2000 assets by UUID, each of 16 x 16 squares in random colours."""
+    square = np.ones((side // 16, side // 16, 1))
+    return {
+        new_uuid(number): archives.jpeg2000(np.kron(rng.integers(60, 255, (16, 16, 3)), square))
+        for number in range(count)
+    }
 
 
 def prim_region(prims, seed=1):
-    """The files of an archive. Half its prims are plain, and the rest are each cut or hollowed in their own way."""
+    """Return the files of an archive with so many prims. It is a varregion if one cell could not hold them."""
     rng = np.random.default_rng(seed)
-    assets, side = textures(40, 64, rng), 256 * max(round((prims / 15_000) ** 0.5), 1)
-
-    def prim(at):
-        shape = rng.choice(list(archives.SHAPES), p=[0.6, 0.2, 0.03, 0.08, 0.05, 0.02, 0.02])
-        own = (
-            {"ProfileHollow": rng.integers(20) * 2500, "ProfileBegin": rng.integers(40) * 625}
-            if rng.random() < 0.5
-            else {}
-        )
-        entry = texture_entry(new_uuid(int(rng.integers(40))), (*rng.integers(150, 256, 3), 255), rng.integers(1, 5, 2))
-        xml = part(at, rng.lognormal(0, 0.8, 3).round(3), rng.normal(size=4).round(4), shape, entry, **own)
-        return xml.replace("<Shape>", _FILLER + "<Shape>")
-
-    places = np.column_stack([rng.uniform(0, side, (prims // 10, 2)), np.full(prims // 10, 34)])
-    objects = [linked(prim(place), *map(prim, rng.uniform(-4, 4, (9, 3)))) for place in places]
+    assets = textures(PRIM_TEXTURES, 64, rng)
+    side = 256 * max(round((prims / PRIMS_PER_CELL) ** 0.5), 1)
+    objects = []
+    for x, y in rng.uniform(0, side, (prims // PRIMS_PER_OBJECT, 2)):
+        root = random_prim(rng, np.array([x, y, 34]))
+        children = [random_prim(rng, offset) for offset in rng.uniform(-4, 4, (PRIMS_PER_OBJECT - 1, 3))]
+        objects.append(linked(root, *children))
     return archives.oar_files("Prims", np.full((side, side), 30), assets, objects=objects)
 
 
+def random_prim(rng, position):
+    """Return the XML of a prim. Half of all prims are plain, and the rest are cut and hollowed in their own ways."""
+    shape = rng.choice(list(archives.SHAPES), p=SHAPE_SHARES)
+    fields = {}
+    if rng.random() < 0.5:
+        fields = {"ProfileHollow": rng.integers(20) * 2500, "ProfileBegin": rng.integers(40) * 625}
+    texture = new_uuid(int(rng.integers(PRIM_TEXTURES)))
+    tint = (*rng.integers(150, 256, 3), 255)
+    repeats = rng.integers(1, 5, 2)
+    size = rng.lognormal(0, 0.8, 3).round(3)
+    rotation = rng.normal(size=4).round(4)
+    xml = part(position, size, rotation, shape, texture_entry(texture, tint, repeats), **fields)
+    return xml.replace("<Shape>", _FILLER + "<Shape>")
+
+
 def mesh_region(triangles, pictures, seed=1):
-    """Lumpy balls of 1,280 triangles with three coarser levels, each its own asset."""
+    """Return the files of an archive of lumpy balls. Each is a mesh asset of its own, with three coarser levels."""
     rng = np.random.default_rng(seed)
-    assets, objects = textures(pictures, 512, rng), []
+    assets = textures(pictures, 512, rng)
     balls = [trimesh.creation.icosphere(divisions, 0.4) for divisions in (3, 2, 1, 0)]
-    for number in range(triangles // 1280):
+    objects = []
+    for number in range(triangles // BALL_TRIANGLES):
+        mesh_uuid = new_uuid(10**6 + number)  # well past those of the textures
         levels = [[(ball.vertices * rng.uniform(0.9, 1.2, (len(ball.vertices), 1)), ball.faces)] for ball in balls]
-        assets[new_uuid(10**6 + number)] = archives.llmesh(*levels)
-        entry, place = texture_entry(new_uuid(number % pictures)), (*rng.uniform(0, 256, 2), 32)
-        objects.append(linked(part(place, rng.uniform(1, 9, 3), entry=entry, sculpt=(new_uuid(10**6 + number), 5))))
+        assets[mesh_uuid] = archives.llmesh(*levels)
+        position = (*rng.uniform(0, 256, 2), 32)
+        size = rng.uniform(1, 9, 3)
+        entry = texture_entry(new_uuid(number % pictures))
+        objects.append(linked(part(position, size, entry=entry, sculpt=(mesh_uuid, MESH))))
     return archives.oar_files("Meshes", None, assets, objects=objects)
 
 
 def town_source():
-    """Houses on a gentle slope, beside a few towers."""
-    y, x = np.mgrid[:256, :256]
-    heights = (24 + 0.03 * x + 1.5 * np.sin(y / 40)).astype(np.float32)
+    """Return the source of one region with houses on a gentle slope, beside a few towers."""
 
     def ground(x, y):
         return 24 + 0.03 * x + 1.5 * np.sin(y / 40)
 
-    prims = lay_out(Town(90, 92, 100, 8), ground, 20, 1) + lay_out(Town(170, 178, 80, 8, storeys=120), ground, 20, 2)
-    prims = [prim for prim in prims if min(prim.position[:2]) > 4 and max(prim.position[:2]) < 252]
+    def is_well_inside(prim):
+        x, y, _ = prim.position
+        return 4 < x < 252 and 4 < y < 252
+
+    y, x = np.mgrid[:256, :256]
+    heights = ground(x, y).astype(np.float32)
+    houses = lay_out(Town(x=90, y=92, radius=100, heading=8), ground, water=20, seed=1)
+    towers = lay_out(Town(x=170, y=178, radius=80, heading=8, storeys=120), ground, water=20, seed=2)
+    prims = list(filter(is_well_inside, houses + towers))
 
     def contents(asset_writer):
         return [Contents(cutter(heights, 1, 1, wrap=False), objects={(0, 0): asset_writer.put_objects(prims)})]
@@ -81,26 +117,32 @@ def town_source():
 
 @contextmanager
 def sited(folder, archive=None):
-    """An archive or the town amid sea floor, the same with no objects, and the seconds that its overflight took."""
-    worlds, options = [], ImportOptions(cell=SITE, replace=True)
+    """Put an archive, or else the town, at SITE amid sea floor. Yield that world, and the same with no objects."""
     for name in ("built", "bare"):
-        terrains.imported_world(folder / name, np.zeros((1280, 1280), np.float32), water=20).index.close()
-        if archive:
-            with gathered([str(archive)], options) as (sources, _):
-                import_sources(folder / name, sources, options)
-        else:
-            import_sources(folder / name, [town_source()], options)
-        worlds.append(World(folder / name))
-    with worlds[0] as built, worlds[1] as bare:
+        import_at_site(folder / name, archive)
+    with World(folder / "built") as built, World(folder / "bare") as bare:
         bare.run(CellTable.update(objects=None))
-        bake(bare), bake(built)
-        yield built, bare, fly_again(built)
+        bake(bare)
+        bake(built)
+        yield SitedWorlds(built, bare, overflight_seconds=fly_again(built))
+
+
+def import_at_site(folder, archive):
+    sea_floor = np.zeros((5 * 256, 5 * 256), np.float32)
+    terrains.imported_world(folder, sea_floor, water=20).index.close()
+    options = ImportOptions(cell=SITE, replace=True)
+    if archive:
+        with gathered([str(archive)], options) as (sources, _):
+            import_sources(folder, sources, options)
+    else:
+        import_sources(folder, [town_source()], options)
 
 
 def fly_again(world):
-    """Returns the seconds that it took."""
-    flights = [key for key, result in world.rows(JobTable.select(JobTable.key, JobTable.result)) if b"roofs" in result]
-    world.run(JobTable.delete().where(JobTable.key.in_(flights)))
+    """Forget the results of a baked world's overflights, bake it again, and return the seconds that this took."""
+    jobs = world.rows(JobTable.select(JobTable.key, JobTable.result))
+    overflights = [key for key, result in jobs if b"roofs" in result]  # No other job's result has that field.
+    world.run(JobTable.delete().where(JobTable.key.in_(overflights)))
     start = time.perf_counter()
     bake(world)
     return time.perf_counter() - start
