@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.common.arrays import Ints
+from farshore.terrain.lattice import BASIS as BASIS
 from farshore.terrain.lattice import ROW_HEIGHT, hex_norm, triangle_at, triangles_from
 from farshore.terrain.rings import ARC_REACH
 from farshore.terrain.underfoot import HeightAt, height_beside_step
