@@ -18,7 +18,7 @@ _MAX_LOG_PRICE = 40.0  # the price of a triangle is sought between 2**-40 and 2*
 _BISECTIONS = 24
 
 
-class ReducedModel(NamedTuple):
+class KeptFaces(NamedTuple):
     """A model with at most one run for each face. All its runs belong to every grade."""
 
     model: Model
@@ -47,7 +47,7 @@ class FaceReducer:
         self.areas = self._candidates.face_areas
         self.face_count = len(self.areas)
 
-    def reduced(self, worth: Floats | Ints, budget: int) -> ReducedModel:
+    def reduced(self, worth: Floats | Ints, budget: int) -> KeptFaces:
         """Return the model of at most `budget` triangles that keeps the most of its faces' (faces,) `worth`."""
         candidates = self._candidates
         # Equal faces would all be bought at one price, or none of them, and leave the budget unspent.
@@ -55,7 +55,7 @@ class FaceReducer:
         gains = worth[candidates.faces] * candidates.fidelity
         runs = self._best_runs(gains, self._lowest_price_within(budget, gains))
         model = only_runs(candidates.model, runs)
-        return ReducedModel(_at_grades(model, ALL_GRADES), candidates.faces[runs])
+        return KeptFaces(_at_grades(model, ALL_GRADES), candidates.faces[runs])
 
     def _lowest_price_within(self, budget: int, gains: Floats) -> float:
         """Find the price of a triangle at which the faces, each choosing for itself, just keep within the budget.
