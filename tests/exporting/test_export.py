@@ -18,7 +18,7 @@ from PIL import Image
 
 from farshore.cli.main import main
 from farshore.exporting.folder import exporting_into
-from farshore.exporting.slots import _impact
+from farshore.exporting.land_impact import estimate_land_impact
 from farshore.world.world import World
 from tests.support.archives import block, write_oar
 from tests.support.files import contents, picture, slope, write_r32
@@ -163,7 +163,7 @@ def test_only_what_changed_is_exported_again_and_no_half_set_is_published(farsho
 
 
 def test_a_budget_lowers_the_land_impact(farshore):
-    assert _impact([60_000, 8_000, 2_000, 400], (16, 16, 4)) == pytest.approx(42.2, abs=0.1)  # a worked example
+    assert estimate_land_impact([60_000, 8_000, 2_000, 400], (16, 16, 4)) == pytest.approx(42.2, abs=0.1)  # a worked example
     impacts = []
     for words in ([], ["--land-impact", 3]):
         farshore("export", "w", "-o", "out", *words)

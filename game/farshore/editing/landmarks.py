@@ -1,4 +1,8 @@
-"""Landmarks are prims that belong to a region by themselves. So every level shows them as it does any object."""
+"""Adding and removing landmarks.
+
+A landmark is a set of prims that belongs to a region, apart from its imported objects. So every level shows it as it
+shows any object, and it stays when the region is imported again.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,12 +15,13 @@ from msgspec.structs import replace
 from farshore.baking.objects.textures import LARGEST
 from farshore.common.errors import FarshoreError
 from farshore.common.wording import free_name, listed
-from farshore.editing.additions import additions, changing_additions, erase, record
+from farshore.editing.additions import AdditionReport, additions, changing_additions
 from farshore.editing.lighthouse import LAMP_HEIGHT, lighthouse
 from farshore.formats.errors import reading
 from farshore.formats.heights.heightmap import MAX_HEIGHT
 from farshore.formats.models import MAX_SIZE, ModelPart, Up, bounds_of, check_size, read_model
-from farshore.formats.objects.llmesh import MOST_TRIANGLES, write_mesh
+from farshore.formats.objects.llmesh import MAX_FACE_TRIANGLES, write_mesh
+from farshore.formats.pictures import encode_png
 from farshore.geometry.materials import Material, write_materials
 from farshore.geometry.meshes import face_mesh
 from farshore.geometry.pose import Pose
@@ -26,65 +31,91 @@ from farshore.geometry.prims import MESH, Prim, Sculpt
 from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import CELL
 from farshore.world.heights import Land
-from farshore.world.records import Landmark
+from farshore.world.records import AdditionRow, Landmark, RegionRow
+from farshore.world.region_additions import delete_additions, insert_addition
 from farshore.world.snapshot import Snapshot
 from farshore.world.world import World
 
 LIGHTHOUSE = "lighthouse"
+_MIN_PRIM_SIDE = 1e-3  # metres; a flat part is divided by its thickness
 
 
 class LandmarkPlacement(NamedTuple):
-    at: Sequence[float]  # metres on the grid. With no height, it stands on the ground or the water
+    """Where the user wants a landmark, and how it is turned and scaled."""
+
+    at: Sequence[float]  # X, Y and perhaps Z, in metres on the grid. With no Z, it stands on the ground or the water.
     heading: float = 0.0
     scale: float = 1.0
-    up: Up | None = None
+    up: Up | None = None  # which axis of a model's file points up
 
 
-def add_landmark(world: World, what: str, name: str | None, placement: LandmarkPlacement) -> tuple[str, list[str]]:
-    """what: LIGHTHOUSE, or a model's path. Returns its name, and what was assumed."""
+class _Site(NamedTuple):
+    """Where a landmark's foot goes."""
+
+    region: RegionRow
+    pose: Pose  # from the region's south-west corner
+
+
+def add_landmark(world: World, what: str, name: str | None, placement: LandmarkPlacement) -> AdditionReport:
+    """Add a landmark. `what` is LIGHTHOUSE or the path of a model, and gives the name if there is none."""
     with changing_additions(world) as asset_writer:
-        x, y, *height = placement.at
-        land = Land(world)
-        if (cell_info := land.cell_info_at(x, y)) is None:
-            raise FarshoreError(
-                f"{x:.10g},{y:.10g} is in no region. --at takes metres on the grid, as `info` shows them."
-            )
-        ground, region = land.height_at(x, y), Snapshot.of(world).regions[cell_info.region]
-        z = height[0] if height else cell_info.water if ground is None else max(ground, cell_info.water)
-        if abs(z) > MAX_HEIGHT:
-            raise FarshoreError(f"--at gives a height of {z:,.0f} m, and the limit is {MAX_HEIGHT:,.0f} m either way.")
-        name = _free_name(world, name, Path(what).stem)
-        prims, notes = (
-            (_lighthouse_prims(placement), [])
-            if what == LIGHTHOUSE
-            else _model_prims(Path(what), placement, asset_writer)
-        )
-        turned = placed(prims, (0, 0, 0), placement.heading, placement.scale)
-        objects = asset_writer.put_objects([replace(prim, name=name) for prim in turned])
-        landmark = Landmark(objects, LAMP_HEIGHT * placement.scale if what == LIGHTHOUSE else None)
-        record(world, region, name, landmark, Pose(x - region.block.col * CELL, y - region.block.row * CELL, z))
-    return name, notes
+        site = _find_site(world, placement.at)
+        name = _unused_name(world, name, Path(what).stem)
+        if what == LIGHTHOUSE:
+            prims = _lighthouse_prims(placement.scale)
+            notes: list[str] = []
+            beacon = LAMP_HEIGHT * placement.scale
+        else:
+            prims, notes = _model_prims(Path(what), placement, asset_writer)
+            beacon = None
+        prims = placed(prims, (0, 0, 0), placement.heading, placement.scale)
+        objects = asset_writer.put_objects([replace(prim, name=name) for prim in prims])
+        landmark = Landmark(objects, beacon)
+        insert_addition(world, AdditionRow(region=site.region.id, name=name, content=landmark, placement=site.pose))
+    return AdditionReport(name, notes)
 
 
 def remove_landmark(world: World, name: str) -> None:
+    """Remove the landmark of exactly this name."""
     with changing_additions(world):
         landmarks = additions(world, Landmark)
-        if not (named := [landmark for landmark in landmarks if landmark.name == name]):
+        named = [landmark for landmark in landmarks if landmark.name == name]
+        if not named:
             known = listed([landmark.name for landmark in landmarks]) or "none"
             raise FarshoreError(f"{world.folder}: it has no landmark named {name!r}. Its landmarks are: {known}.")
-        erase(world, named)
+        delete_additions(world, named)
 
 
-def _free_name(world: World, wanted: str | None, stem: str) -> str:
+def _find_site(world: World, at: Sequence[float]) -> _Site:
+    x, y, *given_height = at
+    land = Land(world)
+    cell_info = land.cell_info_at(x, y)
+    if cell_info is None:
+        raise FarshoreError(f"{x:.10g},{y:.10g} is in no region. --at takes metres on the grid, as `info` shows them.")
+    if given_height:
+        z = given_height[0]
+    else:
+        ground = land.height_at(x, y)
+        z = cell_info.water if ground is None else max(ground, cell_info.water)
+    if abs(z) > MAX_HEIGHT:
+        raise FarshoreError(f"--at gives a height of {z:,.0f} m, and the limit is {MAX_HEIGHT:,.0f} m either way.")
+    region = Snapshot.of(world).regions[cell_info.region]
+    return _Site(region, Pose(x - region.block.col * CELL, y - region.block.row * CELL, z))
+
+
+def _unused_name(world: World, wanted: str | None, default: str) -> str:
+    """Return the wanted name, which must be free, or else the default, with a number if that is taken."""
     taken = {landmark.name for landmark in additions(world, Landmark)}
     if wanted in taken:
         raise FarshoreError(f"{world.folder}: it already has a landmark named {wanted!r}. Remove it, or change --name.")
-    return wanted or free_name(stem, taken.__contains__)
+    return wanted or free_name(default, taken.__contains__)
 
 
-def _lighthouse_prims(placement: LandmarkPlacement) -> list[Prim]:
+def _lighthouse_prims(scale: float) -> list[Prim]:
+    """Return the lighthouse at its own size, unless it would be too tall at this scale."""
     prims = lighthouse()
-    height = prim_boxes(prims)[:, 1, 2].max() * placement.scale
+    upper_corners = prim_boxes(prims)[:, 1]
+    height = upper_corners[:, 2].max() * scale
     if height > MAX_SIZE:
         raise FarshoreError(
             f"The lighthouse would be {height:,.0f} m tall, and the limit is {MAX_SIZE:,.0f} m. Give a smaller --scale."
@@ -93,29 +124,38 @@ def _lighthouse_prims(placement: LandmarkPlacement) -> list[Prim]:
 
 
 def _model_prims(path: Path, placement: LandmarkPlacement, asset_writer: AssetWriter) -> tuple[list[Prim], list[str]]:
-    """With the middle of its base on the origin."""
+    """Return a model's file as mesh prims with the middle of their base on the origin, and notes for the user."""
     with reading(path):
         parts, notes = read_model(path, placement.up)
         check_size(parts, placement.scale)
     low, high = bounds_of(parts)
-    foot = np.array([*(low + high)[:2] / 2, low[2]])
-    notes.append("it is {:.3g} x {:.3g} x {:.3g} m; --scale changes that".format(*(high - low) * placement.scale))
+    width, depth, height = (high - low) * placement.scale
+    notes.append(f"it is {width:.3g} x {depth:.3g} x {height:.3g} m; --scale changes that")
     if any(max(part.picture.size) > LARGEST for part in parts):
         notes.append(f"its textures are drawn at the limit of {LARGEST} pixels a side")
-    return [prim for part in parts for prim in _mesh_prims(part.moved(np.eye(3), -foot), asset_writer)], notes
+    foot = (low + high) / 2
+    foot[2] = low[2]
+    prims = [prim for part in parts for prim in _mesh_prims(part.shifted(-foot), asset_writer)]
+    return prims, notes
 
 
 def _mesh_prims(part: ModelPart, asset_writer: AssetWriter) -> Iterator[Prim]:
-    def filed(content: bytes) -> str:
-        asset = asset_writer.put(content)
-        asset_writer.filed[asset] = asset
-        return asset
+    """Store a part's texture and triangles, and yield as many prims as a grid's limit on triangles calls for."""
+    texture = _put_as_grid_asset(asset_writer, encode_png(part.picture))
+    faces = write_materials([Material(texture)])
+    prim_count = math.ceil(len(part.face_mesh.triangles) / MAX_FACE_TRIANGLES)
+    for triangles in np.array_split(part.face_mesh.triangles, prim_count):
+        used, renumbered = np.unique(triangles, return_inverse=True)
+        positions, normals, uvs = np.split(part.face_mesh.vertices[used], (3, 6), axis=1)
+        middle = (positions.min(axis=0) + positions.max(axis=0)) / 2
+        size = np.ptp(positions, axis=0).clip(_MIN_PRIM_SIDE)
+        unit_face = face_mesh((positions - middle) / size, normals * size, uvs, renumbered)
+        mesh = _put_as_grid_asset(asset_writer, write_mesh([[unit_face]]))
+        yield Prim(tuple(middle.tolist()), tuple(size.tolist()), faces=faces, sculpt=Sculpt(mesh, MESH))
 
-    faces = write_materials([Material(filed(part.png()))])
-    vertices, all_triangles = part.face_mesh
-    for triangles in np.array_split(all_triangles, math.ceil(len(all_triangles) / MOST_TRIANGLES)):
-        used, numbers = np.unique(triangles, return_inverse=True)
-        positions, normals, uvs = np.split(vertices[used], (3, 6), axis=1)
-        middle, size = (positions.min(axis=0) + positions.max(axis=0)) / 2, np.ptp(positions, axis=0).clip(1e-3)
-        mesh = write_mesh([[face_mesh((positions - middle) / size, normals * size, uvs, numbers)]])
-        yield Prim(tuple(middle.tolist()), tuple(size.tolist()), faces=faces, sculpt=Sculpt(filed(mesh), MESH))
+
+def _put_as_grid_asset(asset_writer: AssetWriter, content: bytes) -> str:
+    """Store a texture or a mesh, and return the UUID for prims to name it by. No grid gave it one, so its id serves."""
+    asset = asset_writer.put(content)
+    asset_writer.filed[asset] = asset
+    return asset

@@ -1,4 +1,8 @@
-"""Changing a world's regions and groups by hand."""
+"""Changing a world's regions and groups by hand.
+
+Regions that touch are a group. Two numbers on a region overrule that: regions with the same `joined_as` are a group
+wherever they lie, and regions with different `separated_as` are not made one by touching.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -6,81 +10,86 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 
 from farshore.common.errors import FarshoreError
-from farshore.world.schema import GroupTable
+from farshore.world.group_names import groups_named, set_group_name
 from farshore.world.snapshot import Snapshot
 from farshore.world.world import World
 
 
-@contextmanager
-def _editing(world: World) -> Iterator[Snapshot]:
-    with world.writing():
-        before = Snapshot.of(world)
-        yield (snapshot := before.copy())
-        with world.index.atomic():
-            snapshot.save(world, before)
-        world.sweep()
-
-
 def remove_regions(world: World, names: Sequence[str]) -> list[str]:
-    """With their landmarks and models. Returns their names."""
+    """Remove regions, retired or not, with their additions. Return their names as the world spelled them."""
     if world.properties.wrap:
         raise FarshoreError(f"{world.folder}: a wrapping world must stay a full rectangle. Import a new one instead.")
     with _editing(world) as snapshot:
-        found = list(dict.fromkeys(snapshot.find(name, retired_too=True) for name in names))
-        for name in found:
+        exact_names = list(dict.fromkeys(snapshot.find(name, retired_too=True) for name in names))
+        for name in exact_names:
             if name in snapshot.retired:
                 del snapshot.retired[name]
             else:
                 snapshot.lift(name)
-    return found
+    return exact_names
 
 
 def rename_region(world: World, old: str, new: str) -> None:
+    """Rename a region. It remembers its name in its source, so that a later import still finds it."""
     with _editing(world) as snapshot:
-        if new in snapshot.regions or new in snapshot.retired or not new.strip():
-            raise FarshoreError(
-                f"{world.folder}: the name {new!r} is {'taken' if new.strip() else 'empty'}. Choose another."
-            )
-        region_row = snapshot.regions.pop(old := snapshot.find(old))
-        snapshot.regions[new] = replace(region_row, source_name=region_row.source_name or old)
+        if not new.strip():
+            raise FarshoreError(f"{world.folder}: the name {new!r} is empty. Choose another.")
+        if new in snapshot.regions or new in snapshot.retired:
+            raise FarshoreError(f"{world.folder}: the name {new!r} is taken. Choose another.")
+        exact_name = snapshot.find(old)
+        region = snapshot.regions.pop(exact_name)
+        snapshot.regions[new] = replace(region, source_name=region.source_name or exact_name)
 
 
 def join_groups(world: World, names: Sequence[str]) -> None:
-    """These regions' groups become one, wherever they lie."""
+    """Make these regions' groups one, wherever they lie."""
     with _editing(world) as snapshot:
-        if len(found := set(map(snapshot.find, names))) < 2:
+        exact_names = {snapshot.find(name) for name in names}
+        if len(exact_names) < 2:
             raise FarshoreError("Name a region of each group that is to be joined, two at the least.")
-        bonds = {snapshot.regions[name].joined_as for name in found} - {None}
-        joined_as = max(region_row.joined_as or 0 for _, region_row in snapshot.every_region()) + 1
-        for name, region_row in snapshot.regions.items():
-            if name in found or region_row.joined_as in bonds:
-                snapshot.regions[name] = replace(region_row, joined_as=joined_as)
+        earlier_joins = {snapshot.regions[name].joined_as for name in exact_names} - {None}
+        new_join = max(region.joined_as or 0 for _, region in snapshot.every_region()) + 1
+        for name, region in snapshot.regions.items():
+            if name in exact_names or region.joined_as in earlier_joins:
+                snapshot.regions[name] = replace(region, joined_as=new_join)
 
 
 def separate_regions(world: World, names: Sequence[str]) -> None:
-    """These regions become a group of their own, whatever they touch."""
+    """Make these regions a group of their own, whatever they touch."""
     with _editing(world) as snapshot:
-        separated_as = (
-            max(max(region_row.joined_as or 0, region_row.separated_as) for _, region_row in snapshot.every_region())
-            + 1
-        )
+        highest = max(max(region.joined_as or 0, region.separated_as) for _, region in snapshot.every_region())
+        unused = highest + 1
         for name in map(snapshot.find, names):
-            snapshot.regions[name] = replace(snapshot.regions[name], joined_as=separated_as, separated_as=separated_as)
+            snapshot.regions[name] = replace(snapshot.regions[name], joined_as=unused, separated_as=unused)
 
 
 def release_regions(world: World, names: Sequence[str]) -> None:
-    """Undo what was done by hand to these regions' groups."""
+    """Undo every join and separation in these regions' groups."""
     with _editing(world) as snapshot:
         groups = {snapshot.regions[snapshot.find(name)].group for name in names}
-        for name, region_row in snapshot.regions.items():
-            if region_row.group in groups:
-                snapshot.regions[name] = replace(region_row, joined_as=None, separated_as=0)
+        for name, region in snapshot.regions.items():
+            if region.group in groups:
+                snapshot.regions[name] = replace(region, joined_as=None, separated_as=0)
 
 
 def name_group(world: World, region: str, name: str) -> None:
+    """Name the group that a region is in. An empty name takes its name away."""
     with world.writing():
         snapshot = Snapshot.of(world)
         group = snapshot.regions[snapshot.find(region)].group
-        if world.rows(GroupTable.select().where(GroupTable.name == name, GroupTable.id != group, GroupTable.cells > 0)):
+        assert group is not None  # Saving a snapshot gives every region a group.
+        if groups_named(world, name) - {group}:
             raise FarshoreError(f"Another group is named {name!r}. Choose another name, or `farshore group join` them.")
-        world.run(GroupTable.update(name=name or None).where(GroupTable.id == group))
+        set_group_name(world, group, name or None)
+
+
+@contextmanager
+def _editing(world: World) -> Iterator[Snapshot]:
+    """Yield a snapshot to change. Unless the block fails, save it, and remove the assets that are left unused."""
+    with world.writing():
+        before = Snapshot.of(world)
+        snapshot = before.copy()
+        yield snapshot
+        with world.index.atomic():
+            snapshot.save(world, before)
+        world.sweep()

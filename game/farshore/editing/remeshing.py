@@ -1,6 +1,11 @@
-"""A model of too many triangles as one of few, painted afresh: a survey's charts are too small to outlast that."""
+"""Reducing a model that has too many triangles, and giving the result a new texture.
+
+A photogrammetry model's texture is cut into charts too small to outlast the reduction. So colours are sampled all
+over the original, and each texel of the new atlas takes the colour of the samples that lie nearest to it in space.
+"""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,83 +14,171 @@ from farshore.common.arrays import Bytes, Floats, Ints, cross, ranges
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import model_of, triangle_areas, triangle_runs
 
-_SAMPLES = 5_000_000
+_SAMPLES = 5_000_000  # colour samples; about one for each texel of the largest atlas
+_WELD_STEPS = 200  # in a metre: vertices within about 5 mm become one, which closes the seams between charts
+_KEY_WEIGHTS = (1 << 42, 1 << 21, 1)  # These pack three whole coordinates of 21 bits into one number.
+
+_FINEST_TEXEL = 0.05  # metres
+_TEXEL_GROWTH = 1.1  # by which a texel grows until all charts fit the atlas
+_BORDER = 1  # texels around each chart, so that filtering reads no other chart
+
+# The search for the nearest samples looks in ever larger cubes.
+_FIRST_CUBE = 1.6  # times the samples' spacing, so that most cubes on the model hold one
+_MIN_CUBE = 0.01  # metres
+_CUBE_GROWTH = 1.7
+_MAX_CUBE = 1000  # metres; past this, any sample will do
+_SEARCH_MARGIN = 64  # metres by which a reduced triangle may stray from the original, with its key still positive
 
 
-def remeshed(model: Model, picture_of: Callable[[int], Bytes], budget: int) -> tuple[Model, Bytes]:
-    """With its atlas, (side, side, 4), bottom row first."""
+class RemeshedModel(NamedTuple):
+    """A reduced model and its one texture."""
+
+    model: Model
+    atlas: Bytes  # (side, side, 4), bottom row first
+
+
+class _ChartLayout(NamedTuple):
+    """A rectangle of an atlas for each of n triangles, in texels and with its border."""
+
+    atlas_side: int
+    corners: Ints  # (n, 2)
+    sizes: Ints  # (n, 2)
+
+
+class _ColourSamples(NamedTuple):
+    """Points all over a model, with its colour at each."""
+
+    points: Floats  # (n, 3), metres
+    colours: Bytes  # (n, 3)
+    spacing: float  # metres between neighbours
+
+
+def remeshed(model: Model, pixels_of: Callable[[int], Bytes], budget: int) -> RemeshedModel:
+    """Reduce a model to at most `budget` triangles. `pixels_of` gives each texture by number, bottom row first."""
     corners = _decimated(model, budget)
-    side, places, sizes = _charts(corners)
-    # Each triangle fills half of its rectangle, less a border. The other half is painted as its plane goes on.
-    counts = sizes.prod(axis=1)
-    owner, within = np.repeat(np.arange(len(sizes)), counts), ranges(0 * counts, counts)
-    texels = np.column_stack([within % sizes[owner, 0], within // sizes[owner, 0]])
-    shares = ((texels - 0.5) / (sizes[owner] - 2)).clip(0, 1).astype(np.float32)
-    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
-    atlas = np.full((side, side, 4), 255, np.uint8)
-    x, y = (places[owner] + texels).T
-    atlas[y, x, :3] = _nearest_colours(*_samples(model, picture_of), _between(corners, owner, shares))
-    uvs = (places[:, None] + 1 + np.array([[0, 0], [1, 0], [0, 1]]) * (sizes[:, None] - 2)) / side
-    normals = np.repeat(cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), 3, axis=0)
+    layout = _lay_out_charts(corners)
+    atlas = _fill_atlas(corners, layout, _sample_colours(model, pixels_of))
+
+    # A triangle covers the lower left half of its chart, within the border.
+    inner_sizes = layout.sizes[:, None] - 2 * _BORDER
+    uvs = (layout.corners[:, None] + _BORDER + np.array([[0, 0], [1, 0], [0, 1]]) * inner_sizes) / layout.atlas_side
+    normals = np.repeat(_area_normals(corners), 3, axis=0)
     triangles = np.arange(3 * len(corners)).reshape(-1, 3)
-    return model_of(corners.reshape(-1, 3), normals, uvs.reshape(-1, 2), triangles), atlas
+    return RemeshedModel(model_of(corners.reshape(-1, 3), normals, uvs.reshape(-1, 2), triangles), atlas)
 
 
 def _decimated(model: Model, budget: int) -> Floats:
-    """(n, 3, 3), by Garland and Heckbert's quadrics (1997)."""
+    """Return the (n, 3, 3) corners of the triangles left by Garland and Heckbert's quadric simplification (1997)."""
     import fast_simplification
 
-    keys = np.rint((model.positions - model.positions.min(axis=0)) * 200).astype(np.int64) @ (1 << 42, 1 << 21, 1)
-    _, first, welded = np.unique(keys, return_index=True, return_inverse=True)
+    steps = np.rint((model.positions - model.positions.min(axis=0)) * _WELD_STEPS)
+    _, kept, welded = np.unique(_keys(steps), return_index=True, return_inverse=True)
     points, triangles = fast_simplification.simplify(
-        model.positions[first], welded[model.triangles], target_count=budget
+        model.positions[kept], welded[model.triangles], target_count=budget
     )
     corners: Floats = points[triangles].astype(np.float32)
-    # Loose scraps cannot be collapsed, so the smallest go.
-    areas = np.linalg.norm(cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1)
-    return corners[np.sort(np.argsort(-areas)[:budget])]
+    # Loose scraps cannot be collapsed, so there may still be too many. Then the smallest go.
+    areas = np.linalg.norm(_area_normals(corners), axis=1)
+    largest = np.argsort(-areas)[:budget]
+    return corners[np.sort(largest)]
 
 
-def _charts(corners: Floats) -> tuple[int, Ints, Ints]:
-    """The atlas's side, and each triangle's place and size in it."""
-    lengths, texel = np.linalg.norm(corners[:, 1:] - corners[:, :1], axis=2), 0.05
-    while not (packing := packed(sizes := (lengths / texel).astype(int).clip(1, LARGEST // 2) + 2)):
-        texel *= 1.1
-    return *packing, sizes
+def _lay_out_charts(corners: Floats) -> _ChartLayout:
+    """Give each triangle a chart as long and as wide as its first two edges, at the finest texel that fits."""
+    edge_lengths = np.linalg.norm(corners[:, 1:] - corners[:, :1], axis=2)
+    texel = _FINEST_TEXEL
+    while True:
+        sizes = (edge_lengths / texel).astype(int).clip(1, LARGEST // 2) + 2 * _BORDER
+        packing = packed(sizes)
+        if packing:
+            atlas_side, chart_corners = packing
+            return _ChartLayout(atlas_side, chart_corners, sizes)
+        texel *= _TEXEL_GROWTH
 
 
-def _between(corners: Floats, owner: Ints, shares: Floats) -> Floats:
-    first, second, third = (corners[owner, corner] for corner in range(3))
-    points: Floats = first + (second - first) * shares[:, :1] + (third - first) * shares[:, 1:]
-    return points
+def _fill_atlas(corners: Floats, layout: _ChartLayout, samples: _ColourSamples) -> Bytes:
+    """Colour every texel of every chart. One that lies outside its triangle takes a colour from the triangle's edge."""
+    texel_counts = layout.sizes.prod(axis=1)
+    triangle = np.repeat(np.arange(len(corners)), texel_counts)
+    number_in_chart = ranges(np.zeros_like(texel_counts), texel_counts)
+    chart_sizes = layout.sizes[triangle]
+    texels = np.column_stack([number_in_chart % chart_sizes[:, 0], number_in_chart // chart_sizes[:, 0]])
+
+    shares = ((texels + 0.5 - _BORDER) / (chart_sizes - 2 * _BORDER)).clip(0, 1).astype(np.float32)
+    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
+
+    atlas = np.full((layout.atlas_side, layout.atlas_side, 4), 255, np.uint8)
+    x, y = (layout.corners[triangle] + texels).T
+    atlas[y, x, :3] = _nearest_colours(samples, _interpolate(corners, triangle, shares))
+    return atlas
 
 
-def _samples(model: Model, picture_of: Callable[[int], Bytes]) -> tuple[Floats, Bytes, float]:
-    """Points all over it, their colours, and the metres between them."""
-    rng, areas = np.random.default_rng(0), triangle_areas(model)
-    owner = np.repeat(np.arange(len(areas)), np.ceil(areas * (_SAMPLES / areas.sum())).astype(int))
-    shares = rng.random((len(owner), 2), np.float32)
-    shares = np.where(shares.sum(axis=1, keepdims=True) > 1, 1 - shares, shares)
-    uvs, slots = _between(model.uvs[model.triangles], owner, shares) % 1, model.run_texture[triangle_runs(model)][owner]
-    colours = np.empty((len(owner), 3), np.uint8)
-    for slot in np.unique(model.run_texture):
-        pixels, own = picture_of(int(slot)), slots == slot
-        x, y = (uvs[own] * (np.array(pixels.shape[1::-1]) - 1e-3)).astype(int).T
-        colours[own] = pixels[y, x, :3]
-    return _between(model.positions[model.triangles], owner, shares), colours, float(np.sqrt(areas.sum() / _SAMPLES))
+def _sample_colours(model: Model, pixels_of: Callable[[int], Bytes]) -> _ColourSamples:
+    """Sample a model at random points, evenly by area and at least once on each triangle."""
+    areas = triangle_areas(model)
+    sample_counts = np.ceil(areas * (_SAMPLES / areas.sum())).astype(int)
+    triangle = np.repeat(np.arange(len(areas)), sample_counts)
+    shares = np.random.default_rng(0).random((len(triangle), 2), np.float32)
+    shares = np.where(shares.sum(axis=1, keepdims=True) > 1, 1 - shares, shares)  # This folds a square onto its half.
+
+    uvs = _interpolate(model.uvs[model.triangles], triangle, shares) % 1
+    textures = model.run_texture[triangle_runs(model)][triangle]
+    colours = np.empty((len(triangle), 3), np.uint8)
+    for texture in np.unique(model.run_texture):
+        pixels = pixels_of(int(texture))
+        height, width, _ = pixels.shape
+        has_texture = textures == texture
+        just_inside = np.array([width, height]) - 1e-3  # Rounding can leave a uv at exactly 1.
+        x, y = (uvs[has_texture] * just_inside).astype(int).T
+        colours[has_texture] = pixels[y, x, :3]
+
+    points = _interpolate(model.positions[model.triangles], triangle, shares)
+    return _ColourSamples(points, colours, spacing=float(np.sqrt(areas.sum() / _SAMPLES)))
 
 
-def _nearest_colours(points: Floats, colours: Bytes, spacing: float, wanted: Floats) -> Bytes:
-    """The mean of the smallest cube around each wanted point that holds any sample."""
-    result, left, origin = np.zeros((len(wanted), 3), np.uint8), np.arange(len(wanted)), points.min(axis=0) - 64
-    size = max(1.6 * spacing, 0.01)
-    while len(left):
-        have, want = (((p - origin) / size).astype(np.int64) @ (1 << 42, 1 << 21, 1) for p in (points, wanted[left]))
-        cubes, member, counts = np.unique(have, return_inverse=True, return_counts=True)
-        means = np.column_stack([np.bincount(member, channel) / counts for channel in colours.T]).astype(np.uint8)
-        nearest = np.searchsorted(cubes, want).clip(0, len(cubes) - 1)
-        found = (cubes[nearest] == want) | (size > 1000)
-        result[left[found]], left = means[nearest[found]], left[~found]
-        points = np.column_stack([np.bincount(member, axis) / counts for axis in points.T])
-        colours, size = means, size * 1.7
+def _nearest_colours(samples: _ColourSamples, wanted: Floats) -> Bytes:
+    """Return a colour for each of (n, 3) points: the mean of the smallest cube around it that holds any sample."""
+    result = np.zeros((len(wanted), 3), np.uint8)
+    unsettled = np.arange(len(wanted))
+    points = samples.points
+    colours = samples.colours
+    origin = points.min(axis=0) - _SEARCH_MARGIN
+    cube_side = max(_FIRST_CUBE * samples.spacing, _MIN_CUBE)
+    while len(unsettled):
+        cubes, cube_of, counts = np.unique(
+            _keys((points - origin) / cube_side), return_inverse=True, return_counts=True
+        )
+        # Each cube's samples become one, so that the next round has fewer.
+        colours = _means(colours, cube_of, counts).astype(np.uint8)
+        points = _means(points, cube_of, counts)
+
+        wanted_cubes = _keys((wanted[unsettled] - origin) / cube_side)
+        nearest = np.searchsorted(cubes, wanted_cubes).clip(0, len(cubes) - 1)
+        is_found = (cubes[nearest] == wanted_cubes) | (cube_side > _MAX_CUBE)
+        result[unsettled[is_found]] = colours[nearest[is_found]]
+        unsettled = unsettled[~is_found]
+        cube_side *= _CUBE_GROWTH
     return result
+
+
+def _means(values: Floats | Bytes, cube_of: Ints, counts: Ints) -> Floats:
+    """Return the mean of the (n, 3) values in each cube."""
+    return np.column_stack([np.bincount(cube_of, column) / counts for column in values.T])
+
+
+def _keys(coordinates: Floats) -> Ints:
+    """Return one number for each of (n, 3) positive coordinates. It is equal where their whole parts are."""
+    keys: Ints = coordinates.astype(np.int64) @ _KEY_WEIGHTS
+    return keys
+
+
+def _area_normals(corners: Floats) -> Floats:
+    """Return the (n, 3) normals of (n, 3, 3) triangles. Each is as long as twice its triangle's area."""
+    return cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
+def _interpolate(corner_values: Floats, triangle: Ints, shares: Floats) -> Floats:
+    """Return values within triangles. The (n, 2) shares say how far to go along each one's first two edges."""
+    first, second, third = (corner_values[triangle, corner] for corner in range(3))
+    values: Floats = first + (second - first) * shares[:, :1] + (third - first) * shares[:, 1:]
+    return values

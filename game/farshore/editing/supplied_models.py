@@ -1,22 +1,21 @@
-"""A user's model of a region as its `high` level: aligned, cropped to each cell, and reduced."""
+"""Installing a user's model of a region as its `high` level: aligned, cropped to each cell, and reduced."""
 
-import math
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from farshore.baking.overflight.atlas import make_atlas
-from farshore.common.arrays import Floats, cross
+from farshore.common.arrays import Bytes, Floats, cross
 from farshore.common.errors import FarshoreError
 from farshore.common.progress import track
 from farshore.common.wording import counted
-from farshore.editing.additions import additions, changing_additions, erase, record, region_named
+from farshore.editing.additions import AdditionReport, additions, changing_additions, region_named
+from farshore.editing.alignment import Alignment, read_aligned
 from farshore.editing.remeshing import remeshed
-from farshore.formats import odm
 from farshore.formats.errors import FormatError, reading
-from farshore.formats.models import MAX_SIZE, ModelPart, Up, bounds_of, check_size, read_model
+from farshore.formats.models import MAX_SIZE, ModelPart, bounds_of
+from farshore.formats.pictures import encode_png
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import join_models, model_of
 from farshore.geometry.pose import Pose
@@ -25,96 +24,76 @@ from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import CELL, Block
 from farshore.world.heights import Land
 from farshore.world.models import pack_model
-from farshore.world.records import SuppliedModel
+from farshore.world.records import AdditionRow, SuppliedModel
+from farshore.world.region_additions import PlacedAddition, delete_additions, insert_addition
 from farshore.world.world import World
 
-_OWNS_GROUND = 0.85  # a model that covers this share of a cell is taken to include its ground
-_FLUSH = 0.01  # metres that a model which ends on the region's edge may be out by
+__all__ = ["Alignment", "install_model", "remove_model"]
+
+_MIN_GROUND_COVER = 0.85  # A model that covers this share of a cell is taken to include its ground.
+_EDGE_TOLERANCE = 0.01  # metres of rounding by which a model that ends on its region's edge may pass it
 
 
-class Alignment(NamedTuple):
-    up: Up | None = None
-    scale: float = 1.0
-    heading: float = 0.0
-    offset: tuple[float, float, float] | None = None  # where its origin goes, from the region's corner
-
-
-def install_model(world: World, path: Path, region_name: str | None, alignment: Alignment) -> tuple[str, list[str]]:
-    """Returns the region's name, and what was assumed."""
+def install_model(world: World, path: Path, region_name: str | None, alignment: Alignment) -> AdditionReport:
+    """Give a region this model in place of any earlier one. It is stored as one addition for each cell it covers."""
     with changing_additions(world) as asset_writer, reading(path):
         name, region = region_named(world, region_name)
-        erase(world, [added for added in additions(world, SuppliedModel) if added.region == name])
+        delete_additions(world, _models_of(world, name))
         land = Land(world)
-        parts, notes = _aligned(path, alignment, region.block, land)
-        cells = list(Block(0, 0, *region.block[2:]).cells())
-        kept = reduced = 0
+        parts, notes = read_aligned(path, alignment, region.block, land)
+
+        covered_cells = 0
+        reduced_cells = 0
+        cells = list(region.block.cells())
         for col, row in track(cells, "Reducing the model", len(cells)):
-            own = [part.moved(np.eye(3), np.array([-col * CELL, -row * CELL, 0.0])) for part in parts]
-            model = cropped_to_cell(join_models([_model(part, slot) for slot, part in enumerate(own)]))
-            if len(model.triangles):
-                _check_height(model, land.points((region.block.col + col, region.block.row + row)), region.water)
-                owns_ground = _owns_ground(model)
-                supplied = _supplied(model, parts, asset_writer, owns_ground)
-                record(world, region, path.name, supplied, Pose(col * CELL, row * CELL, 0.0))
-                kept += 1
-                reduced += len(model.triangles) > _budget(owns_ground)
-        if not kept:
+            corner = Pose((col - region.block.col) * CELL, (row - region.block.row) * CELL, 0.0)
+            model = _cell_model(parts, corner)
+            if not len(model.triangles):
+                continue
+            _check_height(model, land.points((col, row)), region.water)
+            supplied = _store_model(model, parts, asset_writer)
+            insert_addition(world, AdditionRow(region=region.id, name=path.name, content=supplied, placement=corner))
+            covered_cells += 1
+            if len(model.triangles) > _triangle_budget(supplied.owns_ground):
+                reduced_cells += 1
+
+        if not covered_cells:
             raise FormatError(f"no part of it lies over {name!r}. Check --offset and --scale.")
-        low, high = bounds_of(parts)[:, :2]
-        if (low < -_FLUSH).any() or (high > np.array([region.block.cols, region.block.rows]) * CELL + _FLUSH).any():
-            notes.append("what lay outside the region was cut off")
-        if reduced:
-            limit = f"the limit of {HIGH_TRIANGLES:,} triangles a cell, ground included"
-            notes.append(f"on {counted(reduced, 'cell')} it was reduced to {limit}")
-    return name, notes
+    return AdditionReport(name, notes + _notes_on_losses(parts, region.block, reduced_cells))
 
 
 def remove_model(world: World, region_name: str | None) -> str:
+    """Remove a region's supplied model, and return the region's name as the world spells it."""
     with changing_additions(world):
-        name, _ = region_named(world, region_name)
-        if not (own := [added for added in additions(world, SuppliedModel) if added.region == name]):
+        name = region_named(world, region_name).name
+        models = _models_of(world, name)
+        if not models:
             raise FarshoreError(f"{world.folder}: {name!r} has no supplied model.")
-        erase(world, own)
+        delete_additions(world, models)
     return name
 
 
-def _aligned(path: Path, alignment: Alignment, block: Block, land: Land) -> tuple[list[ModelPart], list[str]]:
-    surveyed = odm.model_offset(path)
-    parts, notes = read_model(path, alignment.up or (None if surveyed is None else "z"), usual_up=None)
-    check_size(parts, alignment.scale)
-    cos, sin = math.cos(math.radians(alignment.heading)), math.sin(math.radians(alignment.heading))
-    turn = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]) * alignment.scale
-    parts = [part.moved(turn, np.zeros(3)) for part in parts]
-    (low, high), size = bounds_of(parts), np.array(block[2:]) * CELL
-    middle, corner = (low + high)[:2] / 2, np.array(block[:2]) * CELL
-    if alignment.offset:
-        offset: Floats = np.array(alignment.offset)
-    elif surveyed is not None:
-        offset = surveyed
-        notes.append("it was placed by OpenDroneMap's coords.txt")
-    elif corner.any() and (np.abs(middle - corner - size / 2) < size / 2).all():
-        offset = np.array([*-corner, 0])
-        notes.append("it was taken to be in metres on the grid; --offset changes that")
-    elif (low[:2] > -0.1 * (high - low)[:2]).all() and (middle < size).all():
-        offset = np.zeros(3)
-        notes.append("it was taken to be in metres from the region's south-west corner; --offset changes that")
-    else:
-        ground = land.height_at(*(corner + size / 2))
-        offset = np.array([*(size / 2 - middle), (ground or 0.0) - low[2]])
-        notes.append("it was stood on the ground in the middle of the region; --offset changes that")
-    return [part.moved(np.eye(3), offset) for part in parts], notes
+def _models_of(world: World, region_name: str) -> list[PlacedAddition]:
+    return [addition for addition in additions(world, SuppliedModel) if addition.region == region_name]
 
 
-def _model(part: ModelPart, slot: int) -> Model:
-    positions, normals, uvs = np.split(part.face_mesh.vertices, (3, 6), axis=1)
-    return model_of(positions, normals, uvs, part.face_mesh.triangles, slot)
+def _cell_model(parts: list[ModelPart], corner: Pose) -> Model:
+    """Return what lies over the cell with this south-west corner, measured from there. Part n has texture n."""
+    offset = np.array([-corner.x, -corner.y, 0.0])
+    models = []
+    for number, part in enumerate(parts):
+        mesh = part.shifted(offset).face_mesh
+        positions, normals, uvs = np.split(mesh.vertices, (3, 6), axis=1)
+        models.append(model_of(positions, normals, uvs, mesh.triangles, number))
+    return cropped_to_cell(join_models(models))
 
 
 def _check_height(model: Model, ground: Floats | None, water: float) -> None:
     """Refuse a model so far above or below its cell that the miniature, which holds both, would be past the limit."""
-    lowest, highest = (water, water) if ground is None else (float(ground.min()), float(ground.max()))
+    lowest = water if ground is None else float(ground.min())
+    highest = water if ground is None else max(float(ground.max()), water)
     heights = model.positions[:, 2]
-    distance = max(lowest - heights.min(), heights.max() - max(highest, water))
+    distance = max(lowest - heights.min(), heights.max() - highest)
     if distance > MAX_SIZE:
         raise FormatError(
             f"it would reach {distance:,.0f} m from the ground, and the limit is {MAX_SIZE:,.0f} m. Check --offset."
@@ -122,24 +101,43 @@ def _check_height(model: Model, ground: Floats | None, water: float) -> None:
 
 
 def _owns_ground(model: Model) -> bool:
+    """Return whether a cell's model includes the ground."""
     a, b, c = model.positions[model.triangles.T]
-    # Seen from above, less what is seen from below: a closed building adds nothing.
-    return bool(cross(b - a, c - a)[:, 2].sum() / 2 > _OWNS_GROUND * CELL**2)
+    # This is the area seen from above, less that seen from below. So a closed building adds nothing.
+    area = cross(b - a, c - a)[:, 2].sum() / 2
+    return bool(area > _MIN_GROUND_COVER * CELL**2)
 
 
-def _budget(owns_ground: bool) -> int:
+def _triangle_budget(owns_ground: bool) -> int:
     return HIGH_TRIANGLES if owns_ground else HIGH_TRIANGLES - GROUND_TRIANGLES
 
 
-def _supplied(model: Model, parts: list[ModelPart], asset_writer: AssetWriter, owns_ground: bool) -> SuppliedModel:
-    def pixels(slot: int) -> np.ndarray:
-        return np.asarray(parts[slot].picture)[::-1]
+def _store_model(model: Model, parts: list[ModelPart], asset_writer: AssetWriter) -> SuppliedModel:
+    """Store a cell's model within its budget of triangles, with all of its textures in one atlas."""
 
-    budget = _budget(owns_ground)
+    def pixels_of(texture: int) -> Bytes:
+        return np.asarray(parts[texture].picture)[::-1]
+
+    owns_ground = _owns_ground(model)
+    budget = _triangle_budget(owns_ground)
     if len(model.triangles) > budget:
-        model, colour = remeshed(model, pixels, budget)
+        model, atlas = remeshed(model, pixels_of, budget)
     else:
-        uvs, colour, _ = make_atlas(model, [max(part.picture.size) for part in parts], pixels)
-        model = model._replace(uvs=uvs, run_texture=0 * model.run_texture, repeats=model.repeats[:1])
-    texture = parts[0]._replace(picture=Image.fromarray(colour[::-1])).png()
-    return SuppliedModel(asset_writer.put(pack_model(model)), (asset_writer.put(texture),), owns_ground)
+        uvs, atlas, _ = make_atlas(model, [max(part.picture.size) for part in parts], pixels_of)
+        model = model._replace(uvs=uvs, run_texture=np.zeros_like(model.run_texture), repeats=model.repeats[:1])
+    model_asset = asset_writer.put(pack_model(model))
+    atlas_asset = asset_writer.put(encode_png(Image.fromarray(atlas[::-1])))
+    return SuppliedModel(model=model_asset, textures=(atlas_asset,), owns_ground=owns_ground)
+
+
+def _notes_on_losses(parts: list[ModelPart], block: Block, reduced_cells: int) -> list[str]:
+    """Return what the user should know about the cropping and the reduction."""
+    notes = []
+    south_west, north_east = bounds_of(parts)[:, :2]
+    region_size = np.array([block.cols, block.rows]) * CELL
+    if (south_west < -_EDGE_TOLERANCE).any() or (north_east > region_size + _EDGE_TOLERANCE).any():
+        notes.append("what lay outside the region was cut off")
+    if reduced_cells:
+        limit = f"the limit of {HIGH_TRIANGLES:,} triangles a cell, ground included"
+        notes.append(f"on {counted(reduced_cells, 'cell')} it was reduced to {limit}")
+    return notes

@@ -1,1 +1,5 @@
-"""A world into uploads, scenes and pictures, with one module for each target."""
+"""A world into files for use elsewhere.
+
+`targets` holds one module for each `--format` of `farshore export`; start there. The modules beside it are what the
+targets share, and the outputs of three other commands: `uploads`, `map` and `photograph`.
+"""

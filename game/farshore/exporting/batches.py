@@ -1,103 +1,141 @@
-"""Numbered folders of files for a grid's uploader."""
+"""Batches: numbered folders of meshes and textures for a grid's uploader. The targets `dae` and `glb` write these."""
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import NamedTuple
 
-from farshore.baking.workers import each
-from farshore.exporting.folder import ExportFolder
-from farshore.exporting.miniatures import Miniature, lasting_name, place_in
-from farshore.exporting.pictures import dressed, pictures_of
-from farshore.exporting.slots import ExportOptions, prim_size, slots_of
-from farshore.formats.dae_writing import write_dae
-from farshore.formats.scenes import write_glb
-from farshore.geometry.meshes import join_meshes, triangle_count
+from msgspec.structs import replace
+
+from farshore.common.workers import map_with_progress
+from farshore.exporting.asset_names import MESH_PREFIX, lasting_name, place_in
+from farshore.exporting.choosing import baked_miniatures, baked_region
+from farshore.exporting.folder import ExportFolder, exporting_into
+from farshore.exporting.manifest import ExportedObject
+from farshore.exporting.miniatures import Miniature
+from farshore.exporting.report import describe_export
+from farshore.exporting.slots import fill_slots, prim_size
+from farshore.exporting.targets.interface import ExportOptions
+from farshore.exporting.textures import texture_files, textured_object
+from farshore.exporting.uploads import uploaded
+from farshore.formats.scenes import SceneObject
+from farshore.geometry.meshes import PrimMesh, join_meshes, triangle_count
 from farshore.geometry.prim_shapes import swept
 from farshore.geometry.prims import PrimShape
 from farshore.world.store import Store
+from farshore.world.world import World
 
-_SUFFIXES = ("", "_LOD2", "_LOD1", "_LOD0")
+_SLOT_SUFFIXES = ("", "_LOD2", "_LOD1", "_LOD0")  # by which the uploader finds High, Medium, Low and Lowest
+_PHYSICS_SUFFIX = "_PHYS"
 _BATCH_FILE = re.compile(r"batch(?P<batch>\d+)/(?P<name>[^/]+)")
 
-_Wanted = tuple[Miniature, dict[str, str]]  # with the names of its assets to write, by their prefixes
+
+class MeshFormat(NamedTuple):
+    """A file format that the uploader reads."""
+
+    extension: str  # with its dot
+    write: Callable[[SceneObject], bytes]  # It is sent to worker processes, so it cannot be a lambda.
 
 
-def export_batches(
-    store: Store,
-    items: Sequence[Miniature],
-    uuids: Mapping[str, str],
-    kind: str,
-    options: ExportOptions,
-    export_folder: ExportFolder,
-) -> None:
-    """Write the assets that have no UUID yet. They replace all earlier batches, which could be uploaded by mistake."""
-    export_folder.superseded.update(filter(_BATCH_FILE.fullmatch, export_folder.earlier.files))
-    _write(store, _wanted(items, uuids), kind, options, export_folder, first_batch=1)
+class _Pending(NamedTuple):
+    """A miniature, and those of its assets that have not been uploaded."""
+
+    miniature: Miniature
+    asset_names: dict[str, str]  # by prefix
 
 
-def export_region_batch(
-    store: Store,
-    region: Miniature,
-    uuids: Mapping[str, str],
-    kind: str,
-    options: ExportOptions,
-    export_folder: ExportFolder,
-) -> None:
-    """Write one region's assets that have no UUID yet, in place of its own earlier files and of no others."""
-    places = {place_in(region.assets()["RM"])}
-    for one in export_folder.earlier.objects:  # It may have moved since.
-        if one["name"] == region.name and one["lod"] == 0:
-            places.update(map(place_in, one.get("assets", ())))
+class _Encoded(NamedTuple):
+    """The files of one miniature, before they are given a batch."""
+
+    files: dict[str, bytes]  # by name
+    entry: ExportedObject  # for the manifest
+
+
+def export_batches(world: World, folder: Path, options: ExportOptions, mesh_format: MeshFormat) -> list[str]:
+    """Write the assets that have no recorded upload, and return the lines to show to the user.
+
+    A whole world replaces all earlier batches, which could be uploaded by mistake. One region replaces only its own
+    earlier files.
+    """
+    region = baked_region(world, options.region) if options.region else None
+    miniatures = [region] if region else baked_miniatures(world)
+    with exporting_into(folder) as export_folder:
+        uuids = {} if options.everything else uploaded(world, options.grid, region).uuids
+        if region:
+            first_batch = _make_room_for_region(region, export_folder, options.batch)
+        else:
+            export_folder.superseded.update(filter(_BATCH_FILE.fullmatch, export_folder.earlier.files))
+            first_batch = 1
+        encode = partial(_encode, world.derived, mesh_format, options)
+        for number, encoded in enumerate(map_with_progress(encode, _pending(miniatures, uuids), "Exporting")):
+            _put_in_batch(export_folder, encoded, first_batch + number // options.batch)
+    if not export_folder.objects:
+        return ["Nothing has changed since the last recorded upload. --everything exports it all."]
+    return describe_export(export_folder, folder, options.land_impact)
+
+
+def _make_room_for_region(region: Miniature, export_folder: ExportFolder, batch_size: int) -> int:
+    """Mark a region's earlier files as superseded. Return the batch that held them, or else the last one with room."""
+    own_places = {place_in(region.asset_names()[MESH_PREFIX])}
+    for entry in export_folder.earlier.objects:
+        if entry.name == region.name and entry.lod == 0:  # The region may have moved since.
+            own_places.update(map(place_in, entry.assets))
 
     places_by_batch = defaultdict(set)
     for file in filter(None, map(_BATCH_FILE.fullmatch, export_folder.earlier.files)):
         place = place_in(file["name"])
         places_by_batch[int(file["batch"])].add(place)
-        if place in places:
+        if place in own_places:
             export_folder.superseded.add(file.string)
 
-    own_batches = [batch for batch, held in places_by_batch.items() if held & places]
+    own_batches = [batch for batch, places in places_by_batch.items() if places & own_places]
+    if own_batches:
+        return min(own_batches)
     last = max(places_by_batch, default=1)
-    with_room = last if len(places_by_batch[last]) < options.batch else last + 1
-    _write(store, _wanted([region], uuids), kind, options, export_folder, min(own_batches, default=with_room))
+    return last if len(places_by_batch[last]) < batch_size else last + 1
 
 
-def _wanted(items: Sequence[Miniature], uuids: Mapping[str, str]) -> list[_Wanted]:
-    return [
-        (item, names)
-        for item in items
-        if (names := {prefix: name for prefix, name in item.assets().items() if lasting_name(name) not in uuids})
+def _pending(miniatures: Sequence[Miniature], uuids: Mapping[str, str]) -> list[_Pending]:
+    pending = []
+    for miniature in miniatures:
+        names = {prefix: name for prefix, name in miniature.asset_names().items() if lasting_name(name) not in uuids}
+        if names:
+            pending.append(_Pending(miniature, names))
+    return pending
+
+
+def _put_in_batch(export_folder: ExportFolder, encoded: _Encoded, batch_number: int) -> None:
+    batch = f"batch{batch_number:03}"
+    files = {f"{batch}/{name}": content for name, content in encoded.files.items()}
+    for name, content in files.items():
+        export_folder.put(name, content)
+    export_folder.objects.append(replace(encoded.entry, batch=batch, files=list(files)))
+
+
+def _encode(store: Store, mesh_format: MeshFormat, options: ExportOptions, pending: _Pending) -> _Encoded:
+    """Make the files of a miniature's pending assets. This may run in a worker process."""
+    miniature, names = pending
+    textures = {prefix: file for prefix, file in texture_files(store, miniature).items() if prefix in names}
+    files = {texture.file_name: texture.content for texture in textures.values()}
+    entry = ExportedObject(name=miniature.name, lod=miniature.lod, assets=list(names.values()))
+    if MESH_PREFIX not in names:
+        return _Encoded(files, entry)
+
+    slots = fill_slots(store, miniature, options)
+    size = prim_size(miniature, options.size)
+    objects = [
+        textured_object(names[MESH_PREFIX] + suffix, mesh, textures, size)
+        for suffix, mesh in zip(_SLOT_SUFFIXES, slots.meshes, strict=True)
     ]
+    objects.append(textured_object(names[MESH_PREFIX] + _PHYSICS_SUFFIX, _physics_box(), {}, size))
+    for scene_object in objects:
+        files[scene_object.name + mesh_format.extension] = mesh_format.write(scene_object)
+    triangles = [triangle_count(mesh) for mesh in slots.meshes]
+    return _Encoded(files, replace(entry, size=size, triangles=triangles, land_impact=round(slots.land_impact, 1)))
 
 
-def _write(
-    store: Store,
-    wanted: list[_Wanted],
-    kind: str,
-    options: ExportOptions,
-    export_folder: ExportFolder,
-    first_batch: int,
-) -> None:
-    for number, (files, facts) in enumerate(each(partial(_files, store, kind, options), wanted, "Exporting")):
-        batch = f"batch{first_batch + number // options.batch:03}"
-        for name, content in files.items():
-            export_folder.put(f"{batch}/{name}", content)
-        export_folder.objects.append(facts | {"batch": batch, "files": [f"{batch}/{name}" for name in files]})
-
-
-def _files(store: Store, kind: str, options: ExportOptions, wanted: _Wanted) -> tuple[dict[str, bytes], dict[str, Any]]:
-    """And what the manifest says of them."""
-    item, names = wanted
-    pictures = {prefix: picture for prefix, picture in pictures_of(store, item).items() if prefix in names}
-    files, facts = dict(pictures.values()), {"name": item.name, "lod": item.lod, "assets": list(names.values())}
-    if name := names.get("RM"):
-        (slots, impact), size = slots_of(store, item, options), prim_size(item, options.size)
-        pieces = [dressed(name + suffix, own, pictures, size) for suffix, own in zip(_SUFFIXES, slots, strict=True)]
-        pieces.append(
-            dressed(name + "_PHYS", [join_meshes([face for face in swept(PrimShape(), 1) if face])], {}, size)
-        )
-        files |= {f"{piece.name}.{kind}": write_dae(piece) if kind == "dae" else write_glb([piece]) for piece in pieces}
-        facts |= {"size": size, "triangles": list(map(triangle_count, slots)), "land_impact": round(impact, 1)}
-    return files, facts
+def _physics_box() -> PrimMesh:
+    """Return the unit cube as one face. It is the cheapest shape for a grid to collide with."""
+    return [join_meshes([face for face in swept(PrimShape(), 1) if face])]

@@ -1,49 +1,111 @@
-"""Which items a command works on, and the bake that they need first."""
+"""Finding the miniatures that a command works on, after the bake that they need."""
 
-from farshore.baking.baker import bake, bake_if_stale
+from collections import Counter
+
+from farshore.baking.staleness import BakeNeed, ensure_baked
 from farshore.common.errors import FarshoreError
-from farshore.exporting.miniatures import Miniature, items_of, region_item
-from farshore.world.groups import SMALLEST_WITH_IMPOSTORS
-from farshore.world.schema import GroupTable
+from farshore.exporting.miniatures import Miniature
+from farshore.world.cells import CELL, Tile
+from farshore.world.export_queries import (
+    ImpostorPlace,
+    ImpostorsByPlace,
+    RegionExtent,
+    impostors_at_corner,
+    impostors_in_group,
+    regions_in_group,
+    regions_named,
+)
+from farshore.world.records import Level
+from farshore.world.snapshot import Snapshot
 from farshore.world.summary import main_group
 from farshore.world.world import World
 
 
-def baked_items(world: World, group: int | None = None) -> list[Miniature]:
-    """Return the items of one group or of all, after any bake that they need."""
-    _bake_for(world, group)
-    return items_of(world, group)
+def baked_miniatures(world: World, group: int | None = None) -> list[Miniature]:
+    """Return the regions and then the ever larger tiles of one group or of all. A stale world is baked first."""
+    _refuse_wrapping(world)
+    if group is None:
+        _refuse_empty(world)
+    ensure_baked(world, BakeNeed.CURRENT_WITH_SMALL_GROUPS, group=group)
+    return _miniatures_of_group(world, group)
 
 
 def baked_region(world: World, name: str) -> Miniature:
-    """Return one region's item, after any bake that it needs."""
-    _bake_for(world, region_item(world, name).group)
-    return region_item(world, name)
-
-
-def items_as_last_baked(world: World) -> list[Miniature]:
-    """Return every item without changing the world. Regions of small groups have no rows until their first export."""
+    """Return the miniature of the region that a user means by this name. A stale world is baked first."""
+    region = _find_region(world, name)
     _refuse_wrapping(world)
-    main_group(world)  # which refuses an empty world
+    ensure_baked(world, BakeNeed.CURRENT_WITH_SMALL_GROUPS, group=region.group)
+    return _region_miniature(world, region, impostors_at_corner(world, region))
+
+
+def miniatures_as_last_baked(world: World) -> list[Miniature]:
+    """Return every miniature without changing the world. A small group's have no impostors until its first export."""
+    _refuse_wrapping(world)
+    _refuse_empty(world)
     if not world.properties.baked:
         raise FarshoreError(
             f"{world.folder}: it needs a bake before its assets have names. Run `farshore bake --all` on it first."
         )
-    return items_of(world)
-
-
-def _bake_for(world: World, group: int | None) -> None:
-    _refuse_wrapping(world)
-    small = GroupTable.select(GroupTable.id).where(GroupTable.cells.between(1, SMALLEST_WITH_IMPOSTORS - 1))
-    if group is None:
-        main_group(world)  # which refuses an empty world
-    else:
-        small = small.where(GroupTable.id == group)
-    if not world.properties.bakes_small and world.rows(small.limit(1)):
-        bake(world, small_groups=True)
-    bake_if_stale(world)
+    return _miniatures_of_group(world, None)
 
 
 def _refuse_wrapping(world: World) -> None:
     if world.properties.wrap:
         raise FarshoreError(f"{world.folder}: a wrapping world has no impostors. Import it again without --wrap.")
+
+
+def _refuse_empty(world: World) -> None:
+    main_group(world)  # An empty world has none, and this says so.
+
+
+def _find_region(world: World, name: str) -> RegionExtent:
+    regions = regions_named(world, name)
+    if len(regions) != 1:
+        # A snapshot reads every region, but it folds the case of all letters, and it explains a wrong name.
+        regions = regions_named(world, Snapshot.of(world).find(name))
+    return regions[0]
+
+
+def _miniatures_of_group(world: World, group: int | None) -> list[Miniature]:
+    impostors = impostors_in_group(world, group)
+    regions = [_region_miniature(world, region, impostors) for region in regions_in_group(world, group)]
+    return regions + _tile_miniatures(world, regions, impostors)
+
+
+def _region_miniature(world: World, region: RegionExtent, impostors: ImpostorsByPlace) -> Miniature:
+    own = impostors.get(ImpostorPlace(0, region.group, region.block), {})
+    is_varregion = region.block.cols * region.block.rows > 1
+    if own and is_varregion:
+        own = {Level.TILE: own[Level.MEDIUM]}  # Its one impostor is a height field, as a tile's is.
+    return Miniature(
+        name=region.name,
+        group=region.group,
+        lod=0,
+        block=region.block,
+        water=region.water,
+        cell_width=CELL * world.properties.spacing,
+        impostors=own,
+    )
+
+
+def _tile_miniatures(world: World, regions: list[Miniature], impostors: ImpostorsByPlace) -> list[Miniature]:
+    """Return the tiles above these regions, smallest first. Each is named after the first of its children."""
+    names = {Tile(region.group, 0, *cell): region.name for region in regions for cell in region.block.cells()}
+    region_counts = Counter(region.group for region in regions)
+    # A group of one varregion needs no tiles, since that region's own miniature covers it.
+    places = sorted(place for place in impostors if place.lod > 0 and region_counts[place.group] > 1)
+    miniatures = []
+    for place in places:
+        tile = Tile(place.group, place.lod, place.block.col, place.block.row)
+        names[tile] = next(names[child] for child in tile.children() if child in names)
+        miniature = Miniature(
+            name=names[tile],
+            group=place.group,
+            lod=place.lod,
+            block=place.block,
+            water=impostors[place][Level.TILE].water,
+            cell_width=CELL * world.properties.spacing,
+            impostors=impostors[place],
+        )
+        miniatures.append(miniature)
+    return miniatures

@@ -5,13 +5,21 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import filelock
 
 from farshore.common.errors import FarshoreError
 from farshore.common.files import flush_file
-from farshore.exporting.manifest import MANIFEST, ExportManifest, file_digest, in_the_way, read_manifest
+from farshore.exporting.manifest import (
+    MANIFEST,
+    WRITTEN_BY,
+    ExportedObject,
+    ExportManifest,
+    file_digest,
+    in_the_way,
+    read_manifest,
+)
 
 _WORK_FOLDER = ".farshore-export"
 _INTERIM_MANIFEST = "interim.json"
@@ -19,31 +27,35 @@ _FLUSHING_THREADS = 16  # A file system serves flushes that wait together with o
 
 
 class ExportFolder:
-    """What one export adds to a folder, and what it makes out of date."""
+    """What one export adds to a folder, and what it makes out of date.
+
+    A target adds files with `put` or `writing`, and lists what they hold in `objects`. It names in `superseded` any
+    files of the `earlier` manifest that are to go. Nothing in the folder changes before `deliver`.
+    """
 
     def __init__(self, folder: Path, staging: Path) -> None:
         self._folder = folder
         self._staging = staging
         self._written: dict[str, str] = {}  # each file's SHA-256
         self.earlier = read_manifest(folder)
-        self.objects: list[dict[str, Any]] = []  # for the manifest
-        self.superseded: set[str] = set()  # earlier files that are to go
-        self.removed = 0  # how many of them went
+        self.objects: list[ExportedObject] = []
+        self.superseded: set[str] = set()
+        self.removed_count = 0  # how many superseded files `deliver` removed
 
     def names_held_in(self, files: Sequence[str]) -> set[str] | None:
-        """Return the names of the objects that an earlier export put in these files, or None if there are no such."""
+        """Return the names of the objects that an earlier export put in these files, or None if it wrote none."""
         if self.earlier.files.keys().isdisjoint(files):
             return None
-        return {one["name"] for one in self.earlier.objects if one["files"] == list(files)}
+        return {entry.name for entry in self.earlier.objects if entry.files == list(files)}
 
     def put(self, name: str, content: bytes) -> None:
-        """Add a file."""
+        """Add a file. Its name starts from the export's folder, and has forward slashes."""
         with self.writing(name) as file:
             file.write(content)
 
     @contextmanager
     def writing(self, name: str) -> Iterator[IO[bytes]]:
-        """Add a file that is written piece by piece."""
+        """Add a file that is written as a stream."""
         staged = self._staging / name
         try:
             staged.parent.mkdir(parents=True, exist_ok=True)
@@ -61,14 +73,20 @@ class ExportFolder:
             return
         leaving = self.superseded - self._written.keys()
         self._stage_manifests(leaving)
-        with ThreadPoolExecutor(_FLUSHING_THREADS) as pool:
-            list(pool.map(flush_file, [self._staging / n for n in (*self._written, _INTERIM_MANIFEST, MANIFEST)]))
-        for name in self._written:  # again, since an export can take hours
+        self._flush_staged_files()
+        for name in self._written:  # An export can take hours, so a file may have come in the way meanwhile.
             self._check_replaceable(name)
+        self._move_in(leaving)
 
+    def _flush_staged_files(self) -> None:
+        staged = [self._staging / name for name in (*self._written, _INTERIM_MANIFEST, MANIFEST)]
+        with ThreadPoolExecutor(_FLUSHING_THREADS) as pool:
+            list(pool.map(flush_file, staged))
+
+    def _move_in(self, leaving: set[str]) -> None:
         (self._staging / _INTERIM_MANIFEST).replace(self._folder / MANIFEST)
         for name in self._written:
-            (self._folder / name).parent.mkdir(exist_ok=True)
+            (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self._staging / name).replace(self._folder / name)
         for name in leaving:
             self._remove(name)
@@ -78,33 +96,36 @@ class ExportFolder:
         """Write the final manifest, and one that is true at every moment while files are being moved."""
         changing = sorted(leaving | self._written.keys())
         kept = self.earlier.without(set(changing))
-        final = ExportManifest("Farshore", kept.files | self._written, kept.objects + self.objects)
-        versions = self.earlier.files, self._written
-        digests = {name: [files[name] for files in versions if name in files] for name in changing}
-        interim = ExportManifest("Farshore", kept.files, kept.objects, digests)
+        final = ExportManifest(WRITTEN_BY, kept.files | self._written, kept.objects + self.objects)
+        old_and_new = self.earlier.files, self._written
+        digests = {name: [files[name] for files in old_and_new if name in files] for name in changing}
+        interim = ExportManifest(WRITTEN_BY, kept.files, kept.objects, digests)
         (self._staging / MANIFEST).write_bytes(final.encoded())
         (self._staging / _INTERIM_MANIFEST).write_bytes(interim.encoded())
 
     def _check_replaceable(self, name: str) -> None:
+        """Refuse to go on if the user's own file, or one that the user has changed, has this name."""
         path = self._folder / name
-        ours = self._written[name], self.earlier.files.get(name)
+        our_digests = self._written[name], self.earlier.files.get(name)
         if path.parent.is_file():
             raise in_the_way(path.parent)
-        if path.is_symlink() or (path.exists() and file_digest(path) not in ours):
+        if path.is_symlink() or (path.exists() and file_digest(path) not in our_digests):
             raise in_the_way(path)
 
     def _remove(self, name: str) -> None:
+        """Remove an earlier file unless the user has changed it, and then its folder if that is empty."""
         path = self._folder / name
-        if path.resolve().is_relative_to(self._folder.resolve()) and file_digest(path) == self.earlier.files[name]:
+        is_inside = path.resolve().is_relative_to(self._folder.resolve())
+        if is_inside and file_digest(path) == self.earlier.files[name]:
             path.unlink()
-            self.removed += 1
+            self.removed_count += 1
             with suppress(OSError):
                 path.parent.rmdir()
 
 
 @contextmanager
 def exporting_into(folder: Path) -> Iterator[ExportFolder]:
-    """Yield an outbox, and deliver it unless the block fails. What a killed export left is cleared away."""
+    """Lock a folder for an export, and deliver its files unless the block fails. A killed export's are cleared."""
     work = folder / _WORK_FOLDER
     staging = work / "files"
     if work.is_symlink():

@@ -5,49 +5,66 @@ import re
 from collections import defaultdict
 from collections.abc import Container
 from pathlib import Path
-from typing import Any, Literal
+from typing import Final, Literal
 
 import msgspec
 
 from farshore.common.errors import FarshoreError
 
 MANIFEST = "manifest.json"
+WRITTEN_BY: Final = "Farshore"
+
 _OPENING = b'{\n "written_by": "Farshore",'
 _DIGEST_LINE = re.compile(r'^  "([^"\\]+)": "([0-9a-f]{64})"', re.MULTILINE)
-_ASSET_FILE = re.compile(r"(batch\d+/.+?)(?:_LOD\d|_PHYS)?\.\w+")
+_ASSET_FILE = re.compile(r"(?P<batch_and_asset>batch\d+/.+?)(?:_LOD\d|_PHYS)?\.\w+")
+
+
+class ExportedObject(msgspec.Struct, omit_defaults=True):
+    """The manifest's entry for one miniature. A target leaves out the fields that do not apply to it."""
+
+    name: str
+    lod: int
+    assets: list[str] = []  # their names
+    size: tuple[float, float, float] | None = None  # metres of its prim
+    triangles: list[int] = []  # in each slot
+    land_impact: float | None = None
+    batch: str | None = None  # the name of its folder
+    files: list[str] = []  # all that hold a part of it
 
 
 class ExportManifest(msgspec.Struct, omit_defaults=True):
-    """Files are named from the export's folder, with forward slashes."""
+    """The content of manifest.json. Files are named from the export's folder, with forward slashes."""
 
     written_by: Literal["Farshore"]
     files: dict[str, str]  # each one's SHA-256
-    objects: list[dict[str, Any]]  # each has a "name", a "lod" and the "files" that hold it
+    objects: list[ExportedObject]
     changing: dict[str, list[str]] = {}  # while files are moved in: the old and new SHA-256 of each
 
     def without(self, names: Container[str]) -> "ExportManifest":
-        """Return it without these files, and without the objects that need any of them."""
+        """Return a copy without these files, and without the objects that need any of them."""
         files = {name: digest for name, digest in self.files.items() if name not in names}
-        objects = [one for one in self.objects if one["files"] and all(name in files for name in one["files"])]
-        return ExportManifest("Farshore", files, objects)
+        objects = [entry for entry in self.objects if entry.files and all(name in files for name in entry.files)]
+        return ExportManifest(WRITTEN_BY, files, objects)
 
     def encoded(self) -> bytes:
-        """Return the content of its file."""
+        """Return the manifest as indented JSON."""
         return msgspec.json.format(msgspec.json.encode(self), indent=1)
 
 
 def read_manifest(folder: Path) -> ExportManifest:
     """Return what earlier exports wrote into the folder, as far as it is still there."""
-    manifest = _decoded(folder / MANIFEST)
-    for name, digests in manifest.changing.items():
-        if (digest := file_digest(folder / name)) in digests:
+    manifest = _decode(folder / MANIFEST)
+    for name, digests in manifest.changing.items():  # An export was killed while it moved these in.
+        digest = file_digest(folder / name)
+        if digest in digests:
             manifest.files[name] = digest
-    _name_files_of_objects(manifest)
-    return manifest.without({name for name in manifest.files if not (folder / name).is_file()})
+    _fill_in_files_of_objects(manifest)
+    gone = {name for name in manifest.files if not (folder / name).is_file()}
+    return manifest.without(gone)
 
 
 def file_digest(path: Path) -> str:
-    """Return a file's SHA-256, or an empty string if it is no file."""
+    """Return a file's SHA-256, or an empty string if there is no such file."""
     if not path.is_file():
         return ""
     with path.open("rb") as file:
@@ -61,30 +78,33 @@ def in_the_way(path: Path) -> FarshoreError:
     )
 
 
-def _decoded(path: Path) -> ExportManifest:
+def _decode(path: Path) -> ExportManifest:
     try:
         content = path.read_bytes()
     except FileNotFoundError:
-        return ExportManifest("Farshore", {}, [])
+        return ExportManifest(WRITTEN_BY, files={}, objects=[])
     try:
         return msgspec.json.decode(content, type=ExportManifest)
     except (msgspec.DecodeError, UnicodeDecodeError):
         if not _OPENING.startswith(content[: len(_OPENING)]):
             raise in_the_way(path) from None
-    # Version 0.1.0 wrote it in place, so a full disk cut it short.
-    return ExportManifest("Farshore", dict(_DIGEST_LINE.findall(content.decode(errors="replace"))), [])
+    # Version 0.1.0 wrote the manifest in place, so a full disk could cut it short. Its whole lines still hold.
+    digests = dict(_DIGEST_LINE.findall(content.decode(errors="replace")))
+    return ExportManifest(WRITTEN_BY, files=digests, objects=[])
 
 
-def _name_files_of_objects(manifest: ExportManifest) -> None:
-    """Work out each object's files where version 0.1.0 wrote the manifest, since it did not list them."""
+def _fill_in_files_of_objects(manifest: ExportManifest) -> None:
+    """Work out each object's files in a manifest of version 0.1.0, which did not list them."""
     files_of_asset = defaultdict(list)
     for name in manifest.files:
         if match := _ASSET_FILE.fullmatch(name):
-            files_of_asset[match[1]].append(name)
-    for one in manifest.objects:
-        if "files" in one:
+            files_of_asset[match["batch_and_asset"]].append(name)
+    for entry in manifest.objects:
+        if entry.files:
             continue
-        if "batch" in one:
-            one["files"] = [name for asset in one["assets"] for name in files_of_asset[f"{one['batch']}/{asset}"]]
+        if entry.batch:
+            entry.files = [name for asset in entry.assets for name in files_of_asset[f"{entry.batch}/{asset}"]]
+        elif entry.land_impact is not None:
+            entry.files = ["miniatures.oar", "miniatures.json"]
         else:
-            one["files"] = ["miniatures.oar", "miniatures.json"] if "land_impact" in one else ["group.glb"]
+            entry.files = ["group.glb"]

@@ -1,9 +1,10 @@
-"""A north-up picture of a world, from its pyramids. `map` and the game's map both draw with this."""
+"""A north-up picture of a world, drawn from its pyramids. The command `map` and the game's map both use this."""
 
 import colorsys
 import math
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -15,116 +16,227 @@ from farshore.common.wording import folded, plain_text
 from farshore.terrain.relief import DRY
 from farshore.world import catalog
 from farshore.world.catalog import TileInfo
-from farshore.world.cells import CELL, Block
+from farshore.world.cells import CELL, Block, Tile
 from farshore.world.groups import SMALLEST_WITH_IMPOSTORS
 from farshore.world.packing import unpack_maps, unpack_picture
 from farshore.world.snapshot import Snapshot
 from farshore.world.summary import groups_of
 from farshore.world.world import World
 
-SEA, _SHALLOWS = (26, 62, 96), (84, 168, 176)
+SEA = (26, 62, 96)
+_SHALLOWS = (84, 168, 176)
+_OPEN_SEA_DEPTH = 95  # the value of a relief's depth channel, above DRY, at which water has the colour SEA
+
 _SUN = np.array([-0.5, 0.5, 0.7], np.float32)  # from the north-west, as on any map
-_NAMED_FROM = 48  # pixels of a region's width
+# Level ground gets 0.5 + 0.85 * 0.7 of its colour, which is a little more than all of it.
+_AMBIENT_LIGHT = 0.5
+_SUN_LIGHT = 0.85
+
+_HUE_STEP = 0.618  # the golden ratio, which keeps the hues of any few groups far apart
+_TINT_SATURATION = 0.75
+_UNTINTED_SHARE = 0.6
+_TINT_BRIGHTNESS = 102  # the remaining share of 255
+
+_MAX_STRETCH = 1.2  # pixels a texel; a tile that would be blurrier gives way to its children
+_PNG_COMPRESSION = 2  # Higher levels take far longer, and save little.
+
+# Labels, in pixels.
+_GROUP_TEXT_HEIGHT = 22
+_REGION_TEXT_HEIGHT = 13
+_MIN_NAMED_WIDTH = 48  # A narrower region gets no label.
+_EDGE_MARGIN = 3
+_LABEL_GAP = 4
+_OUTLINE_WIDTH = 2
+_OUTLINE_COLOUR = (16, 28, 40)
+_MAX_LABEL_LETTERS = 40
+
+
+class _PixelBox(NamedTuple):
+    """A rectangle in a picture, measured from the top left."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def crowds(self, other: "_PixelBox") -> bool:
+        """Return whether two labels in these boxes would overlap, or read as one."""
+        is_beside = self.left < other.right + _LABEL_GAP and self.right > other.left - _LABEL_GAP
+        return is_beside and self.top < other.bottom and self.bottom > other.top
+
+
+class _MapFrame(NamedTuple):
+    """The part of the grid that a picture shows."""
+
+    west: float  # cells
+    north: float  # cells
+    scale: float  # pixels a cell
+    width: int  # pixels
+    height: int  # pixels
+
+    def shows(self, tile: Tile) -> bool:
+        """Return whether any of a tile is in the picture."""
+        within_columns = -tile.span < tile.col - self.west < self.width / self.scale
+        within_rows = 0 < self.north - tile.row < self.height / self.scale + tile.span
+        return within_columns and within_rows
+
+
+class _MapLabel(NamedTuple):
+    """A name, to be written in the middle of a block."""
+
+    text: str
+    block: Block
+    text_height: int  # pixels
 
 
 class MapPainter:
+    """Draws any part of one world's map, at any scale.
+
+    `regions` holds the world's regions by name. `spellings` holds each name as a search should compare it.
+    """
+
     def __init__(self, world: World) -> None:
         self._world = world
         self.regions = Snapshot.of(world).regions
         if not self.regions:
             raise FarshoreError(f"{world.folder}: this world is empty. Add land with `farshore import`.")
         self.spellings = {name: folded(name) for name in self.regions}
-        self._names = {group.id: group.name for group in groups_of(world)}
-        self._cells = np.array(
-            [(*cell, region_row.group) for region_row in self.regions.values() for cell in region_row.block.cells()]
-        )
-        smallest = 1 if world.properties.bakes_small and world.properties.baked else SMALLEST_WITH_IMPOSTORS
-        self._tops = (
-            catalog.every_cell(world, None, None)
-            if world.properties.wrap
-            else catalog.top_tiles(world, None, (), smallest)
-        )
+        self._group_names = {group.id: group.name for group in groups_of(world)}
+        regions = self.regions.values()
+        self._cells = np.array([cell for region in regions for cell in region.block.cells()])  # (n, 2): column, row
+        self._cell_groups = np.array([region.group for region in regions for _ in region.block.cells()])  # (n,)
+        self._top_tiles = _top_tiles(world)
 
     def bounds(self, group: int | None = None) -> Block:
-        own = self._cells[:, :2] if group is None else self._cells[self._cells[:, 2] == group, :2]
-        return Block.around([own.min(axis=0).tolist(), own.max(axis=0).tolist()])
+        """Return the block around one group, or around all."""
+        cells = self._cells if group is None else self._cells[self._cell_groups == group]
+        return Block.around([cells.min(axis=0).tolist(), cells.max(axis=0).tolist()])
 
     def draw(
         self, west: float, north: float, scale: float, size: tuple[int, int], groups: bool, names: bool
     ) -> Image.Image:
-        """west, north: its corner, in cells. scale: pixels a cell."""
+        """Return a picture of `size` pixels, whose top left corner is at column `west` and row `north`.
+
+        `scale` is in pixels a cell. `groups` tints each group in its own hue, and `names` labels groups and regions.
+        """
+        frame = _MapFrame(west, north, scale, *size)
         picture = Image.new("RGB", size, SEA)
-        for tile_info in self._pieces(west, north, scale, size):
-            left, top = (tile_info.tile.col - west) * scale, (north - tile_info.tile.row - tile_info.tile.span) * scale
-            side = tile_info.tile.span * scale
-            start = math.floor(max(left, 0)), math.floor(max(top, 0))
-            box = *start, math.ceil(min(left + side, size[0])), math.ceil(min(top + side, size[1]))
-            part = tuple(np.clip((np.array(box) - (left, top) * 2) / side, 0, 1) * CELL)
-            pixels, shape = self._shaded(tile_info, groups), (box[2] - box[0], box[3] - box[1])
-            own = Image.fromarray(self._covered(tile_info)).resize(shape, Image.Resampling.BOX, part)
-            picture.paste(Image.fromarray(pixels).resize(shape, Image.Resampling.BILINEAR, part), box, own)
+        for tile_info in self._tiles_in(frame):
+            self._paste_tile(picture, frame, tile_info, tinted=groups)
         if names:
-            self._label(ImageDraw.Draw(picture), west, north, scale, size)
+            _write_labels(picture, frame, self._labels(scale))
         return picture
 
-    def _pieces(self, west: float, north: float, scale: float, size: tuple[int, int]) -> Iterator[TileInfo]:
-        pending = list(self._tops)
-        for tile_info in pending:
-            _, lod, col, row = tile = tile_info.tile
-            if -tile.span < col - west < size[0] / scale and 0 < north - row < size[1] / scale + tile.span:
-                if lod and tile.span * scale > CELL * 1.2:
-                    pending += catalog.children_of(self._world, tile)
-                else:
-                    yield tile_info
+    def _tiles_in(self, frame: _MapFrame) -> Iterator[TileInfo]:
+        """Yield the largest tiles that are sharp enough for the frame, and lie in it."""
+        pending = list(self._top_tiles)
+        for tile_info in pending:  # The list grows as tiles are split.
+            tile = tile_info.tile
+            if not frame.shows(tile):
+                continue
+            if tile.lod > 0 and tile.span * frame.scale > CELL * _MAX_STRETCH:
+                pending += catalog.children_of(self._world, tile)
+            else:
+                yield tile_info
 
-    def _covered(self, tile_info: TileInfo) -> Bytes:
-        """A tile's picture goes on beyond its group's cells."""
-        own = self._cells[self._cells[:, 2] == tile_info.tile.group, :2] - tile_info.tile[2:]
-        cols, rows = own[((own >= 0) & (own < tile_info.tile.span)).all(axis=1)].T
-        side = min(tile_info.tile.span, CELL)
+    def _paste_tile(self, picture: Image.Image, frame: _MapFrame, tile_info: TileInfo, tinted: bool) -> None:
+        tile = tile_info.tile
+        tile_left = (tile.col - frame.west) * frame.scale
+        tile_top = (frame.north - tile.row - tile.span) * frame.scale
+        tile_side = tile.span * frame.scale
+
+        # Only the pixels within the picture are resampled, since a zoomed tile can be far larger than it.
+        left = math.floor(max(tile_left, 0))
+        top = math.floor(max(tile_top, 0))
+        right = math.ceil(min(tile_left + tile_side, frame.width))
+        bottom = math.ceil(min(tile_top + tile_side, frame.height))
+        within_tile = np.array([left - tile_left, top - tile_top, right - tile_left, bottom - tile_top])
+        texels = tuple(np.clip(within_tile / tile_side, 0, 1) * CELL)
+        size = (right - left, bottom - top)
+
+        colours = Image.fromarray(self._shaded(tile_info, tinted)).resize(size, Image.Resampling.BILINEAR, texels)
+        mask = Image.fromarray(self._group_mask(tile)).resize(size, Image.Resampling.BOX, texels)
+        picture.paste(colours, (left, top, right, bottom), mask)
+
+    def _group_mask(self, tile: Tile) -> Bytes:
+        """Return (CELL, CELL), top row first: 255 on the cells of the tile's group. Its colour goes on beyond those."""
+        cells = self._cells[self._cell_groups == tile.group] - (tile.col, tile.row)
+        is_inside = ((cells >= 0) & (cells < tile.span)).all(axis=1)
+        cols, rows = cells[is_inside].T
+        side = min(tile.span, CELL)
         mask = np.zeros((side, side), np.uint8)
-        mask[rows * side // tile_info.tile.span, cols * side // tile_info.tile.span] = 255
-        return np.kron(mask[::-1], np.ones((CELL // side,) * 2, np.uint8))
+        mask[rows * side // tile.span, cols * side // tile.span] = 255
+        return np.kron(mask[::-1], np.ones((CELL // side, CELL // side), np.uint8))
 
     def _shaded(self, tile_info: TileInfo, tinted: bool) -> Bytes:
+        """Return a tile's colours with hill shading and water, as (CELL, CELL, 3) with the top row first."""
         store = self._world.derived
-        colour, maps = unpack_picture(store.get(tile_info.colour), CELL), unpack_maps(store.get(tile_info.relief))
-        slope = (maps[..., :2] - np.float32(128)) / 127
-        light = slope @ _SUN[:2] + np.sqrt((1 - (slope * slope).sum(axis=2)).clip(0)) * _SUN[2]
-        depth = ((maps[..., 4:] - np.float32(DRY)) / 95).clip(0, 1)
+        colour = unpack_picture(store.get(tile_info.colour), CELL)
+        relief = unpack_maps(store.get(tile_info.relief))
+
+        # A relief's first two channels hold the normal's east and north parts as signed bytes, and its fifth the depth.
+        level_normal = (relief[..., :2] - np.float32(128)) / 127
+        upward_normal = np.sqrt((1 - (level_normal * level_normal).sum(axis=2)).clip(0))
+        sunlight = level_normal @ _SUN[:2] + upward_normal * _SUN[2]
+        land = colour * (_AMBIENT_LIGHT + _SUN_LIGHT * sunlight[..., None])
+
+        depth = ((relief[..., 4:] - np.float32(DRY)) / _OPEN_SEA_DEPTH).clip(0, 1)
         water = _SHALLOWS + np.subtract(SEA, _SHALLOWS, dtype=np.float32) * depth
-        pixels: Floats = np.where(depth > 0, water, colour * (0.5 + 0.85 * light[..., None]))
+        pixels: Floats = np.where(depth > 0, water, land)
         if tinted:
-            pixels = pixels * 0.6 + 102 * np.array(colorsys.hsv_to_rgb(tile_info.tile.group * 0.618 % 1, 0.75, 1))
+            tint = colorsys.hsv_to_rgb(tile_info.tile.group * _HUE_STEP % 1, _TINT_SATURATION, 1)
+            pixels = pixels * _UNTINTED_SHARE + _TINT_BRIGHTNESS * np.array(tint)
         return pixels[::-1].clip(0, 255).astype(np.uint8)
 
-    def _label(self, pen: ImageDraw.ImageDraw, west: float, north: float, scale: float, size: tuple[int, int]) -> None:
-        """Groups first, and nothing over another."""
-        labels = [(name, self.bounds(group), 22) for group, name in self._names.items() if name]
-        labels += [
-            (name, region_row.block, 13)
-            for name, region_row in self.regions.items()
-            if region_row.block.cols * scale >= _NAMED_FROM
+    def _labels(self, scale: float) -> list[_MapLabel]:
+        """Return the labels of the named groups, and then of the regions that are wide enough at this scale."""
+        labels = [
+            _MapLabel(name, self.bounds(group), _GROUP_TEXT_HEIGHT) for group, name in self._group_names.items() if name
         ]
-        taken: list[tuple[float, float, float, float]] = []
-        for name, (col, row, cols, rows), height in labels:
-            at = (col + cols / 2 - west) * scale, (north - row - rows / 2) * scale
-            if 0 < at[0] < size[0] and 0 < at[1] < size[1]:
-                text, font = plain_text(name)[:40], ImageFont.load_default(height)
-                half = min(pen.textlength(text, font) / 2 + 3, size[0] / 2)
-                at = min(max(at[0], half), size[0] - half), at[1]
-                left, top, right, bottom = box = pen.textbbox(at, text, font, "mm")
-                if not any(left < r + 4 and right > lf - 4 and top < b and bottom > t for lf, t, r, b in taken):
-                    pen.text(at, text, "white", font, "mm", stroke_width=2, stroke_fill=(16, 28, 40))
-                    taken.append(box)
+        for name, region in self.regions.items():
+            if region.block.cols * scale >= _MIN_NAMED_WIDTH:
+                labels.append(_MapLabel(name, region.block, _REGION_TEXT_HEIGHT))
+        return labels
 
 
 def save_map(world: World, path: Path, size: int, groups: bool, names: bool, around: str | None) -> Block:
-    """Returns the cells that it shows."""
-    chart = MapPainter(world)
-    block = chart.bounds(chart.regions[Snapshot(chart.regions).find(around)].group if around else None)
-    scale = min(size / max(block[2:]), CELL)
-    shape = max(round(block.cols * scale), 1), max(round(block.rows * scale), 1)
-    picture = chart.draw(block.col, block.row + block.rows, scale, shape, groups, names)
-    write_outputs({path: lambda file: picture.save(file, "PNG", compress_level=2)})
+    """Save a PNG of the whole world, or of the group `around` a region, and return the cells that it shows.
+
+    Its longer side is at most `size` pixels. `groups` and `names` are as for `MapPainter.draw`.
+    """
+    painter = MapPainter(world)
+    group = painter.regions[Snapshot(painter.regions).find(around)].group if around else None
+    block = painter.bounds(group)
+    scale = min(size / max(block.cols, block.rows), CELL)
+    width = max(round(block.cols * scale), 1)
+    height = max(round(block.rows * scale), 1)
+    picture = painter.draw(block.col, block.row + block.rows, scale, (width, height), groups, names)
+    write_outputs({path: lambda file: picture.save(file, "PNG", compress_level=_PNG_COMPRESSION)})
     return block
+
+
+def _top_tiles(world: World) -> list[TileInfo]:
+    """Return the top of each group's pyramid, or its cells where it has none."""
+    if world.properties.wrap:
+        return catalog.every_cell(world, None, None)
+    all_have_pyramids = world.properties.bakes_small and world.properties.baked
+    return catalog.top_tiles(world, None, (), 1 if all_have_pyramids else SMALLEST_WITH_IMPOSTORS)
+
+
+def _write_labels(picture: Image.Image, frame: _MapFrame, labels: list[_MapLabel]) -> None:
+    """Write each label whose middle is in the picture, unless it would crowd an earlier one."""
+    pen = ImageDraw.Draw(picture)
+    written: list[_PixelBox] = []
+    for label in labels:
+        x = (label.block.col + label.block.cols / 2 - frame.west) * frame.scale
+        y = (frame.north - label.block.row - label.block.rows / 2) * frame.scale
+        if not (0 < x < frame.width and 0 < y < frame.height):
+            continue
+        text = plain_text(label.text)[:_MAX_LABEL_LETTERS]
+        font = ImageFont.load_default(label.text_height)
+        half_width = min(pen.textlength(text, font) / 2 + _EDGE_MARGIN, frame.width / 2)
+        x = min(max(x, half_width), frame.width - half_width)
+        box = _PixelBox(*pen.textbbox((x, y), text, font, anchor="mm"))
+        if not any(box.crowds(other) for other in written):
+            pen.text((x, y), text, "white", font, anchor="mm", stroke_width=_OUTLINE_WIDTH, stroke_fill=_OUTLINE_COLOUR)
+            written.append(box)

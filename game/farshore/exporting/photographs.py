@@ -1,71 +1,58 @@
-"""The overflight's photographs, as a project for OpenDroneMap."""
+"""Photographs of a region from all round, as a project for OpenDroneMap."""
 
-import copy
 import math
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from farshore.baking.overflight.viewpoints import FOV, viewpoints
 from farshore.common.errors import FarshoreError
 from farshore.common.progress import track
 from farshore.formats import odm
+from farshore.geometry.pose import Pose
 from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import Settings
-from farshore.world.catalog import within
 from farshore.world.cells import CELL, Block
+from farshore.world.public_view import public_view
 from farshore.world.records import RegionRow
-from farshore.world.schema import BakedCellTable
-from farshore.world.store import AssetId, Store
 from farshore.world.summary import built_up_box, land_box
 from farshore.world.world import World
 
-_HOUR = 11.0  # short shadows, and no glitter in a picture from straight above
+_HOUR = 11.0  # Shadows are short, and no water glitters in a picture from straight above.
 
 
 def save_photographs(world: World, region: RegionRow, folder: Path, size: tuple[int, int]) -> int:
-    """Returns how many."""
+    """Write a project into a new or empty folder, and return how many photographs it has. `size` is in pixels."""
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise FarshoreError(f"{folder}: exists and is not empty. Choose a new folder.")
-    west, south = (place * CELL * world.properties.spacing for place in region.block[:2])
     box = built_up_box(world, region.block) or land_box(world, region.block)
     poses = {f"photo{number:03}.jpg": pose for number, pose in enumerate(viewpoints(box))}
-    settings = Settings.load(size=size, fov=FOV, hour=_HOUR, haze_distance=math.inf, quality="high")
-    cameras = {name: (p.x - west, p.y - south, p.z, p.heading, p.pitch) for name, p in poses.items()}
-    settings = replace(settings, full_detail=True, focus=region.block)
+    images = folder / "images"
+    geo_file = folder / "geo.txt"
     try:
-        (folder / "images").mkdir(parents=True)
-        with OffscreenRenderer(_public_view(world, region.block), settings) as renderer:
-            for name, pose in track(poses.items(), "Photographing", len(poses)):
-                renderer.aim(pose)
-                odm.save_photograph(folder / "images" / name, renderer.picture())
-        (folder / "geo.txt").write_text(odm.geo_text(cameras), "ascii")
+        images.mkdir(parents=True)
+        _photograph(world, region.block, poses, size, images)
+        geo_file.write_text(odm.geo_text(_from_corner(world, region.block, poses)), "ascii")
     except BaseException:  # Half a project would be in the way of the next attempt.
-        shutil.rmtree(folder / "images", ignore_errors=True)
-        (folder / "geo.txt").unlink(missing_ok=True)
+        shutil.rmtree(images, ignore_errors=True)
+        geo_file.unlink(missing_ok=True)
         raise
     return len(poses)
 
 
-@dataclass(frozen=True)
-class _SubstitutingStore(Store):
-    """A store that reads one asset in place of another."""
+def _photograph(world: World, block: Block, poses: Mapping[str, Pose], size: tuple[int, int], images: Path) -> None:
+    """Save a picture of the block's real objects from each pose, under that pose's name."""
+    settings = Settings.load(size=size, fov=FOV, hour=_HOUR, haze_distance=math.inf, quality="high")
+    settings = replace(settings, full_detail=True, focus=block)
+    with OffscreenRenderer(public_view(world, block), settings) as renderer:
+        for name, pose in track(poses.items(), "Photographing", len(poses)):
+            renderer.aim(pose)
+            odm.save_photograph(images / name, renderer.picture())
 
-    substitutes: Mapping[AssetId, AssetId] = field(kw_only=True, hash=False)
 
-    def get(self, asset: AssetId) -> bytes:
-        return super().get(self.substitutes.get(asset, asset))
-
-
-def _public_view(world: World, block: Block) -> World:
-    """Return the same world, in which these cells have no skyboxes and no vast or lost prims."""
-    sceneries = world.rows(BakedCellTable.select(BakedCellTable.meshed_objects).where(within(BakedCellTable, block)))
-    substitutes = {
-        meshed_objects.model: meshed_objects.public
-        for (meshed_objects,) in sceneries
-        if meshed_objects and meshed_objects.public
-    }
-    view = copy.copy(world)
-    view.derived = _SubstitutingStore(world.derived.folder, world.derived.remedy, substitutes=substitutes)
-    return view
+def _from_corner(world: World, block: Block, poses: Mapping[str, Pose]) -> dict[str, Pose]:
+    """Return poses on the grid as poses from the block's south-west corner."""
+    west = block.col * CELL * world.properties.spacing
+    south = block.row * CELL * world.properties.spacing
+    return {name: Pose(pose.x - west, pose.y - south, pose.z, pose.heading, pose.pitch) for name, pose in poses.items()}

@@ -1,6 +1,5 @@
-"""A user's own model: OBJ, GLB or COLLADA, as textured triangles in metres with Z up."""
+"""Reading a user's own model, in OBJ, glTF or COLLADA, as textured triangles in metres with Z up."""
 
-import io
 import logging
 import re
 from pathlib import Path
@@ -14,138 +13,197 @@ from farshore.formats.errors import FormatError
 from farshore.formats.pictures import decoding
 from farshore.geometry.meshes import FaceMesh, face_mesh, vertex_normals
 
-Up = Literal["y", "z"]
+Up = Literal["y", "z"]  # the axis of a model's file that points up
 
 EXTENSIONS = (".obj", ".glb", ".gltf", ".dae")
 MAX_BYTES = 2 << 30
 MAX_TRIANGLES = 1_000_000
 MAX_SIZE = 2_000.0  # metres along any axis, once it is scaled
-_MAX_TEXTURE = 16384  # pixels a side
-_KEPT_TEXTURE = 4096  # pixels a side; reading keeps all of a model's textures in memory
-_SHARP = 0.85  # the cosine of the most that a face may lean from its corners
+
+_MAX_UNSCALED_SIZE = 1e7  # in the file's own units; more than this can only be damage
+_MAX_TEXTURE_SIDE = 16384  # pixels
+_MAX_KEPT_TEXTURE_SIDE = 4096  # pixels; all of a model's textures are in memory at once
+_MAX_PLACEHOLDER_SIDE = 2  # pixels of the picture that trimesh makes up for a material that has none
+_MIN_SMOOTH_COSINE = 0.85  # A triangle that leans over 32 degrees from a corner's normal is at a sharp edge.
+_COLLADA_HEADER_BYTES = 1 << 16  # The unit and the up axis come first in the file.
+_COLLADA_UNIT = re.compile(rb"""<unit[^>]*\bmeter=["'](\d*\.?\d+(?:e-?\d+)?)["']""")
+_Y_UP_TO_Z_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
 
 logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
 class ModelPart(NamedTuple):
+    """Those triangles of a model that share one material."""
+
     face_mesh: FaceMesh
-    picture: Image.Image  # RGBA, with its material's colour
+    picture: Image.Image  # RGBA: the material's texture, or one pixel of its colour
 
-    def moved(self, matrix: Floats, offset: Floats) -> "ModelPart":
-        """matrix: a turn, times a positive scale."""
-        vertices = self.face_mesh.vertices
-        positions, normals = vertices[:, :3] @ matrix.T + offset, vertices[:, 3:6] @ matrix.T
-        return self._replace(face_mesh=face_mesh(positions, normals, vertices[:, 6:], self.face_mesh.triangles))
+    def transformed(self, matrix: Floats) -> "ModelPart":
+        """Return the part turned and scaled about the origin. The (3, 3) matrix must neither mirror nor shear."""
+        return self._mapped(matrix, np.zeros(3))
 
-    def png(self) -> bytes:
-        file = io.BytesIO()
-        self.picture.save(file, "PNG", compress_level=1)
-        return file.getvalue()
+    def shifted(self, offset: Floats) -> "ModelPart":
+        """Return the part moved by a (3,) offset."""
+        return self._mapped(np.eye(3), offset)
+
+    def _mapped(self, matrix: Floats, offset: Floats) -> "ModelPart":
+        positions, normals, uvs = np.split(self.face_mesh.vertices, (3, 6), axis=1)
+        mesh = face_mesh(positions @ matrix.T + offset, normals @ matrix.T, uvs, self.face_mesh.triangles)
+        return self._replace(face_mesh=mesh)
 
 
-class _Texture(NamedTuple):
+class LoadedModel(NamedTuple):
+    """A model that has been read."""
+
+    parts: list[ModelPart]
+    notes: list[str]  # what was assumed or reduced
+
+
+class _FileSpace(NamedTuple):
+    """What a file says about its coordinates."""
+
+    metres_per_unit: float
+    up: Up | None
+
+
+class _DecodedTexture(NamedTuple):
     picture: Image.Image
-    shrunk: bool  # whether it was larger in the file
+    was_shrunk: bool
 
 
-def read_model(path: Path, up: Up | None, usual_up: Up | None = "y") -> tuple[list[ModelPart], list[str]]:
-    """Its parts, and what was assumed. usual_up is for an OBJ, which cannot say; None takes its shorter axis."""
-    kind = path.suffix.lower()
-    if kind not in EXTENSIONS:
+def read_model(path: Path, up: Up | None, usual_up: Up | None = "y") -> LoadedModel:
+    """Read a model. `up` overrules what its file says.
+
+    An OBJ cannot say which axis is up. It gets `usual_up`, or if that is None, the shorter of its Y and Z.
+    """
+    if path.suffix.lower() not in EXTENSIONS:
         raise FormatError(f"it is not a kind of model that Farshore reads. It reads {', '.join(EXTENSIONS)}.")
     if path.stat().st_size > MAX_BYTES:
         raise FormatError(f"it is larger than the limit of {MAX_BYTES >> 30} GB. Reduce it first.")
-    parts, notes = _parts(path)
-    metres, stated = _collada_space(path) if kind == ".dae" else (1.0, None if kind == ".obj" else "y")
-    if not (up or stated):
-        _, depth, height = np.ptp(bounds_of(parts), axis=0)
-        stated = usual_up or ("y" if depth < height else "z")
-        notes.append(f"{stated.upper()} was taken to be up; --up changes that")
-    if bare := sum(part.picture.size == (1, 1) for part in parts):
-        notes.append(f"{bare} of its {len(parts)} parts have no texture, or one that was not found, and are plain")
-    matrix = np.eye(3) if (up or stated) == "z" else np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
-    return [part.moved(matrix * metres, np.zeros(3)) for part in parts], notes
+    parts, notes = _read_parts(path)
+    space = _space_of(path)
+    up = up or space.up
+    if up is None:
+        _, size_y, size_z = np.ptp(bounds_of(parts), axis=0)
+        up = usual_up or ("y" if size_y < size_z else "z")
+        notes.append(f"{up.upper()} was taken to be up; --up changes that")
+    untextured = sum(part.picture.size == (1, 1) for part in parts)
+    if untextured:
+        notes.append(
+            f"{untextured} of its {len(parts)} parts have no texture, or one that was not found, and are plain"
+        )
+    turn = np.eye(3) if up == "z" else _Y_UP_TO_Z_UP
+    return LoadedModel([part.transformed(turn * space.metres_per_unit) for part in parts], notes)
 
 
 def bounds_of(parts: list[ModelPart]) -> Floats:
-    """(2, 3)."""
+    """Return the lowest and the highest corner of the box around all parts, as (2, 3)."""
     points = np.concatenate([part.face_mesh.vertices[:, :3] for part in parts])
     return np.array([points.min(axis=0), points.max(axis=0)], float)
 
 
 def check_size(parts: list[ModelPart], scale: float) -> None:
     """Refuse a model that would be larger than MAX_SIZE at this scale."""
-    size = np.ptp(bounds_of(parts), axis=0).max() * scale
+    size = _longest_side(parts) * scale
     if size > MAX_SIZE:
         raise FormatError(f"it would be {size:,.0f} m across, and the limit is {MAX_SIZE:,.0f} m. Give --scale.")
 
 
-def _parts(path: Path) -> tuple[list[ModelPart], list[str]]:
-    """Return its parts as the file has them, and a note of what was reduced."""
-    import trimesh  # half a second
+def _longest_side(parts: list[ModelPart]) -> float:
+    return float(np.ptp(bounds_of(parts), axis=0).max())
 
-    class Beside(trimesh.resolvers.FilePathResolver):
+
+def _space_of(path: Path) -> _FileSpace:
+    extension = path.suffix.lower()
+    if extension == ".obj":
+        return _FileSpace(1.0, None)
+    if extension != ".dae":
+        return _FileSpace(1.0, "y")  # glTF allows nothing else.
+    with path.open("rb") as file:
+        header = file.read(_COLLADA_HEADER_BYTES)
+    stated_unit = _COLLADA_UNIT.search(header)
+    return _FileSpace(float(stated_unit[1]) if stated_unit else 1.0, "z" if b"Z_UP" in header else "y")
+
+
+def _read_parts(path: Path) -> LoadedModel:
+    """Return a model in the file's own axes and units."""
+    meshes = _load_meshes(path)
+    triangle_count = sum(len(mesh.faces) for mesh in meshes)
+    if triangle_count > MAX_TRIANGLES:
+        raise FormatError(f"it has {triangle_count:,} triangles, and the limit is {MAX_TRIANGLES:,}. Reduce it first.")
+    textures: dict[int, _DecodedTexture] = {}
+    parts = [_part_of(mesh, textures) for mesh in meshes]
+    if not parts or not 0 < _longest_side(parts) < _MAX_UNSCALED_SIZE:
+        raise FormatError("it holds no usable triangles. If it is compressed with Draco, export it without.")
+    notes = []
+    shrunk = sum(texture.was_shrunk for texture in textures.values())
+    if shrunk:
+        notes.append(f"{shrunk} of its textures were reduced to the limit of {_MAX_KEPT_TEXTURE_SIDE} pixels")
+    return LoadedModel(parts, notes)
+
+
+def _load_meshes(path: Path) -> list[Any]:
+    """Return the file's meshes that have triangles, as trimesh's objects, each moved to its place in the scene."""
+    import trimesh  # It takes half a second to import.
+
+    class AnySlashResolver(trimesh.resolvers.FilePathResolver):
+        """Finds a texture beside the model even where the model names it by a path on a Windows machine."""
+
         def get(self, name: str) -> Any:
-            """Modellers write the paths of their own machines, and the texture then comes beside the model."""
             return super().get(name.replace("\\", "/"))
 
     try:
-        shapes = trimesh.load_scene(path, resolver=Beside(str(path)), process=False).dump()
-    except Exception as error:  # its loaders raise whatever their parsers do
+        geometries = trimesh.load_scene(path, resolver=AnySlashResolver(str(path)), process=False).dump()
+    except Exception as error:  # Its loaders raise whatever their parsers do.
         raise FormatError(f"it is not a whole model ({error}). Export it again.") from error
-    meshes = [mesh for mesh in shapes if isinstance(mesh, trimesh.Trimesh) and len(mesh.faces)]
-    if (count := sum(len(mesh.faces) for mesh in meshes)) > MAX_TRIANGLES:
-        raise FormatError(f"it has {count:,} triangles, and the limit is {MAX_TRIANGLES:,}. Reduce it first.")
-    pictures: dict[object, _Texture] = {}
-    parts = [_part(mesh, pictures) for mesh in meshes]
-    if not parts or not 0 < np.ptp(bounds_of(parts), axis=0).max() < 1e7:
-        raise FormatError("it holds no usable triangles. If it is compressed with Draco, export it without.")
-    shrunk = sum(texture.shrunk for texture in pictures.values())
-    return parts, [f"{shrunk} of its textures were reduced to the limit of {_KEPT_TEXTURE} pixels"] if shrunk else []
+    return [mesh for mesh in geometries if isinstance(mesh, trimesh.Trimesh) and len(mesh.faces)]
 
 
-def _part(mesh: Any, pictures: dict[object, _Texture]) -> ModelPart:
-    positions, triangles = np.asarray(mesh.vertices), np.asarray(mesh.faces, np.int32)
+def _part_of(mesh: Any, textures: dict[int, _DecodedTexture]) -> ModelPart:
+    """Convert one of trimesh's meshes. `textures` keeps each decoded image by its id, since meshes share them."""
+    positions = np.asarray(mesh.vertices)
+    triangles = np.asarray(mesh.faces, np.int32)
     if triangles.min() < 0 or triangles.max() >= len(positions):
         raise FormatError("its triangles name points that it lacks. Export it again.")
-    material, uvs = getattr(mesh.visual, "material", None), getattr(mesh.visual, "uv", None)
+
+    material = getattr(mesh.visual, "material", None)
+    uvs = getattr(mesh.visual, "uv", None)
     image = getattr(material, "baseColorTexture", None) or getattr(material, "image", None)
-    if image is None or uvs is None or len(uvs) != len(positions) or max(image.size) <= 2:
+    if image is None or uvs is None or len(uvs) != len(positions) or max(image.size) <= _MAX_PLACEHOLDER_SIDE:
         colour = (material or mesh.visual).main_color
-        picture, uvs = Image.new("RGBA", (1, 1), tuple(int(part) for part in colour)), np.zeros(2)
-    else:  # an OBJ's colour is ignored beside a texture: OpenDroneMap writes black as often as white
-        if id(image) not in pictures:
-            pictures[id(image)] = _decoded(image)
-        picture = pictures[id(image)].picture
-    return ModelPart(
-        _creased(face_mesh(positions, vertex_normals(positions, triangles), np.nan_to_num(uvs), triangles)), picture
-    )
+        picture = Image.new("RGBA", (1, 1), tuple(int(channel) for channel in colour))
+        uvs = np.zeros(2)
+    else:
+        # A material's colour is ignored beside a texture, since OpenDroneMap writes black as often as white.
+        if id(image) not in textures:
+            textures[id(image)] = _decode_texture(image)
+        picture = textures[id(image)].picture
+
+    smooth = face_mesh(positions, vertex_normals(positions, triangles), np.nan_to_num(uvs), triangles)
+    return ModelPart(_with_sharp_edges(smooth), picture)
 
 
-def _creased(smooth: FaceMesh) -> FaceMesh:
-    """Triangles at a sharp edge get corners of their own, so that a box looks like one."""
-    corners = smooth.vertices[smooth.triangles]
-    facing = unit(cross(corners[:, 1, :3] - corners[:, 0, :3], corners[:, 2, :3] - corners[:, 0, :3]))[:, None]
-    sharp = ((unit(corners[..., 3:6].reshape(-1, 3)).reshape(-1, 3, 3) * facing).sum(axis=2) < _SHARP).any(axis=1)
-    corners[..., 3:6] = facing
+def _with_sharp_edges(smooth: FaceMesh) -> FaceMesh:
+    """Give each triangle at a sharp edge vertices of its own, with its own normal, so that a box looks like one."""
+    corners = smooth.vertices[smooth.triangles]  # (n, 3, 8)
+    positions = corners[..., :3]
+    normals = corners[..., 3:6]
+    flat_normals = unit(cross(positions[:, 1] - positions[:, 0], positions[:, 2] - positions[:, 0]))[:, None]
+    cosines = (unit(normals) * flat_normals).sum(axis=2)
+    is_sharp = (cosines < _MIN_SMOOTH_COSINE).any(axis=1)
+
+    corners[..., 3:6] = flat_normals
+    vertices = np.concatenate([smooth.vertices, corners[is_sharp].reshape(-1, corners.shape[-1])])
     triangles = smooth.triangles.copy()
-    triangles[sharp] = len(smooth.vertices) + np.arange(3 * sharp.sum()).reshape(-1, 3)
-    used, numbers = np.unique(triangles, return_inverse=True)
-    vertices = np.concatenate([smooth.vertices, corners[sharp].reshape(-1, 8)])[used]
-    return FaceMesh(vertices, numbers.reshape(-1, 3).astype(np.int32))
+    triangles[is_sharp] = np.arange(len(smooth.vertices), len(vertices)).reshape(-1, 3)
+    used, renumbered = np.unique(triangles, return_inverse=True)
+    return FaceMesh(vertices[used], renumbered.reshape(-1, 3).astype(np.int32))
 
 
-def _decoded(image: Image.Image) -> _Texture:
-    if max(image.size) > _MAX_TEXTURE:
-        raise FormatError(f"a texture is {max(image.size)} pixels a side, and the limit is {_MAX_TEXTURE}.")
+def _decode_texture(image: Image.Image) -> _DecodedTexture:
+    if max(image.size) > _MAX_TEXTURE_SIDE:
+        raise FormatError(f"a texture is {max(image.size)} pixels a side, and the limit is {_MAX_TEXTURE_SIDE}.")
     with decoding("texture"):
         picture = image.convert("RGBA")
-    picture.thumbnail((_KEPT_TEXTURE, _KEPT_TEXTURE))
-    return _Texture(picture, picture.size != image.size)
-
-
-def _collada_space(path: Path) -> tuple[float, Up]:
-    with path.open("rb") as file:
-        start = file.read(1 << 16)
-    found = re.search(rb"""<unit[^>]*\bmeter=["'](\d*\.?\d+(?:e-?\d+)?)["']""", start)
-    return float(found[1]) if found else 1.0, "z" if b"Z_UP" in start else "y"
+    picture.thumbnail((_MAX_KEPT_TEXTURE_SIDE, _MAX_KEPT_TEXTURE_SIDE))
+    return _DecodedTexture(picture, was_shrunk=picture.size != image.size)

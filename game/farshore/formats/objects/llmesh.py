@@ -17,7 +17,7 @@ from farshore.geometry.sculpts import INVERT, MIRROR
 
 LEVELS = ("high_lod", "medium_lod", "low_lod", "lowest_lod")
 MOST_FACES = 8
-MOST_TRIANGLES = 21_844  # of a face, whose vertices are numbered in 16 bits
+MAX_FACE_TRIANGLES = 21_844  # of a face, whose vertices are numbered in 16 bits
 _MAX_BLOCK = 32 << 20  # bytes; eight full faces take 15 MB
 _MAX_HEADER = 1 << 16
 _MAX_REACH = 16  # times its size; an uploader fits a mesh within 0.5
@@ -75,7 +75,7 @@ def _decoded(data: bytes, domain: Any) -> Floats:
 
 
 def write_mesh(levels: Sequence[PrimMesh]) -> bytes:
-    """levels: finest first, within the unit cube, with at most MOST_TRIANGLES in a face."""
+    """levels: finest first, within the unit cube, with at most MAX_FACE_TRIANGLES in a face."""
     blocks = {name: [_submesh(face) for face in solid] for name, solid in zip(LEVELS, levels, strict=False)}
     corners = np.indices((2, 2, 2)).reshape(3, -1).T * 65535
     hull = {"BoundingVerts": corners.astype("<u2").tobytes(), "Min": [-0.5] * 3, "Max": [0.5] * 3}

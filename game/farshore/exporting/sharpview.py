@@ -1,0 +1,73 @@
+"""The index from which the Sharpview viewer learns where each miniature goes, and the UUIDs of its assets."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from farshore.common.errors import FarshoreError
+from farshore.common.files import replacing
+from farshore.common.wording import counted
+from farshore.exporting.asset_names import HASH_DIGITS, MESH_PREFIX, colour_prefix, emissive_prefix
+from farshore.exporting.miniatures import Miniature
+from farshore.exporting.uploads import missing_assets
+
+_FORMAT_VERSION = 1
+_OPENING_BYTES = 64  # An index has the key "impostors" within these.
+
+
+def sharpview_index(miniatures: Sequence[Miniature], grid: str, uuids: Mapping[str, str]) -> dict[str, Any]:
+    """Return the index, ready for JSON. `uuids` must have the UUID of every asset, by its lasting name."""
+    missing = missing_assets(miniatures, uuids)
+    if missing:
+        raise FarshoreError(
+            f"No upload is recorded for {counted(len(missing), 'asset')}, such as {missing[0]}, and an index must be "
+            "whole. Export, upload and record them first."
+        )
+    ordered = sorted(miniatures, key=lambda miniature: (miniature.corner, miniature.lod))
+    entries = [_entry(miniature, grid, uuids) for miniature in ordered]
+    return {"version": _FORMAT_VERSION, "impostors": entries, "errors": []}
+
+
+def save_sharpview_index(index: Mapping[str, Any], path: Path) -> None:
+    """Write an index to a file. It may replace an earlier index, but nothing else."""
+    if path.exists() and b'"impostors"' not in path.read_bytes()[:_OPENING_BYTES]:
+        raise FarshoreError(f"{path}: exists and is no index. Choose another name.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as unfinished:
+        unfinished.write_text(json.dumps(index), "ascii")
+
+
+def _entry(miniature: Miniature, grid: str, uuids: Mapping[str, str]) -> dict[str, Any]:
+    names = miniature.lasting_names()
+    span = miniature.span
+    width, depth = miniature.size
+    faces = [
+        _texture_fields("base", names[colour_prefix(face)], uuids)
+        | _texture_fields("emissive", names.get(emissive_prefix(face)), uuids)
+        for face in range(len(miniature.materials))
+    ]
+    return {
+        "grid": grid,
+        "name": miniature.name,
+        "region_loc": miniature.corner,
+        "region_size": miniature.size,
+        "scale": (float(width), float(depth), span.height),
+        "elevation_offset": span.base,
+        "impostor_lod": miniature.lod,
+        "viz_group": miniature.group,
+        "mesh_uuid": uuids[names[MESH_PREFIX]],
+        "sculpt_uuid": None,
+        "mesh_hash": None,
+        "sculpt_hash": None,
+        "water_height": miniature.water,
+        "faces": faces,
+    }
+
+
+def _texture_fields(role: str, lasting_name: str | None, uuids: Mapping[str, str]) -> dict[str, str | None]:
+    """Return the UUID and the hash of one texture of a face. Both are None if the face has no such texture."""
+    return {
+        f"{role}_texture_uuid": uuids[lasting_name] if lasting_name else None,
+        f"{role}_texture_hash": lasting_name[-HASH_DIGITS:] if lasting_name else None,
+    }

@@ -1,0 +1,17 @@
+"""The target `glb`: batches of binary glTF files for a grid's uploader."""
+
+from pathlib import Path
+
+from farshore.exporting.batches import MeshFormat, export_batches
+from farshore.exporting.targets.interface import ExportOptions
+from farshore.formats.scenes import SceneObject, write_glb
+from farshore.world.world import World
+
+
+def export(world: World, folder: Path, options: ExportOptions) -> list[str]:
+    """Write each miniature as one GLB file for each slot, with its textures beside them."""
+    return export_batches(world, folder, options, MeshFormat(".glb", _write_one_object))
+
+
+def _write_one_object(scene_object: SceneObject) -> bytes:
+    return write_glb([scene_object])

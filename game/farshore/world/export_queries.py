@@ -1,0 +1,89 @@
+"""What an export asks of the index. One region or group is read without reading the others."""
+
+from typing import Any, NamedTuple
+
+from farshore.world.cells import Block
+from farshore.world.records import ImpostorFace, Level, ViewerData
+from farshore.world.schema import ImpostorTable, RegionTable
+from farshore.world.store import AssetId
+from farshore.world.world import World
+
+
+class RegionExtent(NamedTuple):
+    """Where a region lies."""
+
+    name: str
+    group: int
+    block: Block
+    water: float  # metres
+
+
+class ImpostorPlace(NamedTuple):
+    """What a set of impostors stands for: a cell or a varregion at lod 0, or else a tile of a group's pyramid."""
+
+    lod: int
+    group: int
+    block: Block
+
+
+class StoredImpostor(NamedTuple):
+    """The impostor of one level. Its unit mesh reaches from `low` to `high` metres."""
+
+    low: float
+    high: float
+    water: float
+    mesh: AssetId
+    faces: tuple[ImpostorFace, ...]
+    viewer_data: ViewerData
+
+
+ImpostorsByPlace = dict[ImpostorPlace, dict[Level, StoredImpostor]]
+
+
+def regions_in_group(world: World, group: int | None) -> list[RegionExtent]:
+    """Return the regions of one group or of all, ordered by group, row and column."""
+    return _regions_where(world, True if group is None else RegionTable.group == group)
+
+
+def regions_named(world: World, name: str) -> list[RegionExtent]:
+    """Return the region of exactly this name, or else those whose names differ only in the case of ASCII letters."""
+    exact = _regions_where(world, RegionTable.name == name)
+    return exact or _regions_where(world, RegionTable.name.collate("NOCASE") == name)
+
+
+def impostors_in_group(world: World, group: int | None) -> ImpostorsByPlace:
+    """Return the impostors of one group or of all."""
+    return _impostors_where(world, True if group is None else ImpostorTable.group == group)
+
+
+def impostors_at_corner(world: World, region: RegionExtent) -> ImpostorsByPlace:
+    """Return the impostors of lod 0 that start at a region's south-west cell. The region's own are among them."""
+    return _impostors_where(
+        world,
+        ImpostorTable.group == region.group,
+        ImpostorTable.lod == 0,
+        ImpostorTable.col == region.block.col,
+        ImpostorTable.row == region.block.row,
+    )
+
+
+def _regions_where(world: World, condition: Any) -> list[RegionExtent]:
+    table = RegionTable
+    query = table.select(table.name, table.group, table.water, table.col, table.row, table.cols, table.rows)
+    query = query.where(condition).order_by(table.group, table.row, table.col)
+    return [
+        RegionExtent(name=name, group=group or 0, block=Block(col, row, cols, rows), water=water)
+        for name, group, water, col, row, cols, rows in world.rows(query)
+    ]
+
+
+def _impostors_where(world: World, *conditions: Any) -> ImpostorsByPlace:
+    table = ImpostorTable
+    place_columns = [table.lod, table.group, table.col, table.row, table.cols, table.rows]
+    impostor_columns = [getattr(table, name) for name in StoredImpostor._fields]
+    query = table.select(*place_columns, table.level, *impostor_columns).where(*conditions)
+    found: ImpostorsByPlace = {}
+    for lod, group, col, row, cols, rows, level, *values in world.rows(query):
+        place = ImpostorPlace(lod, group, Block(col, row, cols, rows))
+        found.setdefault(place, {})[Level(level)] = StoredImpostor._make(values)
+    return found
