@@ -145,9 +145,8 @@ def _nearest_colours(samples: _ColourSamples, wanted: Floats) -> Bytes:
     origin = points.min(axis=0) - _SEARCH_MARGIN
     cube_side = max(_FIRST_CUBE * samples.spacing, _MIN_CUBE)
     while len(unsettled):
-        cubes, cube_of, counts = np.unique(
-            _keys((points - origin) / cube_side), return_inverse=True, return_counts=True
-        )
+        sample_cubes = _keys((points - origin) / cube_side)
+        cubes, cube_of, counts = np.unique(sample_cubes, return_inverse=True, return_counts=True)
         # Each cube's samples become one, so that the next round has fewer.
         colours = _means(colours, cube_of, counts).astype(np.uint8)
         points = _means(points, cube_of, counts)

@@ -10,8 +10,9 @@ import hashlib
 import re
 from typing import NamedTuple
 
+from farshore.formats.grid import MAX_NAME_BYTES
+
 MESH_PREFIX = "RM"
-MAX_NAME_BYTES = 63  # of an item in a grid's inventory
 HASH_DIGITS = 8
 
 _NAME = re.compile(

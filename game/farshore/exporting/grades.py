@@ -20,7 +20,7 @@ from farshore.world.models import in_metres, unpack_model
 from farshore.world.records import Level
 from farshore.world.store import AssetId, Store
 
-# What the uploader's Medium and Low slots may spend on ground. They are a quarter apart, as its own levels are.
+# What the uploader's Medium and Low slots may spend on ground. A quarter of the triangles is half the detail.
 MEDIUM_TRIANGLES = 2_000
 LOW_TRIANGLES = 500
 

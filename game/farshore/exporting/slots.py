@@ -15,7 +15,7 @@ from farshore.geometry.meshes import FaceMesh, PrimMesh, face_mesh, join_meshes,
 from farshore.world.store import Store
 
 _MIN_PRIM_SIZE = 0.01  # metres, as on a grid
-_SPECK_SIZE = 0.002  # of the unit cube: too small to see, but too large for the uploader to discard
+_SPECK_SIZE = 0.002  # of the unit cube, which is 3 cm on a miniature of the usual size
 
 _Choice = list[int]  # the number of a grade for each slot
 

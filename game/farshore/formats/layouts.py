@@ -1,4 +1,4 @@
-"""Where named regions lie: OpenSimulator's Regions.ini, or a CSV."""
+"""Reading a layout, which says where named regions lie: OpenSimulator's Regions.ini, or a CSV file."""
 
 import configparser
 import csv
@@ -9,13 +9,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from farshore.formats.errors import FormatError
+from farshore.formats.grid import REGION_METRES
 
-_REGION = 256  # metres
-_NOT_LAND = 128 | 512  # the grid table's flags for a reservation and a hypergrid link
-_LEAST_METRES = 16384  # no grid's regions lie this many cells out
-_SECTION = re.compile(r"^\[\s*(.+?)\s*\]\s*(?:[;#].*)?$")
-_NUMBERS = ("x", "y", "sizex", "sizey")
-_COLUMNS = {
+_WHOLE_NUMBER = r"(\d{1,10})(?:\.00?)?"  # A spreadsheet may add zero decimals.
+_LOCATION = re.compile(rf"[<(]?\s*{_WHOLE_NUMBER}\s*,\s*{_WHOLE_NUMBER}\s*[>)]?")
+_GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,. ']\d{3})+")
+
+_INI_SECTION = re.compile(r"^\[\s*(.+?)\s*\]\s*(?:[;#].*)?$")
+_INI_REGION_KEY = re.compile(rb"(?im)^[ \t]*(location|regionuuid)[ \t]*[=:]")
+_INI_SNIFFED_BYTES = 1 << 20
+
+_CSV_DELIMITERS = "\t;,"  # On a tie the first wins, since a comma may also stand within a field.
+_CSV_SNIFFED_LINES = 20
+_MAX_HEADER_ROW = 10  # A title may stand above the header.
+_NUMBER_COLUMNS = ("x", "y", "sizex", "sizey")
+# For each column that we know, the headings that it may have. The first that a file has is taken.
+_HEADINGS = {
     "name": ("name", "regionname", "region", "simname"),
     "x": ("x", "locx", "locationx", "gridx", "col", "column"),
     "y": ("y", "locy", "locationy", "gridy", "row"),
@@ -25,12 +34,20 @@ _COLUMNS = {
     "flags": ("flags",),
 }
 
+# A CSV file may be a dump of a grid's regions table, which has places in metres, and rows that are not land.
+_RESERVATION_FLAG = 128
+_HYPERGRID_LINK_FLAG = 512
+_MAX_FLAG_DIGITS = 10  # of a 32-bit number
+_MIN_PLACE_IN_METRES = 16384  # Few grids have regions this many cells out.
+
 
 class NoColumnsError(FormatError):
-    """It may be some other table."""
+    """A CSV file lacks a layout's columns, so it may be some other table."""
 
 
 class ListedRegion(NamedTuple):
+    """A region in a layout: its south-west cell, and its size in cells."""
+
     name: str
     col: int
     row: int
@@ -38,85 +55,138 @@ class ListedRegion(NamedTuple):
     rows: int
 
 
+class CsvLayout(NamedTuple):
+    """A CSV file that has been read."""
+
+    regions: list[ListedRegion]
+    notes: list[str]  # what was assumed
+
+
+class _CsvTable(NamedTuple):
+    headings: list[str]  # in lower-case letters alone; empty if the file has no header
+    columns: dict[str, int]  # the index of each column that we know
+    rows: list[list[str]]  # below the header
+
+
 def is_regions_ini(path: Path) -> bool:
-    """OpenSimulator has many other .ini files, in any encoding."""
+    """Return whether an .ini file lists regions. OpenSimulator has many others, in any encoding."""
     with path.open("rb") as file:
-        return bool(re.search(rb"(?im)^[ \t]*(location|regionuuid)[ \t]*[=:]", file.read(1 << 20).replace(b"\0", b"")))
+        start = file.read(_INI_SNIFFED_BYTES)
+    return bool(_INI_REGION_KEY.search(start.replace(b"\0", b"")))  # Without its zeros, UTF-16 reads as ASCII.
 
 
 def read_ini(text: str) -> list[ListedRegion]:
-    # Nini, which OpenSimulator uses, knows no continuation lines. Numbers keep sections of one name apart.
-    lines = [_SECTION.sub(rf"[{number} \1]", line.strip()) for number, line in enumerate(text.splitlines())]
+    """Return the regions in a Regions.ini. Each is a section."""
+    # Lines are stripped, because OpenSimulator's parser knows no continuation lines. Each section's name is given its
+    # line's number, which keeps two sections of one name apart.
+    lines = [_INI_SECTION.sub(rf"[{number} \1]", line.strip()) for number, line in enumerate(text.splitlines())]
     parser = configparser.ConfigParser(interpolation=None, allow_no_value=True, strict=False)
     try:
-        parser.read_file(lines, "it")
+        parser.read_file(lines, source="it")
     except configparser.Error as error:
         raise FormatError(f"it is not a valid .ini file. {' '.join(error.message.split())}") from error
     regions = []
-    for name in parser.sections():
-        values = {key: re.split("[;#]", value or "")[0].strip(" \t\"'") for key, value in parser[name].items()}
-        if "location" in values or "regionuuid" in values:
-            regions.append(_listed(name.partition(" ")[2], values))
+    for section in parser.sections():
+        _, _, name = section.partition(" ")
+        fields = {key: _without_comment_and_quotes(value or "") for key, value in parser[section].items()}
+        if "location" in fields or "regionuuid" in fields:
+            regions.append(_listed_region(name, fields))
     if not regions:
         raise FormatError("it lists no region. Each needs a [Name] line and a Location, such as 1000,1000.")
     return regions
 
 
-def read_csv(text: str) -> tuple[list[ListedRegion], list[str]]:
-    """The regions, and what was assumed. With no header, the columns are name, x, y, and sizes if any."""
-    delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in text.splitlines()[:20]))
-    try:
-        table = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        rows = [[" ".join(field.split()) for field in row] for row in table if "".join(row).strip()]
-    except csv.Error as error:
-        raise FormatError(f"it is not a valid CSV file ({error}).") from error
-    header, places, rows = _columns([row for row in rows if not row[0].startswith("#")])
-    records = [
-        {key: _without_grouping(row[i]) if key in _NUMBERS else row[i] for key, i in places.items() if i < len(row)}
-        for row in rows
-    ]
-    regions = [
-        _listed(record.get("name", ""), {"location": f"{record.get('x', '')},{record.get('y', '')}"} | record)
-        for record in records
-        if not (record.get("flags", "").isdecimal() and int(record["flags"][:10]) & _NOT_LAND)
-    ]
+def read_csv(text: str) -> CsvLayout:
+    """Return the regions in a CSV file. With no header, its columns are name, x and y, and then any sizes."""
+    table = _find_columns(_csv_rows(text))
+    records = [_fields_of(row, table.columns) for row in table.rows]
+    regions = [_listed_region(fields.get("name", ""), fields) for fields in records if _is_land(fields)]
     if not regions:
         raise FormatError("it lists no region.")
-    numbers = [number for region in regions for number in (region.col, region.row)]
-    if any(number % _REGION for number in numbers) or not ("locx" in header or max(numbers) >= _LEAST_METRES):
-        return regions, []
-    in_cells = [region._replace(col=region.col // _REGION, row=region.row // _REGION) for region in regions]
-    return in_cells, ["its places were read as metres, as in a grid's regions table"]
+    if not _places_are_metres(regions, table.headings):
+        return CsvLayout(regions, [])
+    regions = [region._replace(col=region.col // REGION_METRES, row=region.row // REGION_METRES) for region in regions]
+    return CsvLayout(regions, ["its places were read as metres, as in a grid's regions table"])
 
 
-def _columns(rows: list[list[str]]) -> tuple[list[str], dict[str, int], list[list[str]]]:
-    """The header, which may stand under a title; the place of each column that we know; and the rows below."""
-    for number, row in enumerate(rows[:10]):
-        header = [re.sub("[^a-z]", "", field.lower()) for field in row]
-        places = {key: header.index(name) for key, names in _COLUMNS.items() for name in names[::-1] if name in header}
-        if "name" in places and (places.keys() >= {"x", "y"} or "location" in places):
-            return header, places, rows[number + 1 :]
-    if rows and len(rows[0]) >= 3 and rows[0][1][:1].isdecimal():
-        return [], {key: index for index, key in enumerate(("name", *_NUMBERS))}, rows
+def _without_comment_and_quotes(value: str) -> str:
+    before_comment = re.split("[;#]", value)[0]
+    return before_comment.strip(" \t\"'")
+
+
+def _csv_rows(text: str) -> list[list[str]]:
+    """Return the rows that are neither blank nor comments, with single spaces within their fields."""
+    first_lines = text.splitlines()[:_CSV_SNIFFED_LINES]
+    delimiter = max(_CSV_DELIMITERS, key=lambda mark: sum(mark in line for line in first_lines))
+    try:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        rows = [[" ".join(field.split()) for field in row] for row in reader]
+    except csv.Error as error:
+        raise FormatError(f"it is not a valid CSV file ({error}).") from error
+    return [row for row in rows if any(row) and not row[0].startswith("#")]
+
+
+def _find_columns(rows: list[list[str]]) -> _CsvTable:
+    for number, row in enumerate(rows[:_MAX_HEADER_ROW]):
+        headings = [re.sub("[^a-z]", "", field.lower()) for field in row]
+        columns = _known_columns(headings)
+        has_place = columns.keys() >= {"x", "y"} or "location" in columns
+        if "name" in columns and has_place:
+            return _CsvTable(headings, columns, rows[number + 1 :])
+    starts_with_region = rows and len(rows[0]) >= 3 and rows[0][1][:1].isdecimal()
+    if starts_with_region:
+        return _CsvTable([], {key: index for index, key in enumerate(("name", *_NUMBER_COLUMNS))}, rows)
     raise NoColumnsError("it needs the columns name, x and y, and may have sizeX and sizeY.")
 
 
-def _without_grouping(number: str) -> str:
-    return re.sub(r"\D", "", number) if re.fullmatch(r"\d{1,3}(?:[,. ']\d{3})+", number) else number
+def _known_columns(headings: list[str]) -> dict[str, int]:
+    columns = {}
+    for key, accepted in _HEADINGS.items():
+        present = [heading for heading in accepted if heading in headings]
+        if present:
+            columns[key] = headings.index(present[0])
+    return columns
 
 
-def _listed(name: str, values: Mapping[str, str]) -> ListedRegion:
+def _fields_of(row: list[str], columns: Mapping[str, int]) -> dict[str, str]:
+    """Return a CSV row under the keys that a section of an .ini file has."""
+    fields = {key: row[index] for key, index in columns.items() if index < len(row)}
+    for key in _NUMBER_COLUMNS:
+        if _GROUPED_DIGITS.fullmatch(fields.get(key, "")):
+            fields[key] = re.sub(r"\D", "", fields[key])
+    fields.setdefault("location", f"{fields.get('x', '')},{fields.get('y', '')}")
+    return fields
+
+
+def _is_land(fields: Mapping[str, str]) -> bool:
+    digits = fields.get("flags", "")
+    flags = int(digits[:_MAX_FLAG_DIGITS]) if digits.isdecimal() else 0
+    return not flags & (_RESERVATION_FLAG | _HYPERGRID_LINK_FLAG)
+
+
+def _places_are_metres(regions: list[ListedRegion], headings: list[str]) -> bool:
+    numbers = [number for region in regions for number in (region.col, region.row)]
+    if any(number % REGION_METRES for number in numbers):
+        return False
+    return "locx" in headings or max(numbers) >= _MIN_PLACE_IN_METRES
+
+
+def _listed_region(name: str, fields: Mapping[str, str]) -> ListedRegion:
     if not name:
         raise FormatError("one of its regions has no name.")
-    location = values.get("location", "")
-    if not (place := re.fullmatch(r"[<(]?\s*(\d{1,10})(?:\.00?)?\s*,\s*(\d{1,10})(?:\.00?)?\s*[>)]?", location)):
+    location = fields.get("location", "")
+    place = _LOCATION.fullmatch(location)
+    if place is None:
         raise FormatError(f"the Location of {name!r} is {location!r}. It should be two numbers, such as 1000,1000.")
-    cols, rows = (_cells(name, values.get(key, "")) for key in ("sizex", "sizey"))
-    return ListedRegion(name, int(place[1]), int(place[2]), cols, rows)
+    col, row = map(int, place.groups())
+    cols = _side_in_cells(name, fields.get("sizex", ""))
+    rows = _side_in_cells(name, fields.get("sizey", ""))
+    return ListedRegion(name, col, row, cols, rows)
 
 
-def _cells(name: str, size: str) -> int:
-    match = re.fullmatch(r"(\d{1,10})(?:\.00?)?", size or "0")
-    if not match or int(match[1]) % _REGION:
-        raise FormatError(f"{name!r} has a size of {size!r}. It should be metres, in multiples of {_REGION}.")
-    return int(match[1]) // _REGION or 1
+def _side_in_cells(name: str, metres: str) -> int:
+    """Return the cells along one side of a region. A size that is empty or 0 means one."""
+    match = re.fullmatch(_WHOLE_NUMBER, metres or "0")
+    if not match or int(match[1]) % REGION_METRES:
+        raise FormatError(f"{name!r} has a size of {metres!r}. It should be metres, in multiples of {REGION_METRES}.")
+    return int(match[1]) // REGION_METRES or 1

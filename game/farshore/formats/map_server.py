@@ -1,4 +1,4 @@
-"""Fetches map tiles politely, and tells a cell with no region from a server that refuses to answer."""
+"""Fetching map tiles politely, and telling a cell with no region from a server that refuses to answer."""
 
 import asyncio
 import itertools
@@ -17,12 +17,12 @@ from farshore.formats.errors import FormatError, reading
 from farshore.formats.maptiles import MAX_BYTES, decode_tile, tile_name
 from farshore.formats.proxies import proxy_for
 
-CONNECTIONS = 4
+CONNECTIONS = 4  # fewer than a web browser opens to one server
 PAUSES = (0.5, 1, 2, 4, 8)  # seconds before each new try
 DEADLINE = 30  # seconds for one whole answer, however steadily its bytes come
-_LONGEST_PAUSE = 120  # seconds, whatever the server asks for
+_MAX_PAUSE = 120  # seconds, whatever the server asks for
 _FEW_TRIES = 2  # after a timeout or a damaged tile, which waiting seldom mends
-_ROUND = 32  # cells between checks that the server still answers
+_ROUND_CELLS = 32  # cells between checks that the server still answers
 _NO_REGION = (httpx.codes.FORBIDDEN, httpx.codes.NOT_FOUND, httpx.codes.NO_CONTENT)
 
 
@@ -35,10 +35,12 @@ class FetchedTiles(NamedTuple):
 
 
 class _Outcome(Enum):
+    """What came of one request."""
+
     TILE = auto()
-    ABSENT = auto()
-    DAMAGED = auto()
-    BUSY = auto()
+    ABSENT = auto()  # The cell has no region, or else the server refuses us.
+    DAMAGED = auto()  # The server has something there, but it is no whole picture.
+    BUSY = auto()  # The server may answer later.
     TIMEOUT = auto()
 
 
@@ -94,19 +96,20 @@ class _Fetch:
         self._tiles = list(filter(_is_fetched, paths))
         wanted = [path for path in paths if not (_is_fetched(path) or _absence_mark(path).exists())]
         rounds = _in_rounds(wanted)
-        doubtful: dict[Path, _Answer] = {}
-        for own in track(rounds, "Fetching map tiles", len(rounds)):
-            failed = await self._fetch_all(own)
+        doubtful: dict[Path, _Answer] = {}  # These can be settled only once some tile is known to exist.
+        for round_paths in track(rounds, "Fetching map tiles", len(rounds)):
+            failed = await self._fetch_all(round_paths)
             doubtful |= failed
             if self._tiles:
-                for some in _in_rounds(list(doubtful)):
-                    await self._settle(some)
+                for doubtful_paths in _in_rounds(list(doubtful)):
+                    await self._settle(doubtful_paths)
                 doubtful.clear()
             elif all(answer.outcome is _Outcome.DAMAGED for answer in failed.values()):
-                break  # this is no map server, so the rest need not be asked for
+                break  # This is no map server, so the rest need not be asked for.
         if doubtful:
             raise _no_tile_at_all(doubtful)
-        return FetchedTiles(self._tiles, len(paths) - len(self._tiles) - len(self._damaged), self._damaged)
+        absent = len(paths) - len(self._tiles) - len(self._damaged)
+        return FetchedTiles(self._tiles, absent, self._damaged)
 
     async def _settle(self, paths: Sequence[Path]) -> None:
         """Ask again for cells that gave no tile, until a whole pass brings no new one."""
@@ -127,7 +130,8 @@ class _Fetch:
                 self._damaged.append(path.name)
 
     async def _check_still_serving(self) -> None:
-        for path in self._tiles[-2:]:  # two, since one region may have left the map meanwhile
+        """Ask again for a tile that came before, and stop the fetch if the server now refuses it."""
+        for path in self._tiles[-2:]:  # Two are tried, since one region may have left the map meanwhile.
             answer = await self._ask_patiently(path.name)
             if answer.outcome is _Outcome.TILE:
                 return
@@ -158,8 +162,8 @@ class _Fetch:
         """Return a tile, an absence or damage. A server that stays busy or silent is an error."""
         for tries in itertools.count(1):
             answer = await self._ask(name)
-            most_tries = len(PAUSES) + 1 if answer.outcome is _Outcome.BUSY else _FEW_TRIES
-            if answer.outcome in (_Outcome.TILE, _Outcome.ABSENT) or tries >= most_tries:
+            max_tries = len(PAUSES) + 1 if answer.outcome is _Outcome.BUSY else _FEW_TRIES
+            if answer.outcome in (_Outcome.TILE, _Outcome.ABSENT) or tries >= max_tries:
                 break
             await asyncio.sleep(max(PAUSES[tries - 1], answer.retry_after))
         if answer.outcome in (_Outcome.BUSY, _Outcome.TIMEOUT):
@@ -170,7 +174,7 @@ class _Fetch:
         url = self._base.copy_with(path=f"{self._base.path.rstrip('/')}/{name}")
         try:
             async with asyncio.timeout(DEADLINE), self._client.stream("GET", url) as response:
-                return await _read(response)
+                return await _answer_in(response)
         except TimeoutError:
             return _Answer(_Outcome.TIMEOUT, f"no whole answer came within {DEADLINE:g} seconds")
         except socksio.SOCKSError:
@@ -179,16 +183,18 @@ class _Fetch:
             return _Answer(_Outcome.BUSY, str(error) or "it did not answer")
 
 
-async def _read(response: httpx.Response) -> _Answer:
+async def _answer_in(response: httpx.Response) -> _Answer:
+    """Judge a response. One that no further try could mend is an error."""
     status = f"it answered {response.status_code} {response.reason_phrase}".rstrip()
-    content = await _whole_body(response)  # which also frees the connection for the next request
+    content = await _whole_body(response)  # This also frees the connection for the next request.
     if response.status_code in _NO_REGION:
         return _Answer(_Outcome.ABSENT, status)
-    if response.status_code == httpx.codes.INTERNAL_SERVER_ERROR:  # which one unreadable file of its own can cause
+    if response.status_code == httpx.codes.INTERNAL_SERVER_ERROR:  # One unreadable file can cause this.
         return _Answer(_Outcome.DAMAGED, status)
     if response.status_code == httpx.codes.TOO_MANY_REQUESTS or response.is_server_error:
         asked = response.headers.get("Retry-After", "")
-        return _Answer(_Outcome.BUSY, status, retry_after=min(float(asked), _LONGEST_PAUSE) if asked.isdecimal() else 0)
+        pause = min(float(asked), _MAX_PAUSE) if asked.isdecimal() else 0
+        return _Answer(_Outcome.BUSY, status, retry_after=pause)
     if response.has_redirect_location:
         raise FormatError(f"it points to {response.headers['Location']}. If you trust that server, name it instead.")
     if not response.is_success:
@@ -203,7 +209,7 @@ async def _read(response: httpx.Response) -> _Answer:
 
 
 async def _whole_body(response: httpx.Response) -> bytes | None:
-    """Return None if the body is cut short or too large."""
+    """Return a response's body, or None if that is cut short or too large."""
     content = bytearray()
     try:
         async for chunk in response.aiter_bytes():
@@ -216,6 +222,7 @@ async def _whole_body(response: httpx.Response) -> bytes | None:
 
 
 def _no_tile_at_all(answers: dict[Path, _Answer]) -> FormatError:
+    """Return the error for a fetch in which no cell gave a tile."""
     for path, answer in answers.items():
         if answer.outcome is _Outcome.DAMAGED:
             return FormatError(f"for {path.name}, {answer.cause}. Check that this is the grid's MapTileURL.")
@@ -227,7 +234,7 @@ def _no_tile_at_all(answers: dict[Path, _Answer]) -> FormatError:
 
 
 def _in_rounds(paths: Sequence[Path]) -> list[Sequence[Path]]:
-    return [paths[start : start + _ROUND] for start in range(0, len(paths), _ROUND)]
+    return [paths[start : start + _ROUND_CELLS] for start in range(0, len(paths), _ROUND_CELLS)]
 
 
 def _is_fetched(path: Path) -> bool:
@@ -235,4 +242,5 @@ def _is_fetched(path: Path) -> bool:
 
 
 def _absence_mark(path: Path) -> Path:
+    """Return the empty file that stands in for a tile whose cell is known to have no region."""
     return path.with_suffix(".absent")

@@ -1,6 +1,7 @@
-"""The pictures of a grid's map: one for each cell, north up."""
+"""The pictures of a grid's map, which are north up. At zoom 1 a *map tile* shows one cell."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -8,28 +9,44 @@ from PIL import Image
 from farshore.common.arrays import Bytes
 from farshore.formats.pictures import decoding, open_picture
 
-SIDE = 256
+SIDE = 256  # pixels
 MAX_BYTES = 16 << 20
-WATER = (29, 72, 96)
+WATER = (29, 72, 96)  # the colour of a map where there is no region
+
+_WATER_TOLERANCE = 3  # by how much JPEG may shift a channel of a plain colour
+_NAME = re.compile(r"map-(?P<zoom>\d)-(?P<col>\d{1,8})-(?P<row>\d{1,8})-objects\.(?:jpe?g|png)", re.IGNORECASE)
+
+
+class MapTilePlace(NamedTuple):
+    """What a map tile's name says."""
+
+    zoom: int
+    col: int
+    row: int
 
 
 def tile_name(col: int, row: int) -> str:
+    """Return the name under which a map server has one cell's tile."""
     return f"map-1-{col}-{row}-objects.jpg"
 
 
-def tile_place(name: str) -> tuple[int, int, int] | None:
-    """Zoom, column and row. At zoom 1 a tile is one cell."""
-    match = re.fullmatch(r"map-(\d)-(\d{1,8})-(\d{1,8})-objects\.(?:jpe?g|png)", name, re.IGNORECASE)
-    return (int(match[1]), int(match[2]), int(match[3])) if match else None
+def tile_place(name: str) -> MapTilePlace | None:
+    """Return the place in a file's name, or None if it is not named as a map tile."""
+    match = _NAME.fullmatch(name)
+    return MapTilePlace(int(match["zoom"]), int(match["col"]), int(match["row"])) if match else None
 
 
 def decode_tile(content: bytes) -> Bytes:
-    """(SIDE, SIDE, 3), row 0 south."""
+    """Return a map tile of any size as (SIDE, SIDE, 3) pixels, with row 0 south."""
     with decoding():
         picture = open_picture(content).convert("RGB").resize((SIDE, SIDE), Image.Resampling.LANCZOS)
     return np.asarray(picture)[::-1]
 
 
 def is_no_region(tile: Bytes) -> bool:
-    """OpenSimulator answers with plain water there. A real region's sea shows its floor, so it is lighter."""
-    return all(abs(int(extreme(tile[..., c])) - WATER[c]) <= 3 for c in range(3) for extreme in (np.min, np.max))
+    """Return whether a tile is plain water, as OpenSimulator serves for an empty cell. A region's sea is lighter."""
+    for channel, water in enumerate(WATER):
+        values = tile[..., channel]
+        if values.min() < water - _WATER_TOLERANCE or values.max() > water + _WATER_TOLERANCE:
+            return False
+    return True

@@ -1,4 +1,4 @@
-"""A region archive of objects and assets alone, which can be merged into a region without harming it."""
+"""Writing a region archive of objects and assets alone, which can be merged into a region without harming it."""
 
 import base64
 import gzip
@@ -6,40 +6,48 @@ import io
 import struct
 import tarfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
 from lxml import etree
 from PIL import Image
 
+from farshore.formats.grid import MAX_NAME_BYTES
+from farshore.formats.oar import MANIFEST
+from farshore.formats.objects.prim_codes import EXTRA_HEADER, PRIM_PCODE, SCULPT_DATA, SCULPT_EXTRA
 from farshore.formats.xml import Element
-from farshore.geometry.prims import Prim, PrimShape
+from farshore.geometry.prims import Prim
 
-_MANIFEST = b"""<?xml version="1.0" encoding="utf-16"?>
+_MANIFEST_XML = b"""<?xml version="1.0" encoding="utf-16"?>
 <archive major_version="0" minor_version="8">
   <assets_included>True</assets_included>
   <region_info><is_megaregion>False</is_megaregion><size_in_meters>256,256</size_in_meters></region_info>
 </archive>"""
 _ALL_PERMISSIONS = 0x7FFFFFFF
-_MASKS = ("BaseMask", "OwnerMask", "NextOwnerMask")
+_QUALITY_LAYERS = [160, 40, 10]  # the compression ratio of each layer of a JPEG 2000, coarsest first
 
 
 class OarWriter:
+    """Adds files to an archive. `writing_oar` makes one."""
+
     def __init__(self, archive: tarfile.TarFile) -> None:
         self._archive = archive
-        self._add("archive.xml", _MANIFEST)
+        self._add(MANIFEST, _MANIFEST_XML)
 
     def add_mesh(self, asset: str, content: bytes) -> None:
+        """Add a mesh in a grid's format, under the UUID `asset`."""
         self._add(f"assets/{asset}_mesh.llmesh", content)
 
     def add_texture(self, asset: str, content: bytes) -> None:
+        """Add a texture from `grid_texture`, under the UUID `asset`."""
         self._add(f"assets/{asset}_texture.jp2", content)
 
     def add_object(self, name: str, prim: Prim) -> None:
-        key = uuid.uuid5(uuid.NAMESPACE_OID, repr(prim))
-        place = "-".join(f"{round(at):03}" for at in prim.position)
-        self._add(f"objects/Miniature_{place}__{key}.xml", _object_xml(name, str(key), prim))
+        """Add an object of one prim. The same prim always gets the same UUID."""
+        prim_uuid = str(uuid.uuid5(uuid.NAMESPACE_OID, repr(prim)))
+        place = "-".join(f"{round(metres):03}" for metres in prim.position)
+        self._add(f"objects/Miniature_{place}__{prim_uuid}.xml", _object_xml(name, prim_uuid, prim))
 
     def _add(self, name: str, content: bytes) -> None:
         header = tarfile.TarInfo(name)
@@ -47,60 +55,71 @@ class OarWriter:
         self._archive.addfile(header, io.BytesIO(content))
 
 
-def grid_texture(picture: bytes) -> bytes:
-    """Viewers fetch a texture coarse to fine, so it needs layers."""
-    with Image.open(io.BytesIO(picture)) as image:
-        image.save(
-            file := io.BytesIO(), "JPEG2000", no_jp2=True, irreversible=True, quality_layers=[160, 40, 10], mct=1
-        )
-    return file.getvalue()
-
-
 @contextmanager
 def writing_oar(file: IO[bytes]) -> Iterator[OarWriter]:
+    """Write an archive to a file. It has no dates, and little compression, since its assets are compressed already."""
     with (
-        gzip.GzipFile("", "wb", 1, file, mtime=0) as packed,
-        tarfile.open(None, "w", packed, format=tarfile.GNU_FORMAT) as tar,
+        gzip.GzipFile(filename="", mode="wb", compresslevel=1, fileobj=file, mtime=0) as packed,
+        tarfile.open(mode="w", fileobj=packed, format=tarfile.GNU_FORMAT) as tar,
     ):
         yield OarWriter(tar)
 
 
-def _object_xml(name: str, key: str, prim: Prim) -> bytes:
-    extras = (
-        struct.pack("<BHI16sB", 1, 0x30, 17, uuid.UUID(prim.sculpt.asset).bytes, prim.sculpt.type)
-        if prim.sculpt
-        else b"\0"
-    )
-    shape: dict[str, object] = {
-        field.title().replace("_", ""): value for field, value in zip(PrimShape._fields, prim.shape, strict=True)
+def grid_texture(picture: bytes) -> bytes:
+    """Return a picture's file as a grid's texture: bare JPEG 2000, in layers that a viewer fetches coarse to fine."""
+    file = io.BytesIO()
+    with Image.open(io.BytesIO(picture)) as image:
+        image.save(file, "JPEG2000", no_jp2=True, irreversible=True, quality_layers=_QUALITY_LAYERS, mct=1)
+    return file.getvalue()
+
+
+def _object_xml(name: str, prim_uuid: str, prim: Prim) -> bytes:
+    part = {
+        "UUID": {"UUID": prim_uuid},
+        "Name": name.encode()[:MAX_NAME_BYTES].decode(errors="ignore"),
+        "Shape": _shape_fields(prim),
+        "GroupPosition": _by_axis(prim.position),
+        "OffsetPosition": _by_axis((0, 0, 0)),
+        "RotationOffset": _by_axis(prim.rotation),
+        "Scale": _by_axis(prim.scale),
+        "BaseMask": _ALL_PERMISSIONS,
+        "OwnerMask": _ALL_PERMISSIONS,
+        "NextOwnerMask": _ALL_PERMISSIONS,
+        "Flags": "Phantom" if prim.phantom else "None",
     }
-    shape |= {
-        "PCode": 9,
-        "TextureEntry": base64.b64encode(prim.faces).decode(),
-        "ExtraParams": base64.b64encode(extras).decode(),
-    }
-    if prim.sculpt:
-        shape |= {"SculptTexture": {"UUID": prim.sculpt.asset}, "SculptType": prim.sculpt.type, "SculptEntry": "true"}
-    vectors = {
-        "GroupPosition": prim.position,
-        "OffsetPosition": (0, 0, 0),
-        "RotationOffset": prim.rotation,
-        "Scale": prim.scale,
-    }
-    part: dict[str, object] = {
-        "UUID": {"UUID": key},
-        "Name": name.encode()[:63].decode(errors="ignore"),
-        "PrimShape": shape,
-    }
-    part |= {tag: dict(zip("XYZW", values, strict=False)) for tag, values in vectors.items()}
-    part |= dict.fromkeys(_MASKS, _ALL_PERMISSIONS) | {"Flags": "Phantom" if prim.phantom else "None"}
     return etree.tostring(_element("SceneObjectGroup", {"SceneObjectPart": part, "OtherParts": {}}))
 
 
+def _shape_fields(prim: Prim) -> dict[str, object]:
+    fields: dict[str, object] = {name.title().replace("_", ""): value for name, value in prim.shape._asdict().items()}
+    fields["PCode"] = PRIM_PCODE
+    fields["TextureEntry"] = base64.b64encode(prim.faces).decode()
+    fields["ExtraParams"] = base64.b64encode(_extra_params(prim)).decode()
+    if prim.sculpt:
+        fields["SculptTexture"] = {"UUID": prim.sculpt.asset}
+        fields["SculptType"] = prim.sculpt.type
+        fields["SculptEntry"] = "true"
+    return fields
+
+
+def _extra_params(prim: Prim) -> bytes:
+    """Return a count of extra parameters, and then each of them. Only a sculpt or a mesh has one here."""
+    if not prim.sculpt:
+        return struct.pack("B", 0)
+    data = SCULPT_DATA.pack(uuid.UUID(prim.sculpt.asset).bytes, prim.sculpt.type)
+    return struct.pack("B", 1) + EXTRA_HEADER.pack(SCULPT_EXTRA, len(data)) + data
+
+
+def _by_axis(values: Sequence[float]) -> dict[str, float]:
+    """Name the parts of a vector or of a quaternion."""
+    return dict(zip("XYZW", values, strict=False))
+
+
 def _element(tag: str, value: object) -> Element:
+    """Return an element that has a child for each item of a dictionary, or any other value as its text."""
     element = etree.Element(tag)
     if isinstance(value, dict):
-        element.extend([_element(*child) for child in value.items()])
+        element.extend([_element(child_tag, child_value) for child_tag, child_value in value.items()])
     else:
         element.text = str(value)
     return element

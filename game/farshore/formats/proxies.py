@@ -6,7 +6,7 @@ import httpx
 
 from farshore.common.errors import FarshoreError
 
-_LAST_PORT = 65535
+_MAX_PORT = 65535
 
 
 def proxy_for(url: httpx.URL) -> httpx.Proxy | None:
@@ -25,6 +25,6 @@ def proxy_for(url: httpx.URL) -> httpx.Proxy | None:
         proxy = httpx.Proxy(address)
     except (ValueError, httpx.InvalidURL):
         raise unusable from None
-    if not proxy.url.host or not 0 <= (proxy.url.port or 0) <= _LAST_PORT:
+    if not proxy.url.host or not 0 <= (proxy.url.port or 0) <= _MAX_PORT:
         raise unusable
     return proxy

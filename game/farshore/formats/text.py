@@ -1,3 +1,5 @@
+"""Reading text in whichever Unicode encoding an editor has saved it."""
+
 import json
 from pathlib import Path
 
@@ -7,7 +9,7 @@ MAX_TEXT = 256 << 20  # bytes
 
 
 def text_of(content: bytes) -> str:
-    """UTF-8, or the Unicode encoding that its first bytes show."""
+    """Decode bytes as UTF-8, or as the other Unicode encoding that the first of them show."""
     try:
         return content.decode(json.detect_encoding(content))
     except UnicodeError as error:
@@ -15,6 +17,7 @@ def text_of(content: bytes) -> str:
 
 
 def read_text(path: Path) -> str:
+    """Return a file's text, unless the file is larger than MAX_TEXT."""
     if path.stat().st_size > MAX_TEXT:
         raise FormatError(f"it is larger than the limit of {MAX_TEXT >> 20} MB for text. Split it into several files.")
     return text_of(path.read_bytes())

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from farshore.exporting.batches import MeshFormat, export_batches
 from farshore.exporting.targets.interface import ExportOptions
-from farshore.formats.scenes import SceneObject, write_glb
+from farshore.formats.glb_writing import write_glb
+from farshore.formats.scenes import SceneObject
 from farshore.world.world import World
 
 

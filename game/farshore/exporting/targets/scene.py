@@ -16,7 +16,8 @@ from farshore.exporting.miniatures import Miniature
 from farshore.exporting.report import describe_export
 from farshore.exporting.targets.interface import ExportOptions
 from farshore.exporting.textures import texture_files, textured_object
-from farshore.formats.scenes import SceneMaterial, SceneObject, write_glb
+from farshore.formats.glb_writing import write_glb
+from farshore.formats.scenes import SceneMaterial, SceneObject
 from farshore.geometry.meshes import face_mesh
 from farshore.world.cells import Block
 from farshore.world.store import Store

@@ -1,6 +1,7 @@
-"""What every terrain reader returns, and the rules that they share."""
+"""What a terrain format's reader is given and returns, and the rules that all readers share."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -9,42 +10,55 @@ import numpy as np
 from farshore.common.arrays import Floats
 from farshore.formats.errors import FormatError
 
-MAX_SAMPLES = 16385 * 16385
+MAX_SAMPLES = 16385 * 16385  # the largest usual size of a terrain, which takes 1 GB as float32
 MAX_HEIGHT = 30_000.0  # metres either side of zero; Olympus Mons fits
-GRID_WATER = 20.0  # Second Life's and OpenSimulator's default
-METRES_A_DEGREE = 60 * 1852.0
-_NO_DATA = (-9999, -32767, -32768, -99999)
+GRID_WATER = 20.0  # metres; Second Life's and OpenSimulator's default
+METRES_A_DEGREE = 60 * 1852.0  # of latitude: sixty nautical miles
+MAX_8_BIT = 255
+MAX_16_BIT = 65535
+
+_NO_DATA_VALUES = (-9999, -32767, -32768, -99999)
+_NO_DATA_BELOW = -3e38  # Some programs mark a void with the lowest float32.
 
 File = IO[bytes]
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user says where a file cannot."""
+    """What the user says where a file cannot. Worlds store a hash of these fields, so their names and order stay."""
 
     range: tuple[float, float] | None = None  # metres of the lowest and highest possible values
     samples: tuple[int, int] | None = None  # width and height of a file with no header
-    spacing: float | None = None
-    flip: bool = False  # the rows run the other way than the format's convention
+    spacing: float | None = None  # metres between samples
+    flip: bool = False  # whether the rows run the other way than the format's convention
 
 
 @dataclass
 class HeightMap:
+    """A terrain that has been read. A *void* is a sample that the file has no height for."""
+
     heights: Floats  # (rows, columns) float32, metres, row 0 south; NaN in a void
     spacing: tuple[float, float] = (1.0, 1.0)  # metres to the east and to the north
-    water: float = 0.0  # what is usual for the format
-    terraced: bool = False  # from 8-bit values
-    ranged: bool = False  # whether --range was applied
+    water: float = 0.0  # metres; the file's own level, or what is usual for its format
+    terraced: bool = False  # whether the heights come from 8-bit values
+    ranged: bool = False  # whether the format's values are scaled by --range
     notes: list[str] = field(default_factory=list)  # what was assumed
 
 
+# A reader is given a file that is not empty, open at its start, and the file's name. It raises FormatError for a bad
+# one, and calls `check_size` before it takes memory for the heights. It need not apply `spacing` or `flip`.
+Reader = Callable[[File, str, ReadOptions], HeightMap]
+
+
 def size_of(file: File) -> int:
+    """Return a file's length in bytes, and go back to its start."""
     size = file.seek(0, os.SEEK_END)
     file.seek(0)
     return size
 
 
 def check_size(width: int, height: int) -> None:
+    """Refuse a terrain of too few or too many samples."""
     if min(width, height) < 2:
         raise FormatError(f"it has {width} x {height} samples, and terrain needs at least 2 x 2.")
     if width * height > MAX_SAMPLES:
@@ -53,30 +67,46 @@ def check_size(width: int, height: int) -> None:
         )
 
 
-def metres(values: np.ndarray, top: float, span: tuple[float, float]) -> Floats:
-    """Values from 0 to `top`, stretched over the span."""
-    heights: Floats = np.multiply(values, (span[1] - span[0]) / top, dtype=np.float32)
-    heights += np.float32(span[0])
+def scale_to_metres(values: np.ndarray, top: float, span: tuple[float, float]) -> Floats:
+    """Return float32 heights, in which the value 0 has become the span's lowest metres and `top` its highest."""
+    lowest, highest = span
+    heights: Floats = np.multiply(values, (highest - lowest) / top, dtype=np.float32)
+    heights += np.float32(lowest)
     return heights
 
 
 def from_16_bits(values: np.ndarray, options: ReadOptions) -> HeightMap:
-    """values: north row first."""
+    """Return the terrain of (rows, columns) unsigned 16-bit values, whose first row is north."""
     if options.range is None:
         raise FormatError("a 16-bit file holds no scale. Give the metres of 0 and of 65535 with --range MIN,MAX.")
-    return HeightMap(metres(values[::-1], 65535, options.range), ranged=True)
+    return HeightMap(scale_to_metres(values[::-1], MAX_16_BIT, options.range), ranged=True)
 
 
 def from_floats(heights: Floats, options: ReadOptions) -> HeightMap:
-    """Metres, unless they lie within 0..1 and the user gives a range. The usual marks for no data become voids."""
-    if not np.fmin.reduce(heights, axis=None) > max(_NO_DATA):
-        heights = np.where(np.isin(heights, _NO_DATA) | (heights < -3e38), np.float32(np.nan), heights)
+    """Return the terrain of (rows, columns) floats, whose first row is south.
+
+    They are metres, unless all lie within 0..1 and the user gives a range. The usual marks for no data become voids.
+    """
+    if not lowest_of(heights) > max(_NO_DATA_VALUES):  # Most files have no such marks, and are spared the search.
+        is_void = np.isin(heights, _NO_DATA_VALUES) | (heights < _NO_DATA_BELOW)
+        heights = np.where(is_void, np.float32(np.nan), heights)
     if not is_fraction(heights):
         return HeightMap(heights)
     if options.range:
-        return HeightMap(metres(heights, 1, options.range), ranged=True)
+        return HeightMap(scale_to_metres(heights, 1, options.range), ranged=True)
     return HeightMap(heights, notes=["its heights all lie within 0..1 m; --range MIN,MAX scales them"])
 
 
-def is_fraction(heights: Floats) -> bool:
-    return bool(np.fmax.reduce(heights, axis=None) <= 1 and np.fmin.reduce(heights, axis=None) >= 0)
+def is_fraction(values: Floats) -> bool:
+    """Return whether all values, apart from voids, lie within 0..1."""
+    return highest_of(values) <= 1 and lowest_of(values) >= 0
+
+
+def lowest_of(values: Floats) -> float:
+    """Return the lowest value that is no void. Unlike `np.nanmin`, this gives NaN without a warning if all are."""
+    return float(np.fmin.reduce(values, axis=None))
+
+
+def highest_of(values: Floats) -> float:
+    """Return the highest value that is no void, or NaN if all are."""
+    return float(np.fmax.reduce(values, axis=None))

@@ -1,60 +1,90 @@
 """Heights in pictures, north row first: grey of 8 or 16 bits, or a number spread over red, green and blue."""
 
 import warnings
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 from PIL.TiffImagePlugin import TiffImageFile
 
+from farshore.common.arrays import Bytes, Floats
 from farshore.formats.errors import FormatError
-from farshore.formats.heights import tiff
+from farshore.formats.heights import geotiff, tiff
 from farshore.formats.heights.heightmap import (
     GRID_WATER,
+    MAX_8_BIT,
     File,
     HeightMap,
     ReadOptions,
     check_size,
     from_16_bits,
-    metres,
+    highest_of,
+    lowest_of,
+    scale_to_metres,
 )
 from farshore.formats.pictures import decoding
 
-_KINDS = ("PNG", "BMP", "GIF", "TIFF", "JPEG", "WEBP")
-_OPENSIM_RANGE = (0.0, 128.0)
-_TINT = 8  # levels by which the channels of a "grey" pixel may differ after editing
-# Metres of one step of blue, and of black.
-_ENCODINGS = {"Terrain-RGB": (0.1, -10_000.0), "Terrarium": (1 / 256, -32_768.0)}
-_PNG_DEPTH = 24  # where the header holds the bit depth, which Pillow does not pass on
+_PILLOW_FORMATS = ("PNG", "BMP", "GIF", "TIFF", "JPEG", "WEBP")
+_PNG_DEPTH_OFFSET = 24  # of the header's byte for the bits in a channel, which Pillow does not pass on
+_OPENSIM_RANGE = (0.0, 128.0)  # metres of black and of white
+
+# A grey picture may have been saved in colour, and edited.
+_MAX_TINT = 8  # by how much the channels of a grey pixel may differ
+_MAX_TINTED_PERCENT = 1
+_TESTED_ROWS = 128
+
+# Heights that are encoded as colours keep to those on Earth, and change slowly. A photograph does neither.
+_MIN_EARTH_HEIGHT = -11_500  # metres
+_MAX_EARTH_HEIGHT = 9_000
+_MAX_MEAN_RISE = 150  # metres from one sample to the next
+_TESTED_ROW_STRIDE = 8
 
 
-def read(file: File, options: ReadOptions) -> HeightMap:
-    start = file.read(_PNG_DEPTH + 1)
-    remedy = {"remedy": tiff.REMEDY} if start[:2] in (b"II", b"MM") else {}
-    with decoding(**remedy), warnings.catch_warnings(action="ignore"):  # of odd TIFF tags
-        picture = Image.open(file, formats=_KINDS)
+class _ColourEncoding(NamedTuple):
+    """A way to spread a height over three channels, with red the highest byte."""
+
+    name: str
+    resolution: float  # metres of one unit of blue
+    black: float  # metres
+
+
+_ENCODINGS = (
+    _ColourEncoding("Terrain-RGB", resolution=0.1, black=-10_000.0),
+    _ColourEncoding("Terrarium", resolution=1 / 256, black=-32_768.0),
+)
+
+
+def read(file: File, name: str, options: ReadOptions) -> HeightMap:
+    """Read a picture, whose kind is told by its content."""
+    header = file.read(_PNG_DEPTH_OFFSET + 1)
+    reporting_damage = decoding(remedy=tiff.REMEDY) if header.startswith(tiff.MAGIC) else decoding()
+    with reporting_damage, warnings.catch_warnings(action="ignore"):  # Pillow warns of odd TIFF tags.
+        picture = Image.open(file, formats=_PILLOW_FORMATS)
         check_size(*picture.size)
-        if not isinstance(picture, TiffImageFile):
-            return _from_picture(picture, start[_PNG_DEPTH:] == b"\x10", options)
-        tiff.prepare(picture)
-        heightmap = tiff.read(picture, options) or _from_picture(picture, False, options)
-        if tiff.is_placed(picture.tag_v2):
-            tiff.apply_scale(heightmap, picture.tag_v2)
-        return heightmap
+        if isinstance(picture, TiffImageFile):
+            return _from_tiff(picture, options)
+        has_16_bits = picture.format == "PNG" and header[_PNG_DEPTH_OFFSET] == 16
+        if has_16_bits and not picture.mode.startswith("I;16"):
+            raise FormatError("it has 16-bit colour or alpha channels. Save it as plain 16-bit greyscale.")
+        return _from_picture(picture, options)
 
 
-def _from_picture(picture: Image.Image, deep: bool, options: ReadOptions) -> HeightMap:
+def _from_tiff(picture: TiffImageFile, options: ReadOptions) -> HeightMap:
+    tiff.prepare(picture)
+    heightmap = tiff.read_heights(picture, options) or _from_picture(picture, options)
+    if geotiff.is_georeferenced(picture.tag_v2):
+        geotiff.apply_spacing(heightmap, picture.tag_v2)
+    return heightmap
+
+
+def _from_picture(picture: Image.Image, options: ReadOptions) -> HeightMap:
     if picture.mode.startswith("I;16"):
         return from_16_bits(np.asarray(picture), options)
-    if deep and picture.format == "PNG":
-        raise FormatError("it has 16-bit colour or alpha channels. Save it as plain 16-bit greyscale.")
     if picture.mode in ("1", "L", "LA"):
-        return _from_grey(np.asarray(picture.getchannel(0).convert("L")), 255, options)
+        return _from_grey(np.asarray(picture.getchannel(0).convert("L")), MAX_8_BIT, options)
     pixels = np.asarray(picture.convert("RGBA"))
-    sample = pixels[:: max(len(pixels) // 128, 1), :, :3]
-    if np.count_nonzero(np.ptp(sample, axis=2) > _TINT) <= sample[..., 0].size / 100:
-        red, green, blue = (pixels[..., channel] for channel in range(3))
-        most, least = np.maximum(np.maximum(red, green), blue), np.minimum(np.minimum(red, green), blue)
-        return _from_grey(np.add(most, least, dtype=np.uint16), 510, options)
+    if _is_grey(pixels):
+        return _from_grey(_twice_lightness(pixels), 2 * MAX_8_BIT, options)
     if picture.format == "JPEG":
         raise FormatError(
             "it is a colour picture, not a height map; OpenSimulator's .jpg is only a preview. "
@@ -63,22 +93,48 @@ def _from_picture(picture: Image.Image, deep: bool, options: ReadOptions) -> Hei
     return _from_colour(pixels)
 
 
+def _is_grey(pixels: Bytes) -> bool:
+    colours = pixels[:: max(len(pixels) // _TESTED_ROWS, 1), :, :3]
+    is_tinted = np.ptp(colours, axis=2) > _MAX_TINT
+    return bool(np.count_nonzero(is_tinted) <= is_tinted.size * _MAX_TINTED_PERCENT / 100)
+
+
+def _twice_lightness(pixels: Bytes) -> np.ndarray:
+    """Return the sum of each pixel's brightest and darkest channel. OpenSimulator takes half of that as its height."""
+    red, green, blue = (pixels[..., channel] for channel in range(3))
+    brightest = np.maximum(np.maximum(red, green), blue)
+    darkest = np.minimum(np.minimum(red, green), blue)
+    total: np.ndarray = np.add(brightest, darkest, dtype=np.uint16)
+    return total
+
+
 def _from_grey(values: np.ndarray, white: int, options: ReadOptions) -> HeightMap:
     notes = [] if options.range else ["black is 0 m and white 128 m, as in OpenSimulator; --range changes that"]
-    heights = metres(values[::-1], white, options.range or _OPENSIM_RANGE)
+    heights = scale_to_metres(values[::-1], white, options.range or _OPENSIM_RANGE)
     return HeightMap(heights, water=GRID_WATER, terraced=True, ranged=True, notes=notes)
 
 
-def _from_colour(pixels: np.ndarray) -> HeightMap:
-    """Encoded heights keep to the few reds that Earth needs, and change slowly; a photograph does neither."""
-    values = (pixels.view(">u4")[::-1, :, 0] >> 8).astype(np.float32)
+def _from_colour(pixels: Bytes) -> HeightMap:
+    """Decode (rows, columns, 4) pixels whose colours are heights. A clear pixel is a void."""
+    as_numbers = pixels.view(">u4")[::-1, :, 0]
+    values = (as_numbers >> 8).astype(np.float32)  # The shift drops the alpha.
     values[pixels[::-1, :, 3] == 0] = np.nan
-    low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
-    for name, (step, black) in _ENCODINGS.items():
-        if -11_500 < black + low * step <= black + high * step < 9_000 and low > 0:
-            values += np.float32(black / step)
-            values *= np.float32(step)
-            if np.nanmean(np.abs(np.diff(values[::8]))) < 150:
-                return HeightMap(values, notes=[f"read as {name}"])
-            break
+    encoding = _encoding_of(values)
+    if encoding:
+        values += np.float32(encoding.black / encoding.resolution)
+        values *= np.float32(encoding.resolution)
+        if np.nanmean(np.abs(np.diff(values[::_TESTED_ROW_STRIDE]))) < _MAX_MEAN_RISE:
+            return HeightMap(values, notes=[f"read as {encoding.name}"])
     raise FormatError("it is a colour picture, not a grey or Terrain-RGB height map. Export the heights as greyscale.")
+
+
+def _encoding_of(values: Floats) -> _ColourEncoding | None:
+    """Return the encoding under which all these 24-bit values are heights on Earth. None has a use for pure black."""
+    lowest = lowest_of(values)
+    highest = highest_of(values)
+    for encoding in _ENCODINGS:
+        lowest_metres = encoding.black + lowest * encoding.resolution
+        highest_metres = encoding.black + highest * encoding.resolution
+        if lowest > 0 and lowest_metres > _MIN_EARTH_HEIGHT and highest_metres < _MAX_EARTH_HEIGHT:
+            return encoding
+    return None

@@ -1,75 +1,28 @@
-"""Files with no header: float32 .r32, Linden's 13-byte .raw, and 16-bit .raw or .r16."""
+"""The two formats that are called .raw: Linden's, of 13 bytes a sample, and a terrain editor's, which is an .r16.
 
-import math
+Both have the north row first. A file's length tells them apart, since no square of one is as long as one of the other.
+"""
 
 import numpy as np
 
-from farshore.formats.errors import FormatError
-from farshore.formats.heights.heightmap import (
-    GRID_WATER,
-    File,
-    HeightMap,
-    ReadOptions,
-    check_size,
-    from_16_bits,
-    from_floats,
-    size_of,
-)
+from farshore.formats.heights import r16
+from farshore.formats.heights.headerless import read_samples
+from farshore.formats.heights.heightmap import GRID_WATER, File, HeightMap, ReadOptions
 
-_LINDEN = 13  # bytes a sample
+_LINDEN_BYTES = 13
+SAMPLE_BYTES = (_LINDEN_BYTES, *r16.SAMPLE_BYTES)
+
+# The first bytes of a Linden sample. The others are about parcels.
+_HEIGHT = 0
+_MULTIPLIER = 1  # in 128ths
+_WATER = 2  # metres
 
 
-def read_r32(file: File, options: ReadOptions) -> HeightMap:
-    """Little-endian metres, south row first."""
-    samples = _samples(file, options, 4)
-    heightmap = from_floats(samples.view("<f4")[..., 0], options)
-    heightmap.water = GRID_WATER
-    if not options.samples and len(samples) != 256:
-        heightmap.notes.append(f"read as a square of {len(samples)} samples; --samples WxH changes that")
-    return heightmap
-
-
-def read_raw(file: File, options: ReadOptions) -> HeightMap:
-    """No square of 13-byte samples has the size of one of 2-byte samples."""
-    samples = _samples(file, options, _LINDEN, 2)
-    if samples.shape[2] == 2:
-        return _sixteen_bits(samples, options)
-    heights = np.multiply(samples[::-1, :, 0], samples[::-1, :, 1], dtype=np.float32)
+def read(file: File, name: str, options: ReadOptions) -> HeightMap:
+    """Read a .raw file of either kind."""
+    samples = read_samples(file, options, SAMPLE_BYTES)
+    if samples.shape[2] != _LINDEN_BYTES:
+        return r16.from_samples(samples, options)
+    heights = np.multiply(samples[::-1, :, _HEIGHT], samples[::-1, :, _MULTIPLIER], dtype=np.float32)
     heights /= 128
-    return HeightMap(heights, water=float(samples[0, 0, 2]) or GRID_WATER)
-
-
-def read_r16(file: File, options: ReadOptions) -> HeightMap:
-    return _sixteen_bits(_samples(file, options, 2), options)
-
-
-def _sixteen_bits(samples: np.ndarray, options: ReadOptions) -> HeightMap:
-    """Editors offer both byte orders. The wrong one turns every slope into noise."""
-    middle = samples[:: max(len(samples) // 64, 1)]
-    roughness = {order: np.abs(np.diff(middle.view(order)[..., 0].astype(int))).mean() for order in ("<u2", ">u2")}
-    big = roughness[">u2"] < roughness["<u2"] / 2 and samples[..., 1].any()
-    heightmap = from_16_bits(samples.view(">u2" if big else "<u2")[..., 0], options)
-    heightmap.notes.append(
-        f"read as unsigned, {'big' if big else 'little'}-endian, "
-        + ("south row first" if options.flip else "north row first; --flip turns it over")
-    )
-    return heightmap
-
-
-def _samples(file: File, options: ReadOptions, *widths: int) -> np.ndarray:
-    """(rows, columns, bytes), for the first of these sample widths that fits the file."""
-    size = size_of(file)
-    for width in widths:
-        cols, rows = options.samples or (math.isqrt(size // width),) * 2
-        if cols * rows * width == size:
-            check_size(cols, rows)
-            return np.frombuffer(file.read(), np.uint8).reshape(rows, cols, width)
-    kinds = " or ".join(f"{width}-byte" for width in widths)
-    if options.samples:
-        raise FormatError(
-            f"its {size:,} bytes are not {cols} x {rows} {kinds} heights. Check its size, and that the file is whole."
-        )
-    raise FormatError(
-        f"its {size:,} bytes are not a square of {kinds} heights, so it may be truncated. "
-        "If it is whole but not square, give its size with --samples WxH."
-    )
+    return HeightMap(heights, water=float(samples[0, 0, _WATER]) or GRID_WATER)

@@ -1,67 +1,72 @@
-"""Picks the reader for a file, and checks what it returns."""
+"""Reading a terrain file of any format in the table, and what is done to every reader's result."""
 
-import io
-import zipfile
-import zlib
-from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from farshore.common.arrays import Floats
 from farshore.common.voids import filled
 from farshore.formats.errors import FormatError, reading
-from farshore.formats.heights import hf2, hgt, pictures, raw, terragen
-from farshore.formats.heights.heightmap import GRID_WATER, MAX_HEIGHT, File, HeightMap, ReadOptions, size_of
+from farshore.formats.heights.heightmap import (
+    GRID_WATER,
+    MAX_HEIGHT,
+    File,
+    HeightMap,
+    ReadOptions,
+    highest_of,
+    lowest_of,
+    size_of,
+)
+from farshore.formats.heights.table import FORMATS
 
-# The most exact first, for choosing among copies of one terrain.
-_READERS: dict[str, Callable[[File, ReadOptions], HeightMap]] = {
-    **dict.fromkeys((".r32", ".f32"), raw.read_r32),
-    **dict.fromkeys((".hf2", ".hfz", ".hf2.gz"), hf2.read),
-    ".ter": terragen.read,
-    ".raw": raw.read_raw,
-    ".r16": raw.read_r16,
-    **dict.fromkeys((".tif", ".tiff", ".png", ".bmp", ".gif", ".webp", ".jpg", ".jpeg"), pictures.read),
-}
-EXTENSIONS = (*_READERS, ".hgt", ".hgt.zip", ".zip")
+_FORMAT_BY_EXTENSION = {extension: entry for entry in FORMATS for extension in entry.extensions}
+EXTENSIONS = tuple(_FORMAT_BY_EXTENSION)  # in the table's order
+
+# A spacing outside these metres is not believed. A small one is most likely in degrees.
+_MIN_SPACING = 0.01
+_MAX_SPACING = 1e5
 
 
-def split_name(name: str) -> tuple[str, str]:
-    """The name without its extension, and the extension in lower case."""
-    extension = next((known for known in EXTENSIONS if name.lower().endswith(known)), Path(name).suffix.lower())
-    return name[: len(name) - len(extension)], extension
+class SplitName(NamedTuple):
+    """A file's name in two parts."""
+
+    stem: str
+    extension: str  # in lower case
+
+
+def split_name(name: str) -> SplitName:
+    """Split a file's name. A terrain format's extension may have two dots, as in .hf2.gz."""
+    known = [extension for extension in EXTENSIONS if name.lower().endswith(extension)]
+    extension = max(known, key=len) if known else Path(name).suffix.lower()
+    return SplitName(name[: len(name) - len(extension)], extension)
 
 
 def size_if_it_fits(name: str, length: int, size: tuple[int, int] | None) -> tuple[int, int] | None:
-    """The width and height that are expected of a file, if it has no header and holds just that many samples."""
-    widths = {".r32": (4,), ".f32": (4,), ".raw": (2, 13), ".r16": (2,)}.get(split_name(name)[1], ())
-    return size if size and length / (size[0] * size[1]) in widths else None
+    """Return the expected width and height if a file has no header and its `length` is that many samples, else None."""
+    height_format = _FORMAT_BY_EXTENSION.get(split_name(name).extension)
+    if size is None or height_format is None:
+        return None
+    width, height = size
+    return size if length / (width * height) in height_format.sample_bytes else None
 
 
 def read_heights(path: Path, options: ReadOptions) -> HeightMap:
+    """Read a terrain file, and fill its voids. An error names the file."""
     with reading(path), path.open("rb") as file:
         return without_voids(decode_heights(file, path.name, options))
 
 
 def decode_heights(file: File, name: str, options: ReadOptions) -> HeightMap:
-    """Voids are still NaN."""
+    """Read an open terrain file in the format that its name calls for. Its voids are still NaN."""
     if not size_of(file):
         raise FormatError("the file is empty. Export or copy it again.")
-    extension = split_name(name)[1]
-    if extension.endswith(".zip"):
-        heightmap = hgt.read(*_unzipped(file), options)
-    elif extension == ".hgt":
-        heightmap = hgt.read(file, name, options)
-    elif extension in _READERS:
-        heightmap = _READERS[extension](file, options)
-    else:
+    extension = split_name(name).extension
+    if extension not in _FORMAT_BY_EXTENSION:
         raise FormatError(f"{extension or 'it'} is not a kind of terrain that Farshore reads.")
-    _check_values(heightmap)
-    if options.spacing:
-        heightmap.spacing = options.spacing, options.spacing
-    elif heightmap.spacing == (1, 1) and heightmap.water != GRID_WATER:
-        heightmap.notes.append("its samples were taken to be 1 m apart; --spacing changes that")
-    elif not all(0.01 < spacing <= 1e5 for spacing in heightmap.spacing):
-        raise FormatError(f"its samples are {heightmap.spacing[0]:g} apart, which may be degrees. Give --spacing.")
+    heightmap = _FORMAT_BY_EXTENSION[extension].read(file, name, options)
+    _check_heights(heightmap.heights)
+    _settle_spacing(heightmap, options.spacing)
     if options.flip:
         heightmap.heights = heightmap.heights[::-1]
     if options.range and not heightmap.ranged:
@@ -70,33 +75,33 @@ def decode_heights(file: File, name: str, options: ReadOptions) -> HeightMap:
 
 
 def without_voids(heightmap: HeightMap) -> HeightMap:
+    """Fill a terrain's voids from the heights around them, note that, and return the same terrain."""
     heights = heightmap.heights
-    if np.isnan(heights.min()):
-        voids = np.count_nonzero(np.isnan(heights))
-        if voids == heights.size:
-            raise FormatError("every sample is marked as having no data. Export it again.")
-        heightmap.heights = filled(heights)
-        heightmap.notes.append(f"{voids:,} samples ({voids / heights.size:.1%}) had no data, and were filled in")
+    if not np.isnan(heights.min()):  # One void makes the minimum NaN, and finding that needs no second array.
+        return heightmap
+    voids = np.count_nonzero(np.isnan(heights))
+    if voids == heights.size:
+        raise FormatError("every sample is marked as having no data. Export it again.")
+    heightmap.heights = filled(heights)
+    heightmap.notes.append(f"{voids:,} samples ({voids / heights.size:.1%}) had no data, and were filled in")
     return heightmap
 
 
-def _unzipped(file: File) -> tuple[File, str]:
-    try:
-        with zipfile.ZipFile(file) as packed:
-            names = [name for name in packed.namelist() if name.lower().endswith(".hgt") and "/._" not in name]
-            if len(names) != 1:
-                raise FormatError(f"a .zip must hold one .hgt file, and this has {len(names)}. Unpack it first.")
-            with packed.open(names[0]) as member:
-                return io.BytesIO(member.read(hgt.MAX_BYTES + 1)), names[0]
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError) as error:
-        raise FormatError(f"it is not a whole .zip file ({error}). Copy it again.") from error
-
-
-def _check_values(heightmap: HeightMap) -> None:
-    heights = heightmap.heights
-    if np.fmin.reduce(heights, axis=None) < -MAX_HEIGHT or np.fmax.reduce(heights, axis=None) > MAX_HEIGHT:
+def _check_heights(heights: Floats) -> None:
+    if lowest_of(heights) < -MAX_HEIGHT or highest_of(heights) > MAX_HEIGHT:
         wild = heights[np.abs(heights) > MAX_HEIGHT]
         raise FormatError(
             f"{wild.size:,} of its values, such as {wild[0]:g}, are not heights within {MAX_HEIGHT:,.0f} m of "
             "zero. It is damaged or is another format: export it again."
         )
+
+
+def _settle_spacing(heightmap: HeightMap, given: float | None) -> None:
+    """Apply the user's spacing, or else check the file's. A grid's own formats are known to have 1 m."""
+    if given:
+        heightmap.spacing = (given, given)
+    elif heightmap.spacing == (1, 1) and heightmap.water != GRID_WATER:
+        heightmap.notes.append("its samples were taken to be 1 m apart; --spacing changes that")
+    elif not all(_MIN_SPACING < spacing <= _MAX_SPACING for spacing in heightmap.spacing):
+        east_spacing, _ = heightmap.spacing
+        raise FormatError(f"its samples are {east_spacing:g} apart, which may be degrees. Give --spacing.")

@@ -1,112 +1,86 @@
-"""TIFFs that hold metres: GeoTIFF, and OpenSimulator's floats."""
+"""TIFFs whose values are heights rather than shades: elevation models, and OpenSimulator's floats."""
 
-import math
 import re
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from PIL import TiffImagePlugin
+from PIL.TiffImagePlugin import STRIPOFFSETS, TILEOFFSETS, TiffImageFile
 
 from farshore.formats.errors import FormatError
+from farshore.formats.heights import geotiff
 from farshore.formats.heights.heightmap import (
     GRID_WATER,
-    METRES_A_DEGREE,
+    MAX_8_BIT,
+    MAX_16_BIT,
     HeightMap,
     ReadOptions,
     from_floats,
     is_fraction,
-    metres,
+    scale_to_metres,
 )
 
-# Pillow can decode float64, but does not list it. The key: order, grey, floats, fill order, bits, extra samples.
-TiffImagePlugin.OPEN_INFO[TiffImagePlugin.II, 1, (3,), 1, (64,), ()] = ("F", "F;64F")
-
-_STRIPS, _TILES = 273, 324
-_SCALE, _TIE_POINT, _TRANSFORM, _GEO_KEYS, _CITATION, _METADATA, _NO_DATA = (
-    33550,
-    33922,
-    34264,
-    34735,
-    34737,
-    42112,
-    42113,
-)
-_MODEL, _PROJECTION, _LINEAR_UNIT, _VERTICAL, _VERTICAL_UNIT = 1024, 3072, 3076, 4096, 4099
-_DEGREES, _WEB_MERCATOR, _EARTH_RADIUS = 2, 3857, 6_378_137
-_FOOT = 0.3048  # the survey foot is two parts in a million longer
-_FEET, _HEIGHTS_IN_FEET = (9002, 9003), (5702, 5754, 6130, 6358, 6360, 8050, 8052, 8228)
-_OPENSIM_RANGE = (-256.0, 3840.0)
-
+MAGIC = (b"II", b"MM")  # the starts of a little-endian and of a big-endian file
 REMEDY = "If it is whole, rewrite it with: gdal_translate -b 1 -co COMPRESS=DEFLATE IN.tif OUT.tif"
 
+_GDAL_METADATA_TAG = 42112
+_GDAL_NO_DATA_TAG = 42113
+_GDAL_SCALE_OR_OFFSET = re.compile(r'sample="0" role="(scale|offset)">([^<]+)<')
+_OPENSIM_RANGE = (-256.0, 3840.0)  # metres of 0 and of 1
 
-def prepare(picture: TiffImagePlugin.TiffImageFile) -> None:
-    """Call it before the pixels are decoded."""
-    if 0 in picture.tag_v2.get(_TILES, picture.tag_v2.get(_STRIPS, ())):
+# Pillow can decode float64, but does not list it. The key is: byte order, grey, floats, fill order, bits, extras.
+TiffImagePlugin.OPEN_INFO[TiffImagePlugin.II, 1, (3,), 1, (64,), ()] = ("F", "F;64F")
+
+
+def prepare(picture: TiffImageFile) -> None:
+    """Refuse or mend what Pillow would decode wrongly. Call this before the pixels are decoded."""
+    data_offsets = picture.tag_v2.get(TILEOFFSETS, picture.tag_v2.get(STRIPOFFSETS, ()))
+    if 0 in data_offsets:
         raise FormatError(f"it is a sparse TIFF. {REMEDY}")
-    if picture.use_load_libtiff:  # which has swapped big-endian numbers already, though Pillow would do so again
-        args: Any = picture.tile[0].args
-        picture.tile = [picture.tile[0]._replace(args=(re.sub(r"(?<=\d)B", "N", args[0]), *args[1:]))]
+    if picture.use_load_libtiff:
+        # libtiff gives big-endian numbers in the machine's own order, but Pillow would swap them again.
+        decoder_arguments: Any = picture.tile[0].args
+        raw_mode, *others = decoder_arguments
+        native_mode = re.sub(r"(?<=\d)B", "N", raw_mode)
+        picture.tile = [picture.tile[0]._replace(args=(native_mode, *others))]
 
 
-def read(picture: TiffImagePlugin.TiffImageFile, options: ReadOptions) -> HeightMap | None:
-    """None if it is an ordinary picture."""
+def read_heights(picture: TiffImageFile, options: ReadOptions) -> HeightMap | None:
+    """Return a TIFF's heights, or None if it is an ordinary picture."""
     tags = picture.tag_v2
-    top = 65535 if picture.mode.startswith("I;16") else 255 if picture.mode == "L" else None
-    if not (picture.mode in ("F", "I") or (top and is_placed(tags))):
+    is_georeferenced = geotiff.is_georeferenced(tags)
+    top = _top_of_unsigned(picture.mode)
+    if not (picture.mode in ("F", "I") or (top and is_georeferenced)):
         return None
     values = np.asarray(picture, np.float32)
-    if _NO_DATA in tags:
-        values = np.where(values == np.float32(tags[_NO_DATA]), np.float32(np.nan), values)
+    if _GDAL_NO_DATA_TAG in tags:
+        values = np.where(values == np.float32(tags[_GDAL_NO_DATA_TAG]), np.float32(np.nan), values)
     if top and options.range:
-        return HeightMap(metres(values[::-1], top, options.range), ranged=True)
-    if picture.mode == "F" and not (options.range or is_placed(tags)) and is_fraction(values):
+        return HeightMap(scale_to_metres(values[::-1], top, options.range), ranged=True)
+    if picture.mode == "F" and not options.range and not is_georeferenced and is_fraction(values):
+        # OpenSimulator writes the south row first.
         note = "its values lie within 0..1, so it is read as OpenSimulator saves it; --range MIN,MAX scales it instead"
-        return HeightMap(metres(values, 1, _OPENSIM_RANGE), water=GRID_WATER, notes=[note])
+        return HeightMap(scale_to_metres(values, 1, _OPENSIM_RANGE), water=GRID_WATER, notes=[note])
     heightmap = from_floats(values[::-1], options)
-    stated = dict(re.findall(r'sample="0" role="(scale|offset)">([^<]+)<', tags.get(_METADATA, "")))
-    unit = _units(tags)[1]
-    if (stated or unit != 1) and not heightmap.ranged:
-        scale, offset = float(stated.get("scale", 1)), float(stated.get("offset", 0))
-        heightmap.heights = heightmap.heights * np.float32(scale * unit) + np.float32(offset * unit)
-        heightmap.notes += ["its heights were read as feet"] * (unit != 1)
+    _convert_to_metres(heightmap, tags)
     return heightmap
 
 
-def is_placed(tags: Mapping[int, Any]) -> bool:
-    return _SCALE in tags or _TRANSFORM in tags
+def _top_of_unsigned(mode: str) -> int | None:
+    """Return the highest value of a grey picture of 8 or 16 bits, and None for any other of Pillow's modes."""
+    if mode.startswith("I;16"):
+        return MAX_16_BIT
+    return MAX_8_BIT if mode == "L" else None
 
 
-def apply_scale(heightmap: HeightMap, tags: Mapping[int, Any]) -> None:
-    keys, heights = _keys(tags), heightmap.heights
-    if _SCALE in tags:
-        (east, south), top = tags[_SCALE][:2], tags.get(_TIE_POINT, (0,) * 6)[4]
-    else:
-        matrix = tags[_TRANSFORM]
-        east, south = math.hypot(matrix[0], matrix[4]), -math.copysign(math.hypot(matrix[1], matrix[5]), matrix[5])
-        top = matrix[7]
-    middle = top - south * len(heights) / 2
-    if keys.get(_MODEL) == _DEGREES:
-        across, along = METRES_A_DEGREE * math.cos(math.radians(middle)), METRES_A_DEGREE
-    elif keys.get(_PROJECTION) == _WEB_MERCATOR:
-        across = along = 1 / math.cosh(middle / _EARTH_RADIUS)
-    else:
-        across = along = _units(tags)[0]
-        if _LINEAR_UNIT not in keys and _CITATION not in tags:
-            heightmap.notes.append("it names no unit, so it was read as metres; --spacing changes its width")
-    heightmap.spacing, heightmap.heights = (abs(east * across), abs(south * along)), heights[:: 1 if south > 0 else -1]
-
-
-def _keys(tags: Mapping[int, Any]) -> dict[int, int]:
-    table = tags.get(_GEO_KEYS, ())
-    return dict(zip(table[4::4], table[7::4], strict=False))
-
-
-def _units(tags: Mapping[int, Any]) -> tuple[float, float]:
-    """Metres of a level unit and of an upright one. Newer files name them only in their citation."""
-    keys, (level_name, _, upright_name) = _keys(tags), tags.get(_CITATION, "").partition(" + ")
-    level = keys.get(_LINEAR_UNIT) in _FEET or "(ft" in level_name
-    upright = keys.get(_VERTICAL_UNIT) in _FEET or keys.get(_VERTICAL) in _HEIGHTS_IN_FEET or "(ft" in upright_name
-    unstated = keys.keys().isdisjoint((_VERTICAL, _VERTICAL_UNIT))
-    return _FOOT if level else 1.0, _FOOT if upright or (level and unstated) else 1.0
+def _convert_to_metres(heightmap: HeightMap, tags: geotiff.Tags) -> None:
+    """Apply the scale, offset and unit that a file states for its heights, unless the user has given a range."""
+    stated = dict(_GDAL_SCALE_OR_OFFSET.findall(tags.get(_GDAL_METADATA_TAG, "")))
+    unit = geotiff.units_of(tags).vertical
+    if heightmap.ranged or (not stated and unit == 1):
+        return
+    scale = float(stated.get("scale", 1))
+    offset = float(stated.get("offset", 0))
+    heightmap.heights = heightmap.heights * np.float32(scale * unit) + np.float32(offset * unit)
+    if unit != 1:
+        heightmap.notes.append("its heights were read as feet")

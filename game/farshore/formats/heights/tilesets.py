@@ -1,4 +1,7 @@
-"""Several files that are one terrain: `*_x0_y0.*`, `*_0_0.*`, or SRTM's degrees."""
+"""A *tile set*: several files that are one terrain, named `*_x0_y0.*` or `*_0_0.*`, or as SRTM names its degrees.
+
+These tiles are files, and have nothing to do with the tiles of a pyramid.
+"""
 
 import re
 from collections.abc import Mapping
@@ -8,112 +11,154 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farshore.common.arrays import Floats, Mask, starts_of
+from farshore.common.arrays import Floats, Ints, Mask, starts_of
 from farshore.formats.errors import FormatError, reading
 from farshore.formats.heights import hgt
 from farshore.formats.heights.heightmap import MAX_SAMPLES, HeightMap, ReadOptions, check_size
 from farshore.formats.heights.readers import decode_heights, split_name, without_voids
 
-_LEAST_STRIDE = 64
+_SRTM = "SRTM"  # the stem of every set of .hgt files
+_SRTM_INTERVALS = 1200  # A side of an SRTM file has a multiple of this many, and one more sample.
+_LABELLED_NAME = re.compile(r"(?P<stem>.*?)[-_ ]*x(?P<x>-?\d{1,8})[-_ ]?y(?P<y>-?\d{1,8})", re.IGNORECASE)
+_NUMBERED_NAME = re.compile(r"(?P<stem>.*)_(?P<x>\d{1,8})_(?P<y>\d{1,8})")
+_MIN_STRIDE = 64  # Names whose numbers go up by this much or more count metres or pixels, and not tiles.
+_SAME_EDGE = 1e-3  # metres of mean difference, under which two edges are the same samples
 
-Place = tuple[int, int]
+Place = tuple[int, int]  # a tile's x and y within its set
+_Arrangement = dict[Place, Floats]  # each tile's heights, by its column and row counted eastward and northward
 
 
 class TileName(NamedTuple):
+    """What a file's name says about its tile set."""
+
     stem: str  # the same for every tile of a set
     place: Place
     labelled: bool  # whether the name says which number is x
 
 
+class JoinedTiles(NamedTuple):
+    """A tile set as one terrain."""
+
+    heightmap: HeightMap
+    given: Mask | None  # if some tiles are absent, which samples came from one
+
+
 def tile_name(path: Path) -> TileName | None:
+    """Return what a file's name says about its set, or None if it is not named as a tile."""
     stem, extension = split_name(path.name)
     if extension in (".hgt", ".hgt.zip"):
         corner = hgt.corner_of(stem)
-        return corner and TileName("SRTM", corner, True)
-    if match := re.fullmatch(
-        r"(.*?)[-_ ]*x(-?\d{1,8})[-_ ]?y(-?\d{1,8})|(.*)_(\d{1,8})_(\d{1,8})", stem, re.IGNORECASE
-    ):
-        prefix, x, y = (group for group in match.groups() if group is not None)
-        return TileName(prefix or "tiles", (int(x), int(y)), match[1] is not None)
-    return None
+        return TileName(_SRTM, (corner.longitude, corner.latitude), labelled=True) if corner else None
+    labelled = _LABELLED_NAME.fullmatch(stem)
+    match = labelled or _NUMBERED_NAME.fullmatch(stem)
+    if match is None:
+        return None
+    return TileName(match["stem"] or "tiles", (int(match["x"]), int(match["y"])), labelled=labelled is not None)
 
 
-def read_tiles(paths: Mapping[Path, TileName], options: ReadOptions) -> tuple[HeightMap, Mask | None]:
-    """The joined heights, and which samples any tile gave, if some tiles are absent."""
+def read_tiles(paths: Mapping[Path, TileName], options: ReadOptions) -> JoinedTiles:
+    """Read the files of one set, and join them in whichever way their edges fit best."""
+    tiles = _read_each(paths, options)
+    last_path = list(paths)[-1]
+    with reading(last_path):
+        arrangement, explanation = _best_arrangement(_by_tile_number(tiles), paths[last_path])
+        heights, given = _join(arrangement)
+
+        shared_notes = set.intersection(*(set(tile.notes) for tile in tiles.values()))
+        notes = [f"its {len(tiles)} tiles were joined{explanation}", *sorted(shared_notes)]
+        east_spacings, north_spacings = zip(*(tile.spacing for tile in tiles.values()), strict=True)
+        spacing = (float(np.mean(east_spacings)), north_spacings[0])  # Degrees get narrower toward the poles.
+        first = next(iter(tiles.values()))
+        heightmap = without_voids(replace(first, heights=heights, spacing=spacing, notes=notes))
+    return JoinedTiles(heightmap, None if given.all() else given)
+
+
+def _read_each(paths: Mapping[Path, TileName], options: ReadOptions) -> dict[Place, HeightMap]:
     tiles: dict[Place, HeightMap] = {}
-    total = 0
+    total_samples = 0
     for path, name in paths.items():
         with reading(path), path.open("rb") as file:
             if name.place in tiles:
                 raise FormatError("another file is the same tile of its set. Remove one of them.")
             tiles[name.place] = decode_heights(file, path.name, options)
-            if (total := total + tiles[name.place].heights.size) > MAX_SAMPLES:
+            total_samples += tiles[name.place].heights.size
+            if total_samples > MAX_SAMPLES:
                 raise FormatError(f"its set has more than the limit of {MAX_SAMPLES:,} samples. Import a part of it.")
-    first = next(iter(tiles.values()))
-    # Some sets count in metres or pixels.
-    places = np.array(list(tiles)) - np.min(list(tiles), axis=0)
-    places //= np.where((steps := np.gcd.reduce(places)) >= _LEAST_STRIDE, steps, 1)
-    with reading(path):
-        own = {(x, y): tile.heights for (x, y), tile in zip(places.tolist(), tiles.values(), strict=True)}
-        grids, reading_of_names = _best_arrangement(own, name)
-        heights, given = _joined(grids)
-    notes = [f"its {len(tiles)} tiles were joined{reading_of_names}"]
-    notes += sorted(set.intersection(*(set(tile.notes) for tile in tiles.values())))
-    spacing = float(np.mean([tile.spacing[0] for tile in tiles.values()])), first.spacing[1]
-    with reading(path):
-        return without_voids(
-            replace(first, heights=heights, spacing=spacing, notes=notes)
-        ), None if given.all() else given
+    return tiles
 
 
-def _best_arrangement(grids: dict[Place, Floats], name: TileName) -> tuple[dict[Place, Floats], str]:
-    if name.stem == "SRTM":
-        return grids, ""
+def _by_tile_number(tiles: Mapping[Place, HeightMap]) -> _Arrangement:
+    """Return the tiles' heights by places that count whole tiles from 0."""
+    places = np.array(list(tiles))
+    places -= places.min(axis=0)
+    strides = np.gcd.reduce(places)
+    places //= np.where(strides >= _MIN_STRIDE, strides, 1)
+    return {(x, y): tile.heights for (x, y), tile in zip(places.tolist(), tiles.values(), strict=True)}
+
+
+def _best_arrangement(tiles: _Arrangement, name: TileName) -> tuple[_Arrangement, str]:
+    """Try each way to read the numbers in the names. Return the best, and a clause that tells the user which it is."""
+    if name.stem == _SRTM:
+        return tiles, ""
     ways = {
-        ", with y counting northward": {(x, y): grid for (x, y), grid in grids.items()},
-        ", with y counting southward": {(x, -y): grid for (x, y), grid in grids.items()},
+        "y counting northward": tiles,
+        "y counting southward": {(x, -y): heights for (x, y), heights in tiles.items()},
     }
     if not name.labelled:
-        ways[", with the row first, counting northward"] = {(x, y): grid for (y, x), grid in grids.items()}
-        ways[", with the row first, counting southward"] = {(x, -y): grid for (y, x), grid in grids.items()}
+        ways["the row first, counting northward"] = {(x, y): heights for (y, x), heights in tiles.items()}
+        ways["the row first, counting southward"] = {(x, -y): heights for (y, x), heights in tiles.items()}
     best = min(ways, key=lambda way: _mismatch(ways[way]))
     if _mismatch(ways[best]) == np.inf:
         raise FormatError("the tiles of its set do not fit together. Import them one by one.")
-    return ways[best], f"{best}, which fits their edges best"
+    return ways[best], f", with {best}, which fits their edges best"
 
 
-def _seams(grids: Mapping[Place, Floats]) -> list[tuple[Floats, Floats]]:
-    seams = [(grid[:, -1], grids[x + 1, y][:, 0]) for (x, y), grid in grids.items() if (x + 1, y) in grids]
-    return seams + [(grid[-1], grids[x, y + 1][0]) for (x, y), grid in grids.items() if (x, y + 1) in grids]
-
-
-def _mismatch(grids: Mapping[Place, Floats]) -> float:
-    """Mean metres between the edges that meet."""
-    seams = _seams(grids)
-    if any(len(one) != len(other) for one, other in seams):
+def _mismatch(tiles: _Arrangement) -> float:
+    """Return the mean metres between the edges that meet, or infinity if any two differ in length."""
+    seams = [(heights[:, -1], tiles[x + 1, y][:, 0]) for (x, y), heights in tiles.items() if (x + 1, y) in tiles]
+    seams += [(heights[-1], tiles[x, y + 1][0]) for (x, y), heights in tiles.items() if (x, y + 1) in tiles]
+    if not seams:
+        return 0.0
+    if any(len(edge) != len(next_edge) for edge, next_edge in seams):
         return np.inf
-    return (
-        float(np.nan_to_num(np.abs(np.subtract(*map(np.concatenate, zip(*seams, strict=True))))).mean())
-        if seams
-        else 0.0
-    )
+    differences = np.concatenate([edge - next_edge for edge, next_edge in seams])
+    return float(np.nan_to_num(np.abs(differences)).mean())
 
 
-def _joined(grids: Mapping[Place, Floats]) -> tuple[Floats, Mask]:
-    """Tiles share their edges if their side is 2**k + 1, or is odd and those edges are the same."""
-    places, shapes = np.array(list(grids))[:, ::-1], np.array([grid.shape for grid in grids.values()])
-    places -= places.min(axis=0)
-    side = int(shapes.max())
-    shared = side % 2 and ((side - 1).bit_count() == 1 or side % 1200 == 1 or _mismatch(grids) < 1e-3)
-    check_size(*((places.max(axis=0) * (shapes.max(axis=0) - 1) + 2).tolist()[::-1]))
-    corners = np.empty_like(places)
-    for axis in (0, 1):
-        sizes = np.full(places[:, axis].max() + 1, shapes[:, axis].max())
-        sizes[places[:, axis]] = shapes[:, axis]
-        corners[:, axis] = starts_of(sizes - shared)[places[:, axis]]
-    heights = np.full((corners + shapes).max(axis=0), np.nan, np.float32)
-    given = np.zeros(heights.shape, bool)
-    for (y, x), grid in zip(corners, grids.values(), strict=True):
-        window = np.s_[y : y + grid.shape[0], x : x + grid.shape[1]]
-        heights[window], given[window] = grid, True
-    return heights, given
+def _share_edges(tiles: _Arrangement) -> bool:
+    """Return whether each tile repeats the edge of the next, as those of a usual odd size do."""
+    side = max(max(heights.shape) for heights in tiles.values())
+    if side % 2 == 0:
+        return False
+    is_power_of_two_and_one = (side - 1).bit_count() == 1
+    return is_power_of_two_and_one or side % _SRTM_INTERVALS == 1 or _mismatch(tiles) < _SAME_EDGE
+
+
+def _join(tiles: _Arrangement) -> tuple[Floats, Mask]:
+    """Return all the heights in one array, with NaN where no tile lies, and a mask of where one does."""
+    places = np.array(list(tiles))
+    cols, rows = (places - places.min(axis=0)).T
+    depths, widths = np.array([heights.shape for heights in tiles.values()]).T
+    # Names with wild numbers are refused before anything of that size is made.
+    check_size(int(cols.max() * (widths.max() - 1) + 2), int(rows.max() * (depths.max() - 1) + 2))
+
+    overlap = int(_share_edges(tiles))
+    west_edges = _starts_along_axis(cols, widths, overlap)
+    south_edges = _starts_along_axis(rows, depths, overlap)
+    shape = ((south_edges + depths).max(), (west_edges + widths).max())
+    joined = np.full(shape, np.nan, np.float32)
+    given = np.zeros(shape, bool)
+    for west, south, heights in zip(west_edges, south_edges, tiles.values(), strict=True):
+        depth, width = heights.shape
+        window = np.s_[south : south + depth, west : west + width]
+        joined[window] = heights
+        given[window] = True
+    return joined, given
+
+
+def _starts_along_axis(numbers: Ints, lengths: Ints, overlap: int) -> Ints:
+    """Return each tile's first sample along one axis. A column or row with no tile is as long as the longest."""
+    length_by_number = np.full(numbers.max() + 1, lengths.max())
+    length_by_number[numbers] = lengths
+    starts: Ints = starts_of(length_by_number - overlap)[numbers]
+    return starts

@@ -1,1 +1,1 @@
-"""Prims, sculpts, meshes and their textures."""
+"""A grid's own formats for objects: the XML of prims, mesh assets and textures."""

@@ -9,12 +9,14 @@ MOST_NAMED = 12  # objects in one message; the rest are counted
 
 
 class Example(NamedTuple):
+    """An object that a warning names, so that the user can find it."""
+
     name: str
-    position: Vector
+    position: Vector  # metres
 
 
 class ObjectWarning(NamedTuple):
-    """Some prims that share one fate."""
+    """Some prims that were left out or reduced for the same cause."""
 
     fate: str  # a clause that says what became of them, and the cause
     prims: int  # how many
@@ -22,14 +24,17 @@ class ObjectWarning(NamedTuple):
 
     @classmethod
     def of(cls, fate: str, prims: Sequence[Prim]) -> "ObjectWarning":
-        first: dict[str, Vector] = {}
+        """Return the warning about these prims. All the prims of one object have its name."""
+        examples: dict[str, Example] = {}
         for prim in prims:
-            if len(first) < MOST_NAMED:
-                first.setdefault(prim.name, prim.position)
-        return cls(fate, len(prims), tuple(Example(*pair) for pair in first.items()))
+            if len(examples) == MOST_NAMED:
+                break
+            if prim.name not in examples:
+                examples[prim.name] = Example(prim.name, prim.position)
+        return cls(fate, len(prims), tuple(examples.values()))
 
     def described(self, east: float = 0.0, north: float = 0.0) -> str:
-        """Return a sentence without its full stop. east, north: metres to add to the positions."""
+        """Return a sentence without its full stop, in which positions are moved by `east` and `north` metres."""
         places = [
             f"{repr(name) if name else 'an object'} at {x + east:.0f},{y + north:.0f},{z:.0f}"
             for name, (x, y, z) in self.examples

@@ -1,83 +1,107 @@
-"""A linked set of prims, from OpenSimulator's object XML."""
+"""Reading an object, which is a linked set of prims, from OpenSimulator's XML."""
 
 import base64
 import math
-import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from farshore.common.uuids import uuid_in
 from farshore.formats.errors import FormatError
+from farshore.formats.objects.prim_codes import (
+    EXTRA_HEADER,
+    GRASS_PCODE,
+    LIGHT_DATA,
+    LIGHT_EXTRA,
+    MESH_EXTRA,
+    PBR_EXTRA,
+    PHANTOM_FLAG,
+    PRIM_PCODE,
+    SCULPT_DATA,
+    SCULPT_EXTRA,
+    TREE_PCODES,
+)
 from farshore.formats.xml import Element, children, number_in, parse_xml, text_in
 from farshore.geometry.prims import GRASS, Light, Prim, PrimShape, Quaternion, Sculpt, Vector, quaternion_product
 
-_PRIM, _GRASS, _TREES = 9, 95, (111, 255)
-_LIGHT, _SCULPTS, _PBR = 0x20, (0x30, 0x60), 0x80
-_PHANTOM = 0x400
-_SHAPE_TAGS = [(name.replace("_", ""), default) for name, default in PrimShape._field_defaults.items()]
-FARTHEST = 1e5  # metres from its region's corner; single precision places a prim there only to a centimetre
-LARGEST = 1e4  # metres a side
-WIDEST_LIGHT = 20.0  # metres of radius, as on a grid
+MAX_DISTANCE = 1e5  # metres from its region's corner; single precision places a prim there only to a centimetre
+MAX_PRIM_SIDE = 1e4  # metres
+MAX_LIGHT_RADIUS = 20.0  # metres, as on a grid
 LONGEST_NAME = 64  # letters, as on a grid
+
+_SHAPE_DEFAULTS = {name.replace("_", ""): default for name, default in PrimShape._field_defaults.items()}  # by tag
+_MAX_FLAG_DIGITS = 18  # These fit 64 bits.
+_MIN_QUATERNION_LENGTH = 1e-6  # A shorter one stands for no rotation.
+
+_Fields = dict[str, Element]  # an element's children, by their tags in lower case
+_Extras = dict[int, bytes]  # the data of a prim's extra parameters, by their kinds
 
 
 def read_object(content: bytes, report: Callable[[Prim, str], None] = lambda prim, fate: None) -> list[Prim]:
-    """Read a linked set, the root first. Avatars and particle systems have no shape, and are left out.
+    """Return an object's prims in metres from their region's corner, the root first.
 
-    A prim that is damaged or past a limit costs only itself. `report` is told of each, with a Reduction's fate.
+    Avatars and particle systems have no shape, and are left out. A prim that is damaged or past a limit costs only
+    itself: `report` is called with it, and with a clause for an ObjectWarning's `fate`.
     """
     parts = [children(part) for part in parse_xml(content).iter("SceneObjectPart")]
     if not parts:
         raise FormatError("it holds no prim.")
-    name = text_in(parts[0].get("name"))[:LONGEST_NAME]
-    root = Prim(_vector(parts[0].get("groupposition")), (0.0, 0.0, 0.0), _rotation(parts[0]), name=name)
+    root = _placed_root(parts[0])
     prims = []
     for part in parts:
         placed = root
         try:
             if part is not parts[0]:
                 placed = _placed_child(part, root)
-            prim = _prim(part, placed)
+            prim = _with_size_and_look(part, placed)
         except FormatError as error:
             report(placed, f"is left out: {str(error).removesuffix('.')}")
             continue
-        if prim and prim.light and prim.light.radius > WIDEST_LIGHT:
-            report(prim, f"lights less ground, because the limit for a light's radius is {WIDEST_LIGHT:g} m")
-            prim = replace(prim, light=prim.light._replace(radius=WIDEST_LIGHT))
-        if prim:
-            prims.append(prim)
+        if prim is None:
+            continue
+        if prim.light and prim.light.radius > MAX_LIGHT_RADIUS:
+            report(prim, f"lights less ground, because the limit for a light's radius is {MAX_LIGHT_RADIUS:g} m")
+            prim = replace(prim, light=prim.light._replace(radius=MAX_LIGHT_RADIUS))
+        prims.append(prim)
     return prims
 
 
-def _placed_child(part: dict[str, Element], root: Prim) -> Prim:
+def _placed_root(part: _Fields) -> Prim:
+    """Return a prim that has only the root's place and name."""
+    name = text_in(part.get("name"))[:LONGEST_NAME]
+    position = _vector(part.get("groupposition"))
+    return Prim(position=position, scale=(0.0, 0.0, 0.0), rotation=_rotation(part), name=name)
+
+
+def _placed_child(part: _Fields, root: Prim) -> Prim:
+    """Return a prim that has only a child's place, which the XML gives in the root's frame, and the root's name."""
     east, north, up = _rotated(root.rotation, _vector(part.get("offsetposition")))
     x, y, z = root.position
-    return replace(
-        root, position=(x + east, y + north, z + up), rotation=quaternion_product(root.rotation, _rotation(part))
-    )
+    rotation = quaternion_product(root.rotation, _rotation(part))
+    return replace(root, position=(x + east, y + north, z + up), rotation=rotation)
 
 
-def _prim(part: dict[str, Element], placed: Prim) -> Prim | None:
-    """Add its size and its look to a prim that has only its place and its name."""
+def _with_size_and_look(part: _Fields, placed: Prim) -> Prim | None:
+    """Complete a prim that has only its place and name. One of a kind that has no shape gives None."""
     if "shape" not in part:
         raise FormatError("it has no Shape.")
     fields = children(part["shape"])
     scale = _vector(part.get("scale", fields.get("scale")))
-    if max(map(abs, scale)) > LARGEST:
-        raise FormatError(f"it is larger than the limit of {LARGEST:,.0f} m a side.")
-    if max(map(abs, placed.position)) > FARTHEST:
-        raise FormatError(f"it is farther from its region than the limit of {FARTHEST:,.0f} m.")
-    code = number_in(fields.get("pcode"), _PRIM)
-    if code == _GRASS or code in _TREES:
-        species = int(number_in(fields.get("state"), 0)) % GRASS + GRASS * (code == _GRASS)
-        return replace(placed, scale=scale, plant=species)
-    if code != _PRIM:
+    if max(map(abs, scale)) > MAX_PRIM_SIDE:
+        raise FormatError(f"it is larger than the limit of {MAX_PRIM_SIDE:,.0f} m a side.")
+    if max(map(abs, placed.position)) > MAX_DISTANCE:
+        raise FormatError(f"it is farther from its region than the limit of {MAX_DISTANCE:,.0f} m.")
+
+    pcode = number_in(fields.get("pcode"), PRIM_PCODE)
+    if pcode == GRASS_PCODE or pcode in TREE_PCODES:
+        species = int(number_in(fields.get("state"), 0)) % GRASS  # Our numbers for grasses start at GRASS.
+        return replace(placed, scale=scale, plant=GRASS + species if pcode == GRASS_PCODE else species)
+    if pcode != PRIM_PCODE:
         return None
-    extras = dict(_extra_params(_binary(fields.get("extraparams"))))
-    shape = PrimShape(*(int(number_in(fields.get(tag), default)) & 0xFFFF for tag, default in _SHAPE_TAGS))
-    sculpt, flags = _sculpt(extras, fields), text_in(part.get("flags"))
-    phantom = "Phantom" in flags or (flags.isdecimal() and bool(int(flags[:18]) & _PHANTOM))
+
+    extras = _extra_params(_binary(fields.get("extraparams")))
+    shape = _shape(fields)
+    sculpt = _sculpt(extras, fields)
     return replace(
         placed,
         scale=scale,
@@ -85,38 +109,62 @@ def _prim(part: dict[str, Element], placed: Prim) -> Prim | None:
         shape=PrimShape() if sculpt else shape,
         sculpt=sculpt,
         light=_light(extras),
-        phantom=phantom,
-        pbr=len(extras.get(_PBR, b"")) > 1,
+        phantom=_is_phantom(text_in(part.get("flags"))),
+        pbr=len(extras.get(PBR_EXTRA, b"")) > 1,  # Its first byte only counts the materials.
     )
 
 
-def _extra_params(data: bytes) -> Iterator[tuple[int, bytes]]:
-    start = 1
-    for _ in range(data[0] if data else 0):
-        if start + 6 > len(data):
-            return
-        kind, length = struct.unpack_from("<HI", data, start)
-        yield kind, data[start + 6 : start + 6 + length]
-        start += 6 + length
+def _shape(fields: _Fields) -> PrimShape:
+    """Return a shape's parameters. A grid holds each in 16 bits or fewer."""
+    values = [int(number_in(fields.get(tag), default)) & 0xFFFF for tag, default in _SHAPE_DEFAULTS.items()]
+    return PrimShape(*values)
 
 
-def _sculpt(extras: dict[int, bytes], fields: dict[str, Element]) -> Sculpt | None:
-    for data in map(extras.get, _SCULPTS):
-        if data and len(data) >= 17 and (asset := uuid_in(data[:16].hex())):
-            return Sculpt(asset, data[16])
-    if text_in(fields.get("sculptentry")).lower() == "true" and (
-        asset := uuid_in(text_in(fields.get("sculpttexture")))
-    ):
-        return Sculpt(asset, int(number_in(fields.get("sculpttype"), 0)) & 0xFF)
-    return None
+def _is_phantom(flags: str) -> bool:
+    """Read the flags, which are a list of names or one number."""
+    if flags.isdecimal():
+        return bool(int(flags[:_MAX_FLAG_DIGITS]) & PHANTOM_FLAG)
+    return "Phantom" in flags
 
 
-def _light(extras: dict[int, bytes]) -> Light | None:
-    if len(extras.get(_LIGHT, b"")) < 8:
+def _extra_params(data: bytes) -> _Extras:
+    """Return the extra parameters, as far as their headers are whole."""
+    extras = {}
+    count = data[0] if data else 0
+    position = 1
+    for _ in range(count):
+        if position + EXTRA_HEADER.size > len(data):
+            break
+        kind, length = EXTRA_HEADER.unpack_from(data, position)
+        position += EXTRA_HEADER.size
+        extras[kind] = data[position : position + length]
+        position += length
+    return extras
+
+
+def _sculpt(extras: _Extras, fields: _Fields) -> Sculpt | None:
+    """Return the prim's sculpt map or mesh, from its extra parameters or else from the shape's own fields."""
+    for kind in (SCULPT_EXTRA, MESH_EXTRA):
+        data = extras.get(kind, b"")
+        if len(data) >= SCULPT_DATA.size:
+            uuid_bytes, sculpt_type = SCULPT_DATA.unpack_from(data)
+            if asset := uuid_in(uuid_bytes.hex()):
+                return Sculpt(asset, sculpt_type)
+    if text_in(fields.get("sculptentry")).lower() != "true":
         return None
-    red, green, blue, intensity, radius = struct.unpack_from("<4Bf", extras[_LIGHT])
-    share = intensity / 255**2
-    return Light((red * share, green * share, blue * share), radius) if radius > 0 and intensity else None
+    asset = uuid_in(text_in(fields.get("sculpttexture")))
+    return Sculpt(asset, int(number_in(fields.get("sculpttype"), 0)) & 0xFF) if asset else None
+
+
+def _light(extras: _Extras) -> Light | None:
+    data = extras.get(LIGHT_EXTRA, b"")
+    if len(data) < LIGHT_DATA.size:
+        return None
+    red, green, blue, intensity, radius = LIGHT_DATA.unpack_from(data)
+    if not (radius > 0 and intensity):
+        return None
+    brightness = intensity / 255**2  # Both the colour and the intensity are bytes.
+    return Light((red * brightness, green * brightness, blue * brightness), radius)
 
 
 def _binary(element: Element | None) -> bytes:
@@ -131,13 +179,17 @@ def _vector(element: Element | None) -> Vector:
     return number_in(axes.get("x"), 0), number_in(axes.get("y"), 0), number_in(axes.get("z"), 0)
 
 
-def _rotation(part: dict[str, Element]) -> Quaternion:
+def _rotation(part: _Fields) -> Quaternion:
     axes = children(part.get("rotationoffset"))
     x, y, z, w = (number_in(axes.get(axis), 0) for axis in "xyzw")
     length = math.hypot(x, y, z, w)
-    return (x / length, y / length, z / length, w / length) if length > 1e-6 else (0.0, 0.0, 0.0, 1.0)
+    if length <= _MIN_QUATERNION_LENGTH:
+        return 0.0, 0.0, 0.0, 1.0
+    return x / length, y / length, z / length, w / length
 
 
-def _rotated(turn: Quaternion, vector: Vector) -> Vector:
-    x, y, z, w = turn
-    return quaternion_product(quaternion_product(turn, (*vector, 0.0)), (-x, -y, -z, w))[:3]
+def _rotated(rotation: Quaternion, vector: Vector) -> Vector:
+    x, y, z, w = rotation
+    inverse = (-x, -y, -z, w)
+    east, north, up, _ = quaternion_product(quaternion_product(rotation, (*vector, 0.0)), inverse)
+    return east, north, up

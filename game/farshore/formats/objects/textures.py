@@ -1,4 +1,4 @@
-"""A grid's textures, nearly always bare JPEG 2000."""
+"""Decoding a grid's textures, which are nearly always bare JPEG 2000 codestreams."""
 
 import math
 import struct
@@ -8,37 +8,53 @@ from PIL import Image
 from farshore.formats.errors import FormatError
 from farshore.formats.pictures import decoding, open_picture
 
-_CODESTREAM, _TILE_PART, _END = b"\xff\x4f\xff\x51", b"\xff\x90\x00\x0a", b"\xff\xd9"
+# The markers of a codestream, and where their fields lie, are those of ITU-T T.800, annex A.
+_START = b"\xff\x4f\xff\x51"
 _CODING_STYLE = b"\xff\x52"
-_MOST_PADDING = 1 << 24
+_TILE_PART = b"\xff\x90\x00\x0a"
+_END = b"\xff\xd9"
+_HALVINGS_OFFSET = 9  # from the coding style's marker to its number of decomposition levels
+_LENGTH_OFFSET = 6  # from a tile-part's marker to its length
+
+_MAX_PADDING = 1 << 24  # bytes; no real texture lacks more
 
 
 def decode_texture(content: bytes, side: int) -> Image.Image:
-    """RGBA. JPEG 2000 is decoded only as far as is needed for `side` pixels, which saves most of the work."""
+    """Return a texture as RGBA. JPEG 2000 is decoded only as far as `side` pixels need, which saves most work."""
     with decoding("texture"):
-        if not content.startswith(_CODESTREAM):
+        if not content.startswith(_START):
             return open_picture(content).convert("RGBA")
         picture = open_picture(_completed(content))
-        most_halvings = content[content.index(_CODING_STYLE) + 9]
-        halvings = min(max(int(math.log2(max(picture.size) / side)), 0), most_halvings)
-        # Pillow and OpenJPEG round a halved odd size differently.
-        while halvings and any(size % (1 << halvings) for size in picture.size):
-            halvings -= 1
-        picture.reduce = halvings  # type: ignore[assignment,method-assign]
+        picture.reduce = _halvings(content, picture.size, side)  # type: ignore[assignment,method-assign]
         picture.load()
         return picture.convert("RGBA")
 
 
 def is_cut_short(content: bytes) -> bool:
-    return content.startswith(_CODESTREAM) and not content.rstrip(b"\0").endswith(_END)
+    """Return whether a texture is a codestream that lacks its end."""
+    return content.startswith(_START) and not content.rstrip(b"\0").endswith(_END)
+
+
+def _halvings(content: bytes, size: tuple[int, int], side: int) -> int:
+    """Return how often a codestream of this size can be halved, with its longer side still `side` pixels or more."""
+    available = content[content.index(_CODING_STYLE) + _HALVINGS_OFFSET]
+    wanted = max(int(math.log2(max(size) / side)), 0)
+    halvings = min(wanted, available)
+    # Pillow and OpenJPEG round a halved odd size differently, so only even sizes are halved.
+    while halvings and any(pixels % (1 << halvings) for pixels in size):
+        halvings -= 1
+    return halvings
 
 
 def _completed(content: bytes) -> bytes:
-    """Viewers fetch only a texture's coarse start, and such copies reach archives. Zeros stand in for the rest."""
+    """Fill a codestream that is cut short with zeros. Viewers fetch only a coarse start, which reaches archives."""
     if not is_cut_short(content):
         return content
-    start = content.rindex(_TILE_PART)
-    end = start + struct.unpack_from(">I", content, start + 6)[0]
-    if end > len(content) + _MOST_PADDING:
+    part_start = content.rindex(_TILE_PART)
+    (part_length,) = struct.unpack_from(">I", content, part_start + _LENGTH_OFFSET)
+    if part_length == 0:  # This means that the part runs to the end.
+        return content + _END
+    part_end = part_start + part_length
+    if part_end > len(content) + _MAX_PADDING:
         raise FormatError("it is not a whole texture.")
-    return (content[:end].ljust(end, b"\0") if end > start else content) + _END
+    return content[:part_end].ljust(part_end, b"\0") + _END
