@@ -1,4 +1,4 @@
-"""Writers for region archives and what they hold, made from the formats' descriptions alone."""
+"""Writers for region archives and what they hold. They follow the formats' descriptions, and use none of our code."""
 
 import base64
 import io
@@ -11,83 +11,126 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-WHITE = "5748decc-f629-461c-9a36-a35a221fe21f"
-DECLARATION = '<?xml version="1.0" encoding="utf-16"?>\n'
+WHITE = "5748decc-f629-461c-9a36-a35a221fe21f"  # a grid's built-in blank texture
+DECLARATION = '<?xml version="1.0" encoding="utf-16"?>\n'  # OpenSimulator says this, and writes UTF-8.
 SHAPES = {
-    "box": (1, 16, 100),
-    "cylinder": (0, 16, 100),
-    "prism": (3, 16, 100),
-    "sphere": (5, 32, 100),
-    "torus": (0, 32, 175),
-    "tube": (1, 32, 175),
-    "ring": (3, 32, 175),
+    "box": {"ProfileCurve": 1, "PathCurve": 16, "PathScaleY": 100},
+    "cylinder": {"ProfileCurve": 0, "PathCurve": 16, "PathScaleY": 100},
+    "prism": {"ProfileCurve": 3, "PathCurve": 16, "PathScaleY": 100},
+    "sphere": {"ProfileCurve": 5, "PathCurve": 32, "PathScaleY": 100},
+    "torus": {"ProfileCurve": 0, "PathCurve": 32, "PathScaleY": 175},
+    "tube": {"ProfileCurve": 1, "PathCurve": 32, "PathScaleY": 175},
+    "ring": {"ProfileCurve": 3, "PathCurve": 32, "PathScaleY": 175},
 }
+_LIGHT_EXTRA = 0x20
+_SCULPT_EXTRA = 0x30
+_SAVED = 1_600_000_000  # Unix seconds
 
 
 def new_uuid(number):
+    """Return a UUID that is the same for the same number, and never all zeros."""
     return str(uuid.UUID(int=number + 1))
 
 
 def texture_entry(texture=WHITE, tint=(255, 255, 255, 255), repeats=(1, 1), flags=0, mapping=0, glow=0, faces=None):
-    """faces: a tint for some of the first seven."""
+    """Return the binary look of a prim. `faces` gives some of the first seven faces, by number, a tint of their own."""
 
     def inverted(colour):
-        return bytes(255 - part for part in colour)
+        return bytes(255 - channel for channel in colour)
 
-    tints = inverted(tint) + b"".join(bytes([1 << face]) + inverted(own) for face, own in (faces or {}).items())
-    numbers = [struct.pack("<f", repeat) for repeat in repeats] + [bytes(2)] * 3
-    return b"\0".join([uuid.UUID(texture).bytes, tints, *numbers, bytes([flags]), bytes([mapping]), bytes([glow])])
+    tints = inverted(tint)
+    for face, own_tint in (faces or {}).items():
+        tints += bytes([1 << face]) + inverted(own_tint)
+    packed_repeats = [struct.pack("<f", repeat) for repeat in repeats]
+    offsets_and_rotation = [bytes(2)] * 3
+    fields = [uuid.UUID(texture).bytes, tints, *packed_repeats, *offsets_and_rotation]
+    fields += [bytes([flags]), bytes([mapping]), bytes([glow])]
+    return b"\0".join(fields)
 
 
 def part(at, size, turn=(0, 0, 0, 1), shape="box", entry=None, sculpt=None, light=None, **fields):
-    def vector(tag, values):
-        return f"<{tag}>" + "".join(f"<{a}>{v}</{a}>" for a, v in zip("XYZW", values, strict=False)) + f"</{tag}>"
+    """Return the XML of one prim.
 
-    extras = [struct.pack("<HI16sB", 0x30, 17, uuid.UUID(sculpt[0]).bytes, sculpt[1])] if sculpt else []
-    extras += [struct.pack("<HI4B3f", 0x20, 16, *light, 255, 15, 0, 0.75)] if light else []
-    fields = dict(zip(("ProfileCurve", "PathCurve", "PathScaleY"), SHAPES[shape], strict=True)) | fields
+    `turn` is a quaternion, `entry` comes from `texture_entry`, `sculpt` is an asset's UUID and a sculpt type, and
+    `light` is an RGB colour. Any other keyword is a tag of its Shape.
+    """
+    fields = SHAPES[shape] | fields
     fields["TextureEntry"] = base64.b64encode(entry or texture_entry()).decode()
-    fields["ExtraParams"] = base64.b64encode(bytes([len(extras)]) + b"".join(extras)).decode()
+    fields["ExtraParams"] = base64.b64encode(_extra_params(sculpt, light)).decode()
     return (
-        f"<SceneObjectPart><Name>Thing</Name>{vector('GroupPosition', at)}{vector('OffsetPosition', at)}"
-        f"{vector('RotationOffset', turn)}<Shape>{''.join(f'<{k}>{v}</{k}>' for k, v in fields.items())}</Shape>"
-        f"{vector('Scale', size)}</SceneObjectPart>"
+        f"<SceneObjectPart><Name>Thing</Name>{_vector('GroupPosition', at)}{_vector('OffsetPosition', at)}"
+        f"{_vector('RotationOffset', turn)}<Shape>{_elements(fields.items())}</Shape>"
+        f"{_vector('Scale', size)}</SceneObjectPart>"
     )
 
 
+def _extra_params(sculpt, light):
+    extras = []
+    if sculpt:
+        asset, sculpt_type = sculpt
+        extras.append(_extra(_SCULPT_EXTRA, uuid.UUID(asset).bytes + bytes([sculpt_type])))
+    if light:
+        radius_cutoff_falloff = struct.pack("<3f", 15, 0, 0.75)
+        extras.append(_extra(_LIGHT_EXTRA, bytes([*light, 255]) + radius_cutoff_falloff))
+    return bytes([len(extras)]) + b"".join(extras)
+
+
+def _extra(kind, data):
+    return struct.pack("<HI", kind, len(data)) + data
+
+
+def _elements(tags_and_values):
+    return "".join(f"<{tag}>{value}</{tag}>" for tag, value in tags_and_values)
+
+
+def _vector(tag, values):
+    return f"<{tag}>{_elements(zip('XYZW', values, strict=False))}</{tag}>"
+
+
 def linked(root, *others):
+    """Return the XML of an object, from that of its prims. The others' places are offsets from the root."""
     return f"<SceneObjectGroup>{root}<OtherParts>{''.join(others)}</OtherParts></SceneObjectGroup>"
 
 
 def block(at, size, colour=(255, 255, 255, 255), **entry):
+    """Return the XML of an object that is one box. Any other keyword is passed to `texture_entry`."""
     return linked(part(at, size, entry=texture_entry(tint=colour, **entry)))
 
 
 def jpeg2000(pixels):
-    """pixels: top row first."""
+    """Return a grid's texture of these pixels, which have the top row first."""
     file = io.BytesIO()
     Image.fromarray(np.asarray(pixels, np.uint8)).save(file, "JPEG2000", no_jp2=True)
     return file.getvalue()
 
 
 def llsd(value):
+    """Return a dictionary, a list, bytes or a number as binary LLSD."""
     if isinstance(value, dict):
-        pairs = (b"k" + struct.pack(">I", len(key)) + key.encode() + llsd(item) for key, item in value.items())
-        return b"{" + struct.pack(">I", len(value)) + b"".join(pairs) + b"}"
+        pairs = (b"k" + _length(key) + key.encode() + llsd(item) for key, item in value.items())
+        return b"{" + _length(value) + b"".join(pairs) + b"}"
     if isinstance(value, list):
-        return b"[" + struct.pack(">I", len(value)) + b"".join(map(llsd, value)) + b"]"
+        return b"[" + _length(value) + b"".join(map(llsd, value)) + b"]"
     if isinstance(value, bytes):
-        return b"b" + struct.pack(">I", len(value)) + value
-    return b"r" + struct.pack(">d", value) if isinstance(value, float) else b"i" + struct.pack(">i", value)
+        return b"b" + _length(value) + value
+    if isinstance(value, float):
+        return b"r" + struct.pack(">d", value)
+    return b"i" + struct.pack(">i", value)
+
+
+def _length(value):
+    return struct.pack(">I", len(value))
 
 
 def llmesh(*levels):
-    """Each level is a list of faces: (positions, triangles), or None."""
-    header, body = {}, b""
+    """Return a mesh asset of up to four lists of faces, finest first. A face is (positions, triangles) or None."""
+    header = {}
+    body = b""
     for name, faces in zip(("high_lod", "medium_lod", "low_lod", "lowest_lod"), levels, strict=False):
         submeshes = [{"NoGeometry": 1} if face is None else _submesh(*face) for face in faces]
         packed = zlib.compress(llsd(submeshes), 1)
-        header[name], body = {"offset": len(body), "size": len(packed)}, body + packed
+        header[name] = {"offset": len(body), "size": len(packed)}
+        body += packed
     return llsd(header) + body
 
 
@@ -103,6 +146,7 @@ def _submesh(positions, triangles):
 
 
 def region_files(name, heights=None, objects=(), water=20, ground=""):
+    """Return one region's files by their paths. `ground` is the XML within its GroundTextures."""
     heights = np.full((256, 256), 30) if heights is None else heights
     settings = f"<GroundTextures>{ground}</GroundTextures><Terrain><WaterHeight>{water}</WaterHeight></Terrain>"
     return {
@@ -112,38 +156,47 @@ def region_files(name, heights=None, objects=(), water=20, ground=""):
     }
 
 
-def manifest(body, saved=1_600_000_000, assets=True):
+def manifest(body, saved=_SAVED, assets=True):
+    """Return an archive.xml, with `body` as the XML that describes its regions."""
     return (
         f'{DECLARATION}<archive major_version="0" minor_version="8"><creation_info><datetime>{saved}</datetime>'
         f"</creation_info><assets_included>{assets}</assets_included>{body}</archive>"
     )
 
 
-def oar_files(name="Harbour", heights=None, assets=None, saved=1_600_000_000, has_assets=True, **region):
+def oar_files(name="Harbour", heights=None, assets=None, saved=_SAVED, has_assets=True, **region):
+    """Return the files of a one-region archive by their paths. `assets` holds textures and meshes by UUID."""
     rows, cols = (256, 256) if heights is None else heights.shape
     size = f"<region_info><size_in_meters>{cols},{rows}</size_in_meters></region_info>"
     files = {"archive.xml": manifest(size, saved, has_assets)} | region_files(name, heights, **region)
     for asset, content in (assets or {}).items():
-        files[f"assets/{asset}_{'mesh.llmesh' if content.startswith(b'{') else 'texture.jp2'}"] = content
+        ending = "mesh.llmesh" if content.startswith(b"{") else "texture.jp2"
+        files[f"assets/{asset}_{ending}"] = content
     return files
 
 
 def write_tar(path, files, mode="w:gz"):
+    """Write text or bytes, by their paths, as a tar archive. Return its path."""
     Path(path).parent.mkdir(parents=True, exist_ok=True)
-    with tarfile.open(path, mode, format=tarfile.GNU_FORMAT, **{"compresslevel": 1} if "gz" in mode else {}) as tar:
+    options = {"compresslevel": 1} if "gz" in mode else {}
+    with tarfile.open(path, mode, format=tarfile.GNU_FORMAT, **options) as tar:
         for name, content in files.items():
-            data, header = content.encode() if isinstance(content, str) else content, tarfile.TarInfo(name)
+            data = content.encode() if isinstance(content, str) else content
+            header = tarfile.TarInfo(name)
             header.size = len(data)
             tar.addfile(header, io.BytesIO(data))
     return path
 
 
 def write_oar(path, *args, **kwargs):
+    """Write a one-region archive from the arguments of `oar_files`. Return its path."""
     return write_tar(path, oar_files(*args, **kwargs))
 
 
 def inventory(path):
-    """The objects' XML in an inventory archive, and its other assets by name."""
+    """Return the XML of each object in an inventory archive, and its other assets by their paths."""
     with tarfile.open(path) as tar:
-        assets = {m.name: tar.extractfile(m).read() for m in tar if m.isfile() and m.name.startswith("assets/")}
-    return [assets.pop(name) for name in list(assets) if name.endswith("_object.xml")], assets
+        members = [member for member in tar if member.isfile() and member.name.startswith("assets/")]
+        assets = {member.name: tar.extractfile(member).read() for member in members}
+    objects = [assets.pop(name) for name in list(assets) if name.endswith("_object.xml")]
+    return objects, assets

@@ -1,20 +1,38 @@
-"""Writers for the formats that Farshore reads, made from their descriptions alone."""
+"""Writers for the terrain formats, and short ways to ask the command line about the world `w`.
+
+The writers follow the formats' descriptions, and use none of our code. Each takes heights as (rows, columns) metres
+with row 0 south, and returns its path.
+"""
 
 import gzip
 import io
 import struct
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
-from PIL import Image, TiffImagePlugin
+from PIL import Image, TiffImagePlugin, TiffTags
 
 SAMPLES = Path(__file__).resolve().parents[3] / "shared" / "samples"
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the real sample files are not here")
 
+_PIXEL_SCALE_TAG = 33550
+_TIE_POINT_TAG = 33922
+_KEY_DIRECTORY_TAG = 34735
+_NO_DATA_TAG = 42113
+_MODEL_TYPE_KEY = 1024
+
+
+class ShotArrays(NamedTuple):
+    """A picture from `farshore shot`, with the top row first."""
+
+    colours: np.ndarray  # (height, width, 3) int
+    distances: np.ndarray  # (height, width), metres from the eye
+
 
 def slope(width, height):
-    """Rises 0.1 m a sample to the east and 0.02 to the north, so that any flip or swap shows."""
+    """Return heights that rise 0.1 m a sample to the east and 0.02 to the north, so that any flip or swap shows."""
     y, x = np.mgrid[:height, :width]
     return (25 + 0.1 * x + 0.02 * y).astype(np.float32)
 
@@ -25,91 +43,117 @@ def write_r32(path, heights):
 
 
 def write_png(path, heights, top, bits):
+    """Write a grey PNG of 8 or 16 bits, in which white is `top` metres."""
     values = np.rint(heights[::-1] / top * (2**bits - 1))
     Image.fromarray(values.astype(np.uint16 if bits == 16 else np.uint8)).save(path, "PNG")
     return path
 
 
 def write_hf2(path, heights, spacing=1.0, side=64, precision=0.005):
+    """Write L3DT's format in chunks of `side` samples, with one extension block. A name that ends in z gets gzip."""
     rows, cols = heights.shape
-    data = bytearray(struct.pack("<4sHIIHffI", b"HF2", 0, cols, rows, side, precision, spacing, 29))
-    data += struct.pack("<4s16sI", b"txt", b"note", 5) + b"extra"
+    extension = struct.pack("<4s16sI", b"txt", b"note", 5) + b"extra"
+    data = bytearray(struct.pack("<4sHIIHffI", b"HF2", 0, cols, rows, side, precision, spacing, len(extension)))
+    data += extension
     for y in range(0, rows, side):
         for x in range(0, cols, side):
-            tile = heights[y : y + side, x : x + side]
-            data += struct.pack("<ff", precision, tile.min())
-            for row in np.rint((tile - tile.min()) / precision).astype(int):
-                steps = np.diff(row)
-                size = next(n for n in (1, 2, 4) if np.abs(steps).max(initial=0) < 2 ** (8 * n - 1))
-                data += struct.pack("<Bi", size, row[0]) + steps.astype(f"<i{size}").tobytes()
+            data += _hf2_chunk(heights[y : y + side, x : x + side], precision)
     Path(path).write_bytes(gzip.compress(data) if str(path).lower().endswith("z") else data)
     return path
 
 
-def contents(folder):
-    """Every file under a folder with its bytes, to show that nothing changed."""
-    return {
-        p.relative_to(folder): p.read_bytes()
-        for p in Path(folder).rglob("*")
-        if p.is_file() and p.suffix not in (".lock", ".verified")
-    }
+def _hf2_chunk(heights, precision):
+    data = struct.pack("<ff", precision, heights.min())
+    for row in np.rint((heights - heights.min()) / precision).astype(int):
+        differences = np.diff(row)
+        largest = np.abs(differences).max(initial=0)
+        size = next(size for size in (1, 2, 4) if largest < 2 ** (8 * size - 1))
+        data += struct.pack("<Bi", size, row[0]) + differences.astype(f"<i{size}").tobytes()
+    return data
 
 
 def write_llraw(path, heights):
+    """Write Linden's .raw, with its water at 20 m. A height is one byte times a second, in 128ths."""
+    in_128ths = heights[::-1] * 128
+    multipliers = np.ceil(in_128ths / 255).astype(np.uint8)
     samples = np.zeros((*heights.shape, 13), np.uint8)
-    samples[..., 1] = np.ceil(heights[::-1] * 128 / 255)
-    samples[..., 0], samples[..., 2] = np.rint(heights[::-1] * 128 / samples[..., 1]), 20
+    samples[..., 0] = np.rint(in_128ths / multipliers)
+    samples[..., 1] = multipliers
+    samples[..., 2] = 20
     samples.tofile(path)
     return path
 
 
 def write_r16(path, heights, top=100, order="<"):
+    """Write 16-bit values with no header, of which the highest is `top` metres."""
     np.rint(heights[::-1] / top * 65535).astype(f"{order}u2").tofile(path)
     return path
 
 
 def write_ter(path, heights, scale=1.0):
+    """Write Terragen's format, with `scale` metres in a terrain unit."""
     rows, cols = heights.shape
-    header = b"TERRAGENTERRAIN " + struct.pack(
-        "<4sH2x4sH2x4sH2x", b"SIZE", min(rows, cols) - 1, b"XPTS", cols, b"YPTS", rows
-    )
-    header += struct.pack("<4s3f4sf4s2h", b"SCAL", *[scale] * 3, b"CRAD", 6370, b"ALTW", 400, 2)
-    Path(path).write_bytes(header + np.rint((heights / scale - 2) * 65536 / 400).astype("<i2").tobytes() + b"EOF ")
+    height_scale = 400
+    base_height = 2
+    chunks = [
+        b"TERRAGENTERRAIN ",
+        b"SIZE" + struct.pack("<H2x", min(rows, cols) - 1),
+        b"XPTS" + struct.pack("<H2x", cols),
+        b"YPTS" + struct.pack("<H2x", rows),
+        b"SCAL" + struct.pack("<3f", scale, scale, scale),
+        b"CRAD" + struct.pack("<f", 6370),
+        b"ALTW" + struct.pack("<2h", height_scale, base_height),
+        np.rint((heights / scale - base_height) * 65536 / height_scale).astype("<i2").tobytes(),
+        b"EOF ",
+    ]
+    Path(path).write_bytes(b"".join(chunks))
     return path
 
 
 def write_grey(path, heights):
+    """Write an 8-bit picture of the kind that the path names, in which white is 128 m."""
     Image.fromarray(np.rint(heights[::-1] / 128 * 255).astype(np.uint8)).save(path)
     return path
 
 
 def write_terrain_rgb(path, heights):
-    steps = np.rint((heights[::-1] + 10_000) * 10).astype(int)
-    Image.fromarray(np.dstack([steps >> 16, steps >> 8 & 255, steps & 255]).astype(np.uint8)).save(path)
+    """Write a picture whose colours count tenths of a metre from -10,000 m."""
+    tenths = np.rint((heights[::-1] + 10_000) * 10).astype(int)
+    Image.fromarray(np.dstack([tenths >> 16, tenths >> 8 & 255, tenths & 255]).astype(np.uint8)).save(path)
     return path
 
 
 def write_geotiff(path, heights, scale=(1.0, 1.0), north=0.0, degrees=False):
+    """Write floats, with NaN marked as no data. A pixel's `scale` and the `north` edge are in metres or `degrees`."""
+    no_data = -12345
     tags = TiffImagePlugin.ImageFileDirectory_v2()
-    tags[33550], tags[33922] = (*scale, 0.0), (0.0, 0.0, 0.0, 10.0, north, 0.0)
-    tags.tagtype[33550] = tags.tagtype[33922] = 12
-    tags[34735], tags[42113] = (1, 1, 0, 1, 1024, 0, 1, 1 + degrees), "-12345"
-    Image.fromarray(np.nan_to_num(heights[::-1], nan=-12345).astype(np.float32)).save(path, "TIFF", tiffinfo=tags)
+    tags[_PIXEL_SCALE_TAG] = (*scale, 0.0)
+    tags[_TIE_POINT_TAG] = (0.0, 0.0, 0.0, 10.0, north, 0.0)
+    tags.tagtype[_PIXEL_SCALE_TAG] = tags.tagtype[_TIE_POINT_TAG] = TiffTags.DOUBLE
+    header_for_one_key = (1, 1, 0, 1)
+    tags[_KEY_DIRECTORY_TAG] = (*header_for_one_key, _MODEL_TYPE_KEY, 0, 1, 2 if degrees else 1)
+    tags[_NO_DATA_TAG] = str(no_data)
+    Image.fromarray(np.nan_to_num(heights[::-1], nan=no_data).astype(np.float32)).save(path, "TIFF", tiffinfo=tags)
     return path
 
 
 def write_opensim_tiff(path, heights):
+    """Write floats from 0 to 1, which stand for -256 to 3,840 m, with the south row first."""
     Image.fromarray((heights + 256) / 4096).save(path)
     return path
 
 
 def survey(heights, name="Vallone", cell=(1000, 1001), grid="agni"):
-    """heights: 65 x 65."""
-    low, span = float(heights.min()), float(np.ptp(heights))
-    steps = np.floor(256 * (heights - low) / span).clip(0, 255).astype(np.uint8)
-    place = {"grid": grid, "name": name, "region_coords": [cell[0] * 256, cell[1] * 256]}
-    return place | {
-        "elevs": [bytes(column).hex() for column in steps.T],
+    """Return a region's survey, ready for JSON. A real one has 65 x 65 heights."""
+    low = float(heights.min())
+    span = float(np.ptp(heights))
+    values = np.floor(256 * (heights - low) / span).clip(0, 255).astype(np.uint8)
+    col, row = cell
+    return {
+        "grid": grid,
+        "name": name,
+        "region_coords": [col * 256, row * 256],
+        "elevs": [bytes(column).hex() for column in values.T],
         "scale": span,
         "offset": low,
         "water_lev": 22.5,
@@ -117,7 +161,7 @@ def survey(heights, name="Vallone", cell=(1000, 1001), grid="agni"):
 
 
 def map_tile(land=(200, 40, 40), sea=(50, 81, 99)):
-    """Land in the north-west quarter."""
+    """Return the JPEG of a map tile that has land in its north-west quarter."""
     pixels = np.full((256, 256, 3), sea, np.uint8)
     pixels[:128, :128] = land
     file = io.BytesIO()
@@ -125,20 +169,35 @@ def map_tile(land=(200, 40, 40), sea=(50, 81, 99)):
     return file.getvalue()
 
 
+def contents(folder):
+    """Return the bytes of every file under a folder by its path, to show that nothing changed."""
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and path.suffix not in (".lock", ".verified"))
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+def import_strip(farshore, name, cell, cols, height=60):
+    """Import a row of level regions, named "NAME 0,0" and so on, eastward from `cell`. Return the outcome."""
+    write_r32(f"{name}.r32", np.full((256, cols * 256), height))
+    return farshore("import", f"{name}.r32", "--samples", f"{cols * 256}x256", "--cell", cell, "-o", "w")
+
+
 def ground(farshore, *places):
+    """Return the height of the ground at each (x, y), or None where that is off the map."""
     options = [word for x, y in places for word in ("--at", f"{x},{y}")]
     return [point["ground"] for point in farshore("info", "w", "--json", *options).json["points"]]
 
 
 def regions(farshore):
-    return {r["name"]: (r["x"] / 256, r["y"] / 256) for r in farshore("info", "w", "--json").json["regions"]}
+    """Return the column and row of each region's south-west cell, by the region's name."""
+    listed = farshore("info", "w", "--json").json["regions"]
+    return {region["name"]: (region["x"] / 256, region["y"] / 256) for region in listed}
 
 
 def picture(farshore, at, look, *words, size="200x200", world="w"):
-    """The colours and distances of a shot at noon."""
-    at, look = (",".join(map(str, numbers)) for numbers in (at, look))
-    words = "--at", at, "--look", look, "--size", size, "--time", "12:00", "--fov", 90, *words
-    outcome = farshore("shot", world, "-o", "s.png", "--depth", "d.npy", *words)
+    """Take a shot at noon from (x, y, z) along (heading, pitch), 90 degrees wide. `words` are further options."""
+    pose = ["--at", ",".join(map(str, at)), "--look", ",".join(map(str, look))]
+    view = ["--size", size, "--time", "12:00", "--fov", 90]
+    outcome = farshore("shot", world, "-o", "s.png", "--depth", "d.npy", *pose, *view, *words)
     assert (outcome.code, outcome.err) == (0, "")
     with Image.open("s.png") as shot:
-        return np.asarray(shot).astype(int), np.load("d.npy")
+        return ShotArrays(np.asarray(shot).astype(int), np.load("d.npy"))
