@@ -1,33 +1,54 @@
-// Lifts one patch of the arc. game/farshore/terrain/arc.py explains the lattice.
+// Lifts one vertex of one patch of the arc. game/farshore/terrain/arc.py explains the lattice.
+// A "point" is in lattice units of band 0, and a "position" is in samples. Both count from the arc's centre.
 
 uniform mat4 p3d_ViewProjectionMatrix;
-uniform sampler2D height_map;
-uniform sampler2D fit_map;   // one mipmap for each fitted step
-uniform vec3 arc_fit;     // the centre's lattice point within fit_map; the first fitted step
-uniform vec4 arc_shape;   // n, the innermost edge in samples, metres a sample, the skirt's margin in samples
-uniform vec4 arc_pages;   // the arc's centre within the pages; 1 / their size
-uniform vec3 arc_eye;     // samples from the centre; altitude
-uniform vec2 arc_lift;    // edges that height adds to distance: for the main steps, and those underfoot
-uniform vec4 arc_heights; // 1 / the height map's size; the texels that each cell adds to it; the floor of all skirts
+uniform sampler2D height_map;   // metres; each cell has all four of its own edges
+uniform sampler2D fit_map;      // metres to add to a height, with one mipmap for each fitted band
 
-in vec2 p3d_Vertex;       // lattice point within the patch
-in vec4 placement;        // the patch's origin; its step's scale, negative when turned; water level
-in vec4 field;            // the rectangle of ground that it may cover
-in vec2 morph_band;
-in vec4 waters_beside;    // the water levels west, south, east and north of the field
+uniform vec4 arc_shape;
+#define BAND_RADIUS arc_shape.x      // triangles from the centre to a band's rim
+#define EDGE_SAMPLES arc_shape.y     // the edge of a triangle of band 0
+#define SPACING arc_shape.z          // metres between two samples
+#define SKIRT_MARGIN arc_shape.w     // samples
+
+uniform vec3 arc_fit;
+#define CENTRE_IN_FIT arc_fit.xy     // a lattice point
+#define FIRST_FITTED_BAND arc_fit.z
+
+uniform vec4 arc_pages;
+#define CENTRE_IN_PAGES arc_pages.xy   // samples
+#define PAGES_UV_SCALE arc_pages.zw    // 1 / their size in samples
+
+uniform vec4 arc_heights;
+#define HEIGHT_UV_SCALE arc_heights.xy   // 1 / the size of height_map
+#define EXTRA_TEXELS arc_heights.z       // that each cell adds to it
+#define SKIRT_FLOOR arc_heights.w        // metres; every skirt reaches at least this low
+
+uniform vec3 arc_eye;    // its position, and its altitude in metres
+uniform vec2 arc_lift;   // the edges that the eye's height adds to a distance: for the main bands, and for those underfoot
+
+in vec2 p3d_Vertex;      // the vertex within the patch, in its own band's edges
+
+in vec4 placement;
+#define PATCH_ORIGIN placement.xy   // in its own band's edges
+#define PATCH_SCALE placement.z     // its band's edge over that of band 0; negative if the patch is turned about
+#define FIELD_WATER placement.w     // metres
+
+in vec4 field;           // west, south, east and north of the rectangle of ground that the patch may cover
+in vec2 morph_band;      // the distances, in its own band's edges, at which the morph starts and ends
+in vec4 waters_beside;   // the water levels west, south, east and north of the field
 
 out Ground {
 #pragma include "ground_varyings.glsl"
 } ground;
 
-const float SEA_FLOOR = 60.0;
-const float CELL = 256.0;
-const int FITTED_STEPS = 5;
-const mat2 TO_SAMPLES = mat2(1.0, 0.0, 0.5, 0.8660254038);
-const mat2 TO_LATTICE = mat2(1.0, 0.0, -0.5773502692, 1.1547005384);
+// A skirt's vertices keep this share of their distance from the field.
+// Mesa interpolates NaN across a triangle whose corners lie in one line.
+const float SKIRT_SPREAD = 1.0 / 8192.0;
 
-float hex_norm(vec2 ij) {
-    return max(max(abs(ij.x), abs(ij.y)), abs(ij.x + ij.y));
+// Returns the radius of the hexagon that a lattice point lies on.
+float hex_norm(vec2 point) {
+    return max(max(abs(point.x), abs(point.y)), abs(point.x + point.y));
 }
 
 vec2 in_field(vec2 position) {
@@ -39,69 +60,85 @@ vec2 well_in_field(vec2 position) {
     return clamp(position, field.xy + 0.5, field.zw - 0.5);
 }
 
-vec2 to_samples(vec2 point) {
-    return TO_SAMPLES * point * arc_shape.y;
+vec2 position_of(vec2 point) {
+    return LATTICE_TO_SAMPLES * point * EDGE_SAMPLES;
 }
 
-// The height of a lattice point as a vertex of one step. game/farshore/terrain/arc_fit.py explains the correction.
+// Returns a point's height as a vertex of the band with this scale.
+// game/farshore/terrain/arc_fit.py explains the correction.
 float height_at(vec2 point, float scale) {
-    vec2 position = to_samples(point);
+    vec2 position = position_of(point);
     vec2 clipped = in_field(position);
-    // Each cell has its own edges in the height map, because at a step they differ from its neighbours'.
-    vec2 cell = floor((well_in_field(position) + arc_pages.xy) / CELL);
-    vec2 uv = (clipped + arc_pages.xy + cell * arc_heights.z + 0.5) * arc_heights.xy;
-    int level = int(round(log2(scale) - arc_fit.z));
-    int stored = clamp(level, 0, FITTED_STEPS - 1);
-    vec2 fit_uv = (point + arc_fit.xy + 0.5 * scale) / (vec2(textureSize(fit_map, 0)) * exp2(arc_fit.z));
-    float correction = level == stored && clipped == position ? textureLod(fit_map, fit_uv, float(stored)).r : 0.0;
+    // The cell is that of the field, because at a step its edge differs from its neighbour's.
+    vec2 cell = floor((well_in_field(position) + CENTRE_IN_PAGES) / CELL);
+    vec2 uv = (clipped + CENTRE_IN_PAGES + cell * EXTRA_TEXELS + 0.5) * HEIGHT_UV_SCALE;
+
+    int wanted_mipmap = int(round(log2(scale) - FIRST_FITTED_BAND));
+    int mipmap = clamp(wanted_mipmap, 0, FITTED_BANDS - 1);
+    vec2 fit_uv = (point + CENTRE_IN_FIT + 0.5 * scale) / (vec2(textureSize(fit_map, 0)) * exp2(FIRST_FITTED_BAND));
+    bool is_fitted = wanted_mipmap == mipmap && clipped == position;
+    float correction = is_fitted ? textureLod(fit_map, fit_uv, float(mipmap)).r : 0.0;
     return textureLod(height_map, uv, 0.0).r + correction;
 }
 
-void main() {
-    float scale = abs(placement.z);
-    vec2 ij = placement.xy + sign(placement.z) * p3d_Vertex;
+// A vertex that the next coarser band lacks lies midway between two parents that it has. Returns the way to one.
+// The three directions run round a triangle: any other choice would weld some into slivers, which show as pinholes.
+vec2 way_to_parent(vec2 vertex) {
+    vec2 odd = mod(vertex, 2.0);
+    return odd * vec2(1.0 - 2.0 * odd.y, 2.0 * odd.x - 1.0);
+}
 
-    // A point that the next step lacks lies midway between two that it has. The three directions
-    // run round a triangle: any other choice would weld some into slivers, which show as pinholes.
-    vec2 odd = mod(ij, 2.0);
-    vec2 to_parent = odd * vec2(1.0 - 2.0 * odd.y, 2.0 * odd.x - 1.0);
+// Returns a vertex's distance from the eye, in its own band's edges.
+float distance_from_eye(vec2 vertex, float scale) {
+    float horizontal = hex_norm(vertex * scale - SAMPLES_TO_LATTICE * arc_eye.xy / EDGE_SAMPLES);
+    float lift = scale < 1.0 ? arc_lift.y : arc_lift.x;
+    return length(vec2(horizontal, lift)) / scale;
+}
+
+// Returns the water level at a vertex that is `beyond` samples outside the field. A wall stands in its neighbour's.
+// Every corner of a skirt is past the margin, and none of the ground is.
+float water_at(vec2 beyond) {
+    vec2 beside = mix(waters_beside.xy, waters_beside.zw, step(0.0, beyond));
+    vec2 past_margin = abs(beyond) - SKIRT_MARGIN;
+    float neighbours = past_margin.x > past_margin.y ? beside.x : beside.y;
+    return max(past_margin.x, past_margin.y) < 0.0 ? FIELD_WATER : neighbours;
+}
+
+void main() {
+    float scale = abs(PATCH_SCALE);
+    vec2 vertex = PATCH_ORIGIN + sign(PATCH_SCALE) * p3d_Vertex;
+    vec2 to_parent = way_to_parent(vertex);
 
     // Strugar, "Continuous Distance-Dependent Level of Detail" (2009), but only heights move.
-    float across = hex_norm(ij * scale - TO_LATTICE * arc_eye.xy / arc_shape.y);
-    float range = length(vec2(across, scale < 1.0 ? arc_lift.y : arc_lift.x)) / scale;
+    float range = distance_from_eye(vertex, scale);
     float morph = clamp((range - morph_band.x) / (morph_band.y - morph_band.x), 0.0, 1.0);
 
-    // Once its neighbours have morphed too, the point adds nothing, and is welded to a parent.
+    // Once its neighbours have morphed too, the vertex adds nothing, and is welded to a parent.
     // That leaves no T-junction on the rim, and a quarter of the triangles to fill.
-    if (range > morph_band.y + 1.0 || hex_norm(ij) == arc_shape.x) {
-        ij -= to_parent;
+    if (range > morph_band.y + 1.0 || hex_norm(vertex) == BAND_RADIUS) {
+        vertex -= to_parent;
         to_parent = vec2(0.0);
         morph = 1.0;
     }
 
-    vec2 point = ij * scale, reach = to_parent * scale, position = to_samples(point);
-    float coarse = 0.5 * (height_at(point - reach, 2.0 * scale) + height_at(point + reach, 2.0 * scale));
-    // mix() need not return its end exactly, and the rim must match the next step to the last bit.
+    vec2 point = vertex * scale;
+    vec2 parent_offset = to_parent * scale;
+    float coarse = 0.5 * (height_at(point - parent_offset, 2.0 * scale) + height_at(point + parent_offset, 2.0 * scale));
+    // mix() need not return its end exactly, and the rim must match the next band to the last bit.
     float height = morph < 1.0 ? mix(height_at(point, scale), coarse, morph) : coarse;
 
-    // Points outside the field move onto its border, and those well outside drop to form a skirt.
+    // Vertices outside the field move onto its border, and those well outside drop to form a skirt.
+    vec2 position = position_of(point);
     vec2 clipped = in_field(position);
     vec2 beyond = position - clipped;
-    vec2 outward = sign(beyond) * step(2.0 * arc_shape.w, abs(beyond));
-    float foot = min(min(height, placement.w) - SEA_FLOOR, arc_heights.w);
-    float drop = outward == vec2(0.0) ? 0.0 : height - foot;
+    vec2 outward = sign(beyond) * step(2.0 * SKIRT_MARGIN, abs(beyond));
+    float skirt_foot = min(min(height, FIELD_WATER) - SEA_FLOOR, SKIRT_FLOOR);
+    float drop = outward == vec2(0.0) ? 0.0 : height - skirt_foot;
+    vec2 placed = clipped + beyond * SKIRT_SPREAD;
 
-    // A wall stands in its neighbour's water. Every corner of a skirt is past the margin, and none of the ground is.
-    vec2 beside = mix(waters_beside.xy, waters_beside.zw, step(0.0, beyond));
-    vec2 past = abs(beyond) - arc_shape.w;
-    float water = max(past.x, past.y) < 0.0 ? placement.w : past.x > past.y ? beside.x : beside.y;
-
-    // A trace of their spread stays: Mesa interpolates NaN across a triangle whose corners lie in one line.
-    vec2 placed = clipped + beyond / 8192.0;
-
-    ground.ray = vec3((placed - arc_eye.xy) * arc_shape.z, height - drop - arc_eye.z);
-    ground.uv = (well_in_field(position) + arc_pages.xy) * arc_pages.zw;
+    ground.ray = vec3((placed - arc_eye.xy) * SPACING, height - drop - arc_eye.z);
+    ground.uv = (well_in_field(position) + CENTRE_IN_PAGES) * PAGES_UV_SCALE;
     ground.wall = outward * drop;
-    ground.owner = vec2(water - arc_eye.z, -1.0);
+    ground.owner = vec2(water_at(beyond) - arc_eye.z, LEVEL_ARC);
     gl_Position = p3d_ViewProjectionMatrix * vec4(ground.ray, 1.0);
 }

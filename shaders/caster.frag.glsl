@@ -1,4 +1,4 @@
-// Only depth is kept, for the shadows of objects.
+// Draws objects and trees into the shadow map, which keeps only depth.
 
 #pragma include "surface.glsl"
 

@@ -1,5 +1,5 @@
-// What an object's vertex stage hands on beside the Ground block.
+// The members of the Object block, which the vertex stage of an object or a tree hands on beside the Ground block.
 vec3 normal;
 vec2 uv;
 flat vec4 tint;
-flat vec4 extras;   // its layer of object_textures; how much it shines; its run; its kind of alpha
+flat vec4 material;   // its layer of object_textures, the share of its colour that shines, its run, and its ALPHA_ kind

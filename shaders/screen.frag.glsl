@@ -1,3 +1,5 @@
+// Copies the picture of the scene to the window.
+
 uniform sampler2D picture;
 
 in vec2 uv;

@@ -1,4 +1,4 @@
-// Below the horizon: the open sea beyond the regions.
+// The screen below the horizon, where no ground is drawn: the open sea beyond the regions.
 
 #pragma include "light.glsl"
 #pragma include "water.glsl"
@@ -7,8 +7,6 @@ in vec3 ray;
 
 out vec4 colour;
 
-const float ENDLESS = 1e7;
-
 void main() {
-    colour = to_screen(through_water(vec3(0.0), normalize(ray), ENDLESS, sea.x, ENDLESS, 1.0));
+    colour = to_screen(open_sea(normalize(ray)));
 }

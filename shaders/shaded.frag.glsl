@@ -2,20 +2,35 @@
 
 #pragma include "surface.glsl"
 
-uniform vec2 fading;   // the share of the pixels that is its own, while one level gives way to another
+uniform vec2 fading;   // while one level gives way to another, it draws the pixels whose dither() lies between these
 
 out vec4 colour;
 
 #ifdef SHADOWS
+// game/farshore/scene/shadows.py draws the map.
 uniform sampler2DShadow shadow_map;
-uniform vec4 shadow_box;   // its middle, from the eye; half its width. game/farshore/scene/shadows.py draws it
-uniform vec2 shadow_sizes;   // metres of a texel; half its depth
 
+uniform vec4 shadow_box;
+#define SHADOW_MIDDLE shadow_box.xyz     // metres from the eye
+#define SHADOW_HALF_WIDTH shadow_box.w   // metres
+
+uniform vec2 shadow_sizes;
+#define SHADOW_TEXEL shadow_sizes.x        // metres
+#define SHADOW_HALF_DEPTH shadow_sizes.y   // metres
+
+// A surface must not shade itself, so it is looked up a little way out along its normal, and toward the light.
+const float NORMAL_BIAS = 1.6;   // texels
+const float DEPTH_BIAS = 0.15;   // metres
+
+// Returns the share of the light that no object blocks.
 float clear_of_objects(vec3 normal) {
-    vec3 point = ground.ray - shadow_box.xyz + normal * shadow_sizes.x * 1.6;
-    vec3 across = vec3(point.y, dot(point.xz, vec2(-light_direction.z, light_direction.x)), -dot(point, light_direction) - 0.15);
-    vec3 place = across / vec3(shadow_box.ww, shadow_sizes.y) * 0.5 + 0.5;
-    return max(texture(shadow_map, place), smoothstep(0.7, 0.95, length(point) / shadow_box.w));
+    vec3 point = ground.ray - SHADOW_MIDDLE + normal * SHADOW_TEXEL * NORMAL_BIAS;
+    float across_light = dot(point.xz, vec2(-light_direction.z, light_direction.x));
+    float along_light = -dot(point, light_direction) - DEPTH_BIAS;
+    vec3 half_size = vec3(SHADOW_HALF_WIDTH, SHADOW_HALF_WIDTH, SHADOW_HALF_DEPTH);
+    vec3 place = vec3(point.y, across_light, along_light) / half_size * 0.5 + 0.5;
+    float edge_fade = smoothstep(0.7, 0.95, length(point) / SHADOW_HALF_WIDTH);   // Shadows end before the map does.
+    return max(texture(shadow_map, place), edge_fade);
 }
 #else
 float clear_of_objects(vec3 normal) {
@@ -23,19 +38,25 @@ float clear_of_objects(vec3 normal) {
 }
 #endif
 
+// What shines by itself takes no light. The two are mixed as colours are stored, so a blurred impostor keeps its mean.
+vec3 with_emission(vec3 light, Surface surface) {
+    vec3 lit_share = max(1.0 - surface.emission * inversesqrt(surface.albedo + 1e-6), 0.0);
+    vec3 stored = sqrt(light) * lit_share + surface.emission;
+    return stored * stored;
+}
+
 void main() {
     Surface surface = surface_here();
     float range = length(ground.ray);
     vec3 direction = ground.ray / range;
-    float clear = clear_of_objects(surface.normal);
-    vec3 light = lit(surface.albedo, surface.normal, surface.horizons, clear);
+    float unblocked = clear_of_objects(surface.normal);
+    vec3 light = lit(surface.albedo, surface.normal, surface.horizons, unblocked);
 #if defined(OBJECT) || defined(BUILT) || defined(LAMPS)
-    // What shines by itself takes no light. Mixed as colours are stored, so that a blurred impostor has the same mean.
-    light = sqrt(light) * max(1.0 - surface.emission * inversesqrt(surface.albedo + 1e-6), 0.0) + surface.emission;
-    light *= light;
+    light = with_emission(light, surface);
 #endif
 #ifdef WATER
-    light = through_water(light, direction, range, ground.owner.x, surface.depth, unshadowed(surface.horizons) * clear);
+    float sunlit = clear_of_hills(surface.horizons) * unblocked;
+    light = through_water(light, direction, range, WATER_ABOVE_EYE, surface.depth, sunlit);
 #else
     light = through_haze(light, direction, range);
 #endif

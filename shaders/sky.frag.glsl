@@ -1,57 +1,91 @@
-// Above the horizon: stars, the sun and the moon, and clouds before them.
+// The screen above the horizon: stars, the sun and the moon, and clouds before them.
+// Colours, thresholds and strengths were chosen by eye.
 
 #pragma include "light.glsl"
 #pragma include "water.glsl"
 
-uniform sampler2D cloud_map;
-uniform vec3 cloud_light;
-uniform vec3 cloud_place;   // the eye's place in cloud_map, with the wind; the clouds' height above it
+uniform sampler2D cloud_map;   // the clouds' thickness, how that changes eastward, and high wisps
+uniform vec3 cloud_light;      // the direct light at their height
+
+uniform vec3 cloud_place;
+#define EYE_IN_CLOUD_MAP cloud_place.xy   // it moves with the wind
+#define CLOUDS_ABOVE_EYE cloud_place.z    // metres
 
 in vec3 ray;
 
 out vec4 colour;
 
-const float CLOUD_REPEAT = 36000.0;
+const float SUN_BRIGHTNESS = 14.0;
+const float SUN_HALO_SHARPNESS = 900.0;
+const float CLOUD_CURVE = 0.035;        // added to a ray's z, it bends the layer down to the horizon as the Earth does
+const float CLOUD_DETAIL_SCALE = 5.0;   // a whole number, so that the detail repeats with the clouds
+const float CLOUD_DETAIL = 0.22;
+const float LINING_SHARPNESS = 9.0;
 
 #ifdef NIGHT
+const float STAR_GRID = 70.0;   // boxes along the sky's radius; each that the sky passes through holds one star
+const vec3 HOT_STAR = vec3(0.7, 0.8, 1.0);
+const vec3 COOL_STAR = vec3(1.0, 0.85, 0.7);
+const vec3 MOON_COLOUR = vec3(1.25, 1.22, 1.1);
+const vec3 MOON_HALO = vec3(0.02, 0.03, 0.05);
+const float MOON_HALO_SHARPNESS = 500.0;
+
 vec3 stars(vec3 direction) {
     // They turn with the sun, about the north.
-    vec3 turned = vec3(mat2(sun_direction.x, -sun_direction.z, sun_direction.z, sun_direction.x) * direction.xz, direction.y);
-    vec3 place = turned * 70.0, hashed = hash(floor(place) + 100.0);
-    float pixels = length(cross(normalize(floor(place) + 0.2 + 0.6 * hashed), turned)) / pixel.z;
-    float brightness = pow(fract(hashed.x * 37.0), 14.0) * 0.9 + 0.012;
-    return mix(vec3(0.7, 0.8, 1.0), vec3(1.0, 0.85, 0.7), hashed.y) * brightness * falling(0.2, 1.3, pixels);
+    mat2 turn = mat2(sun_direction.x, -sun_direction.z, sun_direction.z, sun_direction.x);
+    vec3 turned = vec3(turn * direction.xz, direction.y);
+    vec3 box = floor(turned * STAR_GRID);
+    vec3 random = hash(box + 100.0);               // The hash wants positive numbers.
+    vec3 star = normalize(box + 0.2 + 0.6 * random);   // It keeps clear of the box's sides, which would cut it.
+    float pixels_away = length(cross(star, turned)) / pixel.z;
+    float brightness = pow(fract(random.x * 37.0), 14.0) * 0.9 + 0.012;   // A few are bright, and most are faint.
+    return mix(HOT_STAR, COOL_STAR, random.y) * brightness * falling(0.2, 1.3, pixels_away);
 }
 
+// Returns the stars, and the moon, which stands opposite the sun.
 vec3 night_sky(vec3 direction) {
-    float toward = dot(direction, -sun_direction), disc = smoothstep(0.99982, 0.99985, toward);
-    vec2 face = vec2(direction.y, dot(direction.xz, vec2(sun_direction.z, -sun_direction.x)));
-    float seas = smoothstep(0.35, 0.65, texture(cloud_map, face * 5.0 + 0.3).r);
-    vec3 dark = stars(direction) * falling(-0.2, -0.04, sun_direction.z) * smoothstep(0.0, 0.15, direction.z);
-    return mix(dark, vec3(1.25, 1.22, 1.1) * (1.0 - 0.45 * seas), disc) + vec3(0.02, 0.03, 0.05) * lobe(toward, 500.0);
+    float toward_moon = dot(direction, -sun_direction);
+    float disc = smoothstep(0.99982, 0.99985, toward_moon);   // Its radius is one degree.
+    vec2 on_face = vec2(direction.y, dot(direction.xz, vec2(sun_direction.z, -sun_direction.x)));
+    float seas = smoothstep(0.35, 0.65, texture(cloud_map, on_face * 5.0 + 0.3).r);   // Some clouds stand in for them.
+    vec3 moon = MOON_COLOUR * (1.0 - 0.45 * seas);
+    // Stars come out after dusk, and are lost in the haze of the horizon.
+    vec3 starlight = stars(direction) * falling(-0.2, -0.04, sun_direction.z) * smoothstep(0.0, 0.15, direction.z);
+    return mix(starlight, moon, disc) + MOON_HALO * lobe(toward_moon, MOON_HALO_SHARPNESS);
 }
 #endif
 
+vec3 sun(vec3 direction) {
+    float toward_sun = dot(direction, sun_direction);
+    float disc = smoothstep(0.99990, 0.99994, toward_sun);   // Its radius is 0.7 degrees.
+    return cloud_light * (SUN_BRIGHTNESS * disc + 0.5 * lobe(toward_sun, SUN_HALO_SHARPNESS));
+}
+
+// Returns the sky with clouds before it. `air` is the colour that they fade to at the horizon.
 vec3 with_clouds(vec3 behind, vec3 air, vec3 direction) {
-    // A little added to z bends the layer down to the horizon, as the Earth's curve does.
-    vec2 uv = cloud_place.xy + direction.xy * cloud_place.z / (direction.z + 0.035) / CLOUD_REPEAT;
-    vec3 cloud = texture(cloud_map, uv).rgb;   // depth; how it changes eastward; wisps
-    float depth = cloud.r + (texture(cloud_map, uv * 5.0).r - 0.5) * 0.22;
-    float cover = smoothstep(0.56, 0.72, depth) + 0.3 * smoothstep(0.55, 1.0, cloud.b);
-    float thin = 1.0 - smoothstep(0.6, 0.95, depth), facing = clamp(0.55 - (cloud.g - 0.5) * sun_direction.x * 3.0, 0.0, 1.0);
-    float lining = 1.0 + 1.6 * thin * lobe(max(dot(direction, light_direction), 0.0), 9.0);
-    vec3 lit_cloud = ambient_colour * 1.25 + cloud_light * (0.1 + 0.3 * thin + 0.3 * facing) * lining;
-    float shown = min(cover, 1.0) * smoothstep(0.0, 600.0, cloud_place.z);
-    return mix(behind, mix(air, lit_cloud, 0.92 * smoothstep(0.0, 0.2, direction.z)), shown);
+    vec2 uv = EYE_IN_CLOUD_MAP + direction.xy * CLOUDS_ABOVE_EYE / (direction.z + CLOUD_CURVE) / CLOUD_REPEAT;
+    vec3 cloud = texture(cloud_map, uv).rgb;
+    float thickness = cloud.r + (texture(cloud_map, uv * CLOUD_DETAIL_SCALE).r - 0.5) * CLOUD_DETAIL;
+    float cover = smoothstep(0.56, 0.72, thickness) + 0.3 * smoothstep(0.55, 1.0, cloud.b);
+
+    // A cloud is brighter where it is thin, on its sunny side, and in a silver lining toward the light.
+    float thin = falling(0.6, 0.95, thickness);
+    float sunny_side = clamp(0.55 - (cloud.g - 0.5) * sun_direction.x * 3.0, 0.0, 1.0);
+    float lining = 1.0 + 1.6 * thin * lobe(max(dot(direction, light_direction), 0.0), LINING_SHARPNESS);
+    vec3 lit_cloud = ambient_colour * 1.25 + cloud_light * (0.1 + 0.3 * thin + 0.3 * sunny_side) * lining;
+
+    vec3 hazed = mix(air, lit_cloud, 0.92 * smoothstep(0.0, 0.2, direction.z));
+    float opacity = min(cover, 1.0) * smoothstep(0.0, 600.0, CLOUDS_ABOVE_EYE);   // They dissolve as one climbs to them.
+    return mix(behind, hazed, opacity);
 }
 
 void main() {
-    vec3 direction = normalize(ray), air = sky_colour(direction);
+    vec3 direction = normalize(ray);
+    vec3 air = sky_colour(direction);
 #ifdef NIGHT
     vec3 sky = air + night_sky(direction);
 #else
-    float toward = dot(direction, sun_direction);
-    vec3 sky = air + cloud_light * (14.0 * smoothstep(0.99990, 0.99994, toward) + 0.5 * lobe(toward, 900.0));
+    vec3 sky = air + sun(direction);
 #endif
     sky = with_clouds(sky, air, direction);
 #ifdef SUBMERGED

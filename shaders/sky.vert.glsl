@@ -1,10 +1,11 @@
-// The part of the screen above the horizon, or below it, behind everything.
+// Covers the part of the screen above the horizon, or the part below it, behind everything else.
 
+// The ray through the middle of the screen, and what is added to it at the right edge and at the top edge.
 uniform vec3 to_middle;
 uniform vec3 to_right;
 uniform vec3 to_top;
 
-in vec2 p3d_Vertex;   // y is 0 on the horizon
+in vec2 p3d_Vertex;   // from -1 to 1 across the screen, except that a y of 0 stands for the horizon
 
 out vec3 ray;
 

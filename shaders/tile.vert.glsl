@@ -1,11 +1,17 @@
-// Places the mesh of a cell or a pyramid tile. The camera is at the scene's origin.
+// Places a vertex of a tile's mesh. The camera is at the scene's origin.
 
 uniform mat4 p3d_ViewProjectionMatrix;
 uniform mat4 p3d_ModelMatrix;
-uniform vec3 tile;   // 1 / its width; the water's height above its origin; its level
+
+uniform vec3 tile;
+#define UV_SCALE tile.x     // 1 / its width in metres
+#define TILE_WATER tile.y   // metres above its origin
+#define TILE_LEVEL tile.z   // its LEVEL_ number
 
 in vec3 p3d_Vertex;
-in vec3 wall;   // game/farshore/terrain/skirts.py
+// At the foot of a wall, the outward direction times its drop, and the metres by which the water before it is higher.
+// game/farshore/terrain/skirts.py makes it.
+in vec3 wall;
 
 out Ground {
 #pragma include "ground_varyings.glsl"
@@ -14,8 +20,8 @@ out Ground {
 void main() {
     vec3 origin = p3d_ModelMatrix[3].xyz;
     ground.ray = origin + p3d_Vertex;
-    ground.uv = p3d_Vertex.xy * tile.x;
+    ground.uv = p3d_Vertex.xy * UV_SCALE;
     ground.wall = wall.xy;
-    ground.owner = vec2(origin.z + tile.y + wall.z, tile.z);
+    ground.owner = vec2(origin.z + TILE_WATER + wall.z, TILE_LEVEL);
     gl_Position = p3d_ViewProjectionMatrix * vec4(ground.ray, 1.0);
 }

@@ -1,81 +1,123 @@
 // Water has no geometry: whatever lies under it is shaded as seen through it. So it cannot z-fight.
+// Colours and strengths were chosen by eye. Every repeat divides PATTERN_REPEAT. Drifts are in repeats a second, and
+// are whole thousandths, so that nothing jumps when the clock starts again after 1000 seconds.
 
-uniform sampler2D wave_map;
-uniform vec4 pattern;   // the eye's position within the repeat of all patterns; seconds
-uniform vec2 sea;       // the open sea's height above the eye; 1 if the eye is under water
+uniform sampler2D wave_map;   // the slope along x and along y, and the height
 
-const vec3 ABSORPTION = vec3(0.30, 0.085, 0.065);
+uniform vec4 pattern;         // xyz is the eye's position in metres, within the repeat of all patterns
+#define WAVE_SECONDS pattern.w
+
+uniform vec2 sea;
+#define SEA_ABOVE_EYE sea.x   // metres; for a submerged eye, those of the water that it is in
+#define EYE_IS_SUBMERGED (sea.y > 0.0)
+
+const vec3 ABSORPTION = vec3(0.30, 0.085, 0.065);   // for each metre; red goes first
 const vec3 DEEP_WATER = vec3(0.006, 0.040, 0.075);
+const float ENDLESS = 1e7;                          // metres
 
-// Metres along a ray to a water surface `level` above the eye, or `range` if it stops short of it.
-float range_to_water(vec3 direction, float range, float level) {
-    return direction.z * level > 0.0 ? min(level / direction.z, range) : range;
+const float RIPPLE_REPEAT = 16.0;   // metres
+const vec2 RIPPLE_DRIFT = vec2(0.03, 0.009);
+const float SWELL_REPEAT = 256.0;
+const vec2 SWELL_DRIFT = vec2(0.004, 0.003);
+const float SURF_FREQUENCY = 1.2566;   // radians a second, for a wave every five seconds
+
+const float MIN_REFLECTANCE = 0.02;       // that of water seen straight on
+const float GRAZING_REFLECTANCE = 0.62;   // less than all, since waves turn their faces toward the eye
+const float GLINT_SHARPNESS = 220.0;
+const float GLINT_BRIGHTNESS = 14.0;
+
+// Returns the metres along a ray to a water surface `water` metres above the eye, or `range` if it ends before that.
+float range_to_water(vec3 direction, float range, float water) {
+    return direction.z * water > 0.0 ? min(water / direction.z, range) : range;
 }
 
+// Returns the normal at `offset` metres from the eye. Waves flatten over the first kilometres, or they would flicker.
 vec3 wave_normal(vec2 offset, float range) {
     vec2 position = pattern.xy + offset;
-    vec2 slope = texture(wave_map, position / 16.0 + pattern.w * vec2(0.03, 0.009)).xy
-               + texture(wave_map, position.yx / 256.0 + pattern.w * vec2(0.004, 0.003)).yx - 1.0;
-    return normalize(vec3(slope * (0.08 + 0.3 / (1.0 + range * 0.001)), 1.0));
+    vec2 ripples = texture(wave_map, position / RIPPLE_REPEAT + WAVE_SECONDS * RIPPLE_DRIFT).xy;
+    vec2 swell = texture(wave_map, position.yx / SWELL_REPEAT + WAVE_SECONDS * SWELL_DRIFT).yx;
+    float steepness = 0.08 + 0.3 / (1.0 + range * 0.001);
+    return normalize(vec3((ripples + swell - 1.0) * steepness, 1.0));
 }
 
 vec3 deep_colour() {
     return lit(DEEP_WATER, vec3(0.0, 0.0, 1.0), vec2(0.0));
 }
 
+// Adds a line of foam, which comes and goes in the shallows. It fades before it is small enough to flicker.
+vec3 with_surf(vec3 body, float depth, vec3 normal, float range) {
+    float from_line = depth - 0.16 - 0.1 * sin(WAVE_SECONDS * SURF_FREQUENCY) + normal.x * 1.5;   // metres of depth
+    float surf = falling(0.0, 0.22, abs(from_line)) * min(depth * 25.0, 1.0);
+    vec3 foam = (ambient_colour + light_colour * light_direction.z) * 0.75;
+    return mix(body, foam, surf * 0.45 * falling(30.0, 500.0, range));
+}
+
+// Returns the colour of the water's surface at `range` metres, over a lit bed that lies `depth` metres below it.
 vec3 water_colour(vec3 bed, float depth, vec3 direction, float range, float sunlit) {
     vec3 normal = wave_normal(direction.xy * range, range);
-    // Refraction bends a grazing ray down, so its path grows less than a straight one's would.
+    // Light goes down and comes back. Refraction bends a grazing ray down, so its path grows less than a straight one's.
     float path = depth * (1.0 + 1.0 / (0.22 - min(direction.z, 0.0)));
-    vec3 body = mix(deep_colour(), bed, fade(path * ABSORPTION));
-    // Surf, which comes and goes. It fades before it is small enough to flicker.
-    float surf = falling(0.0, 0.22, abs(depth - 0.16 - 0.1 * sin(pattern.w * 1.2566) + normal.x * 1.5)) * min(depth * 25.0, 1.0);
-    body = mix(body, (ambient_colour + light_colour * light_direction.z) * 0.75, surf * 0.45 * falling(30.0, 500.0, range));
+    vec3 body = with_surf(mix(deep_colour(), bed, decay(path * ABSORPTION)), depth, normal, range);
 
     vec3 mirrored = reflect(direction, normal);
     // Far waves are smaller than a pixel. Their faces that we see lean toward us, and mirror higher sky.
     mirrored = normalize(vec3(mirrored.xy, abs(mirrored.z) + 0.1));
+    float glint = lobe(dot(mirrored, light_direction), GLINT_SHARPNESS) * GLINT_BRIGHTNESS * sunlit;
+    // Schlick's approximation (1994).
     float grazing = 1.0 - clamp(-dot(direction, normal), 0.0, 1.0);
-    float fresnel = 0.02 + 0.62 * grazing * grazing * grazing * grazing * grazing;
-    float glint = lobe(dot(mirrored, light_direction), 220.0) * 14.0 * sunlit;
-    return mix(body, sky_colour(mirrored) + light_colour * glint, fresnel * min(depth * 8.0, 1.0));
+    float fresnel = MIN_REFLECTANCE + GRAZING_REFLECTANCE * grazing * grazing * grazing * grazing * grazing;
+    float shore_fade = min(depth * 8.0, 1.0);   // The water's edge is soft.
+    return mix(body, sky_colour(mirrored) + light_colour * glint, fresnel * shore_fade);
 }
 
 #ifdef SUBMERGED
+const vec3 MURK_TINT = vec3(1.0, 1.25, 1.1);
+
+// Returns what reaches a submerged eye of a colour that is `range` metres away.
 vec3 from_under_water(vec3 colour, vec3 direction, float range) {
     // Shafts of light fan out from overhead, and sway.
-    float shafts = texture(wave_map, normalize(direction.xy + 1e-6) * 0.11 + pattern.w * 0.004).x;
-    vec3 murk = deep_colour() * vec3(1.0, 1.25, 1.1) * (2.0 + direction.z * (1.7 + max(direction.z, 0.0) * shafts * 3.0));
-    return mix(murk, colour, fade((range + 2.0) * ABSORPTION * 0.5));
+    float shafts = texture(wave_map, normalize(direction.xy + 1e-6) * 0.11 + WAVE_SECONDS * 0.004).x;
+    float brightness = 2.0 + direction.z * (1.7 + max(direction.z, 0.0) * shafts * 3.0);
+    vec3 murk = deep_colour() * MURK_TINT * brightness;
+    // Even the nearest things are tinted, and one sees twice as far as the absorption would allow.
+    return mix(murk, colour, decay((range + 2.0) * ABSORPTION * 0.5));
 }
 
 // From below, the world above shows only through a rippling circle overhead: Snell's window. The rest mirrors the deep.
 vec3 through_surface(vec3 above, vec3 direction) {
-    float range = sea.x / max(direction.z, 1e-4);
+    float range = SEA_ABOVE_EYE / max(direction.z, 1e-4);
     vec3 normal = wave_normal(direction.xy * range * 2.0, 0.0);
-    float facing = dot(direction, normalize(normal * vec3(2.5, 2.5, 1.0)));
+    float facing = dot(direction, normalize(normal * vec3(2.5, 2.5, 1.0)));   // The waves are exaggerated.
     vec3 mirror = deep_colour() * (2.4 + 14.0 * smoothstep(0.0, 0.7, facing) * facing);
-    return from_under_water(mix(mirror, above * 1.5, smoothstep(0.58, 0.72, facing)), direction, range);
+    float window = smoothstep(0.58, 0.72, facing);   // The critical angle, 49 degrees, has a cosine of 0.66.
+    return from_under_water(mix(mirror, above * 1.5, window), direction, range);
 }
 
-// The net of light that waves throw on the bed.
+// Returns the brightness of the net of light that waves throw on the bed. Its lines are where two patterns are equal.
 float caustics(vec2 offset) {
     vec2 position = pattern.xy + offset;
-    float one = texture(wave_map, position / 48.0 + pattern.w * vec2(0.005, 0.002)).x;
-    float other = texture(wave_map, position.yx / 64.0 - pattern.w * vec2(0.003, 0.004)).y;
+    float one = texture(wave_map, position / 48.0 + WAVE_SECONDS * vec2(0.005, 0.002)).x;
+    float other = texture(wave_map, position.yx / 64.0 - WAVE_SECONDS * vec2(0.003, 0.004)).y;
     return 0.75 + 0.9 * falling(0.0, 0.07, abs(one - other));
 }
 #endif
 
-// What reaches the eye from a lit point under `depth` metres of water whose surface is `level` above the eye.
-vec3 through_water(vec3 colour, vec3 direction, float range, float level, float depth, float sunlit) {
+// Returns what reaches the eye from a lit point under `depth` metres of water, whose surface is `water` metres above
+// the eye. On land the depth is negative. `sunlit` is the share of the direct light that reaches the point.
+vec3 through_water(vec3 colour, vec3 direction, float range, float water, float depth, float sunlit) {
 #ifdef SUBMERGED
-    vec3 bed = colour * mix(1.0, caustics(direction.xy * range), sunlit) * fade(depth * ABSORPTION * 0.3);
-    vec3 above = through_surface(colour, direction), below = from_under_water(bed, direction, range);
-    return direction.z * range > level ? above : below;
+    vec3 bed = colour * mix(1.0, caustics(direction.xy * range), sunlit) * decay(depth * ABSORPTION * 0.3);
+    vec3 if_above = through_surface(colour, direction);
+    vec3 if_below = from_under_water(bed, direction, range);
+    return direction.z * range > water ? if_above : if_below;
 #else
-    float to_water = range_to_water(direction, range, level);
-    vec3 water = water_colour(colour, max(depth, 0.0), direction, to_water, sunlit);
-    return through_haze(depth > 0.0 ? water : colour, direction, depth > 0.0 ? to_water : range);
+    float to_water = range_to_water(direction, range, water);
+    vec3 if_wet = water_colour(colour, max(depth, 0.0), direction, to_water, sunlit);
+    return through_haze(depth > 0.0 ? if_wet : colour, direction, depth > 0.0 ? to_water : range);
 #endif
+}
+
+// Returns the colour of the sea where it has no bed.
+vec3 open_sea(vec3 direction) {
+    return through_water(vec3(0.0), direction, ENDLESS, SEA_ABOVE_EYE, ENDLESS, 1.0);
 }

@@ -1,16 +1,20 @@
-// Triangles as drawn, with hidden lines removed.
+// The wireframe view: triangles as they are drawn, with hidden lines removed.
 
 #pragma include "level_colour.glsl"
 
 in vec3 ray;
-in vec3 weights;
+in vec3 weights;   // barycentric
 flat in float level;
 
 out vec4 colour;
 
+const float LINE_HALF_WIDTH = 0.9;   // pixels
+const float FACE_BRIGHTNESS = 0.13;
+
 void main() {
-    vec3 pixels = weights / fwidth(weights);
-    float line = 1.0 - smoothstep(0.0, 0.9, min(min(pixels.x, pixels.y), pixels.z));
+    vec3 pixels_to_edges = weights / fwidth(weights);
+    float nearest_edge = min(min(pixels_to_edges.x, pixels_to_edges.y), pixels_to_edges.z);
+    float line = 1.0 - smoothstep(0.0, LINE_HALF_WIDTH, nearest_edge);
     float shade = hill_shade(normalize(cross(dFdx(ray), dFdy(ray))));
-    colour = vec4(mix(vec3(0.13 * shade), level_colour(level, ray), line), 1.0);
+    colour = vec4(mix(vec3(FACE_BRIGHTNESS * shade), level_colour(level, ray), line), 1.0);
 }

@@ -1,4 +1,4 @@
-// Tells each fragment where it lies in its triangle.
+// Gives each corner of a triangle its barycentric weights, from which wire.frag.glsl draws the edges.
 
 layout(triangles) in;
 layout(triangle_strip, max_vertices = 3) out;

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from farshore.lod.levels import Eye, arc_block, choose_levels, ring_centre
+from farshore.lod.eye import Eye
+from farshore.lod.levels import choose_levels
+from farshore.lod.rings import arc_block, ring_centre
 from farshore.world.catalog import GroundInfo, TileInfo
 from farshore.world.cells import Block, Tile
 from farshore.world.records import Level

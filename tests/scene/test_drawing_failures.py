@@ -68,7 +68,7 @@ def test_photograph_ends_on_a_shader_that_does_not_compile(land):
 def test_an_overflight_with_a_broken_shader_is_not_kept():
     write_oar("a.oar", objects=[block((99, 99, 40), (30, 30, 20))])
     assert run("import", "a.oar", "-o", "w").returncode == 0
-    assert "`misspelt' undeclared" in error_of(run("bake", "w", "--all", root=with_a_typo("survey.frag.glsl")))
+    assert "`misspelt' undeclared" in error_of(run("bake", "w", "--all", root=with_a_typo("attribute.frag.glsl")))
     assert "0 high" in run("info", "w").stdout
 
 

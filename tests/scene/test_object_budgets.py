@@ -61,7 +61,7 @@ def objects_sent(renderer):
     for graph in filter(None, (region.make_cull_result_graph() for region in renderer.scene.regions)):
         for path in NodePath(graph).find_all_matches("**/+GeomNode"):
             for geom in path.node().get_geoms():
-                if geom.get_vertex_data().has_column("shine"):
+                if geom.get_vertex_data().has_column("emission_and_run"):
                     triangles += geom.get_primitive(0).get_num_faces()
                     texture = path.get_shader_input("object_textures").get_texture()
                     textures[texture.this] = texture.get_x_size() ** 2 * texture.get_z_size() * 4 * 4 / 3

@@ -128,7 +128,7 @@ def test_a_crowded_region_keeps_to_its_budgets(farshore):
         stacks = batched(
             world.derived, unpack_model(world.derived.get(meshed_objects.model)), meshed_objects.textures, 8e6
         ).stacks
-    assert 2e6 < sum(len(level) for stack in stacks for level in stack.levels) <= 8e6
+    assert 2e6 < sum(len(level) for stack in stacks for level in stack.mipmaps) <= 8e6
 
 
 @needs_samples

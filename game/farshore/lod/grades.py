@@ -1,4 +1,8 @@
-"""Which grade of each prim to draw, so that a budget of triangles goes where it shows."""
+"""Which grade of each prim to draw, so that a budget of triangles goes where it shows.
+
+A prim's *size* is its radius over its distance. All sizes are multiplied by one *boost*, the largest that the budget
+allows, and each prim then takes the grade that a grid's viewer would give to one of that size.
+"""
 
 from bisect import bisect_left
 from typing import NamedTuple
@@ -9,74 +13,85 @@ from farshore.common.arrays import Floats, Ints
 from farshore.geometry.model import GRADES, Model
 from farshore.geometry.model_editing import only_runs, without_unused_prims
 
-GONE = GRADES
-# A prim's radius over its distance, at which the viewer steps to the next grade; then at which we drop it.
-_STEPS = np.array([0.24, 0.06, 0.03, 0.012])
-_MOST_BOOST = 16.0  # of every size; beyond it, what is gained is under a pixel
-_BITS = 1 << np.arange(GRADES + 1)
-_LIMITS = [2 ** (step / 4) for step in range(160, -2, -1)]  # triangles, from more than any need to less than one
+GONE = GRADES  # the grade of a prim that is not drawn
 
-
-def triangle_table(model: Model) -> Ints:
-    """(prims, GRADES + 1) triangles of each prim at each grade, and none when it is gone."""
-    counts = [
-        np.bincount(model.run_prim, model.run_triangles * (model.run_grades & bit > 0), len(model.spheres))
-        for bit in _BITS
-    ]
-    return np.stack(counts, axis=1).astype(np.int32)
+# The least size of each grade. The first three are those of a grid's viewer, and below the last a prim is gone.
+_MIN_SIZES = np.array([0.24, 0.06, 0.03, 0.012])
+_MAX_BOOST = 16.0  # beyond it, what is gained is under a pixel
+_TINY_SIZE = 1e-9  # stands for 0 in a division
+_GRADE_BITS = 1 << np.arange(GRADES + 1)
+# Triangles, falling by quarters of an octave from more than any need to less than one.
+_SHARE_LIMITS = [2 ** (quarters / 4) for quarters in range(160, -2, -1)]
+_RADIUS = 3  # the column of a model's spheres
 
 
 class _Refinements(NamedTuple):
-    """Every prim's steps to a finer grade, in the order in which they are taken as all sizes are boosted."""
+    """Every change of a prim to its next finer grade, in the order in which they happen as the boost grows."""
 
     prims: Ints
-    boosts: Floats  # at which each happens
-    spent: Ints  # the most triangles that there have been, up to each
+    boosts: Floats  # at which each change happens
+    triangles: Ints  # the most that all prims together have had, up to and with each change
 
 
-def _refinements(table: Ints, sizes: Floats) -> _Refinements:
-    boosts = _STEPS / np.maximum(sizes, 1e-9)[:, None]
-    order = np.argsort(boosts, axis=None, kind="stable")
-    spent = np.cumsum((table[:, :-1] - table[:, 1:]).ravel()[order])
-    return _Refinements(order // GRADES, boosts.ravel()[order], np.maximum.accumulate(spent))
+def triangle_table(model: Model) -> Ints:
+    """Return (prims, GRADES + 1): the triangles of each prim at each grade, and 0 for when it is gone."""
+    columns = []
+    for bit in _GRADE_BITS:
+        in_grade = model.run_grades & bit > 0
+        columns.append(np.bincount(model.run_prim, model.run_triangles * in_grade, len(model.spheres)))
+    return np.stack(columns, axis=1).astype(np.int32)
+
+
+def grade_bits(grades: Ints) -> Ints:
+    """Return the bit that stands for each grade in a model's `run_grades`."""
+    bits: Ints = _GRADE_BITS[grades]
+    return bits
 
 
 def choose_grades(table: Ints, sizes: Floats, budget: float) -> Ints:
-    """The most detail that fits, shared out as the viewer would. sizes: each prim's radius over its distance."""
+    """Return each prim's grade, with the most detail that fits a budget of triangles.
+
+    `table` is as `triangle_table` returns it, and `sizes` holds each prim's radius over its distance.
+    """
     # A prim that exceeds the budget even at its coarsest would keep all smaller ones from being drawn.
-    steps = _refinements(table, np.where(table[:, GRADES - 1] <= budget, sizes, 0.0))
-    taken = (steps.spent <= budget) & (steps.boosts <= _MOST_BOOST)
-    grades: Ints = GONE - np.bincount(steps.prims[taken], minlength=len(table))
+    can_fit = table[:, GRADES - 1] <= budget
+    refinements = _refinements(table, np.where(can_fit, sizes, 0.0))
+    taken = (refinements.triangles <= budget) & (refinements.boosts <= _MAX_BOOST)
+    grades: Ints = GONE - np.bincount(refinements.prims[taken], minlength=len(table))
     return grades
 
 
 def triangles_needed(model: Model, distances: Floats) -> Ints:
-    """The budget beyond which the model gains nothing, as seen from each of these distances in metres."""
-    steps = _refinements(triangle_table(model), model.spheres[:, 3])
-    taken = np.searchsorted(steps.boosts, _MOST_BOOST / distances, side="right")
-    needed: Ints = np.concatenate([[0], steps.spent])[taken]
+    """Return the budget beyond which the model gains nothing, as seen from each of these distances in metres."""
+    refinements = _refinements(triangle_table(model), model.spheres[:, _RADIUS])
+    taken_counts = np.searchsorted(refinements.boosts, _MAX_BOOST / distances, side="right")
+    needed: Ints = np.concatenate([[0], refinements.triangles])[taken_counts]
     return needed
 
 
 def at_one_grade(model: Model, budget: int) -> Model:
-    """Only what the budget allows of each prim, for a view from so far off that all are equally near."""
-    grades = choose_grades(triangle_table(model), model.spheres[:, 3], budget)
-    return without_unused_prims(only_runs(model, np.flatnonzero(model.run_grades & grade_bits(grades)[model.run_prim])))
+    """Return the model with one grade of each prim, for a view from so far off that all prims are equally near."""
+    grades = choose_grades(triangle_table(model), model.spheres[:, _RADIUS], budget)
+    runs = np.flatnonzero(model.run_grades & grade_bits(grades)[model.run_prim])
+    return without_unused_prims(only_runs(model, runs))
 
 
 def share_fairly(needs: Ints, weights: Floats, budget: float) -> Ints:
-    """Give each its need, up to a limit in proportion to its weight, so that the sum is within the budget."""
+    """Meet each need up to a limit in proportion to its weight, so that the sum is within the budget."""
 
     def shares(limit: float) -> Ints:
         capped: Ints = np.minimum(needs, limit * weights / weights.max()).astype(int)
         return capped
 
-    # The limit moves in steps, so that a small change in one need leaves the other shares as they are.
-    step = bisect_left(_LIMITS, True, key=lambda limit: bool(shares(limit).sum() <= budget))
-    return shares(_LIMITS[step])
+    # The limit comes from a fixed list, so that a small change in one need leaves the other shares as they are.
+    first_to_fit = bisect_left(_SHARE_LIMITS, True, key=lambda limit: bool(shares(limit).sum() <= budget))
+    return shares(_SHARE_LIMITS[first_to_fit])
 
 
-def grade_bits(grades: Ints) -> Ints:
-    """To be compared with a model's run_grades."""
-    bits: Ints = _BITS[grades]
-    return bits
+def _refinements(table: Ints, sizes: Floats) -> _Refinements:
+    boosts = _MIN_SIZES / np.maximum(sizes, _TINY_SIZE)[:, None]
+    order = np.argsort(boosts, axis=None, kind="stable")
+    added_triangles = table[:, :-1] - table[:, 1:]
+    totals = np.cumsum(added_triangles.ravel()[order])
+    # A finer grade may have fewer triangles, but what the budget allows must be one unbroken stretch of changes.
+    return _Refinements(prims=order // GRADES, boosts=boosts.ravel()[order], triangles=np.maximum.accumulate(totals))

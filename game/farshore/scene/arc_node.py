@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Generator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,122 +19,173 @@ from farshore.lod.occlusion import Skyline
 from farshore.scene.cameras import FAR_PASS, NEAR_PASS, OVERLAP, SPLIT
 from farshore.scene.extra_maps import texture_makers
 from farshore.scene.geoms import Copies, float_columns, make_geom, vertex_format
-from farshore.scene.loading import Pages
-from farshore.scene.shading import Uniforms
+from farshore.scene.page_loading import Pages
+from farshore.scene.shading import Uniforms, ViewState, surface_shader
 from farshore.scene.textures import height_texture, picture_texture, table_texture
 from farshore.terrain.arc import Arc, Lift
 from farshore.terrain.arc_layout import INSTANCE_COLUMNS, ArcLayout, Field, lay_out, skirt_margin
 from farshore.terrain.walls import Cuts, blocks_between
 from farshore.world.cells import CELL, Cell
 
+# The attributes of arc.vert.glsl: one for each vertex of the patch, and four for each instance of it.
 PATCH_FORMAT = vertex_format(
-    float_columns(vertex=2), float_columns(True, placement=4, field=4, morph_band=2, waters_beside=4)
+    float_columns(vertex=2), float_columns(per_instance=True, placement=4, field=4, morph_band=2, waters_beside=4)
 )
-_UNBOUNDED = 1e9
-_HIDES_LITTLE_ABOVE = 80.0  # samples over the ground
+_UNBOUNDED = 1e9  # samples; the edges of a field that clips nothing
+_MAX_OCCLUSION_HEIGHT = 80.0  # samples over the ground; from higher up, hills hide too little to pay for the test
 
 
-class _Stance(NamedTuple):
-    eye: tuple[float, float, float]  # metres from the lattice point that the arc stands on
-    paged: tuple[float, float, float]  # samples from the pages' corner
-    first_step: int
-    is_low: bool  # whether hills may hide much
+class _Placement(NamedTuple):
+    """The lattice point that the arc stands on, its bands, and the patches that follow from those."""
+
+    lattice_point: tuple[int, int]
+    bands: range
     layout: ArcLayout
 
 
+class _ArcEye(NamedTuple):
+    """Where the camera is in this frame. Both heights are its altitude in metres."""
+
+    from_centre: tuple[float, float, float]  # x and y in metres from the lattice point that the arc stands on
+    in_pages: tuple[float, float, float]  # x and y in samples from the pages' corner
+    is_low: bool  # whether hills may hide much
+
+
 class ArcNode:
+    """Draws the cells that it owns, from the pages that it was given. Each frame calls `place`, and then `cull`."""
+
     def __init__(self, parent: NodePath[Any], arc: Arc, spacing: float, anisotropy: int) -> None:
         self.arc = arc
         self.node = parent.attach_new_node("arc")
         self.node.set_bin("background", 0)
         self.pages: Pages | None = None
         self.reach = 0.0  # metres to which an endless arc surely extends
-        self._spacing, self._anisotropy = spacing, anisotropy
+        self._spacing = spacing
+        self._anisotropy = anisotropy
         self._uniforms = Uniforms(self.node)
-        points, triangles = arc.patch_mesh()
-        self._near, self._far = (
-            Copies(self.node, make_geom(PATCH_FORMAT, points.astype(np.float32), triangles)) for _ in range(2)
-        )
-        self._near.node.hide(FAR_PASS)
-        self._far.node.hide(NEAR_PASS)
-        self._fields: list[Field] = []
-        self._owned: set[Cell] | None = None
-        self._seen: Floats = np.empty((0, INSTANCE_COLUMNS))
-        self._stance: _Stance | None = None
-        self._laid: tuple[object, ArcLayout] | None = None
+        self._near_patches = self._make_patches()
+        self._near_patches.node.hide(FAR_PASS)
+        self._far_patches = self._make_patches()
+        self._far_patches.node.hide(NEAR_PASS)
+        self._owned: set[Cell] = set()
+        self._fields: list[Field] = []  # the owned cells, as rectangles
+        self._placement: _Placement | None = None
+        self._eye: _ArcEye | None = None
+        self._instances_in_view: Floats = np.empty((0, INSTANCE_COLUMNS))
 
-    def install(self, pages: Pages, prepared: PreparedGraphicsObjects, pause: Iterator[None]) -> Iterator[None]:
-        """Upload one texture at each step, wait out the pause, then swap them all at once."""
+    @property
+    def paged_cells(self) -> Collection[Cell]:
+        """The cells that the arc is able to draw."""
+        return self.pages.waters if self.pages else ()
+
+    def set_view(self, view_state: ViewState) -> None:
+        features = {"detail"}
+        if self.pages:
+            features.update(self.pages.extra_maps)
+        if self.pages is None or self.pages.has_water:
+            features.add("water")
+        if view_state.shadows:
+            features.add("shadows")
+        self.node.set_shader(surface_shader("arc", view_state, features))
+
+    def upload(self, pages: Pages, prepared: PreparedGraphicsObjects) -> Generator[None, None, dict[str, Texture]]:
+        """Send the pages' textures to the driver, with a yield after each, and return them for `use_pages`."""
         wraps = self.arc.endless
         makers: dict[str, Callable[[], Texture]] = {
-            "height_map": lambda: height_texture(pages.heights, wraps),
-            "fit_map": lambda: table_texture(pages.fit.corrections),
-            "colour_map": lambda: picture_texture(pages.colour, self._anisotropy, wraps),
-            "relief_map": lambda: picture_texture(pages.relief, self._anisotropy, wraps),
+            "height_map": partial(height_texture, pages.heights, wraps),
+            "fit_map": partial(table_texture, pages.fit.corrections),
+            "colour_map": partial(picture_texture, pages.maps.colour, self._anisotropy, wraps),
+            "relief_map": partial(picture_texture, pages.maps.relief, self._anisotropy, wraps),
+            **texture_makers(pages.extra_maps, self._anisotropy),
         }
-        makers |= texture_makers(pages.extra_maps, self._anisotropy)
         textures = {}
-        for name, make in makers.items():
-            textures[name] = make()
+        for name, make_texture in makers.items():
+            textures[name] = make_texture()
             textures[name].prepare(prepared)
             yield
-        yield from pause
+        return textures
+
+    def use_pages(self, pages: Pages, textures: dict[str, Texture]) -> None:
+        """Swap all the textures at once, and go on drawing those of the owned cells that the new pages have."""
         self.node.set_shader_inputs(**textures)
-        self.pages, owned, self._owned = pages, self._owned or (), None
-        self.own(pages.waters if wraps else owned)
+        self.pages = pages
+        self._set_owned(pages, set(pages.waters) if self.arc.endless else pages.waters.keys() & self._owned)
 
     def own(self, cells: Collection[Cell]) -> None:
-        """Draw those of these cells that are in the pages."""
-        if self.pages is None or self._owned == (owned := self.pages.waters.keys() & cells):
+        """Draw those of these cells that are in the pages, and no others."""
+        if self.pages is None:
             return
-        self._laid = None
-        self._owned = owned
-        self._fields = _fields_of(self.pages, owned)
-        if self.arc.endless:
-            self._fields = [
-                self._fields[0]._replace(west=-_UNBOUNDED, south=-_UNBOUNDED, east=_UNBOUNDED, north=_UNBOUNDED)
-            ]
+        owned = self.pages.waters.keys() & cells
+        if owned != self._owned:
+            self._set_owned(self.pages, owned)
 
     def place(self, pose: Pose) -> None:
-        """Stand the arc under the camera."""
+        """Stand the arc under the camera, with the bands that the camera's height calls for."""
         self.node.node().overall_hidden = not self._fields
-        if self.pages is None or not self._fields:
+        pages = self.pages
+        if pages is None or not self._fields:
             return
-        arc, block, spacing = self.arc, self.pages.block, self._spacing
-        x, y = pose.x / spacing, pose.y / spacing
-        paged = x - block.col * CELL, y - block.row * CELL, pose.z
-        ground = self._ground_at(self.pages, paged[0], paged[1])
-        height = 0.0 if ground is None else (pose.z - ground) / spacing
-        lift = Lift.of(self.pages.bounds.clearance(*paged, spacing), height)
-        steps = arc.steps(lift)
-        stand = arc.stand(x, y, steps[-1])
-        stand_x, stand_y = arc.to_samples(*stand)
+        arc = self.arc
+        spacing = self._spacing
+        x = pose.x / spacing
+        y = pose.y / spacing
+        page_x = x - pages.block.col * CELL
+        page_y = y - pages.block.row * CELL
+
+        ground = self._ground_at(pages, page_x, page_y)
+        samples_up = 0.0 if ground is None else (pose.z - ground) / spacing
+        lift = Lift.of(pages.bounds.clearance(page_x, page_y, pose.z, spacing), samples_up)
+        bands = arc.steps(lift)
+        lattice_point = arc.stand(x, y, bands[-1])
+        old = self._placement
+        if old is None or old.lattice_point != lattice_point or old.bands != bands:
+            self._placement = self._lay_out(pages, lattice_point, bands)
         self.reach = arc.sure_reach(lift.main) * spacing if arc.endless else 0.0
-        self._uniforms.set(arc_eye=(x - stand_x, y - stand_y, pose.z), arc_lift=[part / arc.edge for part in lift])
-        eye = (x - stand_x) * spacing, (y - stand_y) * spacing, pose.z
-        is_low = 0 <= height < _HIDES_LITTLE_ABOVE
-        self._stance = _Stance(eye, paged, steps[0], is_low, self._layout(self.pages, steps, stand))
+
+        centre_x, centre_y = arc.to_samples(*lattice_point)
+        east = x - centre_x
+        north = y - centre_y
+        self._uniforms.set(arc_eye=(east, north, pose.z), arc_lift=(lift.main / arc.edge, lift.underfoot / arc.edge))
+        self._eye = _ArcEye(
+            from_centre=(east * spacing, north * spacing, pose.z),
+            in_pages=(page_x, page_y, pose.z),
+            is_low=0 <= samples_up < _MAX_OCCLUSION_HEIGHT,
+        )
 
     def cull(self, frustum: Frustum, skip_hidden: bool) -> Skyline | None:
-        """Draw the patches in view. Returns what the arc's hills hide, if that was worked out."""
-        if self.pages is None or self._stance is None or not self._fields:
+        """Send the patches in view to the passes that need them. Return the skyline, if it was worked out."""
+        if self.pages is None or self._placement is None or self._eye is None or not self._fields:
             return None
-        eye, paged, first_step, is_low, (instances, boxes) = self._stance
-        boxes = boxes.seen_from(eye)
-        seen, skyline = np.flatnonzero(frustum.sees(boxes)), None
-        if skip_hidden and is_low and frustum.half_span < math.pi:
-            skyline = Skyline(self.pages.points, paged, self._spacing, frustum, self.arc, first_step)
-            seen = seen[~skyline.hides(boxes.only(seen))]
-        nearest, farthest = frustum.depths(boxes.only(seen))
-        self._seen = instances[seen]
-        self._near.draw(instances[seen[nearest < SPLIT * OVERLAP]])
-        self._far.draw(instances[seen[farthest > SPLIT]])
+        layout = self._placement.layout
+        boxes = layout.boxes.seen_from(self._eye.from_centre)
+        in_view = np.flatnonzero(frustum.sees(boxes))
+        skyline = None
+        if skip_hidden and self._eye.is_low and frustum.half_span < math.pi:
+            finest_band = self._placement.bands[0]
+            skyline = Skyline(self.pages.points, self._eye.in_pages, self._spacing, frustum, self.arc, finest_band)
+            in_view = in_view[~skyline.hides(boxes.only(in_view))]
+        nearest, farthest = frustum.depths(boxes.only(in_view))
+        self._instances_in_view = layout.instances[in_view]
+        self._near_patches.draw(self._instances_in_view[nearest < SPLIT * OVERLAP])
+        self._far_patches.draw(self._instances_in_view[farthest > SPLIT])
         return skyline
 
     def freeze(self) -> None:
-        """For a camera that moves away, any patch may be near or far."""
-        self._near.draw(self._seen)
-        self._far.draw(self._seen)
+        """Send the patches of the last `cull` to both passes, for a camera that moves away to look at them."""
+        self._near_patches.draw(self._instances_in_view)
+        self._far_patches.draw(self._instances_in_view)
+
+    def _make_patches(self) -> Copies:
+        points, triangles = self.arc.patch_mesh()
+        return Copies(self.node, make_geom(PATCH_FORMAT, points.astype(np.float32), triangles))
+
+    def _set_owned(self, pages: Pages, owned: set[Cell]) -> None:
+        self._owned = owned
+        self._placement = None
+        self._fields = _fields_of(pages, owned)
+        if self.arc.endless:
+            unclipped = self._fields[0]._replace(west=-_UNBOUNDED, south=-_UNBOUNDED, east=_UNBOUNDED, north=_UNBOUNDED)
+            self._fields = [unclipped]
 
     def _ground_at(self, pages: Pages, x: float, y: float) -> float | None:
         """Return the height at these samples from the pages' corner, if they have ground there."""
@@ -142,35 +194,46 @@ class ArcNode:
             return bilinear_at(pages.points, x, y, wrap=self.arc.endless)
         return None
 
-    def _layout(self, pages: Pages, steps: range, stand: tuple[int, int]) -> ArcLayout:
-        """Kept until the arc snaps, gains or loses a step, or owns other cells."""
-        if self._laid is None or self._laid[0] != (steps, stand):
-            arc, block, fit = self.arc, pages.block, pages.fit
-            width, height = block.cols * CELL, block.rows * CELL
-            x, y = arc.to_samples(*stand)
-            x, y = x - block.col * CELL, y - block.row * CELL
-            centre = (x % width, y % height) if arc.endless else (x, y)
-            layout = lay_out(arc, steps, centre, self._fields, pages.bounds, fit, self._spacing, pages.floor)
-            self._laid = ((steps, stand), layout)
-            self._uniforms.set(
-                arc_shape=(arc.n, arc.edge, self._spacing, skirt_margin(arc, steps)),
-                arc_fit=(stand[0] - fit.origin[0], stand[1] - fit.origin[1], fit.first_step),
-                arc_pages=(*centre, 1 / width, 1 / height),
-                arc_heights=(1 / pages.heights.shape[1], 1 / pages.heights.shape[0], not arc.endless, pages.floor),
-            )
-        return self._laid[1]
+    def _lay_out(self, pages: Pages, lattice_point: tuple[int, int], bands: range) -> _Placement:
+        """Work out the patches, and set the uniforms that hold until the arc snaps or its bands or cells change."""
+        arc = self.arc
+        fit = pages.fit
+        width = pages.block.cols * CELL
+        height = pages.block.rows * CELL
+        x, y = arc.to_samples(*lattice_point)
+        x -= pages.block.col * CELL
+        y -= pages.block.row * CELL
+        centre = (x % width, y % height) if arc.endless else (x, y)
+        map_rows, map_cols = pages.heights.shape
+        extra_texels = 0 if arc.endless else 1  # for each cell's own last edge
+        self._uniforms.set(
+            arc_shape=(arc.n, arc.edge, self._spacing, skirt_margin(arc, bands)),
+            arc_fit=(lattice_point[0] - fit.origin[0], lattice_point[1] - fit.origin[1], fit.first_step),
+            arc_pages=(*centre, 1 / width, 1 / height),
+            arc_heights=(1 / map_cols, 1 / map_rows, extra_texels, pages.floor),
+        )
+        layout = lay_out(arc, bands, centre, self._fields, pages.bounds, fit, self._spacing, pages.floor)
+        return _Placement(lattice_point, bands, layout)
 
 
 def _fields_of(pages: Pages, owned: Collection[Cell]) -> list[Field]:
     """Cover these cells with a few rectangles, none of which has a step inside or two water levels along a side."""
     block = pages.block
     shape = block.rows, block.cols
-    by_waters: dict[tuple[float, tuple[float, ...]], Mask] = defaultdict(lambda: np.zeros(shape, bool))
+    cells_by_waters: dict[tuple[float, tuple[float, ...]], Mask] = defaultdict(lambda: np.zeros(shape, bool))
     for col, row in sorted(owned):
-        by_waters[pages.waters[col, row], pages.waters_beside[col, row]][row - block.row, col - block.col] = True
+        waters = pages.waters[col, row], pages.waters_beside[col, row]
+        cells_by_waters[waters][row - block.row, col - block.col] = True
     cuts = Cuts.along(pages.steps, shape, 1)
     return [
-        Field(col * CELL, row * CELL, (col + cols) * CELL, (row + rows) * CELL, water, beside)
-        for (water, beside), cells in by_waters.items()
+        Field(
+            west=col * CELL,
+            south=row * CELL,
+            east=(col + cols) * CELL,
+            north=(row + rows) * CELL,
+            water=water,
+            waters_beside=waters_beside,
+        )
+        for (water, waters_beside), cells in cells_by_waters.items()
         for col, row, cols, rows in blocks_between(cells, cuts)
     ]

@@ -2,45 +2,61 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from panda3d.core import ColorBlendAttrib, GeomNode, NodePath, OmniBoundingVolume
+from panda3d.core import ColorBlendAttrib, GeomNode, NodePath
 
+from farshore.common.arrays import Floats
 from farshore.geometry.pose import Pose
 from farshore.scene.cameras import NEAR_GLASS_PASS, NEAR_PASS
-from farshore.scene.geoms import float_columns, make_geom, vertex_format
+from farshore.scene.geoms import float_columns, make_geom, unculled_node, vertex_format
 from farshore.scene.shading import shader
 from farshore.world import catalog
 from farshore.world.world import World
 
-_CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+_GLOW_FORMAT = vertex_format(float_columns(vertex=3, corner=2))  # as beacon.vert.glsl reads it
+_SQUARE_CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+_SQUARE_TRIANGLES = np.array([0, 1, 2, 0, 2, 3])
+
+
+class _Glows(NamedTuple):
+    """The lights of one group, as one mesh."""
+
+    node: NodePath[GeomNode]
+    origin: list[float]  # in the world's metres; the vertices are relative to it, so that float32 holds them
 
 
 class Beacons:
+    """Draws each light as a square that faces the camera, and adds its glow to what is behind it."""
+
     def __init__(self, parent: NodePath[Any], world: World) -> None:
         self.node = parent.attach_new_node("beacons")
         self.node.set_shader(shader("beacon", "beacon"))
-        self.node.set_bin("fixed", 2)
+        self.node.set_bin("fixed", 2)  # after the sky and glass
         self.node.set_depth_write(False)
-        self.node.set_attrib(
-            ColorBlendAttrib.make(ColorBlendAttrib.M_add, ColorBlendAttrib.O_one, ColorBlendAttrib.O_one)
-        )
+        additive = ColorBlendAttrib.make(ColorBlendAttrib.M_add, ColorBlendAttrib.O_one, ColorBlendAttrib.O_one)
+        self.node.set_attrib(additive)
         self.node.hide(NEAR_PASS)
         self.node.show_through(NEAR_GLASS_PASS)
-        lights = np.array(catalog.beacons(world)).reshape(-1, 4)
-        self.groups = {int(group): self._glows(lights[lights[:, 0] == group, 1:]) for group in np.unique(lights[:, 0])}
+        positions_by_group: dict[int, list[tuple[float, float, float]]] = {}
+        for group, x, y, z in catalog.beacons(world):
+            positions_by_group.setdefault(group, []).append((x, y, z))
+        self.groups = {group: self._make_glows(np.array(own)) for group, own in sorted(positions_by_group.items())}
 
     def follow(self, pose: Pose, only_group: int | None) -> None:
-        for group, (node, (x, y, z)) in self.groups.items():
-            node.node().overall_hidden = only_group not in (None, group)
-            node.set_pos(x - pose.x, y - pose.y, z - pose.z)
+        """Place the lights of one group, or of all groups for None, relative to the camera."""
+        for group, glows in self.groups.items():
+            x, y, z = glows.origin
+            glows.node.node().overall_hidden = only_group not in (None, group)
+            glows.node.set_pos(x - pose.x, y - pose.y, z - pose.z)
 
-    def _glows(self, places: np.ndarray) -> tuple[NodePath[GeomNode], list[float]]:
-        vertices = np.column_stack([np.repeat(places - places[0], 4, axis=0), np.tile(_CORNERS, (len(places), 1))])
-        triangles = (np.arange(len(places))[:, None] * 4 + [0, 1, 2, 0, 2, 3]).reshape(-1, 3).astype(np.int32)
-        geoms = GeomNode("glows")
-        geoms.add_geom(make_geom(vertex_format(float_columns(vertex=3, corner=2)), vertices, triangles))
-        geoms.set_bounds(OmniBoundingVolume())
-        geoms.final = True
-        return self.node.attach_new_node(geoms), places[0].tolist()
+    def _make_glows(self, positions: Floats) -> _Glows:
+        origin = positions[0]
+        corner_count = len(_SQUARE_CORNERS)
+        middles = np.repeat(positions - origin, corner_count, axis=0)
+        corners = np.tile(_SQUARE_CORNERS, (len(positions), 1))
+        first_vertices = np.arange(len(positions)) * corner_count
+        triangles = (first_vertices[:, None] + _SQUARE_TRIANGLES).reshape(-1, 3)
+        geom = make_geom(_GLOW_FORMAT, np.column_stack([middles, corners]), triangles)
+        return _Glows(self.node.attach_new_node(unculled_node("glows", geom)), origin.tolist())

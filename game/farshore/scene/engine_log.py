@@ -1,4 +1,4 @@
-"""The engine reports a failure to draw only in its log, and then carries on."""
+"""Captures the engine's log. The engine reports a failure to draw only there, and then carries on."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from panda3d.core import Notify, StringStream
 
 
 class EngineLog:
-    """While it is entered, the engine's messages go into `text`, and not to the terminal."""
+    """A context that keeps the engine's messages from the terminal. After it has been left, `text` holds them."""
 
     def __init__(self) -> None:
         self._stream = StringStream()

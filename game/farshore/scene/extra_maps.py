@@ -1,6 +1,6 @@
-"""What only some ground has: a grid's own four textures, and lamplight."""
+"""The maps that only some ground has: a grid's own four ground textures, lamplight, and the facades of buildings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
 
 import numpy as np
@@ -10,60 +10,86 @@ from farshore.lighting import lamps
 from farshore.scene.textures import Mipmapped, Stack, picture_texture, stack_texture
 from farshore.terrain.ground_layers import LAYERS, layer_map
 from farshore.world import catalog
-from farshore.world.cells import CELL, Block
+from farshore.world.catalog import CellMaps
+from farshore.world.cells import CELL, Block, Cell
 from farshore.world.heights import Land
 from farshore.world.packing import unpack_maps, unpack_texture
 from farshore.world.records import BakedTexture
-from farshore.world.store import Store
+from farshore.world.store import AssetId, Store
 from farshore.world.world import World
 
-_SIDE = 256
+FACADE_LAYERS = 3  # ground.glsl says what each holds
+_LAYER_TEXTURE_SIDE = 256  # texels
+_NO_DIFFERENCE = 128  # the byte for a texel that has its texture's mean colour
 
-
-# By the feature of surface.glsl that needs them, and then by the name of the uniform.
+# The first key is the feature of surface.glsl that reads a map, and the second is the name of its uniform.
 ExtraMaps = dict[str, dict[str, Mipmapped | Stack]]
 
 
-def load_extra_maps(world: World, land: Land, block: Block, layered: bool = True) -> ExtraMaps:
-    sets: dict[tuple[BakedTexture | None, ...], int] = {(None,) * LAYERS: 0}
-    layers, light = (np.zeros((block.rows, side, block.cols, side, 4), np.uint8) for side in (CELL, lamps.SIDE))
-    for (col, row), (_, _, ground_layers, lamp_map) in catalog.cell_maps_in(world, block).items():
-        page = np.s_[row - block.row, :, col - block.col]
-        if (
-            layered
-            and ground_layers
-            and any(ground_layers.textures)
-            and (points := land.points((col, row))) is not None
-        ):
-            layers[page][..., 0] = layer_map(points, (col, row), ground_layers) * (255 / (LAYERS - 1)) + 0.5
-            layers[page][..., 1] = sets.setdefault(ground_layers.textures, len(sets) * LAYERS)
-        if lamp_map:
-            light[page] = unpack_maps(world.derived.get(lamp_map))
-    extra_maps: ExtraMaps = {}
-    if len(sets) > 1:
-        textures = Stack([_differences(world.derived, texture) for four in sets for texture in four])
-        extra_maps["layers"] = {
-            "layer_map": Mipmapped(layers.reshape(block.rows * CELL, -1, 4)),
-            "layer_textures": textures,
-        }
-    if light.any():
-        extra_maps["lamps"] = {"lamp_map": Mipmapped(light.reshape(block.rows * lamps.SIDE, -1, 4))}
-    return extra_maps
+def load_extra_maps(world: World, land: Land, block: Block, with_layers: bool = True) -> ExtraMaps:
+    """Return a block's lamplight and ground layers, or as much of that as any of its cells has."""
+    assets = catalog.cell_maps_in(world, block)
+    layer_maps = _layer_maps(world, land, block, assets) if with_layers else {}
+    return layer_maps | _lamp_maps(world, block, assets)
+
+
+def load_facade_maps(world: World, facades: AssetId) -> ExtraMaps:
+    """Return the look of the buildings that are part of a tile's mesh."""
+    layers = np.split(unpack_maps(world.derived.get(facades)), FACADE_LAYERS, axis=2)
+    return {"built": {"facade_map": Stack([Mipmapped(layer) for layer in layers])}}
 
 
 def texture_makers(extra_maps: ExtraMaps, anisotropy: int) -> dict[str, Callable[[], Texture]]:
-    return {
-        name: partial(stack_texture, source, anisotropy, name != "facade_map")
-        if isinstance(source, Stack)
-        else partial(picture_texture, source, 1)
-        for sources in extra_maps.values()
-        for name, source in sources.items()
-    }
+    """Return a function that makes each uniform's texture, so that the caller can spread them over frames."""
+    makers: dict[str, Callable[[], Texture]] = {}
+    for maps in extra_maps.values():
+        for name, source in maps.items():
+            if isinstance(source, Stack):
+                makers[name] = partial(stack_texture, source, anisotropy, repeat=name != "facade_map")
+            else:
+                makers[name] = partial(picture_texture, source, anisotropy=1)
+    return makers
 
 
-@lru_cache(maxsize=64)
-def _differences(store: Store, texture: BakedTexture | None) -> Mipmapped:
-    pixels = np.full((_SIDE, _SIDE, 4), (128, 128, 128, 255 if texture else 0), np.uint8)
+def _layer_maps(world: World, land: Land, block: Block, assets: Mapping[Cell, CellMaps]) -> ExtraMaps:
+    """Return the two textures that `layer_detail` in detail.glsl reads."""
+    # Where each set of four textures starts in the stack. The first set is for the cells that have none.
+    first_layers: dict[tuple[BakedTexture | None, ...], int] = {(None,) * LAYERS: 0}
+    mosaic = np.zeros((block.rows, CELL, block.cols, CELL, 4), np.uint8)
+    for (col, row), cell_assets in assets.items():
+        ground_layers = cell_assets.ground_layers
+        if not ground_layers or not any(ground_layers.textures):
+            continue
+        points = land.points((col, row))
+        if points is None:
+            continue
+        page = mosaic[row - block.row, :, col - block.col]
+        page[..., 0] = layer_map(points, (col, row), ground_layers) * (255 / (LAYERS - 1)) + 0.5
+        page[..., 1] = first_layers.setdefault(ground_layers.textures, len(first_layers) * LAYERS)
+    if len(first_layers) == 1:
+        return {}
+    textures = [_difference_from_mean(world.derived, texture) for four in first_layers for texture in four]
+    joined = Mipmapped(mosaic.reshape(block.rows * CELL, -1, 4))
+    return {"layers": {"layer_map": joined, "layer_textures": Stack(textures)}}
+
+
+def _lamp_maps(world: World, block: Block, assets: Mapping[Cell, CellMaps]) -> ExtraMaps:
+    mosaic = np.zeros((block.rows, lamps.SIDE, block.cols, lamps.SIDE, 4), np.uint8)
+    for (col, row), cell_assets in assets.items():
+        if cell_assets.lamps:
+            mosaic[row - block.row, :, col - block.col] = unpack_maps(world.derived.get(cell_assets.lamps))
+    if not mosaic.any():
+        return {}
+    return {"lamps": {"lamp_map": Mipmapped(mosaic.reshape(block.rows * lamps.SIDE, -1, 4))}}
+
+
+@lru_cache(maxsize=64)  # the arc's 16 cells have at most this many
+def _difference_from_mean(store: Store, texture: BakedTexture | None) -> Mipmapped:
+    """Return half of what each texel differs from the texture's mean. A missing texture has an alpha of 0."""
+    pixels = np.zeros((_LAYER_TEXTURE_SIDE, _LAYER_TEXTURE_SIDE, 4), np.uint8)
+    pixels[..., :3] = _NO_DIFFERENCE
     if texture:
-        pixels[..., :3] = (unpack_texture(store.get(texture.asset), _SIDE)[..., :3] - np.array(texture.mean) + 256) // 2
+        colours = unpack_texture(store.get(texture.asset), _LAYER_TEXTURE_SIDE)[..., :3]
+        pixels[..., :3] = (colours - np.array(texture.mean)) // 2 + _NO_DIFFERENCE
+        pixels[..., 3] = 255
     return Mipmapped(pixels)

@@ -1,51 +1,41 @@
-"""All the ground: the arc, the region nodes and the pyramid, kept in step with the choice of levels."""
+"""The ground and all that stands on it, kept in step with the camera. `Ground.follow` is one frame of that."""
 
 from __future__ import annotations
 
-import math
 from collections import Counter
-from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
-import numpy as np
 from panda3d.core import NodePath, PreparedGraphicsObjects
 
-from farshore.common.errors import FarshoreError
-from farshore.geometry.frustum import Boxes, Frustum
+from farshore.geometry.frustum import Frustum
 from farshore.geometry.pose import Pose
-from farshore.lod.levels import Choice, Drawn, Eye, arc_block, choose_levels, object_levels, ring_centre, ring_of
-from farshore.lod.occlusion import Skyline
+from farshore.lod.eye import Eye
+from farshore.lod.levels import choose_levels, object_levels
+from farshore.lod.rings import arc_block, ring_centre, ring_of
 from farshore.scene.arc_node import ArcNode
-from farshore.scene.fades import SECONDS, Fades
-from farshore.scene.loading import LoadedTile, Pages, load_pages, load_tile
-from farshore.scene.memory import TileMemory
-from farshore.scene.objects import ObjectStreamer
+from farshore.scene.eye_tracker import EyeTracker
+from farshore.scene.objects import ObjectStreamer, TileObjects
+from farshore.scene.page_streamer import PageStreamer
+from farshore.scene.schedule import PendingChoice, Schedule
 from farshore.scene.settings import Quality, Settings, View
-from farshore.scene.shading import surface_shader
-from farshore.scene.streaming import Streamer, Task
-from farshore.scene.tile_groups import TileGroups
-from farshore.scene.tile_node import TileNode
+from farshore.scene.shading import ViewState
+from farshore.scene.shown_tiles import ShownTiles
+from farshore.scene.streaming import Streamer
+from farshore.scene.tile_streamer import TileStreamer
 from farshore.scene.woods import Woods
 from farshore.terrain.arc import Arc
-from farshore.terrain.tin import TOLERANCES
-from farshore.world import catalog
-from farshore.world.catalog import TileInfo
-from farshore.world.cells import CELL, Block, Cell, Tile
+from farshore.world.cells import Block, Cell
 from farshore.world.heights import ViewerLand
 from farshore.world.records import Level
 from farshore.world.world import World
 
-MOST_CELLS_IN_FULL = 400
-_FRAMES_A_CHOICE = 4  # of installing, between two choices
-_EARLY_HYSTERESIS = 6  # samples; it leaves the steps of a choice their frames before the rings must move
-_NAKED_EYE = math.tan(math.radians(70) / 2)  # any narrower view is a zoom
-_FARTHEST_ORIGIN = 12  # cells from the camera, within which float32 keeps a quarter of a millimetre
-_TURNS_A_SECOND, _MOST_TURNS = 55, 4  # of streaming; in one frame
-_LEAD = 2.0  # seconds of flight that are loaded ahead
-
 
 class Ground:
+    """Chooses the levels, and tells the parts that load and draw them.
+
+    The arc draws the nearest ground, the tiles draw the rest, and the objects and the woods stand on them.
+    """
+
     def __init__(
         self,
         parent: NodePath[Any],
@@ -54,230 +44,185 @@ class Ground:
         settings: Settings,
         prepared: PreparedGraphicsObjects,
     ) -> None:
+        self.full_detail = settings.full_detail
+        self.skips_hidden = quality.skips_hidden  # whether to work out what the hills hide
+        self.centre: Cell | None = None  # the cell corner that the drawn rings surround
+        self._properties = world.properties
+        self._view_state = ViewState()
+
+        # The parts that decide.
+        spacing = world.properties.spacing
+        self._eye_tracker = EyeTracker(quality, spacing)
+        self._schedule = Schedule()
+
+        # The parts that draw.
+        self.node = parent.attach_new_node("ground")
+        arc = Arc.within(quality.triangles, endless=world.properties.wrap is not None)
+        self.arc_node = ArcNode(self.node, arc, spacing, quality.anisotropy)
+        self.woods = Woods(self.arc_node.node, quality)
+        self.tiles = ShownTiles(self.node, spacing)
+
+        # The parts that load, the most urgent first.
         self.streamer = Streamer()
         self.land = ViewerLand(world, lambda fault: self.streamer.report([fault]))
-        self.centre: Cell | None = None
-        self.node = parent.attach_new_node("ground")
-        self._quality, self.full_detail, self._prepared = quality, settings.full_detail, prepared
-        self._spacing, self._wrap = world.properties.spacing, world.properties.wrap
-        arc = Arc.within(quality.triangles, endless=self._wrap is not None)
-        self.arc_node = ArcNode(self.node, arc, self._spacing, quality.anisotropy)
-        self.woods, self.has_shadows = Woods(self.arc_node.node, quality), False
-        self.tiles = TileGroups(self.node)
-        self._fades = Fades()
-        self._view, self._submerged = View.PLAIN, False
-        self._tops_of, self._tops = partial(_top_tiles, world, settings), list[TileInfo]()
-        self.memory = TileMemory(math.inf if self.full_detail else quality.tile_megabytes * 2**20)
-        self._stale, self._frames_since_choice, self._eye_time = True, _FRAMES_A_CHOICE, 0.0
-        self._nodes = self.memory.nodes
-        self._eye: Eye | None = None
-        self._origin, self._frame_time = (0, 0), 0.0
-        self._choice = Choice()
-        self._choosing: Iterator[None] | None = None
-        self.skips_hidden = quality.skips_hidden
-        self._boxes: Boxes | None = None
-        self._hidden: set[TileNode] = set()
-        self._load_tile, self._load_pages = (
-            partial(load_tile, world, self.land),
-            partial(load_pages, world, self.land, arc),
+        self._pages = PageStreamer(
+            world, self.land, self.streamer, prepared, self.arc_node, self.tiles.fades, self._after_new_pages
         )
-        self._paged: Block | None = None
-        self._pages_lane, self._tiles_lane = self.streamer.lane(1), self.streamer.lane()
+        self._tile_streamer = TileStreamer(world, self.land, self.streamer, prepared, quality, settings)
+        self.memory = self._tile_streamer.memory
         self.objects = ObjectStreamer(world, quality, self.full_detail, self.streamer, prepared)
-
-    def set_view(self, view: View, submerged: bool) -> None:
-        self._view, self._submerged = view, submerged
-        pages = self.arc_node.pages
-        features = dict.fromkeys(pages.extra_maps if pages else (), True)
-        features |= {"water": pages is None or pages.wet, "submerged": submerged, "shadows": self.has_shadows}
-        self.arc_node.node.set_shader(surface_shader("arc", view, detail=True, **features))
-        self.woods.set_view(view, submerged)
-        self.tiles.set_view(view, submerged, self.has_shadows)
-        self.objects.set_view(view, submerged)
-
-    def show_group(self, group: int | None) -> None:
-        """None: all of them."""
-        self._tops, self._stale = self._tops_of(group), True
-
-    def follow(self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, settle: bool) -> None:
-        """settle: choose for exactly this pose, and wait until everything is loaded. With no clock, nothing fades."""
-        self._fades.now = None if settle else seconds
-        look = partial(self._look_from, pose, frustum, pixel_angle, seconds)
-        look(exactly=settle)
-        passed, self._frame_time = (seconds or 0) - self._frame_time, seconds or 0
-        for _ in range(min(max(int(passed * _TURNS_A_SECOND), 1), _MOST_TURNS)):  # or slow frames would load slowly
-            self._stream(pose, blocking=settle)
-        while settle and self.busy:
-            look(exactly=False)  # the budget may have changed the detail
-            self._stream(pose, blocking=True)
-        if self._fades.advance():
-            self._give_arc_its_cells()
-        width = CELL * self._spacing
-        self.tiles.node.set_pos(self._origin[0] * width - pose.x, self._origin[1] * width - pose.y, -pose.z)
-        self.arc_node.place(pose)
-        self._hide_behind(self.arc_node.cull(frustum, self.skips_hidden), pose)
-        self.woods.follow(pose, self.arc_node.pages, settle)
-        if self.has_shadows != (self.objects.in_view or self.woods.in_view):
-            self.has_shadows = not self.has_shadows
-            self.set_view(self._view, self._submerged)
-
-    def _stream(self, pose: Pose, blocking: bool) -> None:
-        """Choosing is the dearest thing here, so its steps get frames of their own, in which nothing is installed."""
-        assert self._eye is not None
-        overdue = ring_centre(pose.x / self._spacing, pose.y / self._spacing, self.centre) != self.centre
-        due = self._eye.centre != self.centre or self._frames_since_choice >= _FRAMES_A_CHOICE
-        if overdue or (blocking and (self._stale or self._choosing)):
-            self._choose_now()
-        elif self._choosing or (self._stale and due):
-            self._choosing = self._choosing or self._choose()
-            if next(self._choosing, True):
-                self._choosing = None
-            return
-        self._frames_since_choice += 1
-        self.objects.follow(pose, blocking)
-        self._stale |= self.streamer.step(blocking)
-
-    def _look_from(
-        self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, exactly: bool
-    ) -> None:
-        centre = ring_centre(pose.x / self._spacing, pose.y / self._spacing, self.centre, _EARLY_HYSTERESIS)
-        old = self._eye
-        angle, zoom = pixel_angle * self.memory.coarseness, max(_NAKED_EYE / frustum.half_width, 1.0)
-        angles = self._quality.height_error * angle, self._quality.texel * angle
-        facing = math.sin(math.radians(pose.heading)), math.cos(math.radians(pose.heading))
-        eye = Eye(pose.x, pose.y, pose.z, centre, self._spacing, *angles, zoom, frustum.half_span, facing)
-        if old and old.centre != centre:
-            self._choosing = None
-        if exactly or old is None or eye.has_left(old):
-            passed = (seconds or 0) - self._eye_time
-            rate = _LEAD / passed if passed > 0 and not exactly else 0.0
-            lead = ((eye.x - old.x) * rate, (eye.y - old.y) * rate) if old else (0.0, 0.0)
-            self._eye, self._eye_time, self._stale = eye._replace(lead=lead), seconds or 0, True
 
     @property
     def busy(self) -> bool:
-        return self._stale or self._choosing is not None or self.streamer.busy
+        """Whether anything is still to be chosen or loaded."""
+        return self._schedule.has_work or self.streamer.busy
+
+    @property
+    def has_shadows(self) -> bool:
+        """Whether any object or tree is near enough to cast a shadow."""
+        return self._view_state.shadows
 
     def level_counts(self) -> dict[str, int]:
-        counts = Counter(drawn.level for drawn in self._choice.drawn.values())
-        if self._wrap:
-            counts[Level.FULL] = self._wrap.cols * self._wrap.rows
+        """Return how many tiles are drawn at each level, all round the camera."""
+        counts = Counter(drawn.level for drawn in self.tiles.drawn.values())
+        if wrap := self._properties.wrap:
+            counts[Level.FULL] = wrap.cols * wrap.rows
         return {level.value: counts[level] for level in Level}
 
-    def _hide_behind(self, skyline: Skyline | None, pose: Pose) -> None:
-        tiles, hidden = list(self._choice.drawn), set()
-        if skyline and tiles:
-            if self._boxes is None:
-                boxes = np.array([self._nodes[tile].box for tile in tiles])
-                self._boxes = Boxes(boxes[:, :3], boxes[:, 3:])
-            behind = skyline.hides(self._boxes.seen_from((pose.x, pose.y, pose.z)))
-            hidden = {node for index in np.flatnonzero(behind) if (node := self._nodes[tiles[index]]).bare}
-        for node in hidden ^ self._hidden:
-            node.node.node().overall_hidden = node in hidden
-        self._hidden = hidden
+    def set_view(self, view: View, submerged: bool) -> None:
+        """Draw this view from now on, for a camera that is under the water or above it."""
+        self._set_view_state(self._view_state._replace(view=view, submerged=submerged))
 
-    def _choose_now(self) -> None:
-        self._choosing = None
-        for _ in self._choose():
-            pass
+    def show_group(self, group: int | None) -> None:
+        """Draw one group from now on, or all of them for None."""
+        self._tile_streamer.show_group(group)
+        self._schedule.is_stale = True
 
-    def _choose(self) -> Iterator[None]:
-        """Nothing that is drawn changes before the last step."""
-        eye, pages = self._eye, self.arc_node.pages
-        assert eye is not None
-        self._stale, self._frames_since_choice = False, 0
-        if self._wrap:
+    def follow(self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, settle: bool) -> None:
+        """Do one frame's work for a camera whose pixels each span `pixel_angle` radians.
+
+        `seconds` is the time on any clock, and without one nothing fades. With `settle`, the levels are chosen for
+        exactly this pose, and the call returns only when everything is loaded.
+        """
+        self.tiles.fades.now = None if settle else seconds
+        self._track_eye(pose, frustum, pixel_angle, seconds, exactly=settle)
+        for _ in range(self._schedule.turns_in_frame(seconds)):
+            self._take_turn(pose, blocking=settle)
+        while settle and self.busy:
+            # The memory budget may have changed the errors that the eye allows.
+            self._track_eye(pose, frustum, pixel_angle, seconds, exactly=False)
+            self._take_turn(pose, blocking=True)
+
+        if self.tiles.fades.advance():
+            self.arc_node.own(self.tiles.arc_cells())
+        self.tiles.place(pose)
+        self.arc_node.place(pose)
+        skyline = self.arc_node.cull(frustum, self.skips_hidden)
+        self.tiles.hide_behind(skyline, pose)
+        self.woods.follow(pose, self.arc_node.pages, exactly=settle)
+
+        has_casters = self.objects.in_view or self.woods.in_view
+        if has_casters != self._view_state.shadows:
+            self._set_view_state(self._view_state._replace(shadows=has_casters))
+
+    def _track_eye(
+        self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, exactly: bool
+    ) -> None:
+        """Ask for a new choice of levels if the camera has moved far enough, or in any case with `exactly`."""
+        allowed_angle = pixel_angle * self.memory.coarseness
+        if self._eye_tracker.track(pose, frustum, allowed_angle, self.centre, seconds, exactly):
+            self._schedule.note_new_eye(self._eye_tracker.eye)
+
+    def _take_turn(self, pose: Pose, blocking: bool) -> None:
+        """Either do one stage of a choice of levels, or install what has been loaded.
+
+        Choosing is the dearest work here, so its three stages have turns of their own, unless it cannot wait.
+        """
+        schedule = self._schedule
+        if self._rings_are_overdue(pose) or (blocking and schedule.has_work):
+            self._choose_at_once()
+            self._install_loads(pose, blocking)
+        elif schedule.pending and schedule.pending.is_prepared:
+            self._show_choice(schedule.pending)
+        elif schedule.pending:
+            self._prepare_choice(schedule.pending)
+        elif schedule.is_due(rings_have_moved=self._eye_tracker.eye.centre != self.centre):
+            self._begin_choice()
+        else:
+            self._install_loads(pose, blocking)
+
+    def _rings_are_overdue(self, pose: Pose) -> bool:
+        """Return whether the camera is so far past a boundary that the arc might not reach all its cells."""
+        spacing = self._properties.spacing
+        return ring_centre(pose.x / spacing, pose.y / spacing, self.centre) != self.centre
+
+    def _install_loads(self, pose: Pose, blocking: bool) -> None:
+        self._schedule.note_install_turn()
+        self.objects.follow(pose, exactly=blocking)
+        if self.streamer.step(blocking):
+            self._schedule.is_stale = True
+
+    def _choose_at_once(self) -> None:
+        self._begin_choice()
+        if pending := self._schedule.pending:
+            self._prepare_choice(pending)
+            self._show_choice(pending)
+
+    def _begin_choice(self) -> None:
+        """Do stage 1 of 3: decide what to draw. A wrapping world has only the arc, and so needs no other stage."""
+        eye = self._eye_tracker.eye
+        self._schedule.note_new_choice()
+        if wrap := self._properties.wrap:
             self.centre = eye.centre
-            self._want_pages(self._wrap)
+            self._pages.want(wrap)
             return
-        paged = pages.waters if pages else ()
-        choice = choose_levels(self._tops, self.memory.children, paged, eye, self.objects.ready, self.memory.damaged)
-        yield
-        self._tiles_lane.want(Task(p.tile, partial(self._load_tile, p), self._install_tile) for p in choice.missing)
-        for tile, (level, grade) in choice.drawn.items() - self._choice.drawn.items():
-            if grade is not None:
-                self._nodes[tile].geom(level, grade)
-        yield
-        before, self._choice, self._boxes, self.centre = self._choice, choice, None, eye.centre
-        self._show(before.drawn, eye)
+        choice = choose_levels(
+            tops=self._tile_streamer.tops,
+            resident=self.memory.children,
+            paged=self.arc_node.paged_cells,
+            eye=eye,
+            ready=self.objects.ready,
+            damaged=self.memory.damaged,
+        )
+        self._schedule.pending = PendingChoice(eye, choice)
+
+    def _prepare_choice(self, pending: PendingChoice) -> None:
+        """Do stage 2 of 3: ask for the missing tiles, and make the geometry that is about to be drawn."""
+        self._tile_streamer.want(pending.choice.missing)
+        self.tiles.prepare(pending.choice.drawn, self.memory.nodes)
+        pending.is_prepared = True
+
+    def _show_choice(self, pending: PendingChoice) -> None:
+        """Do stage 3 of 3, the only one that changes what is drawn. Then ask for what goes with the new tiles."""
+        eye = pending.eye
+        self._schedule.pending = None
+        self.centre = eye.centre
+        self.tiles.show(pending.choice.drawn, self.memory.nodes, eye)
+        self.arc_node.own(self.tiles.arc_cells())
         if not self.full_detail:
-            self._want_pages(arc_block(eye.centre))
-        cells = [
-            self._nodes[tile]
-            for tile in self._choice.drawn
-            if self._nodes[tile].tile_info.built_on or self._nodes[tile].tile_info.structures
-        ]
-        wanted = [
-            (c, level) for c in cells for level in object_levels(c.tile_info, ring_of(c.tile_info.tile, eye.centre))
-        ]
-        self.objects.want(sorted(wanted, key=lambda showing: eye.distance_to(showing[0].tile_info)))
-        for dropped in self.memory.keep(choice.needed, choice.missing):
+            self._pages.want(arc_block(eye.centre))
+        self.objects.want(self._wanted_objects(eye))
+        for dropped in self.memory.keep(pending.choice.needed, pending.choice.missing):
             self.objects.forget(dropped)
 
-    def _show(self, before: dict[Tile, Drawn], eye: Eye) -> None:
-        drawn, moved = self._choice.drawn, math.dist(eye.centre, self._origin) > _FARTHEST_ORIGIN
-        self._origin = eye.centre if moved else self._origin
-        for tile in before.keys() - drawn.keys():
-            self._fades.leave(self._nodes[tile])
-            self._nodes[tile].node.detach_node()
-        for tile, how in drawn.items():
-            node, old = self._nodes[tile], before.get(tile)
-            # A change of grade moves bare ground by less than the height error, and the arc's levels look the same.
-            pops = old and old != how and (node.tile_info.facades or (old.grade is None) != (how.grade is None))
-            if pops and not eye.has_behind(tile):
-                self._fades.leave(node)
-                self._fades.come(node)
-            node.draw(how)
-            if old != how:
-                self.tiles.take(node)
-            if not old:
-                self._fades.come(node)
-            if moved or not old:
-                node.place(self._origin)
-        if moved:
-            self._fades.place(eye.centre)
-        self._give_arc_its_cells()
+    def _wanted_objects(self, eye: Eye) -> list[TileObjects]:
+        """Return the objects that the drawn tiles may show, the nearest first."""
+        wanted = [
+            TileObjects(node, level)
+            for node in self.tiles.nodes
+            if node.tile_info.built_on or node.tile_info.structures
+            for level in object_levels(node.tile_info, ring_of(node.tile, eye.centre))
+        ]
+        return sorted(wanted, key=lambda objects: eye.distance_to(objects.tile_node.tile_info))
 
-    def _give_arc_its_cells(self) -> None:
-        cells = {tile[2:] for tile, how in self._choice.drawn.items() if how.grade is None}
-        self.arc_node.own(cells.union(self._fades.arc_cells))
+    def _after_new_pages(self, block: Block) -> None:
+        if self.centre and not self._properties.wrap and block != arc_block(self.centre):
+            self._choose_at_once()  # The camera has moved on, and tiles must take over what these pages lack.
+        self._set_view_state(self._view_state)  # The arc's shader depends on what its pages hold.
 
-    def _want_pages(self, block: Block) -> None:
-        task = Task(block, partial(self._load_pages, block), partial(self._install_pages, block))
-        self._pages_lane.want([task] if block != self._paged else [])
-
-    def _install_tile(self, loaded: LoadedTile) -> None:
-        node = TileNode(loaded, self._spacing, self._quality.anisotropy, self._prepared)
-        self.memory.add(node, loaded.children, damaged=bool(loaded.faults))
-        self.streamer.report(loaded.faults)
-
-    def _fading_off_the_arc(self) -> Iterator[None]:
-        """New pages lack the cells that the arc has left, so those must have faded."""
-        start = self._fades.now
-        while self._fades.arc_cells and start is not None and (self._fades.now or math.inf) < start + SECONDS:
-            yield
-        if self._fades.arc_cells:
-            self._fades.advance(finish=True)
-
-    def _install_pages(self, block: Block, pages: Pages | None) -> Iterator[None]:
-        if pages:
-            self.streamer.report(pages.faults)
-            yield from self.arc_node.install(pages, self._prepared, self._fading_off_the_arc())
-        self._paged = block
-        if self.centre and not self._wrap and block != arc_block(self.centre):
-            self._choose_now()  # the camera has moved on, and tiles must take over at once what these pages lack
-        self.set_view(self._view, self._submerged)
-
-
-def _top_tiles(world: World, settings: Settings, group: int | None) -> list[TileInfo]:
-    if world.properties.wrap:
-        return []
-    if not settings.full_detail:
-        return catalog.top_tiles(world, group, tuple(tolerance * world.properties.spacing for tolerance in TOLERANCES))
-    cells = catalog.every_cell(world, group, settings.focus)
-    if len(cells) > MOST_CELLS_IN_FULL:
-        raise FarshoreError(
-            f"{world.folder}: --detail full draws at most {MOST_CELLS_IN_FULL} cells, and this world has "
-            f"{len(cells):,}. Use --detail impostors."
-        )
-    return cells
+    def _set_view_state(self, view_state: ViewState) -> None:
+        self._view_state = view_state
+        self.arc_node.set_view(view_state)
+        self.woods.set_view(view_state)
+        self.tiles.set_view(view_state)
+        self.objects.set_view(view_state)

@@ -1,4 +1,4 @@
-"""Whether a picture fits in memory. It must be asked first: the engine and the driver crash when they run out."""
+"""Checks that a picture fits in memory before it is drawn, since the engine and the driver crash when they run out."""
 
 import sys
 
@@ -25,7 +25,7 @@ def require_memory(size: tuple[int, int], bytes_a_pixel: int) -> None:
 
 
 def check_engine_log(text: str) -> None:
-    """Raise an error if these messages say that the driver ran out of memory. Others go on to the terminal."""
+    """Raise an error if the engine's messages say that the driver ran out of memory, and otherwise print them."""
     if any(sign in text for sign in _SIGNS_OF_NO_MEMORY):
         raise FarshoreError(
             f"The graphics driver has no room for the picture. {_REMEDY} Its log: {' '.join(text.split())}"
@@ -35,12 +35,14 @@ def check_engine_log(text: str) -> None:
 
 
 def _is_free(byte_count: int) -> bool:
+    """Return whether the machine has this much memory or swap to spare."""
     return byte_count <= psutil.virtual_memory().available or byte_count <= psutil.swap_memory().free
 
 
 def _is_granted(byte_count: int) -> bool:
+    """Return whether the limits on this process allow it this much more."""
     try:
-        np.empty(byte_count, np.uint8)  # its pages are never touched, so this costs nothing
+        np.empty(byte_count, np.uint8)  # Its pages are never touched, so this costs nothing.
     except MemoryError:
         return False
     return True

@@ -1,4 +1,4 @@
-"""The real objects and the impostors' structures of the cells around the camera, within the quality's budgets."""
+"""The real objects and the impostors' structures of the tiles around the camera, within the quality's budgets."""
 
 from __future__ import annotations
 
@@ -8,190 +8,238 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from panda3d.core import CullBinManager, PreparedGraphicsObjects
+from panda3d.core import PreparedGraphicsObjects
 
-from farshore.common.arrays import Floats
 from farshore.geometry.collision import Obstacles
-from farshore.geometry.model_editing import only_runs
 from farshore.geometry.pose import Pose
-from farshore.scene.batches import Batched, Selection, batched, choose_triangles, solid_triangles
-from farshore.scene.far_objects import TEXTURE_SHARE, FarObjects
+from farshore.scene.batches import BatchedModel
+from farshore.scene.far_objects import FAR_TEXTURE_SHARE, FarObjects
+from farshore.scene.object_loading import load_real_objects, load_structures
 from farshore.scene.objects_node import ObjectsNode
 from farshore.scene.passes import near_reach_of
-from farshore.scene.settings import Quality, View
+from farshore.scene.selections import SeenModel, Selection, choose_triangles, solid_triangles
+from farshore.scene.settings import Quality
+from farshore.scene.shader_constants import level_number
+from farshore.scene.shading import ViewState
 from farshore.scene.streaming import Streamer, Task
 from farshore.scene.tile_node import TileNode
-from farshore.world import catalog
 from farshore.world.cells import CELL, Tile
-from farshore.world.models import in_metres, unpack_model
 from farshore.world.records import Level
 from farshore.world.world import World
 
-CELLS = 4  # whose real objects are held at every grade; FarObjects shows those of any others
-_SHARES = {
-    Level.FULL: CELLS / (1 - TEXTURE_SHARE),
+_NEAR_CELLS = 4  # those of ring 0; their real objects are held at every grade, and FarObjects shows any others
+# One tile's textures may take the quality's budget divided by this.
+_TEXTURE_DIVISORS = {
+    Level.FULL: _NEAR_CELLS / (1 - FAR_TEXTURE_SHARE),
     Level.HIGH: 16,
     Level.MEDIUM: 64,
     Level.TILE: 64,
-}  # a cell may take the texture budget over this
-_SPARE = {Level.FULL: 2, Level.HIGH: 8, Level.MEDIUM: 12, Level.TILE: 12}  # kept for a camera that turns back
-_SOLID_WITHIN = 24.0  # metres
-_RECHOOSE = 6.0  # metres of travel, after which the prims' grades are chosen again
-
-# Before the ground, much of which they hide.
-CullBinManager.get_global_ptr().add_bin("objects", CullBinManager.BT_state_sorted, 5)
+}
+# How many tiles keep their objects after they are wanted, for a camera that turns back.
+_MAX_SPARE = {Level.FULL: 2, Level.HIGH: 8, Level.MEDIUM: 12, Level.TILE: 12}
+_REGRADE_DISTANCE = 6.0  # metres of travel, after which the prims' grades are chosen again
+_SOLID_REACH = 24.0  # metres; enough for a runner while the next grading is under way
 
 
-Chosen = tuple[list[list[Selection]], Obstacles]
-Showing = tuple[TileNode, Level]
+class TileObjects(NamedTuple):
+    """Names the objects of one tile at one level: its real objects for `full`, or else an impostor's structures."""
+
+    tile_node: TileNode
+    level: Level
 
 
 class _Grading(NamedTuple):
-    """What the prims' grades were chosen for."""
+    """What the prims' grades are chosen for."""
 
-    eye: tuple[float, float, float]
-    shown: list[Showing]
-    budget: float
-    near_reach: float  # metres
+    eye: tuple[float, float, float]  # the world's metres
+    shown: list[TileObjects]
+    budget: float  # triangles
+    near_reach: float  # metres from the eye to the corners of the near pass
+
+    def serves_for(self, other: _Grading, tolerance: float) -> bool:
+        """Return whether the two differ only in their eye, and there by at most `tolerance` metres."""
+        return self._replace(eye=other.eye) == other and math.dist(self.eye, other.eye) <= tolerance
+
+
+class _Graded(NamedTuple):
+    """The result of a grading."""
+
+    selections: list[list[Selection]]  # for each batch of each of the shown objects
+    obstacles: Obstacles
 
 
 class ObjectStreamer:
+    """Loads the objects that are wanted, and chooses their prims' grades again as the camera moves."""
+
     def __init__(
         self, world: World, quality: Quality, full_detail: bool, streamer: Streamer, prepared: PreparedGraphicsObjects
     ) -> None:
-        self._world, self._quality, self._prepared = world, quality, prepared
-        self._most_cells = None if full_detail else CELLS
+        self.ready: set[tuple[Tile, Level]] = set()  # the objects that have triangles to draw
+        self.obstacles = _no_obstacles()  # the solid triangles around the camera
+        self.changes = 0  # how often the drawn triangles have changed
+        self._world = world
+        self._quality = quality
+        self._prepared = prepared
+        self._max_near_cells = None if full_detail else _NEAR_CELLS
         self._budget = math.inf if full_detail else quality.object_triangles
-        self._grading, self._loading = streamer.lane(1), streamer.lane(2)
+        self._grading_lane = streamer.lane(1)
+        self._loading_lane = streamer.lane(2)
         self._far = FarObjects(world, quality, streamer, prepared)
-        self._resident: dict[Showing, ObjectsNode] = {}  # least recently wanted first
-        self._shown: list[Showing] = []
-        self._graded: _Grading | None = None
+        self._resident: dict[TileObjects, ObjectsNode] = {}  # the least recently wanted first
+        self._shown: list[TileObjects] = []  # the resident ones that share the budget, in a fixed order
+        self._last_grading: _Grading | None = None
         self._near_reach = 0.0
-        self._look = View.PLAIN, False
-        self.obstacles = Obstacles(np.empty((0, 3, 3)))
-        self.changes = 0  # how often the triangles have changed
-        self.ready: set[tuple[Tile, Level]] = set()
-
-    def set_view(self, view: View, submerged: bool) -> None:
-        self._look = view, submerged
-        self._far.set_view(view, submerged)
-        for (cell, _), objects in self._resident.items():
-            objects.set_view(view, submerged, "lamps" in cell.features)
-
-    def want(self, wanted: Sequence[Showing]) -> None:
-        """The nearest first."""
-        near = self._hand_over([cell for cell, level in wanted if level is Level.FULL])
-        wanted = [showing for showing in wanted if showing[1] is not Level.FULL] + [(cell, Level.FULL) for cell in near]
-        self._resident |= {showing: self._resident.pop(showing) for showing in wanted if showing in self._resident}
-        for level, spare in _SPARE.items():
-            idle = [showing for showing in self._resident if showing[1] is level and showing not in wanted]
-            for cell, _ in idle[:-spare]:
-                self._drop(cell, level)
-        # A level that only stands by takes none of the budget.
-        self._shown = [
-            (cell, level)
-            for cell, level in wanted
-            if (cell, level) in self._resident and (level is Level.FULL or cell.drawn.level is level)
-        ]
-        if not self._shown:
-            self.obstacles, self._graded = Obstacles(np.empty((0, 3, 3))), None
-        missing = (showing for showing in wanted if showing not in self._resident)
-        self._loading.want(Task(s, partial(self._load, *s), partial(self._install, *s)) for s in missing)
-
-    def _hand_over(self, real: list[TileNode]) -> list[TileNode]:
-        """Give FarObjects all but the nearest cells, and return those. Neither lets go until the other shows."""
-        # Ring 0 comes first, since its cells are drawn `full` only once they are ready here.
-        real = sorted(real, key=lambda cell: Level.FULL in cell.tile_info.grounds)
-        near = real[: self._most_cells]
-        far = real[len(near) :]
-        self._far.want(far, keep=[cell for cell in near if (cell.tile_info.tile, Level.FULL) not in self.ready])
-        for cell in far:
-            if (cell, Level.FULL) in self._resident:
-                if self._far.covers(cell):
-                    self._drop(cell, Level.FULL)
-                else:
-                    near.append(cell)
-        return near
+        self._view_state = ViewState()
 
     @property
     def in_view(self) -> bool:
-        return any(level in (Level.FULL, Level.HIGH) for _, level in self._shown)
+        """Whether any objects are shown at a level that casts shadows."""
+        return any(objects.level in (Level.FULL, Level.HIGH) for objects in self._shown)
 
-    def forget(self, cell: TileNode) -> None:
-        self._far.forget(cell)
-        for level in _SPARE:
-            if (cell, level) in self._resident:
-                self._drop(cell, level)
+    def set_view(self, view_state: ViewState) -> None:
+        self._view_state = view_state
+        self._far.set_view(view_state)
+        for node in self._resident.values():
+            node.set_view(view_state)
+
+    def want(self, wanted: Sequence[TileObjects]) -> None:
+        """Load these objects, which come nearest first, and let go of most others."""
+        structures = [objects for objects in wanted if objects.level is not Level.FULL]
+        near_cells = self._share_with_far([objects.tile_node for objects in wanted if objects.level is Level.FULL])
+        own = structures + [TileObjects(tile_node, Level.FULL) for tile_node in near_cells]
+        self._drop_all_but_spares(own)
+
+        # Structures that only stand by for their level take none of the budget.
+        shown = [
+            objects
+            for objects in own
+            if objects in self._resident and objects.level in (Level.FULL, objects.tile_node.drawn.level)
+        ]
+        self._shown = sorted(shown, key=lambda objects: (objects.tile_node.tile, objects.level))
+        if not shown:
+            self.obstacles = _no_obstacles()
+            self._last_grading = None
+        self._loading_lane.want(
+            Task(objects, partial(self._load, objects), partial(self._install, objects))
+            for objects in own
+            if objects not in self._resident
+        )
+
+    def forget(self, tile_node: TileNode) -> None:
+        """Let go of all objects of a tile that is no longer resident."""
+        self._far.forget(tile_node)
+        for level in Level:
+            objects = TileObjects(tile_node, level)
+            if objects in self._resident:
+                self._drop(objects)
 
     def follow(self, pose: Pose, exactly: bool) -> None:
+        """Have a worker choose the grades again if the camera has moved far enough, or at all with `exactly`."""
         self._far.follow(pose)
-        eye = pose.x, pose.y, pose.z
-        shown = sorted(self._shown, key=lambda showing: (showing[0].tile_info.tile, showing[1]))
-        if not shown:
+        if not self._shown:
             return
-        self._follow_near_reach(near_reach_of(shown[0][0].node))
-        grading = _Grading(eye, shown, max(self._budget - self._far.triangles, 0), self._near_reach)
-        old = self._graded
-        if old and old._replace(eye=eye) == grading and math.dist(eye, old.eye) <= _RECHOOSE * (not exactly):
+        self._follow_near_reach(near_reach_of(self._shown[0].tile_node.node))
+        budget = max(self._budget - self._far.triangles, 0)
+        grading = _Grading((pose.x, pose.y, pose.z), self._shown, budget, self._near_reach)
+        if self._last_grading and self._last_grading.serves_for(grading, 0.0 if exactly else _REGRADE_DISTANCE):
             return
-        if not self._grading.busy:
-            self._graded = grading
-            nodes = [self._resident[showing] for showing in shown]
-            eyes = [
-                np.subtract(eye, (cell.tile_info.tile.col * CELL, cell.tile_info.tile.row * CELL, 0))
-                for cell, _ in shown
-            ]
-            choose = partial(self._choose, list(zip((n.batched for n in nodes), eyes, strict=True)), grading)
-            self._grading.want([Task(eye, choose, partial(self._draw, grading, nodes, eyes))])
+        if not self._grading_lane.busy:
+            self._start_grading(grading)
+
+    def _share_with_far(self, cells: list[TileNode]) -> list[TileNode]:
+        """Give FarObjects all but the nearest cells, and return the rest. Neither lets go until the other shows."""
+        # Cells with impostors come first, since they are drawn `full` only once they are ready here.
+        cells = sorted(cells, key=lambda tile_node: Level.FULL in tile_node.tile_info.grounds)
+        near = cells[: self._max_near_cells]
+        far = cells[len(near) :]
+        self._far.want(far, keep=[tile_node for tile_node in near if (tile_node.tile, Level.FULL) not in self.ready])
+        for tile_node in far:
+            objects = TileObjects(tile_node, Level.FULL)
+            if objects not in self._resident:
+                continue
+            if self._far.covers(tile_node):
+                self._drop(objects)
+            else:
+                near.append(tile_node)
+        return near
+
+    def _drop_all_but_spares(self, wanted: list[TileObjects]) -> None:
+        for objects in wanted:
+            if objects in self._resident:
+                self._resident[objects] = self._resident.pop(objects)  # This moves it to the end.
+        for level, max_spare in _MAX_SPARE.items():
+            spare = [objects for objects in self._resident if objects.level is level and objects not in wanted]
+            for objects in spare[:-max_spare]:
+                self._drop(objects)
+
+    def _drop(self, objects: TileObjects) -> None:
+        self._resident.pop(objects).node.remove_node()
+        self.ready.discard((objects.tile_node.tile, objects.level))
+        self._last_grading = None
+
+    def _load(self, objects: TileObjects) -> BatchedModel:
+        texture_bytes = (self._quality.texture_megabytes << 20) / _TEXTURE_DIVISORS[objects.level]
+        if objects.level is Level.FULL:
+            return load_real_objects(self._world, objects.tile_node.cell, texture_bytes)
+        return load_structures(self._world, objects.tile_node.tile_info, objects.level, texture_bytes)
+
+    def _install(self, objects: TileObjects, model: BatchedModel) -> Iterator[None]:
+        """Upload a model and attach it. Structures show at once, and real objects after their first grading."""
+        tile_node, level = objects
+        node = ObjectsNode(
+            model,
+            water=tile_node.tile_info.water,
+            has_lamps="lamps" in tile_node.features,
+            level_number=level_number(level, tile_node.tile.lod),
+            span=tile_node.tile.span,
+        )
+        yield from node.upload(self._quality.anisotropy, self._prepared)
+        if not tile_node.is_resident:
+            return
+        node.set_view(self._view_state)
+        tile_node.attach_objects(level, node.node)
+        self._resident[objects] = node
+        if level is not Level.FULL:
+            node.draw_all()
+            self.ready.add((tile_node.tile, level))
 
     def _follow_near_reach(self, near_reach: float) -> None:
         """In a wider view, the near pass needs triangles that were chosen for the far one alone."""
         if near_reach > self._near_reach:
-            for objects in self._resident.values():
-                objects.draw_in_both_passes()
+            for node in self._resident.values():
+                node.draw_in_both_passes()
         self._near_reach = near_reach
 
-    def _choose(self, cells: list[tuple[Batched, Floats]], grading: _Grading) -> Chosen:
-        solid = [solid_triangles(cell, place, _SOLID_WITHIN) + grading.eye for cell, place in cells]
-        return choose_triangles(cells, grading.budget, grading.near_reach), Obstacles(np.concatenate(solid))
+    def _start_grading(self, grading: _Grading) -> None:
+        self._last_grading = grading
+        nodes = [self._resident[objects] for objects in grading.shown]
+        seen_models = []
+        for objects, node in zip(grading.shown, nodes, strict=True):
+            col, row = objects.tile_node.cell
+            seen_models.append(SeenModel(node.model, eye=np.subtract(grading.eye, (col * CELL, row * CELL, 0))))
+        grade = partial(_grade, grading, seen_models)
+        draw = partial(self._draw_graded, grading, nodes, seen_models)
+        self._grading_lane.want([Task(grading.eye, grade, draw)])
 
-    def _load(self, cell: TileNode, level: Level) -> Batched:
-        store, texture_bytes = self._world.derived, (self._quality.texture_megabytes << 20) / _SHARES[level]
-        if level is Level.FULL:
-            meshed_objects = catalog.meshed_objects_at(self._world, cell.tile_info.tile[2:])
-            return batched(store, unpack_model(store.get(meshed_objects.model)), meshed_objects.textures, texture_bytes)
-        own = cell.tile_info.structures[level]
-        model = in_metres(unpack_model(store.get(own.model)), own.low, own.high, cell.tile_info.tile.span)
-        # Its ground is drawn with all the rest.
-        return batched(store, only_runs(model, np.flatnonzero(model.run_texture)), own.textures, texture_bytes)
-
-    def _install(self, cell: TileNode, level: Level, loaded: Batched) -> Iterator[None]:
-        objects = ObjectsNode(
-            loaded, cell.tile_info.water, list(Level).index(level) + cell.tile_info.tile.lod, cell.tile_info.tile.span
-        )
-        yield from objects.upload(self._quality.anisotropy, self._prepared)
-        objects.set_view(*self._look, "lamps" in cell.features)
-        if cell.is_resident:
-            cell.hold(level, objects.node)
-            self._resident[cell, level] = objects
-            if level is not Level.FULL:
-                objects.draw_all()
-                self.ready.add((cell.tile_info.tile, level))
-
-    def _draw(
-        self, grading: _Grading, nodes: Sequence[ObjectsNode], eyes: Sequence[Floats], chosen: Chosen
+    def _draw_graded(
+        self, grading: _Grading, nodes: list[ObjectsNode], seen_models: list[SeenModel], graded: _Graded
     ) -> Iterator[None]:
-        selections, self.obstacles = chosen
-        for (cell, level), node, own, eye in zip(grading.shown, nodes, selections, eyes, strict=True):
-            yield from node.draw(own, eye)
-            if grading.near_reach < self._near_reach:
+        self.obstacles = graded.obstacles
+        for objects, node, seen, selections in zip(grading.shown, nodes, seen_models, graded.selections, strict=True):
+            yield from node.draw(selections, seen.eye)
+            if grading.near_reach < self._near_reach:  # The view has widened meanwhile.
                 node.draw_in_both_passes()
-            if self._resident.get((cell, level)) is node:
-                self.ready.add((cell.tile_info.tile, level))
+            if self._resident.get(objects) is node:
+                self.ready.add((objects.tile_node.tile, objects.level))
         self.changes += 1
 
-    def _drop(self, cell: TileNode, level: Level) -> None:
-        self._resident.pop((cell, level)).node.remove_node()
-        self.ready.discard((cell.tile_info.tile, level))
-        self._graded = None
+
+def _grade(grading: _Grading, seen_models: list[SeenModel]) -> _Graded:
+    """Choose the triangles to draw and to collide with. This runs on a worker."""
+    solid = [solid_triangles(seen, _SOLID_REACH) + grading.eye for seen in seen_models]
+    selections = choose_triangles(seen_models, grading.budget, grading.near_reach)
+    return _Graded(selections, Obstacles(np.concatenate(solid)))
+
+
+def _no_obstacles() -> Obstacles:
+    return Obstacles(np.empty((0, 3, 3)))

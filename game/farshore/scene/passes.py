@@ -12,19 +12,22 @@ from farshore.common.arrays import Floats, Mask
 from farshore.scene.cameras import NEAR_PASS, OVERLAP, SPLIT
 
 LEEWAY = 12.0  # metres that the eye may move before a choice of passes no longer holds
-_REACH_STEP = 1.1  # a reach is rounded up to a power of this, so that a slight change of view needs no new choice
-_LEAST_REACH = 85.0  # metres; that of the default view, which returns after the binoculars
+_REACH_FACTOR = 1.1  # a reach is rounded up to a power of this, so that a slight change of view needs no new choice
+_MIN_REACH = 85.0  # metres; that of the default view, which returns after the binoculars
 
 
 class Passes(NamedTuple):
-    """Whether each prim can show in each pass."""
+    """For each of the two passes, a (prims,) mask of the prims that can show in it."""
 
     near: Mask
     far: Mask
 
 
 def passes_of(boxes: Floats, eye: Floats, near_reach: float) -> Passes:
-    """For any direction of view. `boxes` is (prims, 2, 3): the lowest and highest metres of each."""
+    """Return the passes of each prim, for any direction of view from within LEEWAY of the eye.
+
+    `boxes` is (prims, 2, 3): the lowest and the highest metres of each. `near_reach` is from `near_reach_of`.
+    """
     below = boxes[:, 0] - eye
     above = eye - boxes[:, 1]
     nearest = np.linalg.norm(np.maximum(below, above).clip(0), axis=1)
@@ -33,12 +36,12 @@ def passes_of(boxes: Floats, eye: Floats, near_reach: float) -> Passes:
 
 
 def near_reach_of(node: NodePath[Any]) -> float:
-    """Metres from the eye to the corners of the near pass, in the scene that holds this node."""
+    """Return the metres from the eye to the corners of the near pass, in the scene that holds this node."""
     camera: Any
     for camera in node.get_top().find_all_matches("*/+Camera"):
         if camera.node().camera_mask == NEAR_PASS:
             lens = camera.node().get_lens()
-            slant = math.hypot(1, lens.film_size.length() / 2 / lens.focal_length)
-            reach = max(SPLIT * OVERLAP * slant, _LEAST_REACH)
-            return _REACH_STEP ** math.ceil(math.log(reach, _REACH_STEP))
+            half_diagonal = lens.film_size.length() / 2 / lens.focal_length
+            reach = max(SPLIT * OVERLAP * math.hypot(1, half_diagonal), _MIN_REACH)
+            return _REACH_FACTOR ** math.ceil(math.log(reach, _REACH_FACTOR))
     return math.inf

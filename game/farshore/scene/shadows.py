@@ -25,40 +25,40 @@ from farshore.scene.cameras import SHADOW_PASS
 from farshore.scene.display import make_buffer
 from farshore.scene.shading import Uniforms, shader
 
-_HALF_DEPTH = 1500.0  # metres along the light
-_TRAVEL = 12.0
+CASTER_TAG = "caster"  # a node with this tag set to "tree" casts its shadow with the trees' vertex shader
+
+# Metres of half the map's width, for each root of its texels. A larger map both reaches farther and is finer.
+_HALF_WIDTH_SCALE = 5.6
+_HALF_DEPTH = 1500.0  # metres along the light, enough for the long shadows of a low sun
+_REDRAW_DISTANCE = 12.0  # metres of travel, after which the map is drawn again
+_UNDRAWN_HALF_WIDTH = 1e-3  # metres; until the map is drawn, it covers nothing
+_BUFFER_SORT = -100  # before every output that reads the map
 
 
 class Shadows:
+    """A depth map of a box around the camera, as seen from the sun or the moon. shaded.frag.glsl reads it."""
+
     def __init__(self, root: NodePath[Any], host: GraphicsOutput, texels: int) -> None:
-        self._host, self._texels, self._half_width = host, texels, 5.6 * math.sqrt(texels)
+        """The map is `texels` a side. Its buffer shares the context of `host`, and is made on first use."""
+        self._host = host
+        self._texels = texels
+        self._half_width = _HALF_WIDTH_SCALE * math.sqrt(texels)
+        self._texel_width = 2 * self._half_width / texels
         self._buffer: GraphicsOutput | None = None
-        self._map = Texture("shadows")
-        self._map.setup_2d_texture(1, 1, Texture.T_float, Texture.F_depth_component)
-        self._map.set_clear_color((1, 1, 1, 1))
-        self._map.minfilter = self._map.magfilter = SamplerState.FT_shadow
-        self._map.wrap_u = self._map.wrap_v = SamplerState.WM_clamp
+        self._map = _empty_depth_map()
         root.set_shader_input("shadow_map", self._map)
         self._uniforms = Uniforms(root)
-        self._uniforms.set(shadow_box=(0, 0, 0, 1e-3), shadow_sizes=(2 * self._half_width / texels, _HALF_DEPTH))
-        lens = OrthographicLens()
-        lens.set_film_size(2 * self._half_width, 2 * self._half_width)
-        lens.set_near_far(-_HALF_DEPTH, _HALF_DEPTH)
-        camera = Camera("shadows", lens)
-        camera.camera_mask, camera.initial_state, camera.tag_state_key = SHADOW_PASS, _casting("object", 1), "caster"
-        camera.set_tag_state("tree", _casting("tree", 2))
-        self._camera = root.attach_new_node(camera)
-        self._drawn: object = None
-        self._middle = 0.0, 0.0, 0.0
+        self._uniforms.set(shadow_box=(0, 0, 0, _UNDRAWN_HALF_WIDTH), shadow_sizes=(self._texel_width, _HALF_DEPTH))
+        self._camera = root.attach_new_node(_shadow_camera(self._half_width))
+        self._drawn_for: tuple[Vector, object] | None = None  # the light and the casters
+        self._middle: Vector = (0.0, 0.0, 0.0)  # of the box, in the world's metres
 
     def follow(self, pose: Pose, light: Vector, casters: object) -> None:
-        """casters: changes whenever they do."""
+        """Keep the map around the camera. `light` points toward the light, and `casters` changes whenever they do."""
         eye = pose.x, pose.y, pose.z
-        if self._drawn != (light, casters) or math.dist(eye, self._middle) > _TRAVEL:
-            self._drawn, self._middle = (light, casters), self._on_texels(eye, light)
-            self._output().one_shot = True
-            self._camera.set_pos(0, 0, 0)
-            self._camera.look_at((-light[0], 0, -light[2]), (-light[2], 0, light[0]))
+        if self._drawn_for != (light, casters) or math.dist(eye, self._middle) > _REDRAW_DISTANCE:
+            self._drawn_for = light, casters
+            self._redraw(eye, light)
         east, north, up = (middle - own for middle, own in zip(self._middle, eye, strict=True))
         self._camera.set_pos(east, north, up)
         self._uniforms.set(shadow_box=(east, north, up, self._half_width))
@@ -67,25 +67,54 @@ class Shadows:
         if self._buffer:
             GraphicsEngine.get_global_ptr().remove_window(self._buffer)
 
-    def _on_texels(self, eye: Vector, light: Vector) -> Vector:
-        """So that no shadow's edge crawls as the camera moves."""
-        texel, (x, y, z), (east, _, up) = 2 * self._half_width / self._texels, eye, light
-        slip = (z * east - x * up) % texel
-        return x + slip * up, y - y % texel, z - slip * east
+    def _redraw(self, eye: Vector, light: Vector) -> None:
+        """Have the next frame draw the map. The light always lies in the plane of east and up."""
+        light_east, _, light_up = light
+        self._middle = self._snapped_to_texels(eye, light)
+        self._output().one_shot = True
+        self._camera.set_pos(0, 0, 0)
+        self._camera.look_at((-light_east, 0, -light_up), (-light_up, 0, light_east))
+
+    def _snapped_to_texels(self, eye: Vector, light: Vector) -> Vector:
+        """Return the eye, moved across the light onto a whole texel, so that no shadow's edge crawls."""
+        x, y, z = eye
+        light_east, _, light_up = light
+        excess = (z * light_east - x * light_up) % self._texel_width
+        return x + excess * light_up, y - y % self._texel_width, z - excess * light_east
 
     def _output(self) -> GraphicsOutput:
         if self._buffer is None:
             self._buffer = make_buffer((self._texels, self._texels), host=self._host.get_host())
-            self._buffer.sort = -100
+            self._buffer.sort = _BUFFER_SORT
             self._buffer.add_render_texture(self._map, GraphicsOutput.RTM_bind_or_copy, GraphicsOutput.RTP_depth)
             self._buffer.make_display_region().camera = self._camera
         return self._buffer
 
 
-def _casting(vertex: str, priority: int) -> RenderState:
+def _empty_depth_map() -> Texture:
+    depth_map = Texture("shadows")
+    depth_map.setup_2d_texture(1, 1, Texture.T_float, Texture.F_depth_component)
+    depth_map.set_clear_color((1, 1, 1, 1))
+    depth_map.minfilter = depth_map.magfilter = SamplerState.FT_shadow
+    depth_map.wrap_u = depth_map.wrap_v = SamplerState.WM_clamp
+    return depth_map
+
+
+def _shadow_camera(half_width: float) -> Camera:
+    lens = OrthographicLens()
+    lens.set_film_size(2 * half_width, 2 * half_width)
+    lens.set_near_far(-_HALF_DEPTH, _HALF_DEPTH)
+    camera = Camera("shadows", lens)
+    camera.camera_mask = SHADOW_PASS
+    camera.initial_state = _casting_state("object", priority=1)
+    camera.tag_state_key = CASTER_TAG
+    camera.set_tag_state("tree", _casting_state("tree", priority=2))
+    return camera
+
+
+def _casting_state(vertex: str, priority: int) -> RenderState:
+    """Return a state that writes only depth. Its priority overrides the nodes' own shaders."""
     program = shader(vertex, "caster", features=("object", "cutout", "unlit"))
-    both_sides, no_colour = (
-        CullFaceAttrib.make(CullFaceAttrib.M_cull_none),
-        ColorWriteAttrib.make(ColorWriteAttrib.C_off),
-    )
+    both_sides = CullFaceAttrib.make(CullFaceAttrib.M_cull_none)
+    no_colour = ColorWriteAttrib.make(ColorWriteAttrib.C_off)
     return RenderState.make(ShaderAttrib.make(program, priority), both_sides, no_colour)

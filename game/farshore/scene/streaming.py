@@ -1,4 +1,4 @@
-"""Loads on worker threads, and installs a little in each frame."""
+"""Loads on worker threads, and installs a little of what they return in each turn of a frame."""
 
 import logging
 import time
@@ -8,100 +8,132 @@ from typing import Any, NamedTuple
 
 from farshore.common.errors import FarshoreError
 
-_IN_FLIGHT = 6  # few, so that what has become stale is never started
-_MOST_REPORTS = 5
-_FRAME_BUDGET = 0.001  # seconds, after which no other install is begun
+_WORKERS = 2  # more would take the interpreter's lock from the main thread too often
+_DEFAULT_LANE_WIDTH = 6  # few, so that what has become stale is never started
+_INSTALL_SECONDS = 0.001  # of a turn, after which no other install is begun
+_MAX_WARNINGS = 5  # a damaged world may have thousands of faults
 
 log = logging.getLogger(__name__)
 
 
 class Task(NamedTuple):
-    key: Hashable
-    load: Callable[[], Any]  # runs on a worker
-    # Runs on the main thread. A generator is advanced one step a frame, which spreads large uploads.
+    """Something to load on a worker, and then to install on the main thread."""
+
+    key: Hashable  # two tasks with one key do the same work
+    load: Callable[[], Any]
+    # It takes what `load` returned. If it is a generator, each yield waits for a later turn, which spreads uploads.
     install: Callable[[Any], Iterator[None] | None]
 
 
+class _Load(NamedTuple):
+    task: Task
+    future: Future[Any]
+
+
 class Lane:
-    """Tasks of one kind."""
+    """The tasks of one kind. Each goes from `waiting` to `loading`, and on to `installing` if that takes turns."""
 
     def __init__(self, width: int) -> None:
-        self.width = width  # how many may be under way
+        self.width = width  # how many may be loading or installing at once
         self.waiting: list[Task] = []  # the most urgent last
-        self.loading: dict[Hashable, tuple[Task, Future[Any]]] = {}
+        self.loading: dict[Hashable, _Load] = {}
         self.installing: dict[Hashable, Iterator[None]] = {}
-        self.failures: set[Hashable] = set()
+        self.failed: set[Hashable] = set()  # these are never tried again
 
     @property
     def busy(self) -> bool:
         return bool(self.waiting or self.loading or self.installing)
 
     def want(self, tasks: Iterable[Task]) -> None:
-        """Replace what is waiting. The most urgent comes first."""
-        known = self.loading.keys() | self.installing.keys() | self.failures
-        self.waiting = [task for task in tasks if task.key not in known][::-1]
+        """Replace what is waiting with these tasks, of which the most urgent comes first."""
+        begun = self.loading.keys() | self.installing.keys() | self.failed
+        self.waiting = [task for task in tasks if task.key not in begun]
+        self.waiting.reverse()
 
 
 class Streamer:
+    """Runs the tasks of all lanes, and warns of the faults that they meet."""
+
     def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(2, "loader")
+        self._pool = ThreadPoolExecutor(_WORKERS, "loader")
         self._lanes: list[Lane] = []
         self._reported: set[str] = set()
-
-    def lane(self, width: int = _IN_FLIGHT) -> Lane:
-        """Lanes that were made earlier go first."""
-        self._lanes.append(Lane(width))
-        return self._lanes[-1]
 
     @property
     def busy(self) -> bool:
         return any(lane.busy for lane in self._lanes)
 
+    def lane(self, width: int = _DEFAULT_LANE_WIDTH) -> Lane:
+        """Add a lane. Those that were added earlier go first."""
+        lane = Lane(width)
+        self._lanes.append(lane)
+        return lane
+
     def report(self, faults: Iterable[FarshoreError]) -> None:
+        """Warn once of each of the first few faults."""
         for text in {str(fault) for fault in faults} - self._reported:
-            if len(self._reported) < _MOST_REPORTS:
+            if len(self._reported) < _MAX_WARNINGS:
                 log.warning("%s", text)
             self._reported.add(text)
 
     def step(self, blocking: bool) -> bool:
-        """Do one frame's work, or in a hurry wait for some. Returns whether any task has ended."""
-        self._start()
+        """Do one turn's work, and return whether any task has ended.
+
+        With `blocking`, this waits for a load if there is nothing else to do, and installs all that have finished.
+        """
+        self._start_loads()
         if blocking and not any(lane.installing for lane in self._lanes):
-            wait([future for lane in self._lanes for _, future in lane.loading.values()], return_when=FIRST_COMPLETED)
-        deadline = time.perf_counter() + _FRAME_BUDGET
-        ended = self._advance_one_upload()
+            futures = [load.future for lane in self._lanes for load in lane.loading.values()]
+            wait(futures, return_when=FIRST_COMPLETED)
+        deadline = time.perf_counter() + _INSTALL_SECONDS
+        any_ended = self._continue_one_install()
         for lane in self._lanes:
-            for key in [key for key, (_, future) in lane.loading.items() if future.done()]:
+            finished = [key for key, load in lane.loading.items() if load.future.done()]
+            for key in finished:
                 if blocking or time.perf_counter() < deadline:
-                    ended |= self._install(lane, *lane.loading.pop(key))
-        self._start()
-        return ended
+                    any_ended |= self._begin_install(lane, lane.loading.pop(key))
+        self._start_loads()
+        return any_ended
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def _start(self) -> None:
+    def _start_loads(self) -> None:
         for lane in self._lanes:
             while lane.waiting and len(lane.loading) + len(lane.installing) < lane.width:
                 task = lane.waiting.pop()
-                lane.loading[task.key] = task, self._pool.submit(task.load)
+                lane.loading[task.key] = _Load(task, self._pool.submit(task.load))
 
-    def _advance_one_upload(self) -> bool:
+    def _continue_one_install(self) -> bool:
+        """Advance the most urgent install that is under way, and return whether it has ended."""
         for lane in self._lanes:
-            for key, steps in lane.installing.items():
-                if ended := next(steps, True):
+            if lane.installing:
+                key = next(iter(lane.installing))
+                has_ended = advance(lane.installing[key])
+                if has_ended:
                     del lane.installing[key]
-                return bool(ended)
+                return has_ended
         return False
 
-    def _install(self, lane: Lane, task: Task, future: Future[Any]) -> bool:
-        """After a failure, what stands in for it goes on being drawn."""
+    def _begin_install(self, lane: Lane, load: _Load) -> bool:
+        """Return whether the task has ended. After a failure, what stands in for it goes on being drawn."""
         try:
-            loaded = future.result()
+            loaded = load.future.result()
         except FarshoreError as error:
             self.report([error])
-            lane.failures.add(task.key)
+            lane.failed.add(load.task.key)
             return True
-        if steps := task.install(loaded):
-            lane.installing[task.key] = steps
-        return not steps
+        rest = load.task.install(loaded)
+        if rest is None:
+            return True
+        lane.installing[load.task.key] = rest
+        return False
+
+
+def advance(install: Iterator[None]) -> bool:
+    """Run an install up to its next yield, and return whether it ended instead."""
+    try:
+        next(install)
+    except StopIteration:
+        return True
+    return False

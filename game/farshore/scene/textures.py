@@ -1,4 +1,4 @@
-"""Arrays into textures. Mipmaps are made by the caller's worker, off the frame."""
+"""Arrays into the engine's textures. `Mipmapped` and `Stack` do the slow part, and are made on workers."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -12,95 +12,116 @@ from farshore.common.resources import DATA
 
 
 class Mipmapped:
-    """An RGBA picture, ready for the engine."""
+    """A picture with all its mipmaps, as the engine takes them."""
 
     def __init__(self, rgba: Bytes) -> None:
+        """`rgba` is (height, width, 4), with the bottom row first."""
         self.height, self.width, _ = rgba.shape
         # As CMYK, Pillow treats all four channels alike, where in RGBA it would weight by alpha.
         red, green, blue, alpha = Image.frombytes("CMYK", (self.width, self.height), rgba.tobytes()).split()
-        level = Image.merge("CMYK", (blue, green, red, alpha))
-        self.levels = [level.tobytes()]  # BGRA, finest first
-        while max(level.size) > 1:
-            size = max(level.width // 2, 1), max(level.height // 2, 1)
-            even = level.width % 2 == level.height % 2 == 0
-            level = level.reduce(2) if even else level.resize(size, Image.Resampling.BOX)
-            self.levels.append(level.tobytes())
-
-
-def picture_texture(picture: Mipmapped, anisotropy: int, repeat: bool = False) -> Texture:
-    texture = Texture()
-    texture.setup_2d_texture(picture.width, picture.height, Texture.T_unsigned_byte, Texture.F_rgba8)
-    return _with_wrap(_filled(texture, picture.levels, anisotropy), repeat)
+        picture = Image.merge("CMYK", (blue, green, red, alpha))
+        self.mipmaps = [picture.tobytes()]  # BGRA, the finest first
+        while max(picture.size) > 1:
+            picture = _halved(picture)
+            self.mipmaps.append(picture.tobytes())
 
 
 class Stack:
-    """Pictures of one size, as the layers of one texture."""
+    """Pictures of one size, as the layers of one texture array."""
 
     def __init__(self, layers: Sequence[Mipmapped]) -> None:
-        self.width, self.height, self.count = layers[0].width, layers[0].height, len(layers)
-        self.levels = [b"".join(level) for level in zip(*(layer.levels for layer in layers), strict=True)]
+        self.width = layers[0].width
+        self.height = layers[0].height
+        self.count = len(layers)
+        self.mipmaps = [b"".join(same_size) for same_size in zip(*(layer.mipmaps for layer in layers), strict=True)]
+
+
+def picture_texture(picture: Mipmapped, anisotropy: int, repeat: bool = False) -> Texture:
+    """Return a filtered 2D texture."""
+    texture = Texture()
+    texture.setup_2d_texture(picture.width, picture.height, Texture.T_unsigned_byte, Texture.F_rgba8)
+    _set_mipmaps(texture, picture.mipmaps, anisotropy)
+    _set_sampling(texture, repeat)
+    return texture
 
 
 def stack_texture(stack: Stack, anisotropy: int, repeat: bool = True) -> Texture:
+    """Return a filtered texture array."""
     texture = Texture()
     texture.setup_2d_texture_array(stack.width, stack.height, stack.count, Texture.T_unsigned_byte, Texture.F_rgba8)
-    return _with_wrap(_filled(texture, stack.levels, anisotropy), repeat)
-
-
-def _filled(texture: Texture, levels: Sequence[bytes], anisotropy: int) -> Texture:
-    texture.set_ram_image(levels[0])
-    for number, level in enumerate(levels[1:], 1):
-        texture.set_ram_mipmap_image(number, _shared(level), len(level) // texture.get_z_size())
-    # Only a software renderer goes without anisotropy, and blending two mipmaps would double its work.
-    texture.minfilter = (
-        SamplerState.FT_linear_mipmap_linear if anisotropy > 1 else SamplerState.FT_linear_mipmap_nearest
-    )
-    texture.anisotropic_degree = anisotropy
-    texture.keep_ram_image = False  # the driver has its own copy
+    _set_mipmaps(texture, stack.mipmaps, anisotropy)
+    _set_sampling(texture, repeat)
     return texture
 
 
 def height_texture(points: Floats, repeat: bool) -> Texture:
+    """Return (rows, columns) values as a bilinear float32 texture. Half floats would not hold a centimetre."""
+    rows, cols = points.shape
     texture = Texture()
-    texture.setup_2d_texture(points.shape[1], points.shape[0], Texture.T_float, Texture.F_r32)
+    texture.setup_2d_texture(cols, rows, Texture.T_float, Texture.F_r32)
     texture.set_ram_image(np.ascontiguousarray(points, np.float32).data)
     texture.minfilter = SamplerState.FT_linear
-    return _with_wrap(texture, repeat)
+    _set_sampling(texture, repeat)
+    return texture
+
+
+def table_texture(tables: list[Floats]) -> Texture:
+    """Return an unfiltered texture with one float32 table in each mipmap. Each must be half as wide as the last."""
+    texture = height_texture(tables[0], repeat=False)
+    for number in range(1, texture.get_expected_num_mipmap_levels()):
+        shape = texture.get_expected_mipmap_y_size(number), texture.get_expected_mipmap_x_size(number)
+        table = tables[number] if number < len(tables) else np.zeros(shape, np.float32)
+        texture.set_ram_mipmap_image(number, _engine_bytes(table.tobytes()))
+    texture.minfilter = SamplerState.FT_nearest_mipmap_nearest
+    texture.magfilter = SamplerState.FT_nearest
+    return texture
 
 
 def fill_with_colours(texture: Texture, colours: Floats) -> None:
-    """(h, w, 3) linear floats."""
-    texture.setup_2d_texture(colours.shape[1], colours.shape[0], Texture.T_float, Texture.F_rgb32)
+    """Replace a texture's content with (rows, columns, 3) linear RGB."""
+    rows, cols, _ = colours.shape
+    texture.setup_2d_texture(cols, rows, Texture.T_float, Texture.F_rgb32)
     texture.set_ram_image(np.ascontiguousarray(colours[..., ::-1], np.float32).data)
     texture.minfilter = SamplerState.FT_linear
-    _with_wrap(texture, repeat=False)
+    _set_sampling(texture, repeat=False)
 
 
-def table_texture(levels: list[Floats]) -> Texture:
-    """Unfiltered floats, with one table in each mipmap."""
-    texture = height_texture(levels[0], repeat=False)
-    for number in range(1, texture.get_expected_num_mipmap_levels()):
-        size = texture.get_expected_mipmap_y_size(number), texture.get_expected_mipmap_x_size(number)
-        table = levels[number] if number < len(levels) else np.zeros(size, np.float32)
-        texture.set_ram_mipmap_image(number, _shared(table.tobytes()))
-    texture.minfilter, texture.magfilter = SamplerState.FT_nearest_mipmap_nearest, SamplerState.FT_nearest
-    return texture
+def bundled_picture(name: str) -> Bytes:
+    """Return one of the pictures in models/ as (height, width, 4) RGBA, with the top row first."""
+    with Image.open(DATA / "models" / name) as picture:
+        return np.asarray(picture.convert("RGBA"))
 
 
 @cache
 def pattern_texture(name: str, anisotropy: int) -> Texture:
-    """One of the seamless textures in models/."""
-    with Image.open(DATA / "models" / name) as picture:
-        texture = picture_texture(Mipmapped(np.asarray(picture.convert("RGBA"))[::-1]), anisotropy, repeat=True)
-    texture.keep_ram_image = True  # it serves every context
+    """Return one of the seamless textures in models/."""
+    texture = picture_texture(Mipmapped(bundled_picture(name)[::-1]), anisotropy, repeat=True)
+    texture.keep_ram_image = True  # It is cached, and so must serve every later context too.
     return texture
 
 
-def _shared(data: bytes) -> CPTA_uchar:
-    return CPTA_uchar(data)  # type: ignore[arg-type]  # the stubs omit the buffer protocol
+def _halved(picture: Image.Image) -> Image.Image:
+    """Return the next mipmap. OpenGL rounds an odd side down, where `reduce`, which is faster, would round it up."""
+    if picture.width % 2 == 0 and picture.height % 2 == 0:
+        return picture.reduce(2)
+    return picture.resize((max(picture.width // 2, 1), max(picture.height // 2, 1)), Image.Resampling.BOX)
 
 
-def _with_wrap(texture: Texture, repeat: bool) -> Texture:
+def _set_mipmaps(texture: Texture, mipmaps: Sequence[bytes], anisotropy: int) -> None:
+    texture.set_ram_image(mipmaps[0])
+    for number, mipmap in enumerate(mipmaps[1:], start=1):
+        texture.set_ram_mipmap_image(number, _engine_bytes(mipmap), len(mipmap) // texture.get_z_size())
+    # Only a software renderer goes without anisotropy, and blending two mipmaps would double its work.
+    blends = anisotropy > 1
+    texture.minfilter = SamplerState.FT_linear_mipmap_linear if blends else SamplerState.FT_linear_mipmap_nearest
+    texture.anisotropic_degree = anisotropy
+    texture.keep_ram_image = False  # The driver has its own copy.
+
+
+def _set_sampling(texture: Texture, repeat: bool) -> None:
     texture.magfilter = SamplerState.FT_linear
     texture.wrap_u = texture.wrap_v = SamplerState.WM_repeat if repeat else SamplerState.WM_clamp
-    return texture
+
+
+def _engine_bytes(data: bytes) -> CPTA_uchar:
+    return CPTA_uchar(data)  # type: ignore[arg-type]  # The stubs omit the buffer protocol.

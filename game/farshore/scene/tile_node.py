@@ -1,4 +1,4 @@
-"""The node of one cell or pyramid tile."""
+"""The node of one tile, which is a cell or a square of cells in a pyramid."""
 
 from __future__ import annotations
 
@@ -7,87 +7,139 @@ from typing import Any
 from panda3d.core import BoundingBox, Geom, GeomNode, LODNode, LPoint3, NodePath, PreparedGraphicsObjects
 
 from farshore.lod.levels import Drawn
-from farshore.scene.extra_maps import texture_makers
+from farshore.scene.extra_maps import FACADE_LAYERS, texture_makers
 from farshore.scene.geoms import float_columns, make_geom, vertex_format
-from farshore.scene.loading import LoadedTile
+from farshore.scene.ground_maps import MipmappedMaps
+from farshore.scene.shader_constants import level_number
 from farshore.scene.textures import picture_texture
+from farshore.scene.tile_loading import LoadedTile
 from farshore.world.cells import CELL, Cell
 from farshore.world.records import Level
 
-_LAYOUT = vertex_format(float_columns(vertex=3, wall=3))
-_ORDER = list(Level)
+_VERTEX_FORMAT = vertex_format(float_columns(vertex=3, wall=3))  # as tile.vert.glsl reads it
+_NOT_YET_DRAWN = Drawn(Level.TILE, grade=-1)  # which differs from every real choice
 
 
 class TileNode:
-    """An LODNode with a child for each level. It is told which to show: its own test is round, the rings square."""
+    """An LODNode with a child for each level.
+
+    It is told which child to show, because an LODNode's own test is round and the rings are square. Its origin is
+    the tile's south-west corner, at the height of its lowest ground.
+    """
 
     def __init__(self, loaded: LoadedTile, spacing: float, anisotropy: int, prepared: PreparedGraphicsObjects) -> None:
-        self.tile_info = tile_info = loaded.tile_info
-        # A coast's walls stand in the sea, and a step's in the neighbour's water. The margin covers mixed levels.
-        error = max(shape.errors[0] for shape in tile_info.grounds.values())
-        water = tile_info.water + max(meshes[0].highest_water_rise for meshes in loaded.grades.values())
-        self.wet = loaded.low < water + error or any(tile_info.coast)
-        self._low, self._cell_width = loaded.low, CELL * spacing
-        width = self._cell_width * tile_info.tile.span
-        self._switch = LODNode(str(tuple(tile_info.tile)))
-        self.node: NodePath[Any] = NodePath(self._switch)
+        self.tile_info = loaded.tile_info
+        self.tile = loaded.tile_info.tile
+        self.cell: Cell = (self.tile.col, self.tile.row)  # its south-west one
+        self.features = tuple(loaded.extra_maps)  # those of surface.glsl that it has maps for
+        self.has_water = _has_water(loaded)
+        self.has_objects = False
+        self.bytes = _estimate_bytes(loaded)
+        self.is_resident = True  # until the tiles' memory drops it
+        self.drawn = _NOT_YET_DRAWN
+
+        self._low = loaded.low
+        self._cell_width = CELL * spacing
+        self._meshes = loaded.grades
+        self._geoms: dict[tuple[Level, int], Geom] = {}
+        self._switch = LODNode(str(tuple(self.tile)))
         self._children = {level: GeomNode(level.value) for level in Level}
-        for number, (level, child) in enumerate(self._children.items()):
-            self._switch.add_switch(number + 1, number)
-            shown_as = number + tile_info.tile.lod if level is Level.TILE else number
-            self.node.attach_new_node(child).set_shader_input(
-                "tile", (1 / width, tile_info.water - loaded.low, shown_as)
-            )
-        owners = [(NodePath(self._children[level]), maps) for level, maps in loaded.own_maps.items()]
-        for owner, maps in [(self.node, (loaded.colour, loaded.relief)), *owners]:
-            for name, picture in zip(("colour_map", "relief_map"), maps, strict=True):
-                texture = picture_texture(picture, anisotropy)
-                texture.prepare(prepared)
-                owner.set_shader_input(name, texture)
-        self.features = tuple(loaded.extra_maps)
-        for name, make in texture_makers(loaded.extra_maps, anisotropy).items():
-            self.node.set_shader_input(name, make())
-        self._meshes, self._geoms = loaded.grades, dict[tuple[Level, int], Geom]()
-        bottom = min(float(meshes[0].vertices[:, 2].min()) for meshes in loaded.grades.values())
-        self._bounds = BoundingBox(LPoint3(0, 0, bottom), LPoint3(width, width, loaded.high - loaded.low))
-        self._switch.set_bounds(self._bounds)
-        self._switch.set_bounds_type(BoundingBox.BT_box)
-        self._switch.final = True
-        self.bare = True
-        half = width / 2, width / 2, (loaded.high - loaded.low) / 2
-        corner = tile_info.tile.col * self._cell_width, tile_info.tile.row * self._cell_width, loaded.low
-        self.box = (*(low + extent for low, extent in zip(corner, half, strict=True)), *half)  # middle and half size
-        self.drawn = Drawn(Level.TILE, -1)  # which is none that it can be told
-        self.is_resident = True
-        pictures = 2 + 2 * len(loaded.own_maps) + 3 * bool(tile_info.facades)
-        meshes_bytes = sum(array.nbytes for own in loaded.grades.values() for mesh in own for array in mesh)
-        # The engine and the driver each copy the grades that are drawn.
-        self.bytes = len(loaded.relief.levels[0]) * pictures * 4 // 3 + 2 * meshes_bytes
+        self.node: NodePath[Any] = NodePath(self._switch)
+
+        width = self._cell_width * self.tile.span
+        height = loaded.high - loaded.low
+        self._attach_children(width)
+        self._set_textures(loaded, anisotropy, prepared)
+        self._bounds = self._set_bounds(width, height)
+        # The box around its ground, in the world's metres.
+        self.box_half = (width / 2, width / 2, height / 2)
+        self.box_middle = (
+            self.tile.col * self._cell_width + width / 2,
+            self.tile.row * self._cell_width + width / 2,
+            loaded.low + height / 2,
+        )
 
     def place(self, origin: Cell) -> None:
-        """Relative to a cell near the camera, so that float32 holds it anywhere on the grid."""
-        tile, width = self.tile_info.tile, self._cell_width
-        self.node.set_pos((tile.col - origin[0]) * width, (tile.row - origin[1]) * width, self._low)
+        """Place the node relative to a cell near the camera, so that float32 holds it anywhere on the grid."""
+        east = (self.tile.col - origin[0]) * self._cell_width
+        north = (self.tile.row - origin[1]) * self._cell_width
+        self.node.set_pos(east, north, self._low)
 
-    def hold(self, level: Level, objects: NodePath[Any]) -> None:
-        """Objects, in metres from the cell's corner and above zero. They may reach far beyond its ground."""
+    def attach_objects(self, level: Level, objects: NodePath[Any]) -> None:
+        """Show objects along with one level. They are in metres from the tile's corner, and above zero."""
         objects.reparent_to(NodePath(self._children[level]))
         objects.set_z(-self._low)
+        # They may reach far beyond the ground, so from now on the engine works out the bounds.
         self._switch.clear_bounds()
-        self._switch.final = self.bare = False
+        self._switch.final = False
+        self.has_objects = True
 
     def draw(self, drawn: Drawn) -> None:
-        if drawn != self.drawn:
-            self.drawn = drawn
-            child = self._children[drawn.level]
-            child.remove_all_geoms()
-            if drawn.grade is not None:
-                child.add_geom(self.geom(drawn.level, drawn.grade))
-            self._switch.force_switch(_ORDER.index(drawn.level))
+        """Show one level, with the mesh of one grade unless the arc draws the ground."""
+        if drawn == self.drawn:
+            return
+        self.drawn = drawn
+        child = self._children[drawn.level]
+        child.remove_all_geoms()
+        if drawn.grade is not None:
+            child.add_geom(self.geom(drawn.level, drawn.grade))
+        self._switch.force_switch(level_number(drawn.level))
 
     def geom(self, level: Level, grade: int) -> Geom:
-        """Most grades are never drawn."""
+        """Return the geometry of one mesh. It is made on first use, since most grades are never drawn."""
         if (level, grade) not in self._geoms:
-            self._geoms[level, grade] = make_geom(_LAYOUT, *self._meshes[level][grade])
-            self._geoms[level, grade].set_bounds(self._bounds)
+            mesh = self._meshes[level][grade]
+            geom = make_geom(_VERTEX_FORMAT, mesh.vertices, mesh.triangles)
+            geom.set_bounds(self._bounds)
+            self._geoms[level, grade] = geom
         return self._geoms[level, grade]
+
+    def _attach_children(self, width: float) -> None:
+        water_above_origin = self.tile_info.water - self._low
+        for index, (level, child) in enumerate(self._children.items()):
+            self._switch.add_switch(index + 1, index)  # The distances are never used, but each child needs some.
+            number = level_number(level, self.tile.lod if level is Level.TILE else 0)
+            self.node.attach_new_node(child).set_shader_input("tile", (1 / width, water_above_origin, number))
+
+    def _set_textures(self, loaded: LoadedTile, anisotropy: int, prepared: PreparedGraphicsObjects) -> None:
+        _set_ground_maps(self.node, loaded.maps, anisotropy, prepared)
+        for level, maps in loaded.level_maps.items():
+            _set_ground_maps(NodePath(self._children[level]), maps, anisotropy, prepared)
+        for name, make_texture in texture_makers(loaded.extra_maps, anisotropy).items():
+            self.node.set_shader_input(name, make_texture())
+
+    def _set_bounds(self, width: float, height: float) -> BoundingBox:
+        """Give the node one box for all its meshes and their skirts, so that the engine need not work it out."""
+        bottom = min(float(meshes[0].vertices[:, 2].min()) for meshes in self._meshes.values())
+        bounds = BoundingBox(LPoint3(0, 0, bottom), LPoint3(width, width, height))
+        self._switch.set_bounds(bounds)
+        self._switch.set_bounds_type(BoundingBox.BT_box)
+        self._switch.final = True
+        return bounds
+
+
+def _set_ground_maps(
+    node: NodePath[Any], maps: MipmappedMaps, anisotropy: int, prepared: PreparedGraphicsObjects
+) -> None:
+    for name, picture in (("colour_map", maps.colour), ("relief_map", maps.relief)):
+        texture = picture_texture(picture, anisotropy)
+        texture.prepare(prepared)
+        node.set_shader_input(name, texture)
+
+
+def _has_water(loaded: LoadedTile) -> bool:
+    """Return whether water may cover any of a tile. A coast's walls stand in the sea, a step's in the water beside."""
+    tile_info = loaded.tile_info
+    highest_water = tile_info.water + max(meshes[0].highest_water_rise for meshes in loaded.grades.values())
+    margin = max(ground.errors[0] for ground in tile_info.grounds.values())
+    return loaded.low < highest_water + margin or any(tile_info.coast)
+
+
+def _estimate_bytes(loaded: LoadedTile) -> int:
+    """Return about how much memory a tile takes, with every map counted at the size of its relief."""
+    map_count = len(MipmappedMaps._fields) * (1 + len(loaded.level_maps))
+    if loaded.tile_info.facades:
+        map_count += FACADE_LAYERS
+    map_bytes = len(loaded.maps.relief.mipmaps[0]) * map_count * 4 // 3  # Mipmaps add a third.
+    mesh_bytes = sum(mesh.vertices.nbytes + mesh.triangles.nbytes for own in loaded.grades.values() for mesh in own)
+    return map_bytes + 2 * mesh_bytes  # The engine and the driver each copy the grades that are drawn.

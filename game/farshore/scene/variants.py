@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Variant(NamedTuple):
-    """Files in shaders/, by the first part of their names, and the features that are defined for their #ifdefs."""
+    """One shader program: its files in shaders/, by the first part of their names, and the features for #ifdef."""
 
     vertex: str
     fragment: str
@@ -15,6 +15,7 @@ class Variant(NamedTuple):
 
     @property
     def name(self) -> str:
+        """Its name in logs and reports, such as `sky.vert+sky.frag night`."""
         files = "+".join(self.files.values())
         return " ".join([files, *sorted(self.features)])
 
@@ -26,27 +27,38 @@ class Variant(NamedTuple):
 
 
 def _combinations(vertex: str, fragment: str, *choices: Sequence[str]) -> list[Variant]:
-    """One variant for each way to take an alternative from every choice. An alternative lists features."""
-    return [Variant(vertex, fragment, features=frozenset(" ".join(taken).split())) for taken in product(*choices)]
+    """Return a variant for each way to take one alternative from every choice.
+
+    An alternative is any number of features, with spaces between them.
+    """
+    variants = []
+    for alternatives in product(*choices):
+        features = " ".join(alternatives).split()
+        variants.append(Variant(vertex, fragment, features=frozenset(features)))
+    return variants
 
 
 _WATER = ("", "water", "water submerged")
 _TILE_DETAIL = ("", "detail", "detail layers", "detail shadows", "detail layers shadows")
-_FACTS = ("fact_run", "fact_colour", "fact_emission", "fact_shape", "fact_wall")
+_ATTRIBUTES = ("attribute_run", "attribute_colour", "attribute_emission", "attribute_shape", "attribute_wall")
 
 VARIANTS = (
+    # The plain view.
     *_combinations("arc", "shaded", ["detail"], ["", "layers"], ["", "lamps"], ["", "shadows"], _WATER),
     *_combinations("tile", "shaded", ["fades"], _TILE_DETAIL, ["", "lamps", "built"], _WATER),
     *_combinations("object", "shaded", ["object shadows fades"], ["", "cutout"], ["", "lamps"], _WATER),
     *_combinations("tree", "shaded", ["object shadows"]),
+    # The debug views.
     *_combinations("arc", "debug"),
     *_combinations("tile", "debug", ["", "built"]),
     *_combinations("object", "debug", ["object"], ["", "cutout"]),
     *_combinations("tree", "debug", ["object"]),
     *(Variant(vertex, "wire", "wire") for vertex in ("arc", "tile", "object", "tree")),
+    # The shadow map, and the overflight's photographs.
     *_combinations("object", "caster", ["object cutout unlit"]),
     *_combinations("tree", "caster", ["object cutout unlit"]),
-    *_combinations("object", "survey", ["object lamps unlit"], _FACTS),
+    *_combinations("object", "attribute", ["object lamps unlit"], _ATTRIBUTES),
+    # What lies behind and over the ground.
     *_combinations("sky", "sky", ["", "night"], ["", "submerged"]),
     *_combinations("sky", "sea", ["", "submerged"]),
     *_combinations("sky", "table", ["", "submerged"]),

@@ -1,0 +1,58 @@
+"""The numbers that Python and GLSL must agree on. Every shader gets each of them as a #define."""
+
+import numpy as np
+
+from farshore.common.arrays import Floats
+from farshore.scene.settings import View
+from farshore.terrain.arc import BASIS
+from farshore.terrain.arc_fit import FITTED_STEPS
+from farshore.terrain.ground_layers import LAYERS
+from farshore.terrain.relief import DRY, SHORE_SCALE
+from farshore.terrain.skirts import SEA_FLOOR
+from farshore.world.cells import CELL
+from farshore.world.records import Alpha, Level
+
+PATTERN_REPEAT = 768.0  # metres; the repeat of every pattern on ground and water divides it
+CLOUD_REPEAT = 36_000.0  # metres after which the clouds repeat
+LAMP_HEIGHT_PERIOD = 256  # metres; a lamp map holds heights modulo this, in one byte
+RUN_BITS = 22  # of three bytes in an object's vertex, these hold its run's number, and the other two its Alpha
+MAX_HEIGHT_CODE = 65534  # a photograph holds a height as 1 up to this plus 1, since 0 means that nothing is there
+TREE_HASH = 917  # the fraction of a tree's height times this is its random number
+TREE_REACH_SPREAD = 0.25  # a tree vanishes up to this share of the woods' reach early, by its random number
+
+_ARC_LEVEL_NUMBER = -1  # the arc draws two levels, and so has a number of its own
+_LEVEL_INDICES = {level: index for index, level in enumerate(Level)}
+
+
+def level_number(level: Level, lod: int = 0) -> int:
+    """Return the number by which the shaders know a level. Larger tiles count on from that of `tile`."""
+    return _LEVEL_INDICES[level] + lod
+
+
+def _mat2(rows: Floats) -> str:
+    """Return the GLSL matrix that does to a column vector what this (2, 2) array does to a row vector."""
+    return f"mat2({', '.join(map(str, rows.ravel().tolist()))})"
+
+
+# A Python int becomes a GLSL int, and a float a float.
+DEFINES: dict[str, int | float | str] = {
+    "CELL": float(CELL),
+    "SEA_FLOOR": float(SEA_FLOOR),
+    "SHORE_SCALE": float(SHORE_SCALE),
+    "DRY_CODE": float(DRY),
+    "GROUND_LAYERS": float(LAYERS),
+    "FITTED_BANDS": FITTED_STEPS,
+    "LATTICE_TO_SAMPLES": _mat2(BASIS),
+    "SAMPLES_TO_LATTICE": _mat2(np.linalg.inv(BASIS)),
+    "PATTERN_REPEAT": PATTERN_REPEAT,
+    "CLOUD_REPEAT": CLOUD_REPEAT,
+    "LAMP_HEIGHT_PERIOD": float(LAMP_HEIGHT_PERIOD),
+    "RUN_BITS": RUN_BITS,
+    "MAX_HEIGHT_CODE": float(MAX_HEIGHT_CODE),
+    "TREE_HASH": float(TREE_HASH),
+    "TREE_REACH_SPREAD": TREE_REACH_SPREAD,
+    "LEVEL_ARC": float(_ARC_LEVEL_NUMBER),
+    **{f"LEVEL_{level.name}": float(level_number(level)) for level in Level},
+    **{f"ALPHA_{alpha.name}": float(alpha) for alpha in Alpha},
+    **{f"VIEW_{view.name}": int(view) for view in View},
+}

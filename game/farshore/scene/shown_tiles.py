@@ -1,0 +1,119 @@
+"""The tiles that are in the scene graph, as the last choice of levels left them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from panda3d.core import CullBinManager, NodePath
+
+from farshore.geometry.frustum import Boxes
+from farshore.geometry.pose import Pose
+from farshore.lod.eye import Eye
+from farshore.lod.levels import Drawn
+from farshore.lod.occlusion import Skyline
+from farshore.scene.fades import NOT_FADING, Fades
+from farshore.scene.shading import ViewState
+from farshore.scene.tile_node import TileNode
+from farshore.scene.tile_shaders import TileShaders
+from farshore.world.cells import CELL, Cell, Tile
+
+_MAX_ORIGIN_DISTANCE = 12  # cells from the camera, within which float32 keeps a quarter of a millimetre
+_BIN_SORT = 15  # after the arc (10), which hides many tiles, and before the sky (40)
+
+CullBinManager.get_global_ptr().add_bin("tiles", CullBinManager.BT_front_to_back, _BIN_SORT)
+
+
+class ShownTiles:
+    """Attaches, places, fades and hides the nodes of the drawn tiles.
+
+    The nodes are placed from an origin near the camera, so a frame has to move only their common parent, `node`.
+    """
+
+    def __init__(self, parent: NodePath[Any], spacing: float) -> None:
+        self.node = parent.attach_new_node("tiles")
+        self.node.set_bin("tiles", 0)
+        self.node.set_shader_input("fading", NOT_FADING)
+        self.drawn: Mapping[Tile, Drawn] = {}
+        self.nodes: list[TileNode] = []  # in the order of `drawn`
+        self.fades = Fades()
+        self._shaders = TileShaders(self.node)
+        self._cell_width = CELL * spacing
+        self._origin: Cell = (0, 0)
+        self._boxes: Boxes | None = None  # of `nodes`, made when they are first needed
+        self._hidden: set[TileNode] = set()
+
+    def set_view(self, view_state: ViewState) -> None:
+        self._shaders.set_view(view_state)
+
+    def arc_cells(self) -> set[Cell]:
+        """Return the cells whose ground the arc must draw, with those that are fading off it."""
+        cells = {(tile.col, tile.row) for tile, drawn in self.drawn.items() if drawn.grade is None}
+        return cells.union(self.fades.arc_cells)
+
+    def prepare(self, drawn: Mapping[Tile, Drawn], resident: Mapping[Tile, TileNode]) -> None:
+        """Make the geometry that `show` will need, so that one frame does not pay for both."""
+        for tile, (level, grade) in drawn.items() - self.drawn.items():
+            if grade is not None:
+                resident[tile].geom(level, grade)
+
+    def show(self, drawn: Mapping[Tile, Drawn], resident: Mapping[Tile, TileNode], eye: Eye) -> None:
+        """Draw these tiles from now on, and fade from the earlier ones."""
+        origin_moves = math.dist(eye.centre, self._origin) > _MAX_ORIGIN_DISTANCE
+        if origin_moves:
+            self._origin = eye.centre
+        for tile in self.drawn.keys() - drawn.keys():
+            self.fades.fade_out(resident[tile])
+            resident[tile].node.detach_node()
+        for tile, new in drawn.items():
+            old = self.drawn.get(tile)
+            if old is None:
+                self._add(resident[tile], new)
+            elif old != new:
+                self._change(resident[tile], old, new, eye)
+        self.drawn = drawn
+        self.nodes = [resident[tile] for tile in drawn]
+        self._boxes = None
+        if origin_moves:
+            for node in self.nodes:
+                node.place(self._origin)
+            self.fades.place(self._origin)
+
+    def place(self, pose: Pose) -> None:
+        """Move all tiles so that the camera is at the scene's origin."""
+        col, row = self._origin
+        self.node.set_pos(col * self._cell_width - pose.x, row * self._cell_width - pose.y, -pose.z)
+
+    def hide_behind(self, skyline: Skyline | None, pose: Pose) -> None:
+        """Hide the tiles behind the skyline, and show all others. Objects may reach above a tile's box, and stay."""
+        hidden: set[TileNode] = set()
+        if skyline and self.nodes:
+            behind = np.flatnonzero(skyline.hides(self._bounding_boxes().seen_from((pose.x, pose.y, pose.z))))
+            hidden = {self.nodes[index] for index in behind if not self.nodes[index].has_objects}
+        for node in hidden ^ self._hidden:
+            node.node.node().overall_hidden = node in hidden
+        self._hidden = hidden
+
+    def _add(self, node: TileNode, drawn: Drawn) -> None:
+        node.draw(drawn)
+        self._shaders.attach(node)
+        node.place(self._origin)
+        self.fades.fade_in(node)
+
+    def _change(self, node: TileNode, old: Drawn, new: Drawn, eye: Eye) -> None:
+        # A change of grade moves bare ground by less than the height error, and the arc's levels look the same.
+        would_pop = node.tile_info.facades or old.on_arc != new.on_arc
+        if would_pop and not eye.has_behind(node.tile):
+            self.fades.fade_out(node)
+            self.fades.fade_in(node)
+        node.draw(new)
+        self._shaders.attach(node)
+
+    def _bounding_boxes(self) -> Boxes:
+        if self._boxes is None:
+            middles = np.array([node.box_middle for node in self.nodes])
+            halves = np.array([node.box_half for node in self.nodes])
+            self._boxes = Boxes(middles, halves)
+        return self._boxes
