@@ -166,10 +166,10 @@ def _impostor_jobs(stores):
     relief = stores.derived.put(pack_maps(_waves(5)))
     roofs = stores.derived.put(pack_maps(_waves(4, 5)))
     return {
-        "a town from outside": Overflight(objects, quad, colour, WATER),
+        "a town with a crop": Overflight(objects, quad, colour, WATER),
         "roofs in a relief": RoofedRelief(relief, roofs),
-        "a supplied high": SuppliedHigh(supplied, textures, quad, colour),
-        "a supplied model as objects": SuppliedObjects(supplied.model, CellGround(quad[0], WATER)),
+        "a supplied town as a high": SuppliedHigh(supplied, textures, quad, colour),
+        "a supplied town as objects": SuppliedObjects(supplied.model, CellGround(quad[0], WATER)),
     }
 
 
@@ -184,9 +184,10 @@ def _town():
     sealed_in = _box((60, 60, 34), (6, 6, 4), PLAIN_SLOT)
     bridge = _box((128.3, 60.3, 55), (12, 80, 2), PLAIN_SLOT)
     pavement = _box((30.3, 20.3, 30), (30, 16, 0.8), BRICK_SLOT)
-    hedges = [_box((x + 0.3, 110, 32), (0.1, 16, 5), LEAF_SLOT) for x in range(20, 60, 8)]
+    crop = join_models([_box((x + 0.3, 110, 32), (0.1, 40, 5), LEAF_SLOT) for x in range(90, 170, 5)])
+    crop.run_colour[:] = (0, 255, 0, 255, 0)  # It is green.
     domes = [_ball((x, y, 34), 6) for x in range(20, 250, 30) for y in (150, 190, 230)]
-    return join_models([tower, house, sealed_in, bridge, pavement, *hedges, *domes])
+    return join_models([tower, house, sealed_in, bridge, pavement, crop, *domes])
 
 
 def _box(middle, size, slot):

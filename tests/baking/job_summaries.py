@@ -20,9 +20,9 @@ JPEG_SIGNATURE = b"\xff\xd8"
 BLOCKS = 3  # along each side of a picture or a map; an odd number does not line up with the quarters of a tile
 
 # These are for a job that only computes. One that draws is allowed DRAWING_SLACK times as much.
-BYTE_TOLERANCE = 0.5  # of 255, for the mean of a block of a JPEG or of what was drawn
+BYTE_TOLERANCE = 0.5  # of 255, for the mean of a block of a JPEG
 LOSSLESS_TOLERANCE = 0.1  # the same for a computed map, where at most a few bytes are rounded the other way
-DRAWN_COLOUR_TOLERANCE = 1.0  # the same for a drawn picture; two of Mesa's drivers differ by almost 1
+DRAWN_TOLERANCE = 1.0  # the same for what was drawn, where two of Mesa's drivers differ by about 1
 SHARE_TOLERANCE = 0.002  # of a float's own size, or of a unit mesh's
 CHOICE_TOLERANCE = 0.02  # of what depends on which triangles were chosen, where a tie may fall either way
 DRAWING_SLACK = 3
@@ -88,9 +88,9 @@ def _of_asset(path, content, is_drawn):
         # One face more or less can move every chart of an atlas, so only its mean is compared.
         may_be_an_atlas = is_drawn and ("textures" in path or path[-1] == "emissive")
         blocks = 1 if may_be_an_atlas else BLOCKS
-        byte_tolerance = DRAWN_COLOUR_TOLERANCE if is_drawn else BYTE_TOLERANCE
+        byte_tolerance = DRAWN_TOLERANCE if is_drawn else BYTE_TOLERANCE
         return _of_array(unpack_texture(content).transpose(2, 0, 1), blocks, byte_tolerance)
-    byte_tolerance = BYTE_TOLERANCE if is_drawn else LOSSLESS_TOLERANCE
+    byte_tolerance = DRAWN_TOLERANCE if is_drawn else LOSSLESS_TOLERANCE
     return _numbered("array", [_of_array(array, BLOCKS, byte_tolerance) for array in unpack(content)])
 
 

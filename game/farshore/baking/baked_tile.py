@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from farshore.baking.grids import GridSource, GroundMeshes
-from farshore.baking.overflight.results import FacadeMaps, StoredImpostor
+from farshore.baking.overflight.results import BakedImpostor, FacadeMaps
 from farshore.world.cells import SIDES
 from farshore.world.records import Structures
 from farshore.world.store import AssetId
@@ -14,7 +14,7 @@ from farshore.world.store import AssetId
 class BuiltMedium:
     """The `medium` of a built-up cell, which is its largest structures on its bare ground."""
 
-    impostor: StoredImpostor
+    impostor: BakedImpostor
     ground: GroundMeshes
     relief: AssetId
 
@@ -32,7 +32,7 @@ class BakedTile:
     lacks_heights: bool = False  # whether any of its cells has none
     facades: FacadeMaps | None = None  # if it has buildings in its meshes
     structures: Structures | None = None  # what its meshes cannot hold
-    high: StoredImpostor | None = None
+    high: BakedImpostor | None = None
     medium: BuiltMedium | None = None
     steps: tuple[bool, ...] = (False,) * len(SIDES)  # for each of SIDES, whether a step lies there
     has_steps_inside: bool = False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from farshore.baking.baked_tile import BakedTile, BuiltMedium
-from farshore.baking.overflight.results import StoredImpostor
+from farshore.baking.overflight.results import BakedImpostor
 from farshore.baking.pyramids import Pyramids
 from farshore.world.bake_rows import BakedImpostorRow
 from farshore.world.cells import SIDES, Tile
@@ -97,7 +97,7 @@ def _built_medium_row(common: BakedImpostorRow, medium: BuiltMedium) -> BakedImp
     )
 
 
-def _high_row(common: BakedImpostorRow, high: StoredImpostor) -> BakedImpostorRow:
+def _high_row(common: BakedImpostorRow, high: BakedImpostor) -> BakedImpostorRow:
     return common._replace(
         level=Level.HIGH,
         low=high.low,
@@ -108,7 +108,7 @@ def _high_row(common: BakedImpostorRow, high: StoredImpostor) -> BakedImpostorRo
     )
 
 
-def _faces(common: BakedImpostorRow, impostor: StoredImpostor) -> tuple[ImpostorFace, ...]:
+def _faces(common: BakedImpostorRow, impostor: BakedImpostor) -> tuple[ImpostorFace, ...]:
     """Return a face for each of an impostor's textures. The first is its ground, which shines as the tile's does."""
     (tile_face,) = common.faces
     ground, *structures = impostor.textures

@@ -10,7 +10,7 @@ import numpy as np
 from farshore.baking.grids import GridSource, GroundMeshes, load_tile_grid
 from farshore.baking.job import Assets, Job, OneAsset, Stores
 from farshore.baking.jobs import MOST_TRIANGLES
-from farshore.baking.overflight.results import FacadeMaps, StoredImpostor, store_facades, store_impostor
+from farshore.baking.overflight.results import BakedImpostor, FacadeMaps, store_facades, store_impostor
 from farshore.baking.overflight.tile_structures import merge_structures
 from farshore.common.arrays import Floats
 from farshore.terrain.pyramid import NO_FACADES, TileGrid, merge_grids, merge_pictures, merge_relief
@@ -113,14 +113,14 @@ class TileFacades(Job[FacadeMaps], frozen=True):
         return store_facades(stores.derived, merge_pictures(quarters))
 
 
-class TileStructures(Job[StoredImpostor], frozen=True):
+class TileStructures(Job[BakedImpostor], frozen=True):
     """Merge the structures of four tiles, of which at least one has some."""
 
     version: ClassVar[int] = 1
-    result_type: ClassVar[type] = StoredImpostor
+    result_type: ClassVar[type] = BakedImpostor
     quarters: tuple[Structures | None, ...]
 
-    def run(self, stores: Stores) -> StoredImpostor:
+    def run(self, stores: Stores) -> BakedImpostor:
         models = {
             place: in_metres(unpack_model(stores.derived.get(quarter.model)), quarter.low, quarter.high)
             for place, quarter in enumerate(self.quarters)

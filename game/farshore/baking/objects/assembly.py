@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.baking.columns import LIGHT_COLUMNS, RUN_COLOUR_COLUMNS, UNIT_NORMAL
-from farshore.common.arrays import Bytes, Floats, Ints, cross, ranges, starts_of, unit
+from farshore.common.arrays import Bytes, Floats, Ints, Mask, cross, ranges, starts_of, unit
 from farshore.geometry.materials import Material
-from farshore.geometry.meshes import FaceMesh
+from farshore.geometry.meshes import NORMAL, POSITION, UV, FaceMesh
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import run_bounds
 from farshore.geometry.prim_measures import rotation_matrices
@@ -18,12 +18,7 @@ _RUNS_AT_A_TIME = 4096  # This bounds the memory for the matrices that are repea
 _SHINE_PER_GLOW = 3  # A face with a third of the full glow already looks fullbright.
 _PLANAR_REPEATS = 2  # a metre, as a grid's viewer maps them
 _MAX_USUAL_REPEAT = 64  # metres; a face that shows one texel would otherwise count as endless
-
-# These are the columns of `FaceMesh.vertices`.
-_POSITION = np.s_[0:3]
-_NORMAL = np.s_[3:6]
-_UV = np.s_[6:8]
-_VERTEX_COLUMNS = 8
+_VERTEX_COLUMNS = 8  # in `FaceMesh.vertices`
 
 
 class Runs(NamedTuple):
@@ -53,7 +48,7 @@ class _Mappings(NamedTuple):
     u_axes: Floats  # (n, 2); where a step along the mesh's u leads, once the texture is turned and repeated
     v_axes: Floats  # (n, 2); the same for its v
     offsets: Floats  # (n, 2)
-    is_planar: Ints  # (n,) bool; whether the texture is projected, and ignores the mesh's uvs
+    is_planar: Mask  # (n,); whether the texture is projected, and ignores the mesh's uvs
 
     def chosen(self, indices: Ints) -> "_Mappings":
         return _Mappings(self.u_axes[indices], self.v_axes[indices], self.offsets[indices], self.is_planar[indices])
@@ -132,12 +127,12 @@ def _place_vertices(runs: Runs, meshes: Sequence[FaceMesh], transforms: _Transfo
 
 def _transform(vertices: Floats, transforms: _Transforms, mappings: _Mappings) -> _Vertices:
     """Take vertices of a FaceMesh from the unit cube into the cell, each by its own transform and mapping."""
-    scaled = vertices[:, _POSITION] * transforms.sizes
-    unit_normals = unit(vertices[:, _NORMAL])
+    scaled = vertices[:, POSITION] * transforms.sizes
+    unit_normals = unit(vertices[:, NORMAL])
     positions = np.einsum("nij,nj->ni", transforms.rotations, scaled) + transforms.origins
     normals = np.einsum("nij,nj->ni", transforms.rotations, unit(unit_normals / transforms.sizes))
 
-    centred = vertices[:, _UV] - 0.5  # A texture is turned and repeated about its middle.
+    centred = vertices[:, UV] - 0.5  # A texture is turned and repeated about its middle.
     planar = np.flatnonzero(mappings.is_planar)
     centred[planar] = _planar_uvs(scaled[planar], unit_normals[planar])
     uvs = mappings.u_axes * centred[:, :1] + mappings.v_axes * centred[:, 1:] + mappings.offsets + 0.5

@@ -58,7 +58,7 @@ class _Charts(NamedTuple):
     texture_sides: Ints  # (charts, 1) pixels
 
 
-class _ChartLayout(NamedTuple):
+class _AtlasLayout(NamedTuple):
     """The charts in an atlas. Each array is (charts, 2), in texels along u and v."""
 
     densities: Floats  # for each repeat of the texture; 0 along an axis where one texel will do
@@ -170,7 +170,7 @@ def _repeat_metres(model: Model) -> Floats:
     return metres.clip(_MIN_REPEAT, _MAX_REPEAT)
 
 
-def _lay_out(charts: _Charts, max_side: int) -> _ChartLayout:
+def _lay_out(charts: _Charts, max_side: int) -> _AtlasLayout:
     """Try ever larger texels, until the charts fit an atlas of `max_side` pixels a side."""
     for texel in _FINEST_TEXEL * LARGEST / max_side * _TEXEL_GROWTH ** np.arange(_MAX_ATTEMPTS):
         densities = _densities(charts, texel, max_side)
@@ -179,12 +179,12 @@ def _lay_out(charts: _Charts, max_side: int) -> _ChartLayout:
         lasts = np.ceil(charts.uv_highs * densities).astype(int) + padding
         sizes = lasts + 1 - firsts
         if packing := packed(sizes, max_side):
-            return _ChartLayout(densities, firsts, sizes, packing.corners, packing.side)
+            return _AtlasLayout(densities, firsts, sizes, packing.corners, packing.side)
     raise AssertionError("An atlas has more texels than any impostor has faces.")
 
 
 def _densities(charts: _Charts, texel: float, max_side: int) -> Floats:
-    """Return `_ChartLayout.densities` for texels of so many metres. No chart is finer than its texture."""
+    """Return `_AtlasLayout.densities` for texels of so many metres. No chart is finer than its texture."""
     wanted = np.minimum(charts.repeat_metres / texel, charts.texture_sides)
     fitting = (max_side - _CHART_SLACK) / (charts.uv_highs - charts.uv_lows + 1e-9)
     densities: Floats = np.floor(np.minimum(wanted, fitting))
@@ -192,7 +192,7 @@ def _densities(charts: _Charts, texel: float, max_side: int) -> Floats:
     return densities * has_detail
 
 
-def _draw_chart(texture: Bytes, tint: Bytes, layout: _ChartLayout, chart: int) -> Bytes:
+def _draw_chart(texture: Bytes, tint: Bytes, layout: _AtlasLayout, chart: int) -> Bytes:
     """Return the (h, w, 4) pixels of one chart, whose `tint` is RGBA."""
     tinted = _resized(texture, layout.densities[chart]) * (tint / np.float32(255))
     one_repeat = (tinted + 0.5).astype(np.uint8)
@@ -214,7 +214,7 @@ def _resized(texture: Bytes, size: Floats) -> Bytes:
     return np.asarray(image.resize((new_width, new_height), Image.Resampling.BOX))
 
 
-def _atlas_uvs(model: Model, charts: _Charts, layout: _ChartLayout) -> Floats:
+def _atlas_uvs(model: Model, charts: _Charts, layout: _AtlasLayout) -> Floats:
     vertex_charts = np.repeat(charts.run_chart, model.run_vertices)
     shifted = model.uvs - np.repeat(charts.run_shifts, model.run_vertices, axis=0)
     densities = layout.densities[vertex_charts]

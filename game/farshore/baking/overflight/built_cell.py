@@ -2,17 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from farshore.baking.objects.burial import unburied
 from farshore.baking.overflight.foliage import leafy_slots
 from farshore.baking.overflight.results import ground_texture
-from farshore.common.arrays import Bytes, Floats, Ints, Mask
+from farshore.common.arrays import Bytes, Floats, Mask
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import bounding_box, without_unused_prims
-from farshore.geometry.reduction import FaceReducer
+from farshore.geometry.reduction import FaceReducer, KeptFaces
 from farshore.terrain.cell_models import GROUND_TRIANGLES, ground_model
 from farshore.terrain.pyramid import Grid
 from farshore.world.cells import CELL
@@ -23,13 +22,6 @@ from farshore.world.store import AssetId, Store
 
 _MAX_PHOTOGRAPHED_TRIANGLES = 120_000  # The model is drawn about a hundred times, often in software.
 _PHOTOGRAPHED_GROUND_TRIANGLES = 2 * GROUND_TRIANGLES  # It is finer than an impostor's, so that it hides less.
-
-
-class ReducedModel(NamedTuple):
-    """Some of a cell's faces, each at one grade. A face is one side of one prim, and is numbered by a FaceReducer."""
-
-    model: Model
-    faces: Ints  # (runs,) the face that each run stands for
 
 
 @dataclass(frozen=True)
@@ -47,14 +39,10 @@ class BuiltCell:
     box: tuple[float, ...]  # the lowest x, y and z of its objects, and then the highest
     reducer: FaceReducer  # of the objects that are public and not buried
 
-    def reduced(self, worth: Floats, max_triangles: int) -> ReducedModel:
-        """Return the objects with the most worth that fit a budget. A face whose (faces,) `worth` is 0 is left out."""
-        return ReducedModel(*self.reducer.reduced(worth, max_triangles))
-
     @cached_property
-    def photographed(self) -> ReducedModel:
+    def photographed(self) -> KeptFaces:
         """The objects as the camera is shown them, which favours the largest faces."""
-        return self.reduced(self.reducer.areas, _MAX_PHOTOGRAPHED_TRIANGLES)
+        return self.reducer.reduced(self.reducer.areas, _MAX_PHOTOGRAPHED_TRIANGLES)
 
     @cached_property
     def photographed_ground(self) -> Model:

@@ -9,7 +9,7 @@ from farshore.baking.columns import SHINE
 from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.photographs import PIXELS_PER_METRE, block_means, look_down, photograph_rgb, to_bytes
 from farshore.baking.overflight.viewpoints import FOV, facade_viewpoints
-from farshore.common.arrays import Bytes, Floats
+from farshore.common.arrays import Bytes, Floats, Ints
 from farshore.scene.batches import run_alphas
 from farshore.scene.model_camera import Attribute, ModelCamera
 from farshore.terrain.filters import gaussian
@@ -81,7 +81,7 @@ def _sum_facade_pixels(cell: BuiltCell, camera: ModelCamera, shines: bool) -> Fl
     return sums.reshape(_SUMS, CELL, CELL)
 
 
-def _texel_sums(texels: np.ndarray, values: np.ndarray) -> Floats:
+def _texel_sums(texels: Ints, values: Ints | Bytes) -> Floats:
     """Add up (channels, n) values by their (n,) texel numbers, into (channels, CELL * CELL)."""
     return np.array([np.bincount(texels, channel, CELL * CELL) for channel in values])
 

@@ -7,12 +7,12 @@ import numpy as np
 from farshore.baking.grids import GridSource, load_cell_grid
 from farshore.baking.job import Job, OneAsset, Stores
 from farshore.baking.overflight.results import CellImpostors
+from farshore.terrain.relief import DEPTH_CHANNEL
 from farshore.world.packing import pack_maps, unpack_maps
 from farshore.world.records import MeshedObjects
 from farshore.world.store import AssetId
 
 _NORMAL = np.s_[0:2]  # the channels that hold it, both in a relief and in a map of roofs
-_RELIEF_DEPTH = 4
 _ROOF_DEPTH = 2
 _ROOF_COVER = 3
 _MIN_PIER_COVER = 0.4  # of a square; with more, it is as dry as what is built there, so a narrow pier shows
@@ -52,7 +52,7 @@ class RoofedRelief(Job[OneAsset], frozen=True):
         cover = roofs[..., _ROOF_COVER] / np.float32(255)
         blend = cover[..., None]
         relief[..., _NORMAL] = relief[..., _NORMAL] * (1 - blend) + roofs[..., _NORMAL] * blend + 0.5
-        depths = relief[..., _RELIEF_DEPTH]
+        depths = relief[..., DEPTH_CHANNEL]
         shallower = np.minimum(roofs[..., _ROOF_DEPTH], depths)
-        relief[..., _RELIEF_DEPTH] = np.where(cover > _MIN_PIER_COVER, shallower, depths)
+        relief[..., DEPTH_CHANNEL] = np.where(cover > _MIN_PIER_COVER, shallower, depths)
         return OneAsset(stores.derived.put(pack_maps(relief)))

@@ -7,14 +7,15 @@ import numpy as np
 
 from farshore.baking.columns import SHINE
 from farshore.baking.overflight.atlas import LARGEST
-from farshore.baking.overflight.built_cell import BuiltCell, ReducedModel
+from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.grid_points import MIN_RAISED_HEIGHT, nearest_points
 from farshore.baking.overflight.photographs import PICTURE_SIDE, leafy_picture_from_above
-from farshore.baking.overflight.results import StoredImpostor, ground_texture, store_impostor
+from farshore.baking.overflight.results import BakedImpostor, ground_texture, store_impostor
 from farshore.baking.overflight.texturing import texture_with_atlas
 from farshore.baking.overflight.visibility import Visibility
 from farshore.common.arrays import Mask
 from farshore.geometry.model_editing import only_runs, run_bounds, run_means
+from farshore.geometry.reduction import KeptFaces
 from farshore.scene.batches import run_alphas
 from farshore.world.packing import pack_picture
 from farshore.world.records import Alpha, BakedTexture
@@ -23,9 +24,9 @@ MAX_TRIANGLES = 6_000  # A ring has more cells at this level than at `high`, and
 _MAX_ATLAS_SIDE = LARGEST // 2
 
 
-def make_medium(cell: BuiltCell, visibility: Visibility) -> StoredImpostor:
+def make_medium(cell: BuiltCell, visibility: Visibility) -> BakedImpostor:
     """Make and store the structures of a cell's `medium`. Its first texture is the picture on its ground."""
-    largest = cell.reduced(visibility.pixels * ~_faces_on_the_ground(cell), MAX_TRIANGLES)
+    largest = cell.reducer.reduced(visibility.pixels * ~_faces_on_the_ground(cell), MAX_TRIANGLES)
     _, *object_textures = cell.textures
     textures = _picture_of_the_rest(cell, visibility, largest), *object_textures
     structures = texture_with_atlas(cell.store, largest.model, textures, _MAX_ATLAS_SIDE)
@@ -49,7 +50,7 @@ def _faces_on_the_ground(cell: BuiltCell) -> Mask:
     return np.bincount(run_faces, lies_flat, cell.reducer.face_count) > 0
 
 
-def _picture_of_the_rest(cell: BuiltCell, visibility: Visibility, kept: ReducedModel) -> BakedTexture:
+def _picture_of_the_rest(cell: BuiltCell, visibility: Visibility, kept: KeptFaces) -> BakedTexture:
     """Store a picture of the ground, with every face that showed from outside and is not among those kept."""
     model, run_faces = cell.photographed
     is_left_over = (visibility.pixels[run_faces] > 0) & ~np.isin(run_faces, kept.faces)

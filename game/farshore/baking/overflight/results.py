@@ -13,7 +13,7 @@ from farshore.world.records import Alpha, BakedTexture, Structures
 from farshore.world.store import AssetId, Store
 
 
-class StoredImpostor(Struct, frozen=True):
+class BakedImpostor(Struct, frozen=True):
     """A unit model that spans `low` to `high` metres, with the texture of each slot. Slot 0 is for its ground."""
 
     mesh: AssetId
@@ -55,7 +55,7 @@ class StoredTile(Struct, frozen=True):
     meshes: GroundMeshes  # of the ground with its buildings
     roofs: AssetId
     facades: FacadeMaps
-    structures: StoredImpostor  # what those meshes cannot hold
+    structures: BakedImpostor  # what those meshes cannot hold
 
     def assets(self) -> list[AssetId]:
         return [self.colour, self.roofs, *self.meshes.assets(), *self.facades.assets(), *self.structures.assets()]
@@ -64,8 +64,8 @@ class StoredTile(Struct, frozen=True):
 class CellImpostors(Struct, frozen=True):
     """The three impostors of a built-up cell."""
 
-    high: StoredImpostor
-    medium: StoredImpostor  # its structures, and the picture on its ground
+    high: BakedImpostor
+    medium: BakedImpostor  # its structures, and the picture on its ground
     tile: StoredTile
 
     def assets(self) -> list[AssetId]:
@@ -83,13 +83,13 @@ def store_impostor(
     textures: tuple[BakedTexture, ...],
     emissive: AssetId | None = None,
     owns_ground: bool = False,
-) -> StoredImpostor:
+) -> BakedImpostor:
     """Store a model that is in metres from a cell's corner, scaled into the unit cube."""
     heights = model.positions[:, 2]
     low = float(heights.min()) if len(heights) else 0.0
     high = float(heights.max()) if len(heights) else 0.0
     mesh = store.put(pack_model(in_unit_cube(model, low, high)))
-    return StoredImpostor(mesh, low, high, textures, emissive, owns_ground)
+    return BakedImpostor(mesh, low, high, textures, emissive, owns_ground)
 
 
 def store_facades(store: Store, facade_map: Bytes) -> FacadeMaps:

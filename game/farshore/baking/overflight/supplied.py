@@ -8,7 +8,7 @@ from farshore.baking.grids import GridSource, load_cell_grid
 from farshore.baking.job import Job, Stores
 from farshore.baking.objects.burial import unburied
 from farshore.baking.objects.jobs import CellGround, StoredModel
-from farshore.baking.overflight.results import StoredImpostor, ground_texture, store_impostor
+from farshore.baking.overflight.results import BakedImpostor, ground_texture, store_impostor
 from farshore.geometry.model_editing import bounding_box, join_models
 from farshore.terrain.cell_models import GROUND_TRIANGLES, ground_model
 from farshore.world.cells import CELL
@@ -17,18 +17,18 @@ from farshore.world.records import BakedTexture, SuppliedModel
 from farshore.world.store import AssetId
 
 
-class SuppliedHigh(Job[StoredImpostor], frozen=True):
+class SuppliedHigh(Job[BakedImpostor], frozen=True):
     """Make a cell's `high` from its supplied model, and add the cell's ground unless the model has its own."""
 
     version: ClassVar[int] = 1
-    result_type: ClassVar[type] = StoredImpostor
+    result_type: ClassVar[type] = BakedImpostor
     weight: ClassVar[int] = 10
     supplied: SuppliedModel
     textures: tuple[BakedTexture, ...]  # for each of the model's slots
     ground: GridSource
     colour: AssetId  # the picture of the bare ground
 
-    def run(self, stores: Stores) -> StoredImpostor:
+    def run(self, stores: Stores) -> BakedImpostor:
         textures = ground_texture(self.colour), *self.textures
         model = unpack_model(stores.sources.get(self.supplied.model))
         model = model._replace(run_texture=model.run_texture + 1, repeats=np.full(len(textures), CELL, np.float32))

@@ -15,7 +15,7 @@ from farshore.baking.overflight.photographs import (
     picture_from_above,
     to_bytes,
 )
-from farshore.baking.overflight.results import StoredImpostor, StoredTile, store_facades, store_impostor
+from farshore.baking.overflight.results import BakedImpostor, StoredTile, store_facades, store_impostor
 from farshore.baking.overflight.tile_structures import MAX_TRIANGLES, runs_in_the_air, with_plain_colours
 from farshore.baking.overflight.visibility import Visibility
 from farshore.common.arrays import Bytes
@@ -62,11 +62,11 @@ def _roof_map(top_view: TopView, field: HeightField, water: float) -> Bytes:
     return to_bytes(np.dstack([*means, cover * ~is_open_below * 255]))
 
 
-def _structures(cell: BuiltCell, visibility: Visibility, field: HeightField) -> StoredImpostor:
+def _structures(cell: BuiltCell, visibility: Visibility, field: HeightField) -> BakedImpostor:
     """Store a few plain faces for what shows high up, and is not in the height field."""
     exterior = visibility.exterior
     is_in_the_air = np.zeros(cell.reducer.face_count, bool)
     is_in_the_air[exterior.faces[runs_in_the_air(exterior.model, field.is_raised, cell.floor)]] = True
-    chosen = cell.reduced(visibility.pixels * is_in_the_air, MAX_TRIANGLES)
+    chosen = cell.reducer.reduced(visibility.pixels * is_in_the_air, MAX_TRIANGLES)
     model, textures = with_plain_colours(cell.store, chosen.model, cell.textures)
     return store_impostor(cell.store, model, textures)

@@ -74,7 +74,7 @@ def merge_structures(quarters: Mapping[int, Model]) -> Model:
     parts = [_moved_to_quarter(model, place) for place, model in quarters.items()]
     merged = join_models(parts)._replace(repeats=2 * parts[0].repeats)
     span = _true_width(merged) / CELL
-    true_size = merged._replace(positions=merged.positions * np.array([span, span, 1], float))
+    true_size = merged._replace(positions=merged.positions * (span, span, 1))
     area_per_triangle = np.bincount(triangle_runs(true_size), triangle_areas(true_size)) / merged.run_triangles
     largest_first = np.argsort(-area_per_triangle, kind="stable")
     fits = np.cumsum(merged.run_triangles[largest_first]) <= _MAX_MERGED_TRIANGLES
@@ -89,5 +89,5 @@ def _moved_to_quarter(model: Model, place: int) -> Model:
     return model._replace(positions=(model.positions + corner) * (0.5, 0.5, 1), spheres=spheres.astype(np.float32))
 
 
-def _true_width(model: Model) -> np.float32:
-    return np.float32(model.repeats[0])
+def _true_width(model: Model) -> float:
+    return float(model.repeats[0])

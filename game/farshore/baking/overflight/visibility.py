@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farshore.baking.overflight.built_cell import BuiltCell, ReducedModel
+from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.photographs import photograph_runs
 from farshore.baking.overflight.viewpoints import FOV, low_viewpoints, viewpoints
 from farshore.common.arrays import Floats
 from farshore.geometry.pose import Pose
+from farshore.geometry.reduction import KeptFaces
 from farshore.scene.model_camera import ModelCamera
 from farshore.terrain.cell_models import GROUND_TRIANGLES, HIGH_TRIANGLES
 
@@ -19,7 +20,7 @@ class Visibility(NamedTuple):
     """What the photographs from outside showed."""
 
     pixels: Floats  # (faces,) how many pixels showed each face, in all the photographs together
-    exterior: ReducedModel  # the faces that showed most, in as many triangles as a `high` has for its structures
+    exterior: KeptFaces  # the faces that showed most, in as many triangles as a `high` has for its structures
 
 
 def photograph_from_outside(cell: BuiltCell, camera: ModelCamera) -> Visibility:
@@ -30,7 +31,7 @@ def photograph_from_outside(cell: BuiltCell, camera: ModelCamera) -> Visibility:
         camera.stand(pose, FOV, _PHOTOGRAPH_SIDE)
         run_pixels += np.bincount(photograph_runs(camera).ravel(), minlength=len(run_pixels))
     pixels = np.bincount(run_faces, run_pixels[1:], cell.reducer.face_count).astype(float)
-    return Visibility(pixels, exterior=cell.reduced(pixels, HIGH_TRIANGLES - GROUND_TRIANGLES))
+    return Visibility(pixels, exterior=cell.reducer.reduced(pixels, HIGH_TRIANGLES - GROUND_TRIANGLES))
 
 
 def _poses(cell: BuiltCell) -> list[Pose]:
