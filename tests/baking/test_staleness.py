@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 
 from farshore.baking.staleness import BakeNeed, ensure_baked, is_stale
+from farshore.world.schema import ImpostorTable
 from farshore.world.world import UnwritableError, World
 from tests.support import terrains
+from tests.support.archives import block, write_oar
+from tests.support.built_up import impostor_rows
 
 
 @pytest.fixture
@@ -66,3 +69,15 @@ def test_only_a_viewer_settles_for_the_last_bake_and_only_if_there_is_one(world,
         assert "as it was last baked" in caplog.text
         with pytest.raises(UnwritableError):
             ensure_baked(world, BakeNeed.CURRENT)
+
+
+def test_the_opening_view_flies_over_what_looks_largest_and_leaves_the_rest(farshore, tmp_path, monkeypatch):
+    monkeypatch.setattr("farshore.baking.overflight.planning._MAX_OPENING_OVERFLIGHTS", 1)
+    hut = block((400, 100, 32), (4, 4, 4))
+    tower = block((650, 100, 80), (10, 10, 100))
+    write_oar("a.oar", heights=np.full((256, 5 * 256), 30), objects=[hut, tower])
+    assert farshore("import", "a.oar", "-o", "w", "--no-bake").code == 0
+    with World(tmp_path / "w") as world:
+        ensure_baked(world, BakeNeed.OPENING_VIEW)
+        assert is_stale(world)
+    assert impostor_rows("w", ImpostorTable.col, level="high") == [(2,)]
