@@ -49,23 +49,23 @@ def choose(window, *rows):
 
 def test_the_map_pans_zooms_and_teleports(window):
     start = press(window, "m")
-    col, row, half = start.more["map"]
+    col, row, half = start.map_area.values()
     assert (col, row) == (1.5, 1.5)
     assert (row - half) * 256 < start.y < 0
     window.until(lambda _: np.subtract(*window.picture()[150, 200, 1:]) > 15, "land on the map")
     window.do("mousemove", 240, 150)
     window.settled()
     window.do("click", 4)
-    assert window.settled().more["map"][2] == pytest.approx(half / 1.4)
+    assert window.settled().map_area["half_height"] == pytest.approx(half / 1.4)
     window.do("mousedown", 1)
     window.settled()
     window.do("mousemove", 315, 150)
     window.settled()
     window.do("mouseup", 1)
-    col, row, half = window.settled().more["map"]
+    col, row, half = window.settled().map_area.values()
     assert col == pytest.approx(1.5 - half / 2, abs=0.02)
     there = click(window, 0, 0.5)
-    assert (there.more["map"], there.x, there.y) == (
+    assert (there.map_area, there.x, there.y) == (
         None,
         pytest.approx(col * 256, abs=5),
         pytest.approx((row + half / 2) * 256, abs=5),
@@ -73,24 +73,24 @@ def test_the_map_pans_zooms_and_teleports(window):
 
 
 def test_a_swipe_of_dozens_of_wheel_events_goes_a_few_steps(window):
-    before = window.settled().more["speed"]
+    before = window.settled().speed_factor
     window.do("click", "--repeat", 60, "--delay", 1, 4)
-    assert 2 < window.settled().more["speed"] / before < 8
-    half = press(window, "m").more["map"][2]
+    assert 2 < window.settled().speed_factor / before < 8
+    half = press(window, "m").map_area["half_height"]
     window.do("click", "--repeat", 60, "--delay", 1, 5)
-    assert 2 < window.settled().more["map"][2] / half < 8
+    assert 2 < window.settled().map_area["half_height"] / half < 8
     press(window, "m", "minus", "minus", "minus")
 
 
 @pytest.mark.parametrize("key", ["F11", "alt+Return"])
 def test_full_screen_comes_and_goes(land, tmp_path, key):
     with x_server() as display, flying(display, tmp_path, land, *WORDS) as window:
-        assert [press(window, word).more["full_screen"] for word in ("Return", key, key)] == [False, True, False]
+        assert [press(window, word).full_screen for word in ("Return", key, key)] == [False, True, False]
 
 
 def test_a_screenshot_is_the_window_without_its_text(land, tmp_path):
     with x_server() as display, flying(display, tmp_path, land, *WORDS, "--view", "normal") as window:
-        window.until(lambda now: sum(now.more["levels"].values()) == 9, "all the land")
+        window.until(lambda now: sum(now.levels.values()) == 9, "all the land")
         shown = window.picture()
         press(window, "F2")
     (path,) = (tmp_path / "Pictures/Farshore").iterdir()
@@ -102,36 +102,36 @@ def test_the_map_finds_a_region_by_name(window):
     press(window, "m", "Tab")
     window.do("type", "--delay", 80, "land 2,0")
     there = press(window, "Return")
-    assert (there.x, there.y, there.view, there.more["map"]) == (640, 128, "PLAIN", None)
+    assert (there.x, there.y, there.view, there.map_area) == (640, 128, "PLAIN", None)
 
 
 @pytest.mark.parametrize("words", [("key", "w"), ("key", "t"), ("click", 1), ("mousemove_relative", 40, 0)])
 def test_the_tour_moves_until_any_input(window, words):
     start = press(window, "t")
-    window.until(lambda now: now.more["tour"] and np.hypot(now.x - start.x, now.y - start.y) > 10, "the tour under way")
+    window.until(lambda now: now.on_tour and np.hypot(now.x - start.x, now.y - start.y) > 10, "the tour under way")
     window.do(*words)
-    assert not window.settled().more["tour"]
+    assert not window.settled().on_tour
     assert window.settled() == window.settled()
 
 
 def test_the_clock_binoculars_help_and_frozen_levels(window):
-    hour = window.settled().more["hour"]
+    hour = window.settled().hour
     with window.holding("period"):
-        window.until(lambda now: now.more["hour"] > hour + 0.2, "a later hour")
-    hour = press(window, "c").more["hour"]
-    assert press(window, "c").more["hour"] > hour
+        window.until(lambda now: now.hour > hour + 0.2, "a later hour")
+    hour = press(window, "c").hour
+    assert press(window, "c").hour > hour
     with window.holding("z"):
-        window.until(lambda now: now.more["fov"] < 15, "the binoculars")
-    window.until(lambda now: now.more["fov"] == pytest.approx(75), "the plain eye")
-    assert [press(window, "F1").more["help"] for _ in range(2)] == [True, False]
+        window.until(lambda now: now.fov < 15, "the binoculars")
+    window.until(lambda now: now.fov == pytest.approx(75), "the plain eye")
+    assert [press(window, "F1").shows_help for _ in range(2)] == [True, False]
     frozen = press(window, "x", "F3")
     with window.holding("Shift_L", "w"):
         assert (
-            window.until(lambda now: np.hypot(now.x - frozen.x, now.y - frozen.y) > 900, "a flight").more["levels"]
-            == frozen.more["levels"]
+            window.until(lambda now: np.hypot(now.x - frozen.x, now.y - frozen.y) > 900, "a flight").levels
+            == frozen.levels
         )
     press(window, "x", "F3")
-    window.until(lambda now: now.more["levels"] != frozen.more["levels"], "new levels")
+    window.until(lambda now: now.levels != frozen.levels, "new levels")
 
 
 def test_the_miniature_view_stands_one_at_the_table_and_brings_one_back(window):
@@ -152,16 +152,16 @@ def test_the_menu_sets_opens_explains_and_remembers(land, tmp_path):
                 left = window.settled()
             left = press(window, "F2", "Escape")
             choose(window, 2)
-            assert click(window, 0.56, 0.335).more["fov"] == pytest.approx(80)
+            assert click(window, 0.56, 0.335).fov == pytest.approx(80)
             click(window, 0, -0.46)
             choose(window, 1, 2)
             folders = sum(path.is_dir() and path.name[0] != "." for path in tmp_path.iterdir())
             choose(window, folders)
-            window.until(lambda now: "truncated" in now.more["status"], "the error")
+            window.until(lambda now: "truncated" in now.status, "the error")
             choose(window, folders + 1)
-            window.until(lambda now: now.more["world"] != "land" and not now.paused, "the other world")
+            window.until(lambda now: now.world != "land" and not now.paused, "the other world")
         assert len(list(tmp_path.glob("Pictures/Farshore/*.png"))) == 1
         assert json.loads((tmp_path / "XDG_CONFIG_HOME/farshore/preferences.json").read_text())["has_seen_help"]
         with flying(display, tmp_path, land, *WORDS) as window:
             again = window.settled()
-            assert (again.x, again.y, again.more["fov"]) == pytest.approx((left.x, left.y, 80))
+            assert (again.x, again.y, again.fov) == pytest.approx((left.x, left.y, 80))

@@ -35,7 +35,7 @@ def test_each_system_is_asked_for_a_mode_that_it_has(monkeypatch, platform, expe
 
 def test_notches_count_in_full_and_a_swipe_as_a_few():
     wheel = Wheel()
-    assert [wheel.steps(1, now) for now in (10.0, 10.05, 10.1, 11.0, 12.0)] == [1] * 5
-    swipe = [wheel.steps(1, now) for now in np.linspace(20, 21.2, 150)]
+    assert [wheel.notches(1, now) for now in (10.0, 10.05, 10.1, 11.0, 12.0)] == [1] * 5
+    swipe = [wheel.notches(1, now) for now in np.linspace(20, 21.2, 150)]
     assert 3 < sum(swipe) < 5
-    assert wheel.steps(-1, 21.2) == -1
+    assert wheel.notches(-1, 21.2) == -1

@@ -1,4 +1,7 @@
-"""Runs the real command line, and writes the game's state to a file after every frame."""
+"""Runs the real command line, and writes the game's state to a file after every frame.
+
+The first argument is that file, and the others are the command line. `tests.support.window` starts it and reads it.
+"""
 
 import json
 import sys
@@ -10,38 +13,49 @@ import msgspec
 from farshore.cli.main import main
 from farshore.play.app import Game
 
-run = Game.run
+AFTER_DRAWING = 60  # ShowBase's task that draws has the sort 50.
 
 
-def watched_run(game):
-    def write(task):
-        if not (flight := game.flight):
-            return task.cont
-        state = msgspec.structs.asdict(flight.pose) | {"view": flight.scene.view.name, "paused": game.paused}
-        state["more"] = {
-            "world": flight.folder.name,
-            "map": game.map and list(game.map.window),
-            "tour": bool(flight.tour),
-            "help": not game.hud.help.is_hidden(),
-            "status": game.menu.status.text,
-            "hour": flight.scene.hour,
-            "fov": flight.scene.fov,
-            "miniature": flight.scene.miniature,
-            "levels": flight.scene.ground.level_counts(),
-            "speed": flight.speed,
-            "full_screen": game.window.is_fullscreen(),
-            "scale": game.screen.scale,
-            "clock": time.time(),
-        }
-        state["time"] = game.base.clock.frame_time
-        with Path(sys.argv[1]).open("a") as file:
-            print(json.dumps(state), file=file)
+def state_of(game, flight):
+    """Return the fields of a `tests.support.window.Frame`."""
+    overlays = game.overlays
+    return {
+        **msgspec.structs.asdict(flight.pose),
+        "view": flight.scene.view.name,
+        "paused": overlays.paused,
+        "time": game.base.clock.frame_time,
+        "wall_time": time.time(),
+        "world": flight.world.folder.name,
+        "map_area": overlays.map and overlays.map.area._asdict(),
+        "on_tour": bool(flight.tour),
+        "shows_help": overlays.shows_help,
+        "status": overlays.menu.status.text,
+        "hour": flight.scene.hour,
+        "fov": flight.scene.fov,
+        "levels": flight.scene.ground.level_counts(),
+        "speed_factor": flight.speed_factor,
+        "full_screen": game.window.is_fullscreen(),
+        "resolution": game.resolution.scale,
+    }
+
+
+def watch_games(report):
+    """Make every game add a line of JSON to the report for each frame in which it shows a world."""
+    plain_run = Game.run
+
+    def write_state(game, task):
+        if game.session.flight:
+            with report.open("a") as file:
+                print(json.dumps(state_of(game, game.session.flight)), file=file)
         return task.cont
 
-    game.base.taskMgr.add(write, "watch", sort=60)
-    run(game)
+    def watched_run(game):
+        game.base.taskMgr.add(write_state, "watch", extraArgs=[game], appendTask=True, sort=AFTER_DRAWING)
+        plain_run(game)
+
+    Game.run = watched_run
 
 
 if __name__ == "__main__":
-    Game.run = watched_run
+    watch_games(Path(sys.argv[1]))
     main(sys.argv[2:])

@@ -1,10 +1,10 @@
-"""A log of what went wrong in Farshore itself."""
+"""Logs of what went wrong in Farshore itself, or in the graphics driver."""
 
 import faulthandler
 import platform
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
@@ -13,20 +13,22 @@ from farshore.common.resources import log_folder
 
 
 def log_crash(error: BaseException) -> Path | None:
-    with suppress(OSError):
+    """Write an error's traceback to a new log. Return the log's path, or None if it could not be written."""
+    text = f"{platform.platform()}\n" + "".join(traceback.format_exception(error))
+    try:
         path = log_folder() / f"crash {datetime.now():%Y-%m-%d %H.%M.%S}.log"
-        path.write_text(f"{platform.platform()}\n" + "".join(traceback.format_exception(error)), "utf-8", "replace")
-        return path
-    return None
+        path.write_text(text, encoding="utf-8", errors="replace")
+    except OSError:
+        return None
+    return path
 
 
 @contextmanager
-def watching_the_driver() -> Iterator[None]:
-    """A graphics driver's crash leaves no time to speak, so the next start says where its log is."""
+def logging_driver_crashes() -> Iterator[None]:
+    """Log any crash of the whole process in this block. That leaves no time to speak, so the next start reports it."""
     try:
         path = log_folder() / "driver.log"
-        if path.exists() and path.stat().st_size:
-            say(f"Farshore crashed last time. Its log is {path.replace(path.with_name('last crash.log'))}", err=True)
+        _report_last_crash(path)
         file = path.open("w")
     except OSError:
         yield
@@ -37,4 +39,10 @@ def watching_the_driver() -> Iterator[None]:
             yield
         finally:
             faulthandler.disable()
-            file.truncate(0)  # on Windows it also hears of faults that a driver goes on to handle
+            file.truncate(0)  # On Windows it also hears of faults that a driver goes on to handle.
+
+
+def _report_last_crash(path: Path) -> None:
+    if path.exists() and path.stat().st_size:
+        kept = path.replace(path.with_name("last crash.log"))
+        say(f"Farshore crashed last time. Its log is {kept}", err=True)

@@ -1,16 +1,16 @@
-"""`info` and `map`."""
+"""The commands that describe a world: `info` in words, and `map` in a picture."""
 
 from pathlib import Path
 from typing import Any
 
 import click
 
-from farshore.cli.options import FILE, Numbers, check_output, json_option
+import farshore
+from farshore.cli.options import FILE, Numbers, check_outputs, json_option
 from farshore.cli.output import say, say_json
-from farshore.cli.worlds import opened
 from farshore.common.wording import counted, listed
 
-_LISTED_REGIONS = 12
+_MAX_LISTED_REGIONS = 12  # The whole report then fits a terminal's screen.
 
 
 @click.command()
@@ -21,9 +21,12 @@ def info(name: str, places: tuple[tuple[float, float], ...], as_json: bool) -> N
     """Describe a world."""
     from farshore.world.summary import describe
 
-    with opened(name) as world:
+    with farshore.open_world(name) as world:
         facts = describe(world, places)
-    (say_json if as_json else _say_facts)(facts)
+    if as_json:
+        say_json(facts)
+    else:
+        _say_facts(facts)
 
 
 @click.command("map")
@@ -41,32 +44,41 @@ def info(name: str, places: tuple[tuple[float, float], ...], as_json: bool) -> N
 @click.option("--around", metavar="REGION", help="Show only this region's group.")
 def map_(name: str, picture: Path, size: int, groups: bool, names: bool, around: str | None) -> None:
     """Save a north-up picture of a world."""
-    from farshore.baking.baker import bake_for_viewing
+    from farshore.baking.staleness import BakeNeed, ensure_baked
     from farshore.exporting.map_picture import save_map
 
-    check_output(picture, name)
-    with opened(name) as world:
-        bake_for_viewing(world)
-        col, row, cols, rows = save_map(world, picture, size, groups, names, around)
-    say(f"Saved {picture}: {cols} x {rows} cells from {col},{row}.")
+    check_outputs(name, picture)
+    with farshore.open_world(name) as world:
+        ensure_baked(world, BakeNeed.CURRENT_IF_WRITABLE)
+        block = save_map(world, picture, size, groups, names, around)
+    say(f"Saved {picture}: {block.cols} x {block.rows} cells from {block.col},{block.row}.")
 
 
 def _say_facts(facts: dict[str, Any]) -> None:
+    """Print in words the object that `info --json` prints."""
     regions = facts["regions"]
-    groups = counted(len({region["group"] for region in regions}), "group")
-    say(f"{counted(len(regions), 'region')} in {groups}, {facts['spacing']:g} m a sample{', wrapping' * facts['wrap']}")
+    groups = {region["group"] for region in regions}
+    size = f"{counted(len(regions), 'region')} in {counted(len(groups), 'group')}"
+    wrapping = ", wrapping" if facts["wrap"] else ""
+    say(f"{size}, {facts['spacing']:g} m a sample{wrapping}")
     say("Impostors: " + ", ".join(f"{count:,} {level}" for level, count in facts["impostors"].items()))
-    for region in regions[:_LISTED_REGIONS]:
-        say(
-            "  {name}: {width:.0f} x {height:.0f} m at {x:.0f},{y:.0f}, water {water:g} m, group {group}".format(
-                **region
-            )
-        )
-    if len(regions) > _LISTED_REGIONS:
-        say(f"  and {len(regions) - _LISTED_REGIONS:,} more; --json lists them all")
+    _say_regions(regions)
     if facts["retired"]:
         say(f"Retired: {listed(facts['retired'])}")
     for point in facts["points"]:
-        ground = "no heights" if point["ground"] is None else "ground {ground:.2f} m"
-        found = ground + ", water {water:g} m, in {region}" if point["region"] else "off the map"
-        say(("At {x:.10g},{y:.10g}: " + found).format(**point))
+        say(f"At {point['x']:.10g},{point['y']:.10g}: {_what_is_at(point)}")
+
+
+def _say_regions(regions: list[dict[str, Any]]) -> None:
+    line = "  {name}: {width:.0f} x {height:.0f} m at {x:.0f},{y:.0f}, water {water:g} m, group {group}"
+    for region in regions[:_MAX_LISTED_REGIONS]:
+        say(line.format(**region))
+    if len(regions) > _MAX_LISTED_REGIONS:
+        say(f"  and {len(regions) - _MAX_LISTED_REGIONS:,} more; --json lists them all")
+
+
+def _what_is_at(point: dict[str, Any]) -> str:
+    if not point["region"]:
+        return "off the map"
+    ground = "no heights" if point["ground"] is None else f"ground {point['ground']:.2f} m"
+    return f"{ground}, water {point['water']:g} m, in {point['region']}"

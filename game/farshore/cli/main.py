@@ -1,4 +1,4 @@
-"""The `farshore` command."""
+"""The `farshore` command: the list of its subcommands, and how a failure is reported."""
 
 import logging
 import multiprocessing
@@ -7,17 +7,31 @@ from collections.abc import Sequence
 
 import click
 
-from farshore.cli import additions, building, doctor, editing, exporting, info, viewing
+from farshore.cli import building, doctor, exporting, groups, info, landmarks, models, regions, viewing
 from farshore.cli.crashes import log_crash
-from farshore.cli.output import Notices, say
+from farshore.cli.output import TerminalHandler, say
 from farshore.common.errors import explain, is_expected
 
 _COMMANDS = [
-    *(viewing.fly, viewing.shot, info.info, info.map_, doctor.doctor),
-    *(building.import_, building.generate, building.bake, building.check),
-    *(editing.group, editing.region, additions.landmark, additions.model, additions.photograph),
-    *(exporting.export, exporting.uploads),
+    building.bake,
+    building.check,
+    building.generate,
+    building.import_,
+    doctor.doctor,
+    exporting.export,
+    exporting.uploads,
+    groups.group,
+    info.info,
+    info.map_,
+    landmarks.landmark,
+    models.model,
+    models.photograph,
+    regions.region,
+    viewing.fly,
+    viewing.shot,
 ]
+_HELP_OPTIONS = ["-h", "--help"]
+_MAX_HELP_WIDTH = 110  # columns, which keeps most options to one line
 
 
 @click.group(commands=_COMMANDS)
@@ -28,22 +42,46 @@ def farshore() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    multiprocessing.freeze_support()
-    words = list(sys.argv[1:] if arguments is None else arguments)
-    debug = "--debug" in words  # it may stand anywhere
-    words = [word for word in words if word != "--debug"]
-    if not words or words[0] not in (*farshore.commands, "-h", "--help", "--version"):
-        words.insert(0, "fly")
-    log = logging.getLogger("farshore")
-    log.handlers, log.level = [Notices()], logging.INFO
+    """Run a command line, by default this process's own, and exit."""
+    multiprocessing.freeze_support()  # A worker of the standalone program starts here too.
+    given = sys.argv[1:] if arguments is None else arguments
+    debug = "--debug" in given  # It may stand anywhere, which click does not allow.
+    words = _with_command([word for word in given if word != "--debug"])
+    _log_to_terminal()
     try:
-        farshore.main(words, "farshore", help_option_names=["-h", "--help"], max_content_width=110)
+        farshore.main(words, "farshore", help_option_names=_HELP_OPTIONS, max_content_width=_MAX_HELP_WIDTH)
     except Exception as error:
         if debug:
             raise
-        say(f"Error: {explain(error)}", err=True)
-        if not is_expected(error) and (path := log_crash(error)):
-            say(f"The details are in {path}", err=True)
-        if getattr(sys, "frozen", False) and sys.platform == "win32" and len(words) <= 2 and words[0] == "fly":
-            click.pause()  # or the console of a double click would vanish unread
+        _report_failure(error)
+        if _may_be_double_click(words):
+            click.pause()  # The console would vanish unread.
         sys.exit(1)
+
+
+def _with_command(words: list[str]) -> list[str]:
+    """Put `fly` before words that name no command."""
+    if words and words[0] in (*farshore.commands, *_HELP_OPTIONS, "--version"):
+        return words
+    return ["fly", *words]
+
+
+def _log_to_terminal() -> None:
+    log = logging.getLogger("farshore")
+    log.handlers = [TerminalHandler()]
+    log.setLevel(logging.INFO)
+
+
+def _report_failure(error: Exception) -> None:
+    say(f"Error: {explain(error)}", err=True)
+    if not is_expected(error):
+        path = log_crash(error)
+        if path:
+            say(f"The details are in {path}", err=True)
+
+
+def _may_be_double_click(words: list[str]) -> bool:
+    """Return whether Windows may have started the standalone program from its icon, perhaps with a dropped file."""
+    command, *arguments = words
+    is_standalone_on_windows = getattr(sys, "frozen", False) and sys.platform == "win32"
+    return is_standalone_on_windows and command == "fly" and len(arguments) <= 1

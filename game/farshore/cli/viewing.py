@@ -1,22 +1,42 @@
-"""`fly` and `shot`."""
+"""The commands that draw a world: `fly` and `shot`."""
 
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from farshore.cli.crashes import watching_the_driver
-from farshore.cli.options import FILE, camera_options, check_output, import_options, json_option
+import farshore
+from farshore.cli.crashes import logging_driver_crashes
+from farshore.cli.options import FILE, camera_options, check_outputs, import_options, json_option
 from farshore.cli.output import say, say_json
 
 if TYPE_CHECKING:
     from farshore.geometry.pose import Pose
     from farshore.scene.settings import Settings
     from farshore.world.world import World
+
+_OPTIONS_THAT_ARE_SETTINGS = ("fov", "size", "hour", "quality", "triangles", "all_groups")
+
+
+class _ViewOptions(NamedTuple):
+    """The options that `fly` and `shot` share, sorted by where they go. One that was not given is None."""
+
+    at: tuple[float, float, float] | None
+    look: tuple[float, float] | None
+    settings: dict[str, Any]  # keywords for `Settings.load`
+    importing: dict[str, Any]  # keywords for `open_world`
+
+
+class _Subject(NamedTuple):
+    """All that is needed to take a picture."""
+
+    world: "World"
+    settings: "Settings"
+    pose: "Pose"
 
 
 @click.command()
@@ -28,16 +48,11 @@ def fly(name: str, tour: bool, **given: Any) -> None:
     """Fly a world, anything that can be imported, or a demo: archipelago or circuit."""
     from farshore.scene.display import has_screen
 
-    if not has_screen():
-        with _staged(name, given) as (world, settings, pose):
-            _render_instead(world, settings, pose)
-        return
-    from farshore.importing.source import ImportOptions
-    from farshore.play.app import Destination, Game
-
-    at, look, picture = _camera(given)
-    with watching_the_driver():
-        Game(Destination(name, ImportOptions(**given), at, look, tour), picture).run()
+    options = _sort_options(given)
+    if has_screen():
+        _play(name, options, tour)
+    else:
+        _save_views_instead(name, options)
 
 
 @click.command()
@@ -51,47 +66,64 @@ def shot(name: str, picture: Path, depth: Path | None, as_json: bool, **given: A
     """Save a picture of a world. Needs no display."""
     from farshore.scene.shots import save_shot
 
-    check_output(picture, name, depth)
-    with _staged(name, given) as (world, settings, pose):
-        report = save_shot(world, settings, pose, picture, depth)
+    check_outputs(name, picture, depth)
+    with _opened_subject(name, _sort_options(given)) as subject:
+        report = save_shot(subject.world, subject.settings, subject.pose, picture, depth)
     if as_json:
         say_json(report)
+    elif depth:
+        say(f"Saved {picture} and {depth}")
     else:
-        say(f"Saved {picture}" + (f" and {depth}" if depth else ""))
+        say(f"Saved {picture}")
+
+
+def _sort_options(given: dict[str, Any]) -> _ViewOptions:
+    from farshore.scene.settings import View
+
+    rest = dict(given)
+    settings = {name: rest.pop(name) for name in _OPTIONS_THAT_ARE_SETTINGS}
+    settings["full_detail"] = rest.pop("detail") == "full"
+    view = rest.pop("view")
+    settings["view"] = View[view.upper()] if view else View.PLAIN
+    at = rest.pop("at")
+    look = rest.pop("look")
+    return _ViewOptions(at, look, settings, importing=rest)
+
+
+def _play(name: str, options: _ViewOptions, starts_with_tour: bool) -> None:
+    from farshore.importing.source import ImportOptions
+    from farshore.play.app import Game
+    from farshore.play.destination import Destination
+
+    destination = Destination(name, ImportOptions(**options.importing), options.at, options.look, starts_with_tour)
+    with logging_driver_crashes():
+        Game(destination, options.settings).run()
 
 
 @contextmanager
-def _staged(name: str, given: dict[str, Any]) -> Iterator[tuple["World", "Settings", "Pose"]]:
-    from farshore.api.opening import open_world
-    from farshore.baking.baker import bake_for_viewing
-    from farshore.importing.source import ImportOptions
+def _opened_subject(name: str, options: _ViewOptions) -> Iterator[_Subject]:
+    """Open and bake a world, and choose what the options leave open."""
+    from farshore.baking.staleness import BakeNeed, ensure_baked
     from farshore.play.viewpoints import Viewpoints
     from farshore.scene.settings import Settings
 
-    at, look, picture = _camera(given)
-    settings = Settings.load(**picture)
-    with open_world(name, ImportOptions(**given)) as world:
-        bake_for_viewing(world)
+    settings = Settings.load(**options.settings)
+    with farshore.open_world(name, **options.importing) as world:
+        ensure_baked(world, BakeNeed.CURRENT_IF_WRITABLE)
         viewpoints = Viewpoints(world)
-        yield world, replace(settings, group=None if at else viewpoints.group), viewpoints.choose(at, look)
+        group = None if options.at else viewpoints.group  # None is the group nearest the pose.
+        yield _Subject(world, replace(settings, group=group), viewpoints.choose(options.at, options.look))
 
 
-def _camera(given: dict[str, Any]) -> tuple[Any, Any, dict[str, Any]]:
-    """Takes out --at, --look, and the overrides of the settings."""
-    from farshore.scene.settings import View
-
-    at, look, detail, view = (given.pop(key) for key in ("at", "look", "detail", "view"))
-    picture = {key: given.pop(key) for key in ("fov", "size", "hour", "quality", "triangles", "all_groups")}
-    return at, look, picture | {"full_detail": detail == "full", "view": View[(view or "plain").upper()]}
-
-
-def _render_instead(world: "World", settings: "Settings", pose: "Pose") -> None:
+def _save_views_instead(name: str, options: _ViewOptions) -> None:
     from farshore.play.viewpoints import Viewpoints
     from farshore.scene.shots import save_gallery
 
-    folder = Path(tempfile.mkdtemp(prefix="farshore-views-"))
-    poses = {folder / f"{name}.png": view for name, view in (Viewpoints(world).gallery() | {"opening": pose}).items()}
-    save_gallery(world, settings, poses)
+    with _opened_subject(name, options) as subject:
+        views = Viewpoints(subject.world).gallery() | {"opening": subject.pose}
+        folder = Path(tempfile.mkdtemp(prefix="farshore-views-"))
+        poses = {folder / f"{view}.png": pose for view, pose in views.items()}
+        save_gallery(subject.world, subject.settings, poses)
     say("There is no display to open a window on, so here are some views instead:")
     for path in poses:
         say(f"  {path}")

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import farshore
 from farshore.api.cache import refuse_cached
 from farshore.common.errors import FarshoreError
 
@@ -13,19 +14,13 @@ if TYPE_CHECKING:
 
 
 def opened(name: str) -> "World":
-    """A world's folder opens without loading all the readers of other things."""
-    from farshore.world.world import World, is_world
-
-    if is_world(Path(name)):
-        return World(Path(name))
-    from farshore.api.opening import open_world
-
-    return open_world(name)
+    """Open a world's folder, a demo or a source, for a command that only reads it."""
+    return farshore.open_world(name)
 
 
 def opened_to_change(folder: Path) -> "World":
     """Open a world that is to keep something of the user's. No demo, source or cached world can do that."""
-    from farshore.world.world import World, is_world
+    from farshore.world.world import is_world
 
     refuse_cached(folder)
     if not is_world(folder):
@@ -33,15 +28,14 @@ def opened_to_change(folder: Path) -> "World":
             f"{folder}: not a world's folder, and a demo or a source file cannot be changed. "
             "Make a world with `farshore import SOURCE -o WORLD`, and name that."
         )
-    return World(folder)
+    return farshore.open_world(folder)
 
 
 @contextmanager
-def then_baked(folder: Path) -> Iterator["World"]:
-    """For a command that changes a world. One that had no bake yet is left without."""
-    from farshore.baking.baker import bake_if_stale
+def changed_then_baked(folder: Path) -> Iterator["World"]:
+    """Open a world to change it, and bring its bake up to date afterwards. One that was never baked stays so."""
+    from farshore.baking.staleness import BakeNeed, ensure_baked
 
     with opened_to_change(folder) as world:
         yield world
-        if world.properties.bakes:
-            bake_if_stale(world)
+        ensure_baked(world, BakeNeed.CURRENT_IF_BAKED_BEFORE)

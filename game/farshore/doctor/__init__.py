@@ -1,1 +1,1 @@
-"""Whether this machine can draw Farshore, as a report for a bug."""
+"""A report on whether this machine can draw Farshore, to paste into a bug. Begin with `report.py`."""

@@ -1,4 +1,4 @@
-"""The report. This module does not load the engine, so there is a report even if that or the driver crashes."""
+"""Making the report. This module does not load Panda3D, so there is a report even if that or the driver crashes."""
 
 import os
 import platform
@@ -11,35 +11,38 @@ from pathlib import Path
 
 import psutil
 
-from farshore.baking.workers import worker_pool
 from farshore.common.errors import explain, is_expected
 from farshore.common.resources import DATA
-from farshore.doctor.records import EVERYTHING, PICTURES, WINDOW, Context, Report
+from farshore.common.workers import worker_pool
+from farshore.doctor.records import FOR_EVERYTHING, FOR_PICTURES, FOR_WINDOW, ContextReport, MachineReport
+
+_GIGABYTE = 2**30
 
 
-def make_report() -> Report:
-    contexts = [_examined(use) for use in _uses()]
-    return Report(
+def make_report() -> MachineReport:
+    """Describe this machine, and examine each OpenGL context that Farshore would use on it."""
+    contexts = [_examine_context(use) for use in _context_uses()]
+    return MachineReport(
         ok=not any(context.problems for context in contexts),
         farshore=metadata.version("farshore"),
         standalone=getattr(sys, "frozen", False),
         python=platform.python_version(),
         system=platform.platform(),
         cores=os.cpu_count() or 1,
-        memory_gb=round(psutil.virtual_memory().total / 2**30, 1),
-        display=_display(),
+        memory_gb=round(psutil.virtual_memory().total / _GIGABYTE, 1),
+        display=_window_system(),
         contexts=contexts,
     )
 
 
-def _uses() -> list[str]:
-    """On Linux a window and a picture may get different drivers."""
+def _context_uses() -> list[str]:
+    """Return what each context is for. On Linux a window and a picture may get different drivers."""
     if sys.platform != "linux":
-        return [EVERYTHING]
-    return [WINDOW, PICTURES] if os.environ.get("DISPLAY") else [PICTURES]
+        return [FOR_EVERYTHING]
+    return [FOR_WINDOW, FOR_PICTURES] if os.environ.get("DISPLAY") else [FOR_PICTURES]
 
 
-def _display() -> str:
+def _window_system() -> str:
     if sys.platform != "linux":
         return "native"
     if not os.environ.get("DISPLAY"):
@@ -47,23 +50,23 @@ def _display() -> str:
     return "XWayland" if os.environ.get("WAYLAND_DISPLAY") else "X11"
 
 
-def _examined(use: str) -> Context:
-    """Each step runs in a worker, and what it found is kept if a later one crashes."""
-    context = Context(use)
+def _examine_context(use: str) -> ContextReport:
+    """Run each check in a worker process, and keep what it found even if a later one crashes."""
+    context = ContextReport(use)
     with worker_pool(1) as pool:
         try:
-            context = pool.submit(_take_step, "describe_driver", context).result()
+            context = pool.submit(_run_check, "describe_driver", context).result()
             if context.driver:
-                context = pool.submit(_take_step, "draw_known_scene", context).result()
-                context = pool.submit(_take_step, "compile_shaders", context).result()
+                context = pool.submit(_run_check, "draw_known_scene", context).result()
+                context = pool.submit(_run_check, "compile_shaders", context).result()
         except BrokenProcessPool:
             context.problems.append("The test crashed after the steps above, most likely in the graphics driver.")
     context.problems = [_without_private_paths(problem) for problem in context.problems]
     return context
 
 
-def _take_step(name: str, context: Context) -> Context:
-    """The step is given by name, since only a worker may import it."""
+def _run_check(name: str, context: ContextReport) -> ContextReport:
+    """Run the function of this name in `examination.py`, which only a worker may import."""
     try:
         from farshore.doctor import examination
 
@@ -74,16 +77,18 @@ def _take_step(name: str, context: Context) -> Context:
 
 
 def _without_private_paths(text: str) -> str:
-    """The folders that Farshore reads and writes may hold a user's name."""
-    folders = {
+    """Put placeholders for the folders that Farshore reads and writes, since they may hold a user's name."""
+    placeholders = {
         DATA: "<farshore>",
         Path(sys.prefix): "<python>",
         Path(sys.base_prefix): "<python>",
         Path(tempfile.gettempdir()): "<temp>",
         Path.home(): "~",
     }
-    for folder in sorted(folders, key=lambda path: len(path.parts), reverse=True):
-        if folder.name:
-            below_drive = folder.as_posix().removeprefix(folder.drive)  # the engine writes C:\Users as /c/Users
-            text = text.replace(str(folder), folders[folder]).replace(below_drive, folders[folder])
+    deepest_first = sorted(placeholders, key=lambda path: len(path.parts), reverse=True)
+    for folder in deepest_first:
+        if folder.name:  # A root has no name, and is part of every path.
+            below_drive = folder.as_posix().removeprefix(folder.drive)  # Panda3D writes C:\Users as /c/Users.
+            text = text.replace(str(folder), placeholders[folder])
+            text = text.replace(below_drive, placeholders[folder])
     return text

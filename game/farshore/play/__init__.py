@@ -1,1 +1,1 @@
-"""The application: input, movement and the HUD."""
+"""The game: a window, its controls and its menus, around a landscape. Begin with `app.py`."""

@@ -1,98 +1,119 @@
-"""What each key does in the game."""
+"""What each press of a key or a mouse button does. The keys that act while they are held are in `keys.py`."""
 
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PIL import Image
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import GraphicsWindow
 
 from farshore.common.errors import FarshoreError
-from farshore.common.outputs import write_outputs
-from farshore.common.resources import pictures_folder
 from farshore.play.flight import Flight
+from farshore.play.keys import Keys
+from farshore.play.mouse import Mouse
+from farshore.play.overlays import Overlays
+from farshore.play.screenshots import save_screenshot
+from farshore.play.session import Session
+from farshore.play.steering import Steering
 from farshore.play.wheel import Wheel
-from farshore.play.window import toggle_full_screen
-from farshore.scene.frames import draw_frame
+from farshore.play.window import ANY_BUTTON_EVENT, toggle_full_screen
 from farshore.scene.settings import View
 
-if TYPE_CHECKING:
-    from farshore.play.app import Game
-
-_SPEED_STEP, _ZOOM_STEP = 2**0.5, 1.4
+_SPEED_PER_NOTCH = 2**0.5  # Two notches double the speed.
+_MAP_ZOOM_PER_NOTCH = 1.4  # Two notches about double the map's scale.
 
 
-def bind(game: "Game") -> None:
-    def in_flight(key: str, action: Callable[[Flight], object]) -> None:
-        game.keys.on_press(key, lambda: action(game.flight) if game.flight and not game.map else None)
+class Bindings:
+    """Connects the input's events to their actions."""
 
-    for view in list(View)[: View.DISTANCE]:
-        in_flight(str(view.value), partial(_toggle_view, view))
-    in_flight("v", Flight.toggle_miniature)
-    in_flight("x", Flight.toggle_frozen)
-    in_flight("c", lambda flight: setattr(flight, "clock_runs", not flight.clock_runs))
-    in_flight("g", lambda flight: setattr(flight.scene, "all_groups", not flight.scene.all_groups))
-    in_flight("t", lambda flight: None if game.tour_just_ended or game.paused else flight.start_tour())
-    wheel = Wheel()
-    for key, event, direction in (("=", "wheel_up", 1), ("-", "wheel_down", -1)):
-        game.keys.on_press(key, partial(_press_step_key, game, direction))
-        game.base.accept(event, _roll_wheel, [game, wheel, direction])
-    game.keys.on_press("escape", game.escape)
-    game.base.accept("m", game.toggle_map)  # by its letter: on AZERTY the key in that place is a comma
-    game.keys.on_press("tab", lambda: game.map.search() if game.map else None)
-    game.keys.on_press("f1", game.toggle_help)
-    game.keys.on_press("f2", partial(_screenshot, game))
-    game.keys.on_press("f3", lambda: setattr(game.hud, "shows_statistics", not game.hud.shows_statistics))
-    full_screen = partial(toggle_full_screen, game.window, game.settings.size)
-    game.keys.on_press("f11", full_screen)
-    # macOS keeps F11 for itself.
-    game.keys.on_press("enter", lambda: full_screen() if game.keys.alt_is_down else None)
-    game.base.accept("mouse1", _mouse_button, [game, True])
-    game.base.accept("mouse1-up", _mouse_button, [game, False])
-    game.base.accept("any-button", game.any_button)
+    def __init__(self, base: ShowBase, window: GraphicsWindow, session: Session, overlays: Overlays) -> None:
+        self._base = base
+        self._window = window
+        self._session = session
+        self._overlays = overlays
+        self._wheel = Wheel()
 
+    def bind(self, keys: Keys, mouse: Mouse, steering: Steering) -> None:
+        """Start to listen."""
+        self._bind_flight_keys(keys, steering)
+        self._bind_overlay_keys(keys)
+        self._bind_window_keys(keys)
+        self._bind_wheel(keys)
+        self._base.accept("mouse1", self._press_mouse, [mouse])
+        self._base.accept("mouse1-up", self._release_mouse, [mouse])
+        self._base.accept(ANY_BUTTON_EVENT, lambda _button: steering.end_tour())
 
-def _toggle_view(view: View, flight: Flight) -> None:
-    flight.scene.set_view(View.PLAIN if view is flight.scene.view else view)
+    def _bind_flight_keys(self, keys: Keys, steering: Steering) -> None:
+        actions: dict[str, Callable[[Flight], None]] = {
+            "c": Flight.toggle_clock,
+            "g": Flight.toggle_all_groups,
+            "t": steering.start_tour,
+            "v": Flight.toggle_miniature,
+            "x": Flight.toggle_frozen,
+        }
+        for view in View:
+            if view is not View.DISTANCE:  # That one holds metres, for `shot --depth`, and is no picture.
+                actions[str(view.value)] = partial(Flight.toggle_view, view=view)
+        for key, action in actions.items():
+            keys.on_press(key, partial(self._act_on_flight, action))
 
+    def _bind_overlay_keys(self, keys: Keys) -> None:
+        keys.on_press("escape", self._overlays.escape)
+        keys.on_press("tab", self._start_search)
+        keys.on_press("f1", self._overlays.toggle_help)
+        keys.on_press("f3", self._overlays.hud.toggle_statistics)
+        # M is bound by its letter, since on AZERTY the key in its place is a comma.
+        self._base.accept("m", self._overlays.toggle_map)
 
-def _press_step_key(game: "Game", direction: int) -> None:
-    if not (game.map and game.map.typing):
-        _change_zoom_or_speed(game, direction)
+    def _bind_window_keys(self, keys: Keys) -> None:
+        toggle = partial(toggle_full_screen, self._window, self._session.settings.size)
+        keys.on_press("f2", self._take_screenshot)
+        keys.on_press("f11", toggle)
+        keys.on_press("enter", lambda: toggle() if keys.alt_is_down else None)  # macOS keeps F11 for itself.
 
+    def _bind_wheel(self, keys: Keys) -> None:
+        self._base.accept("wheel_up", self._roll_wheel, [1])
+        self._base.accept("wheel_down", self._roll_wheel, [-1])
+        keys.on_press("=", partial(self._press_wheel_key, 1))
+        keys.on_press("-", partial(self._press_wheel_key, -1))
 
-def _roll_wheel(game: "Game", wheel: Wheel, direction: int) -> None:
-    _change_zoom_or_speed(game, wheel.steps(direction, game.base.clock.real_time))
+    def _act_on_flight(self, action: Callable[[Flight], None]) -> None:
+        if self._session.flight and not self._overlays.map:
+            action(self._session.flight)
 
+    def _start_search(self) -> None:
+        if self._overlays.map:
+            self._overlays.map.search.start_typing()
 
-def _change_zoom_or_speed(game: "Game", steps: float) -> None:
-    if game.map:
-        game.map.zoom(_ZOOM_STEP**steps)
-    elif game.flight:
-        game.flight.change_speed(_SPEED_STEP**steps)
-        game.hud.say(f"Speed x {game.flight.speed:.2g}")
+    def _take_screenshot(self) -> None:
+        try:
+            path = save_screenshot(self._base, self._window)
+        except FarshoreError as error:
+            self._overlays.hud.say(str(error))
+        else:
+            self._overlays.hud.say(f"Saved {path}")
 
+    def _roll_wheel(self, direction: int) -> None:
+        self._change_zoom_or_speed(self._wheel.notches(direction, self._base.clock.real_time))
 
-def _mouse_button(game: "Game", down: bool) -> None:
-    game.mouse.dragging = down and not game.map
-    if game.map:
-        (game.map.press if down else game.map.release)()
+    def _press_wheel_key(self, direction: int) -> None:
+        map_view = self._overlays.map
+        if not (map_view and map_view.search.is_typing):
+            self._change_zoom_or_speed(direction)
 
+    def _change_zoom_or_speed(self, notches: float) -> None:
+        flight = self._session.flight
+        if self._overlays.map:
+            self._overlays.map.zoom(_MAP_ZOOM_PER_NOTCH**notches)
+        elif flight:
+            flight.change_speed(_SPEED_PER_NOTCH**notches)
+            self._overlays.hud.say(f"Speed x {flight.speed_factor:.2g}")
 
-def _screenshot(game: "Game") -> None:
-    """Without the HUD."""
-    path = pictures_folder() / f"{datetime.now():%Y-%m-%d %H.%M.%S.%f}"[:-4]
-    path = path.with_name(path.name + ".png")
-    game.base.aspect2d.hide()
-    draw_frame()
-    draw_frame()  # the first has now been flipped onto the screen
-    game.base.aspect2d.show()
-    shown = game.window.get_screenshot()
-    size = shown.get_x_size(), shown.get_y_size()
-    picture = Image.frombytes("RGB", size, bytes(shown.get_ram_image_as("RGB")), "raw", "RGB", 0, -1)
-    try:
-        write_outputs({path: lambda file: picture.save(file, "PNG", compress_level=3)})
-    except FarshoreError as error:
-        game.hud.say(str(error))
-    else:
-        game.hud.say(f"Saved {path}")
+    def _press_mouse(self, mouse: Mouse) -> None:
+        mouse.is_dragging = self._overlays.map is None
+        if self._overlays.map:
+            self._overlays.map.press()
+
+    def _release_mouse(self, mouse: Mouse) -> None:
+        mouse.is_dragging = False
+        if self._overlays.map:
+            self._overlays.map.release()

@@ -1,145 +1,192 @@
-"""One world in play: its scene, the player, and the ways of looking at it."""
+"""One world in play: its landscape, the player, and the ways of looking at it."""
 
-import math
 import time
-from pathlib import Path
 
+from direct.showbase.ShowBase import ShowBase
 from msgspec.structs import replace
-from panda3d.core import GraphicsOutput
 
+from farshore.api.landscape import Landscape
 from farshore.geometry.pose import Pose
+from farshore.play.binoculars import Binoculars
+from farshore.play.footing import Footing
 from farshore.play.player import Intent, Player
-from farshore.play.tour import Tour, sights_of
-from farshore.scene.scene import MINIATURE, TABLE_HEIGHT, Scene
-from farshore.scene.settings import Settings
-from farshore.terrain.skirts import SEA_FLOOR
+from farshore.play.sights import sights_of
+from farshore.play.tour import Tour
+from farshore.scene.settings import Settings, View
 from farshore.world.summary import groups_of
 from farshore.world.world import World
 
-_ZOOM, _ZOOM_RATE = 6.0, 10.0  # times; e-foldings a second
-_CLOCK_RATE, _WINDING_RATE = 0.1, 2.0  # hours a second
-_HEAD_START = 0.5  # seconds of loading before the first frame
-_SPEEDS = 1 / 8, 16.0
+_CLOCK_RATE = 0.1  # hours a second while the clock runs, which makes a day of four minutes
+_WINDING_RATE = 2.0  # hours a second while a key moves the clock
+_HEAD_START_SECONDS = 0.5  # of loading before the first frame; the rest sharpens in the first frames
+_POLL_SECONDS = 0.001  # The loading threads run during this sleep.
+_MIN_SPEED_FACTOR = 1 / 8
+_MAX_SPEED_FACTOR = 16.0
+
+# A teleport keeps the player's height above the floor within these, to arrive over the roofs and near enough to see.
+_MIN_ARRIVAL_HEIGHT = 60.0
+_MAX_ARRIVAL_HEIGHT = 400.0
 
 
 class Flight:
-    def __init__(self, world: World, settings: Settings, output: GraphicsOutput, scale: float, start: Pose) -> None:
-        self.world, self.scene, self.fov = world, Scene(world, settings, output), settings.fov
-        self.scene.show_in(output, scale)
+    """The camera's `pose` in one world, which the player or a tour moves. Closing a flight closes its world."""
+
+    def __init__(self, world: World, base: ShowBase, settings: Settings, start: Pose, resolution: float) -> None:
+        """Load what shows from `start`. `resolution` is the share of the window's width and height to draw."""
+        self.world = world
         self.groups = {group.id: group for group in groups_of(world)}
+        self._landscape = Landscape(world, base, settings=settings, follow_camera=False)
+        self._landscape.resolution = resolution
+        self.scene = self._landscape.scene
+        self.fov = settings.fov  # degrees across, without the binoculars
+        self.speed_factor = 1.0
+        self.clock_runs = False
+        self.binoculars = Binoculars()
         self.tour: Tour | None = None
-        self.clock_runs, self.zoom, self.speed = False, 1.0, 1.0
-        self._scale = 1.0  # the world's metres to one of the player's
-        self._before_miniature = start
-        self.place(start)
-        # The rest sharpens in the first frames.
-        deadline = time.monotonic() + _HEAD_START
-        self.scene.look(self.pose)
-        while self.scene.ground.busy and time.monotonic() < deadline:
-            time.sleep(0.001)
-            self.scene.look(self.pose)
+        self._footing = Footing(self.scene)
+        self.pose: Pose = start
+        self._pose_before_miniature = start
+        try:
+            self._put_player_at(start)
+            self._load_first_view()
+        except BaseException:
+            self._landscape.destroy()  # The menu may go on in the same window.
+            raise
 
     def carry_on_from(self, old: "Flight") -> None:
-        """In the same world, loaded anew."""
-        self.clock_runs, self.zoom, self.speed = old.clock_runs, old.zoom, old.speed
+        """Take over the state of a flight in the same world, which has been loaded anew."""
+        self.clock_runs = old.clock_runs
+        self.binoculars = old.binoculars
+        self.speed_factor = old.speed_factor
         if old.scene.miniature:
             self.toggle_miniature()
-            self.place(old.pose)
+            self._put_player_at(old.pose)
 
     def close(self) -> None:
-        self.scene.__exit__()
+        self._landscape.destroy()
         self.world.index.close()
 
     @property
-    def folder(self) -> Path:
-        return self.world.folder
+    def pose_to_remember(self) -> Pose:
+        """Where to start the next time. That is never beside the miniature's table."""
+        return self._pose_before_miniature if self.scene.miniature else self.pose
 
     @property
-    def lasting_pose(self) -> Pose:
-        """Where to come back to."""
-        return self._before_miniature if self.scene.miniature else self.pose
+    def hidden_region_count(self) -> int:
+        """How many regions are not drawn because they are of other groups."""
+        if self.scene.all_groups:
+            return 0
+        return sum(group.regions for group in self.groups.values() if group.id != self.scene.group)
 
-    @property
-    def hidden_regions(self) -> int:
-        return 0 if self.scene.all_groups else sum(g.regions for g in self.groups.values() if g.id != self.scene.group)
-
-    def advance(self, intent: Intent, seconds: float) -> None:
-        self.zoom *= ((_ZOOM if intent.zoom else 1) / self.zoom) ** -math.expm1(-seconds * _ZOOM_RATE)
-        self.zoom = 1.0 if self.zoom < 1.002 and not intent.zoom else _ZOOM if self.zoom > _ZOOM - 0.01 else self.zoom
-        if hours := (intent.wind * _WINDING_RATE + self.clock_runs * _CLOCK_RATE) * seconds:
-            self.scene.set_hour(self.scene.hour + hours)
-        if self.tour:
-            if pose := self.tour.advance(seconds):
-                self.pose = pose
-                return
-            self.place(self.pose)
-        self.player.speed = self.speed
-        if self._scale == 1:
-            self.player.obstacles = self.scene.ground.objects.obstacles
-        self.player.advance(intent, seconds)
-        self.pose = _scaled(self.player.pose, self._scale)
-
-    def draw(self, seconds: float) -> None:
-        self.scene.fov = 2 * math.degrees(math.atan(math.tan(math.radians(self.fov) / 2) / self.zoom))
-        self.scene.keeps_group = self.tour is not None
-        self.scene.look(self.pose, seconds)
+    def floor_at(self, x: float, y: float) -> float:
+        """Return the height in metres of the ground or the water, whichever is higher."""
+        return self._footing.floor_at(x, y)
 
     def turn(self, right: float, up: float) -> None:
+        """Turn the view by these degrees, or by less through the binoculars. A tour cannot be steered."""
         if not self.tour:
-            self.player.turn(right / self.zoom, up / self.zoom)
-            self.pose = replace(self.pose, heading=self.player.heading, pitch=self.player.pitch)
+            self._player.turn(right / self.binoculars.zoom, up / self.binoculars.zoom)
+            self.pose = replace(self.pose, heading=self._player.heading, pitch=self._player.pitch)
 
-    def place(self, pose: Pose) -> None:
-        """Also ends the tour."""
-        scale, self.tour = self._scale, None
-        levels = (lambda x, y, at=at: at(x * scale, y * scale) / scale for at in (self._ground_at, self._water_at))
-        self.player = Player(_scaled(pose, 1 / scale), *levels)
-        self.pose = _scaled(self.player.pose, scale)
+    def advance(self, intent: Intent, seconds: float) -> None:
+        """Let some time pass for the binoculars, the clock and the camera."""
+        self.binoculars.advance(intent.zoom, seconds)
+        self._advance_clock(intent, seconds)
+        if self.tour:
+            self._advance_tour(self.tour, seconds)
+        if not self.tour:  # It may just have ended.
+            self._advance_player(intent, seconds)
+
+    def show(self, now: float, resolution: float, is_covered: bool) -> None:
+        """Get the landscape ready for the next frame. `now` is in seconds. Nothing is drawn while it is covered."""
+        self.scene.fov = self.binoculars.narrowed(self.fov)
+        self.scene.keeps_group = self.tour is not None
+        self._landscape.resolution = resolution
+        self._landscape.paused = is_covered
+        self._landscape.draw_from(self.pose, now)
 
     def teleport(self, x: float, y: float) -> None:
-        height = min(max(self.pose.z - self.floor_at(self.pose.x, self.pose.y), 60.0), 400.0)
-        self.place(replace(self.pose, x=x, y=y, z=self.floor_at(x, y) + height))
+        """Put the player in the air above this place."""
+        height = self.pose.z - self.floor_at(self.pose.x, self.pose.y)
+        height = min(max(height, _MIN_ARRIVAL_HEIGHT), _MAX_ARRIVAL_HEIGHT)
+        self._put_player_at(replace(self.pose, x=x, y=y, z=self.floor_at(x, y) + height))
 
     def change_speed(self, factor: float) -> None:
-        self.speed = min(max(self.speed * factor, _SPEEDS[0]), _SPEEDS[1])
+        self.speed_factor = min(max(self.speed_factor * factor, _MIN_SPEED_FACTOR), _MAX_SPEED_FACTOR)
 
     def start_tour(self) -> None:
         if self.scene.miniature:
             self.toggle_miniature()
         self.tour = Tour(sights_of(self.world, self.scene.extent), self.pose, self.floor_at)
 
+    def end_tour(self) -> None:
+        """Leave the player where the tour has got to."""
+        self._put_player_at(self.pose)
+
+    def toggle_clock(self) -> None:
+        self.clock_runs = not self.clock_runs
+
+    def toggle_all_groups(self) -> None:
+        self.scene.all_groups = not self.scene.all_groups
+
+    def toggle_view(self, view: View) -> None:
+        """Show a debug view, or the plain one if that view shows already."""
+        self.scene.set_view(View.PLAIN if view is self.scene.view else view)
+
     def toggle_frozen(self) -> None:
+        """Keep the levels as they are from here, so that one can fly out and look at them, or let them go."""
         self.scene.frozen = None if self.scene.frozen else self.pose
 
     def toggle_miniature(self) -> None:
-        """The player becomes a giant, above the table's south side to take it all in."""
-        scene = self.scene
+        """Show the group as a miniature on a table, or go back to where the player was. An endless world fits none."""
         if self.world.properties.wrap:
             return
-        self._before_miniature, back = self.pose, self._before_miniature
-        scene.miniature = not scene.miniature
-        scene.set_view(scene.view)
-        self._scale = MINIATURE * self.world.properties.spacing if scene.miniature else 1.0
-        west, south, east, north = scene.table
-        across, top = max(east - west, north - south), scene.extent.water
-        self.place(
-            Pose((west + east) / 2, south - 0.42 * across, top + 0.4 * across, 0.0, -28.0) if scene.miniature else back
-        )
-
-    def floor_at(self, x: float, y: float) -> float:
-        return max(self._ground_at(x, y), self._water_at(x, y))
-
-    def _ground_at(self, x: float, y: float) -> float:
-        ground, water = self.scene.ground_at(x, y), self._water_at(x, y)
+        self.scene.miniature = not self.scene.miniature
+        self.scene.set_view(self.scene.view)  # This chooses the shaders again.
         if self.scene.miniature:
-            return water if ground is None else max(ground, water)
-        return water - SEA_FLOOR / 2 if ground is None else ground
+            self._pose_before_miniature = self.pose
+            self._put_player_at(self._footing.view_of_table())
+        else:
+            self._put_player_at(self._pose_before_miniature)
 
-    def _water_at(self, x: float, y: float) -> float:
-        west, south, east, north = self.scene.table
-        if self.scene.miniature and not (west <= x <= east and south <= y <= north):
-            return self.scene.extent.water - TABLE_HEIGHT * self._scale
-        return self.scene.water_at(x, y)
+    def _load_first_view(self) -> None:
+        deadline = time.monotonic() + _HEAD_START_SECONDS
+        self._landscape.draw_from(self.pose)
+        while self.scene.ground.busy and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+            self._landscape.draw_from(self.pose)
+
+    def _put_player_at(self, pose: Pose) -> None:
+        """Start the player afresh at a pose, and end any tour. The player counts in metres of their own size."""
+        scale = self._footing.player_scale
+        self.tour = None
+        self._player = Player(
+            _scaled(pose, 1 / scale),
+            ground_at=lambda x, y: self._footing.ground_at(x * scale, y * scale) / scale,
+            water_at=lambda x, y: self._footing.water_at(x * scale, y * scale) / scale,
+        )
+        self.pose = _scaled(self._player.pose, scale)
+
+    def _advance_clock(self, intent: Intent, seconds: float) -> None:
+        rate = intent.wind_clock * _WINDING_RATE + (_CLOCK_RATE if self.clock_runs else 0.0)
+        hours = rate * seconds
+        if hours:  # A new hour works out the whole sky again.
+            self.scene.set_hour(self.scene.hour + hours)
+
+    def _advance_tour(self, tour: Tour, seconds: float) -> None:
+        pose = tour.advance(seconds)
+        if pose:
+            self.pose = pose
+        else:
+            self.end_tour()
+
+    def _advance_player(self, intent: Intent, seconds: float) -> None:
+        scale = self._footing.player_scale
+        self._player.speed_factor = self.speed_factor
+        if scale == 1:  # A giant walks through buildings.
+            self._player.obstacles = self.scene.ground.objects.obstacles
+        self._player.advance(intent, seconds)
+        self.pose = _scaled(self._player.pose, scale)
 
 
 def _scaled(pose: Pose, scale: float) -> Pose:

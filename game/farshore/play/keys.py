@@ -1,4 +1,4 @@
-"""The keyboard. Movement keys are bound by position, so that they sit together on AZERTY too."""
+"""The keyboard. Keys are bound by position, so that the movement keys sit together on AZERTY too."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,8 @@ from direct.showbase.DirectObject import DirectObject
 
 from farshore.play.player import Intent
 
-_HELD = {
+# The actions that last while one of their keys is held.
+_HELD_KEYS = {
     "forward": ("w", "arrow_up"),
     "back": ("s", "arrow_down"),
     "left": ("a", "arrow_left"),
@@ -19,32 +20,44 @@ _HELD = {
     "earlier": (",",),
     "later": (".",),
 }
-_ALT = ("lalt", "ralt")  # Option, on a Mac
+_ALT_KEYS = ("lalt", "ralt")  # Option, on a Mac
 
 
 class Keys(DirectObject):
-    """Raw events carry no modifier, so every key works with Shift held."""
+    """Tracks which keys are down. It hears Panda3D's raw events, so every key works with Shift held."""
 
     def __init__(self) -> None:
         super().__init__()
         self._down: set[str] = set()
-        self._tapped: set[str] = set()  # so that a tap shorter than a frame still counts
-        for key in (key for keys in (*_HELD.values(), _ALT) for key in keys):
-            self._watch(key, lambda: None)
+        self._pressed_this_frame: set[str] = set()  # A tap shorter than a frame still counts.
+        for keys in (*_HELD_KEYS.values(), _ALT_KEYS):
+            for key in keys:
+                self.on_press(key, lambda: None)
 
     @property
     def alt_is_down(self) -> bool:
-        return not self._down.isdisjoint(_ALT)
+        return not self._down.isdisjoint(_ALT_KEYS)
 
     def on_press(self, key: str, action: Callable[[], object]) -> None:
-        self._watch(key, action)
+        """Track a key, and call `action` each time it goes down. The keyboard's own repeat does not count."""
+
+        def press() -> None:
+            if key not in self._down:
+                self._down.add(key)
+                self._pressed_this_frame.add(key)
+                action()
+
+        self.accept(f"raw-{key}", press)
+        self.accept(f"raw-{key}-up", self._down.discard, [key])
 
     def release_all(self) -> None:
         self._down.clear()
 
     def take_intent(self) -> Intent:
-        active, self._tapped = self._down | self._tapped, set()
-        held = {action: not active.isdisjoint(keys) for action, keys in _HELD.items()}
+        """Return what is asked for by the keys that are down, or were tapped since the last call."""
+        active = self._down | self._pressed_this_frame
+        self._pressed_this_frame = set()
+        held = {action: not active.isdisjoint(keys) for action, keys in _HELD_KEYS.items()}
         return Intent(
             forward=held["forward"] - held["back"],
             right=held["right"] - held["left"],
@@ -52,15 +65,5 @@ class Keys(DirectObject):
             run=held["run"],
             jump=held["jump"],
             zoom=held["zoom"],
-            wind=held["later"] - held["earlier"],
+            wind_clock=held["later"] - held["earlier"],
         )
-
-    def _watch(self, key: str, action: Callable[[], object]) -> None:
-        def press() -> None:
-            if key not in self._down:  # not the keyboard's own repeat
-                self._down.add(key)
-                self._tapped.add(key)
-                action()
-
-        self.accept(f"raw-{key}", press)
-        self.accept(f"raw-{key}-up", self._down.discard, [key])

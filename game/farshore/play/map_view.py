@@ -1,162 +1,208 @@
-"""The world map: drag to pan, the wheel to zoom, a click to teleport, and a search by name."""
+"""The world map: drag to pan, roll the wheel to zoom, and click to teleport.
 
+A point on the screen is measured from the middle of the window, in half heights of the window.
+"""
+
+import math
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from direct.gui.DirectEntry import DirectEntry
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import CardMaker, Texture
+from PIL import Image
 
 from farshore.common.errors import FarshoreError
-from farshore.common.wording import folded
 from farshore.exporting.map_picture import SEA, MapPainter
 from farshore.play.flight import Flight
-from farshore.play.widgets import ACCENT, PANEL, WHITE, Label, button, panel
-from farshore.world.cells import CELL
+from farshore.play.map_search import RegionSearch
+from farshore.play.widgets import ACCENT, Label, panel
+from farshore.world.cells import CELL, Block
 
-_CLICK = 0.012  # half heights of the window; a longer drag is no click
-_RESULTS = 6
-_TALLEST = 900  # pixels
+_INSTRUCTIONS = "Drag to pan, wheel to zoom, click to go there, Tab to search, M to close"
+_MAX_CLICK_DRAG = 0.012  # half heights of the window; a hand slips by a few pixels in a click
+_MAX_PICTURE_HEIGHT = 900  # pixels; a taller picture would lag behind a drag
+_MAX_ASPECT_RATIO = 9  # The sea behind the map is wider than any window.
+_MIN_HALF_HEIGHT = 0.4  # cells; one cell then about fills the window
+_MAX_HALF_HEIGHT = 1e5  # cells, which is more than any grid uses
+_GROUP_MARGIN = 1.12  # The map opens this many times larger than the group,
+_PLAYER_MARGIN = 1.25  # and this many times farther out than the player.
 
 
-class Window(NamedTuple):
-    """The part of the grid that shows."""
+class ScreenPoint(NamedTuple):
+    x: float
+    y: float
 
-    col: float  # its middle, in cells
+
+class MapArea(NamedTuple):
+    """The part of the grid that the map shows, in cells."""
+
+    col: float  # of its middle
     row: float
-    half: float  # cells from there to its top
+    half_height: float
+
+    def cell_at(self, point: ScreenPoint) -> tuple[float, float]:
+        """Return the fractional column and row that show at a point on the screen."""
+        return self.col + point.x * self.half_height, self.row + point.y * self.half_height
+
+    def point_of(self, col: float, row: float) -> ScreenPoint:
+        """Return the point on the screen at which a fractional column and row show."""
+        return ScreenPoint((col - self.col) / self.half_height, (row - self.row) / self.half_height)
+
+    def with_cell_at(self, point: ScreenPoint, col: float, row: float) -> "MapArea":
+        """Return the area of the same size that shows this column and row at this point."""
+        return self._replace(col=col - point.x * self.half_height, row=row - point.y * self.half_height)
+
+
+class _Drag(NamedTuple):
+    """Where the mouse button went down, and what the map showed then."""
+
+    start: ScreenPoint
+    area: MapArea
+
+
+class _PendingPicture(NamedTuple):
+    area: MapArea
+    picture: Future[Image.Image]
 
 
 class MapView:
-    def __init__(self, base: ShowBase, flight: Flight, go: Callable[[float, float], None]) -> None:
-        self._base, self._flight, self._go = base, flight, go
-        self._width = CELL * flight.world.properties.spacing
-        self._worker = ThreadPoolExecutor(1)
-        self._chart = self._worker.submit(MapPainter, flight.world)
-        self.window = self._opening_window()
-        self._drawn: Window | None = None
-        self._drawing: tuple[Window, Future[Any]] | None = None
-        self._grab: tuple[tuple[float, float], Window] | None = None
-        self._frame = panel(9, 1)
-        self._frame["frameColor"] = (*(part / 255 for part in SEA), 1)
-        card = CardMaker("map")
-        card.set_frame(-1, 1, -1, 1)
-        self._card, self._texture = self._frame.attach_new_node(card.generate()), Texture("map")
+    """The map, from when it is opened until it is closed. A thread draws its pictures, so the window stays alive."""
+
+    def __init__(self, base: ShowBase, flight: Flight, teleport: Callable[[float, float], None]) -> None:
+        """Open the map. `teleport` is called with the metres east and north of a place that the player chooses."""
+        self._base = base
+        self._flight = flight
+        self._teleport = teleport
+        self._cell_metres = CELL * flight.world.properties.spacing
+        self._thread = ThreadPoolExecutor(1)
+        self._painter = self._thread.submit(MapPainter, flight.world)
+        self.area = self._opening_area()
+        self._pictured_area: MapArea | None = None
+        self._pending: _PendingPicture | None = None
+        self._drag: _Drag | None = None
+
+        self._frame = panel(half_width=_MAX_ASPECT_RATIO, half_height=1)
+        red, green, blue = (channel / 255 for channel in SEA)
+        self._frame["frameColor"] = (red, green, blue, 1)
+
+        card_maker = CardMaker("map")
+        card_maker.set_frame(-1, 1, -1, 1)
+        self._texture = Texture("map")
+        self._card = self._frame.attach_new_node(card_maker.generate())
         self._card.set_texture(self._texture)
         self._card.hide()
-        self._marker = Label(self._frame.attach_new_node("marker"), 0, -0.035, "^", "centre", scale=0.13, fg=ACCENT)
-        Label(
-            self._frame, 0, -0.95, "Drag to pan, wheel to zoom, click to go there, Tab to search, M to close", "centre"
-        )
-        self._results = panel(0, 0, self._frame)
-        self._search = DirectEntry(
-            self._frame, scale=0.05, pos=(-0.4, 0, 0.88), width=16, text_fg=WHITE, frameColor=PANEL, relief="flat",
-            pad=(0.3, 0.15), command=self._go_to_first, suppressKeys=False,
-        )  # fmt: skip
-        self._hint = Label(self._frame, -0.4, 0.88, "Search by name", scale=0.05, fg=(1, 1, 1, 0.45))
-        self._found: tuple[str, list[str]] = "", []
 
-    @property
-    def typing(self) -> bool:
-        return bool(self._search.guiItem.get_focus())
+        self._marker = self._frame.attach_new_node("marker")
+        Label(self._marker, x=0, y=-0.035, text="^", align="centre", scale=0.13, fg=ACCENT)
+        Label(self._frame, x=0, y=-0.95, text=_INSTRUCTIONS, align="centre")
+        self.search = RegionSearch(self._frame, self._painter, self._go_to_block)
 
     def close(self) -> None:
         self._frame.destroy()
-        self._worker.shutdown(wait=False, cancel_futures=True)
-
-    def search(self) -> None:
-        self._search["focus"] = 1
+        self._thread.shutdown(wait=False, cancel_futures=True)
 
     def press(self) -> None:
-        self._grab = (point, self.window) if (point := self._pointer()) else None
+        """Begin a drag or a click."""
+        pointer = self._pointer()
+        self._drag = _Drag(pointer, self.area) if pointer else None
 
     def release(self) -> None:
-        grab, self._grab = self._grab, None
-        if grab and (point := self._pointer()) and np.hypot(*np.subtract(point, grab[0])) < _CLICK:
-            col, row, half = self.window
-            self._go((col + point[0] * half) * self._width, (row + point[1] * half) * self._width)
+        """End a drag. One that has hardly moved is a click, and teleports."""
+        drag = self._drag
+        self._drag = None
+        pointer = self._pointer()
+        if drag and pointer and math.dist(pointer, drag.start) < _MAX_CLICK_DRAG:
+            self._go_to(*self.area.cell_at(pointer))
 
     def zoom(self, factor: float) -> None:
-        """About the pointer."""
-        (x, y), (col, row, half) = self._pointer() or (0, 0), self.window
-        new = min(max(half / factor, 0.4), 1e5)
-        self.window = Window(col + x * (half - new), row + y * (half - new), new)
+        """Magnify the map by a factor, and keep what is under the pointer in place."""
+        pointer = self._pointer() or ScreenPoint(0, 0)
+        half_height = min(max(self.area.half_height / factor, _MIN_HALF_HEIGHT), _MAX_HALF_HEIGHT)
+        resized = self.area._replace(half_height=half_height)
+        self.area = resized.with_cell_at(pointer, *self.area.cell_at(pointer))
 
     def update(self) -> None:
-        if self._grab and (point := self._pointer()):
-            (x, y), (col, row, half) = self._grab
-            self.window = Window(col - (point[0] - x) * half, row - (point[1] - y) * half, half)
-        self._redraw()
-        (col, row, half), pose = self.window, self._flight.pose
-        if drawn := self._drawn:  # the last picture follows the hand until a new one is ready
-            self._card.set_pos((drawn.col - col) / half, 0, (drawn.row - row) / half)
-            self._card.set_scale(drawn.half / half * self._base.get_aspect_ratio(), 1, drawn.half / half)
-        marker = self._marker.node.get_parent()
-        marker.set_pos((pose.x / self._width - col) / half, 0, (pose.y / self._width - row) / half)
-        marker.set_r(pose.heading)
-        self._hint.set("" if self.typing or self._search.get() else "Search by name")
-        self._list_matches()
+        """Bring the map up to date for this frame."""
+        self._follow_drag()
+        self._show_finished_picture()
+        self._request_picture()
+        self._place_picture()
+        self._place_marker()
+        self.search.update()
 
-    def _opening_window(self) -> Window:
-        """Centred on the group, and wide enough to show a player who is near it."""
-        (col, row, cols, rows), pose = self._flight.scene.extent.block, self._flight.pose
-        col_middle, row_middle, aspect = col + cols / 2, row + rows / 2, self._base.get_aspect_ratio()
-        group = max(rows, cols / aspect) / 2
-        player = max(abs(pose.y / self._width - row_middle), abs(pose.x / self._width - col_middle) / aspect)
-        return Window(col_middle, row_middle, max(group * 1.12, player * 1.25 if player < 2 * group + 1 else 0))
+    def _opening_area(self) -> MapArea:
+        """Return an area that is centred on the group, and wide enough to show a player who is near it."""
+        block = self._flight.scene.extent.block
+        pose = self._flight.pose
+        aspect = self._base.get_aspect_ratio()
+        col = block.col + block.cols / 2
+        row = block.row + block.rows / 2
+        to_show_group = max(block.rows, block.cols / aspect) / 2
+        to_show_player = max(abs(pose.y / self._cell_metres - row), abs(pose.x / self._cell_metres - col) / aspect)
+        half_height = to_show_group * _GROUP_MARGIN
+        player_is_near = to_show_player < 2 * to_show_group + 1
+        if player_is_near:
+            half_height = max(half_height, to_show_player * _PLAYER_MARGIN)
+        return MapArea(col, row, half_height)
 
-    def _pointer(self) -> tuple[float, float] | None:
+    def _pointer(self) -> ScreenPoint | None:
         watcher = self._base.mouseWatcherNode
-        return (
-            (watcher.get_mouse_x() * self._base.get_aspect_ratio(), watcher.get_mouse_y())
-            if watcher.has_mouse()
-            else None
-        )
+        if not watcher.has_mouse():
+            return None
+        return ScreenPoint(watcher.get_mouse_x() * self._base.get_aspect_ratio(), watcher.get_mouse_y())
 
-    def _redraw(self) -> None:
-        if self._drawing and self._drawing[1].done():
-            (self._drawn, future), self._drawing = self._drawing, None
-            with suppress(FarshoreError):  # a bake may have taken a tile away
-                picture = future.result()
-                self._texture.setup_2d_texture(picture.width, picture.height, Texture.T_unsigned_byte, Texture.F_rgb8)
-                self._texture.set_ram_image(picture.tobytes("raw", "BGR", 0, -1))
-                self._card.show()
-        if not self._drawing and self._drawn != self.window:
-            assert self._base.win is not None
-            (col, row, half), aspect = self.window, self._base.get_aspect_ratio()
-            height = min(self._base.win.get_y_size(), _TALLEST)
-            view = col - half * aspect, row + half, height / 2 / half, (round(height * aspect), height), False, True
-            self._drawing = self.window, self._worker.submit(lambda: self._chart.result().draw(*view))
+    def _follow_drag(self) -> None:
+        pointer = self._pointer()
+        if self._drag and pointer:
+            grabbed = self._drag.area.cell_at(self._drag.start)
+            self.area = self._drag.area.with_cell_at(pointer, *grabbed)
 
-    def _list_matches(self) -> None:
-        text = self._search.get().strip()
-        if text == self._found[0] or not self._chart.done():
+    def _show_finished_picture(self) -> None:
+        pending = self._pending
+        if pending is None or not pending.picture.done():
             return
-        wanted = folded(text)
-        names = (
-            [name for name, spelling in self._chart.result().spellings.items() if wanted in spelling] if text else []
-        )
-        self._found = (
-            text,
-            sorted(names, key=lambda name: (not folded(name).startswith(wanted), len(name), name))[:_RESULTS],
-        )
-        self._results.destroy()
-        self._results = panel(0, 0, self._frame)
-        for row, name in enumerate(self._found[1]):
-            button(self._results, 0, 0.79 - row * 0.095, name, partial(self._go_to, name), 0.415)
-        if text and not names:
-            Label(self._results, 0, 0.78, "No region has such a name", "centre")
+        self._pending = None
+        self._pictured_area = pending.area
+        with suppress(FarshoreError):  # A bake may have taken a tile away.
+            picture = pending.picture.result()
+            self._texture.setup_2d_texture(picture.width, picture.height, Texture.T_unsigned_byte, Texture.F_rgb8)
+            self._texture.set_ram_image(picture.tobytes("raw", "BGR", 0, -1))  # -1 puts the bottom row first.
+            self._card.show()
 
-    def _go_to_first(self, _: str) -> None:
-        self._chart.result()
-        self._list_matches()
-        if self._found[1]:
-            self._go_to(self._found[1][0])
+    def _request_picture(self) -> None:
+        if self._pending or self._pictured_area == self.area:
+            return
+        assert self._base.win is not None
+        height = min(self._base.win.get_y_size(), _MAX_PICTURE_HEIGHT)
+        picture = self._thread.submit(self._draw_picture, self.area, height, self._base.get_aspect_ratio())
+        self._pending = _PendingPicture(self.area, picture)
 
-    def _go_to(self, name: str) -> None:
-        col, row, cols, rows = self._chart.result().regions[name].block
-        self._go((col + cols / 2) * self._width, (row + rows / 2) * self._width)
+    def _draw_picture(self, area: MapArea, height: int, aspect: float) -> Image.Image:
+        """Draw an area, `height` pixels tall. This runs in the thread."""
+        west, north = area.cell_at(ScreenPoint(-aspect, 1))
+        pixels_per_cell = height / 2 / area.half_height
+        size = round(height * aspect), height
+        return self._painter.result().draw(west, north, pixels_per_cell, size, groups=False, names=True)
+
+    def _place_picture(self) -> None:
+        """Move and scale the last picture, so that it follows the hand until a new one is ready."""
+        pictured = self._pictured_area
+        if pictured:
+            middle = self.area.point_of(pictured.col, pictured.row)
+            scale = pictured.half_height / self.area.half_height
+            self._card.set_pos(middle.x, 0, middle.y)
+            self._card.set_scale(scale * self._base.get_aspect_ratio(), 1, scale)
+
+    def _place_marker(self) -> None:
+        pose = self._flight.pose
+        point = self.area.point_of(pose.x / self._cell_metres, pose.y / self._cell_metres)
+        self._marker.set_pos(point.x, 0, point.y)
+        self._marker.set_r(pose.heading)
+
+    def _go_to_block(self, block: Block) -> None:
+        self._go_to(block.col + block.cols / 2, block.row + block.rows / 2)
+
+    def _go_to(self, col: float, row: float) -> None:
+        self._teleport(col * self._cell_metres, row * self._cell_metres)

@@ -1,122 +1,149 @@
 """The pause menu: worlds to open, and settings."""
 
-import os
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
-
-import psutil
+from typing import Any, NamedTuple, Protocol
 
 from farshore.api.opening import DEMOS
-from farshore.importing.finding import Kind, kind_of, natural_order
+from farshore.play import browsing
+from farshore.play.menu_settings import MENU_SETTINGS, MenuSetting
 from farshore.play.preferences import Preferences
-from farshore.play.widgets import ACCENT, DIM, Label, button, panel
-from farshore.scene.settings import QUALITIES, Settings
-from farshore.world.world import INDEX
+from farshore.play.widgets import ACCENT, BASELINE_DROP, DIM, Label, button, container, panel
+from farshore.scene.settings import Settings
 
-_ROW, _ROWS = 0.105, 8
-_CHOICES: dict[str, tuple[str, Sequence[Any]]] = {
-    "quality": ("Quality", ("auto", *QUALITIES)),
-    "fov": ("Field of view", range(40, 121, 5)),
-    "mouse_sensitivity": ("Mouse speed", (0.03, 0.05, 0.08, 0.12, 0.17, 0.24, 0.35, 0.5)),
-    "invert_mouse": ("Invert mouse", (False, True)),
-}
+# A page has a title, rows of wide buttons, and a footer of narrow ones. Lengths are in half heights of the window.
+_MAX_ROWS = 8
+_FIRST_ROW_Y = 0.44
+_ROW_HEIGHT = 0.105
+_ROW_HALF_WIDTH = 0.62
+_FOOTER_Y = -0.46
+_FOOTER_HALF_WIDTH = 0.63
+_FOOTER_HALF_GAP = 0.01
 
-Entry = tuple[str, Callable[[], object]]
+# These are as many letters as fit on the panel.
+_MAX_TITLE_LETTERS = 56
+_MAX_STATUS_LETTERS = 260
 
 
-class Host(Protocol):
-    settings: Settings
+class MenuHost(Protocol):
+    """What the menu needs of the game."""
+
     preferences: Preferences
 
+    @property
+    def settings(self) -> Settings: ...
     def resume(self) -> None: ...
     def quit(self) -> None: ...
-    def open(self, name: str) -> None: ...
-    def change(self, setting: str, value: Any) -> None: ...
+    def open_world(self, name: str) -> None: ...
+    def change_setting(self, name: str, value: Any) -> None: ...
+
+
+class _Item(NamedTuple):
+    """A button's text, and what a click on it does."""
+
+    text: str
+    command: Callable[[], object]
 
 
 class Menu:
-    def __init__(self, host: Host) -> None:
+    """A panel that shows one page of buttons at a time, above a status line."""
+
+    def __init__(self, host: MenuHost) -> None:
         self._host = host
-        self.frame = panel(0.72, 0.8)
-        Label(self.frame, 0, 0.65, "Farshore", "centre", scale=0.095)
-        self.status = Label(self.frame, 0, -0.6, align="centre", fg=ACCENT, scale=0.038, wordwrap=35)
-        self._page = panel(0, 0, self.frame)
-        self.frame.hide()
+        self._frame = panel(half_width=0.72, half_height=0.8)
+        Label(self._frame, x=0, y=0.65, text="Farshore", align="centre", scale=0.095)
+        self.status = Label(self._frame, x=0, y=-0.6, align="centre", fg=ACCENT, scale=0.038, wordwrap=35)
+        self._page = container(self._frame)
+        self._frame.hide()
 
     def show(self) -> None:
-        self.frame.show()
-        host = self._host
-        self._list(
-            [("Resume", host.resume), ("Open a world", self._worlds), ("Settings", self._settings), ("Quit", host.quit)]
-        )
-        Label(self._page, 0, -0.1, "F1 shows the controls", "centre", fg=DIM)
+        """Show the menu, at its first page."""
+        self._frame.show()
+        rows = [
+            _Item("Resume", self._host.resume),
+            _Item("Open a world", self._show_worlds),
+            _Item("Settings", self._show_settings),
+            _Item("Quit", self._host.quit),
+        ]
+        self._show_page(rows)
+        Label(self._page, x=0, y=-0.1, text="F1 shows the controls", align="centre", fg=DIM)
+
+    def hide(self) -> None:
+        self._frame.hide()
 
     def say(self, text: str) -> None:
-        self.status.set(text[:260])
+        """Put this in the status line."""
+        self.status.set(text[:_MAX_STATUS_LETTERS])
 
-    def _list(self, entries: Sequence[Entry], below: Sequence[Entry] = (), title: str = "") -> None:
+    def _show_page(self, rows: Sequence[_Item], footer: Sequence[_Item] = (), title: str = "") -> None:
         self._page.destroy()
-        self._page = panel(0, 0, self.frame)
-        Label(self._page, 0, 0.54, title[-56:], "centre", fg=DIM)
-        for row, (text, command) in enumerate(entries):
-            button(self._page, 0, 0.44 - row * _ROW, text, command, 0.62)
-        for column, (text, command) in enumerate(below):
-            half = 0.63 / len(below)
-            button(self._page, (2 * column + 1) * half - 0.63, -0.46, text, command, half - 0.01)
+        self._page = container(self._frame)
+        Label(self._page, x=0, y=0.54, text=title[-_MAX_TITLE_LETTERS:], align="centre", fg=DIM)
+        for row, item in enumerate(rows[:_MAX_ROWS]):
+            button(self._page, 0, _row_y(row), item.text, item.command, _ROW_HALF_WIDTH)
+        for column, item in enumerate(footer):
+            half_width = _FOOTER_HALF_WIDTH / len(footer)
+            x = (2 * column + 1) * half_width - _FOOTER_HALF_WIDTH
+            button(self._page, x, _FOOTER_Y, item.text, item.command, half_width - _FOOTER_HALF_GAP)
 
-    def _worlds(self) -> None:
+    def _show_worlds(self) -> None:
         recent = [name for name in reversed(self._host.preferences.places) if name not in DEMOS]
-        entries: list[Entry] = [(f"Demo: {name}", partial(self._host.open, name)) for name in DEMOS]
-        entries.append(("A file or folder...", partial(self._browse, Path.cwd())))
-        entries += ((name, partial(self._host.open, name)) for name in recent)
-        self._list(entries[:_ROWS], [("Back", self.show)])
+        rows = [self._item_that_opens(f"Demo: {name}", name) for name in DEMOS]
+        rows.append(self._item_that_browses("A file or folder...", Path.cwd()))
+        rows += [self._item_that_opens(name, name) for name in recent]
+        self._show_page(rows, footer=[_Item("Back", self.show)])
 
-    def _browse(self, folder: Path, first: int = 0) -> None:
+    def _show_folder(self, folder: Path, first: int = 0) -> None:
+        """Show one page of a folder's contents, from the entry numbered `first`."""
+        end = first + _MAX_ROWS
         try:
-            paths = [
-                p for p in folder.iterdir() if p.name[0] != "." and (p.is_dir() or kind_of(p.name) is not Kind.OTHER)
-            ]
-            paths.sort(key=lambda path: (not path.is_dir(), natural_order(path.name)))
-            entries = list(map(self._entry, paths[first : first + _ROWS]))
+            paths = browsing.contents_of(folder)
+            rows = [self._item_for(path) for path in paths[first:end]]
         except OSError as error:
             self.say(f"{folder}: {error.strerror}")
             return
-        below: list[Entry] = [
-            ("Back", self._worlds),
-            ("Up", self._drives if folder == folder.parent else partial(self._browse, folder.parent)),
+        is_root = folder == folder.parent
+        footer = [
+            _Item("Back", self._show_worlds),
+            _Item("Up", self._show_drives) if is_root else self._item_that_browses("Up", folder.parent),
+            self._item_that_opens("Open all", str(folder)),
         ]
-        below.append(("Open all", partial(self._host.open, str(folder))))
-        if len(paths) > _ROWS:
-            below.append(("More", partial(self._browse, folder, first + _ROWS if first + _ROWS < len(paths) else 0)))
-        self._list(entries, below, str(folder))
+        if len(paths) > _MAX_ROWS:
+            next_first = end if end < len(paths) else 0
+            footer.append(_Item("More", partial(self._show_folder, folder, next_first)))
+        self._show_page(rows, footer, title=str(folder))
 
-    def _drives(self) -> None:
-        roots = [Path(disk.mountpoint) for disk in psutil.disk_partitions()]
-        self._list([(str(root), partial(self._browse, root)) for root in roots[:_ROWS]], [("Back", self._worlds)])
+    def _show_drives(self) -> None:
+        rows = [self._item_that_browses(str(root), root) for root in browsing.drives()]
+        self._show_page(rows, footer=[_Item("Back", self._show_worlds)])
 
-    def _entry(self, path: Path) -> Entry:
-        if path.is_dir() and not os.path.isfile(path / INDEX):  # noqa: PTH113 - Path's raises for a private folder
-            return path.name + "/", partial(self._browse, path)
-        return path.name, partial(self._host.open, str(path))
+    def _item_for(self, path: Path) -> _Item:
+        if browsing.is_plain_folder(path):
+            return self._item_that_browses(f"{path.name}/", path)
+        return self._item_that_opens(path.name, str(path))
 
-    def _settings(self) -> None:
-        self._list([], [("Back", self.show)])
-        for row, (name, (title, _)) in enumerate(_CHOICES.items()):
-            value, y = getattr(self._host.settings, name), 0.44 - row * _ROW
-            text = (
-                ("on" if value else "off") if isinstance(value, bool) else f"{value:g}" if name != "quality" else value
-            )
-            Label(self._page, -0.62, y - 0.014, title, scale=0.05)
-            Label(self._page, 0.31, y - 0.014, text, "centre", scale=0.05, fg=ACCENT)
-            for x, sign, step in ((0.06, "<", -1), (0.56, ">", 1)):
-                button(self._page, x, y, sign, partial(self._step, name, step), 0.06)
+    def _item_that_opens(self, text: str, name: str) -> _Item:
+        return _Item(text, partial(self._host.open_world, name))
 
-    def _step(self, name: str, step: int) -> None:
-        choices, value = _CHOICES[name][1], getattr(self._host.settings, name)
-        place = choices.index(value if value in choices else min(choices, key=lambda choice: abs(choice - value)))
-        self._host.change(
-            name, choices[1 - place if len(choices) == 2 else min(max(place + step, 0), len(choices) - 1)]
-        )
-        self._settings()
+    def _item_that_browses(self, text: str, folder: Path) -> _Item:
+        return _Item(text, partial(self._show_folder, folder))
+
+    def _show_settings(self) -> None:
+        self._show_page([], footer=[_Item("Back", self.show)])
+        for row, setting in enumerate(MENU_SETTINGS):
+            y = _row_y(row)
+            baseline = y - BASELINE_DROP
+            value = setting.text_of(self._host.settings)
+            Label(self._page, x=-_ROW_HALF_WIDTH, y=baseline, text=setting.title, scale=0.05)
+            Label(self._page, x=0.31, y=baseline, text=value, align="centre", scale=0.05, fg=ACCENT)
+            button(self._page, x=0.06, y=y, text="<", command=partial(self._adjust, setting, -1), half_width=0.06)
+            button(self._page, x=0.56, y=y, text=">", command=partial(self._adjust, setting, 1), half_width=0.06)
+
+    def _adjust(self, setting: MenuSetting, direction: int) -> None:
+        self._host.change_setting(setting.name, setting.next_value(self._host.settings, direction))
+        self._show_settings()
+
+
+def _row_y(row: int) -> float:
+    return _FIRST_ROW_Y - row * _ROW_HEIGHT

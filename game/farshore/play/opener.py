@@ -1,75 +1,98 @@
-"""Makes a world ready in another process, so that the window stays alive, and then goes on with its bake."""
+"""Making a world ready to fly, in this process or, so that the window stays alive, in another."""
 
 import logging
 import multiprocessing
 import os
+from enum import Enum, auto
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
 import psutil
 
 from farshore.api.opening import open_world
-from farshore.baking.baker import bake
-from farshore.baking.jobs import BAKER_VERSION
 from farshore.baking.runner import WorkerOptions
-from farshore.baking.workers import CORES, start_worker
+from farshore.baking.staleness import BakeNeed, ensure_baked, is_stale
 from farshore.common import progress
 from farshore.common.errors import explain
+from farshore.common.workers import CORES, start_worker
 from farshore.importing.source import ImportOptions
 from farshore.world.world import UnwritableError
 
-News = tuple[Literal["progress", "ready", "failed"], str]
+_LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)  # Windows has classes, and the others niceness.
+_BAKE_PROCESSES = max(CORES // 2, 1)  # The game keeps the other cores.
 
 
-class Opener:
+class NewsKind(Enum):
+    PROGRESS = auto()
+    READY = auto()
+    FAILED = auto()
+
+
+class News(NamedTuple):
+    """A message from the other process."""
+
+    kind: NewsKind
+    text: str  # the world's folder if it is ready, and otherwise words for the player
+
+
+def prepare_world(name: str, options: ImportOptions) -> Path:
+    """Make a world, a demo or a source ready for its opening view, and return the world's folder."""
+    with open_world(name, options) as world:
+        ensure_baked(world, BakeNeed.OPENING_VIEW)
+        return world.folder
+
+
+class BackgroundOpener:
+    """A process that runs `prepare_world`, says that the world is ready, and then finishes the world's bake."""
+
     def __init__(self, name: str, options: ImportOptions) -> None:
         # Stopping it midway is normal, and needs no warning from the process that tidies up after it.
         os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
         context = multiprocessing.get_context("spawn")
-        self._news, sender = context.Pipe(duplex=False)
-        self._process = context.Process(target=_work, args=(name, options, sender))
+        self._receiver, sender = context.Pipe(duplex=False)
+        self._process = context.Process(target=_prepare_and_bake, args=(name, options, sender))
         self._process.start()
-        sender.close()
-        self.ended = False
+        sender.close()  # The pipe then ends when the process does.
+        self._has_ended = False
 
-    def news(self) -> list[News]:
-        items: list[News] = []
+    def take_news(self) -> list[News]:
+        """Return what the process has said since the last call, without waiting."""
+        news: list[News] = []
         try:
-            while not self.ended and self._news.poll():
-                items.append(self._news.recv())
+            while not self._has_ended and self._receiver.poll():
+                news.append(self._receiver.recv())
         except (EOFError, OSError):
-            self.ended = True
+            self._has_ended = True
             self._process.join()
-            items += [("failed", "The work was killed, perhaps for memory.")] if self._process.exitcode else []
-        return items
+            if self._process.exitcode:
+                news.append(News(NewsKind.FAILED, "The work was killed, perhaps for memory."))
+        return news
 
     def stop(self) -> None:
-        """What it has baked is kept for the next time."""
+        """End the process at once. What it has baked is kept for the next time."""
         self._process.kill()
         self._process.join()
-        self._news.close()
+        self._receiver.close()
 
 
-def ready_to_fly(name: str, options: ImportOptions) -> Path:
-    with open_world(name, options) as world:
-        if not world.properties.bakes:
-            bake(world, opening_view_only=True)
-        return world.folder
-
-
-def _work(name: str, options: ImportOptions, sender: Connection) -> None:
+def _prepare_and_bake(name: str, options: ImportOptions, sender: Connection) -> None:
+    """Do all the work of the other process."""
     start_worker()
     logging.getLogger("farshore").addHandler(logging.StreamHandler())  # Only warnings pass the default level.
-    progress.listener = lambda label, share: sender.send(("progress", f"{label}: {share:.0%}"))
+    progress.listener = lambda label, share: sender.send(News(NewsKind.PROGRESS, f"{label}: {share:.0%}"))
     try:
-        folder = ready_to_fly(name, options)
-        sender.send(("ready", str(folder)))
-        with open_world(str(folder)) as world:
-            if world.properties.baked != BAKER_VERSION:
-                psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))  # the game comes first
-                bake(world, WorkerOptions(max(CORES // 2, 1)))
+        folder = prepare_world(name, options)
+        sender.send(News(NewsKind.READY, str(folder)))
+        _finish_bake(folder)
     except UnwritableError as error:
-        sender.send(("progress", str(error)))
+        sender.send(News(NewsKind.PROGRESS, str(error)))
     except Exception as error:
-        sender.send(("failed", explain(error)))
+        sender.send(News(NewsKind.FAILED, explain(error)))
+
+
+def _finish_bake(folder: Path) -> None:
+    with open_world(str(folder)) as world:
+        if is_stale(world):
+            psutil.Process().nice(_LOW_PRIORITY)
+            ensure_baked(world, worker_options=WorkerOptions(_BAKE_PROCESSES))

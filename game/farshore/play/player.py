@@ -1,138 +1,206 @@
-"""How the player moves. There are no modes: walking is flying at the height of one's eyes."""
+"""How the player moves. There are no modes: walking is flying at the height of one's eyes.
+
+Lengths are in metres. The *floor* is the ground or the water, whichever is higher, unless the player has dived.
+"""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from farshore.geometry.collision import Obstacles
+from farshore.geometry.directions import heading_vector, signed_heading_of
 from farshore.geometry.pose import Pose
 
 EYE_HEIGHT = 1.7
-WALK_SPEED = 5.0  # metres a second
-RUN_FACTOR = 3.0
-GRAVITY = 14.0  # a true 9.8 feels floaty on a screen
-JUMP_SPEED = 6.0
-CRUISE_HEIGHT = 40.0  # from here up, altitude is held over ridges and valleys
-MOST_HEIGHT = 100_000.0
+_MAX_HEIGHT = 100_000.0
+_TICK = 1 / 120  # seconds; motion is worked out in ticks of one length, so the path does not depend on the frame rate
 
-_SPEED_PER_HEIGHT = 0.55  # a second; the ground then seems to pass at one rate from any height
-_CLIMB_RATE = 1.3  # e-foldings of height a second
-_DIVE_SPEED = 3.0
-_CRUISE_CLEARANCE = 12.0
-_STEEPEST_DESCENT = 1.2  # off anything steeper, a walker falls
-_FLYING = 3.0  # metres up; from there, walls let one through
-_STEP_UP, _GIRTH = 0.6, 0.35
-_TICK = 1 / 120
+_WALK_SPEED = 5.0  # metres a second; a true walk is tedious in a world of kilometres
+_RUN_FACTOR = 3.0
+_SPEED_PER_HEIGHT = 0.55  # metres a second for each metre up; the ground then seems to pass at one rate from any height
+_CLIMB_RATE = 1.3  # e-foldings of height a second, which reach kilometres in six seconds
+_DIVE_SPEED = 3.0  # metres a second
 
+_GRAVITY = 14.0  # metres a second squared; a true 9.8 feels floaty on a screen
+_JUMP_SPEED = 6.0  # metres a second, which clears 1.3 m
+_MAX_DESCENT_SLOPE = 1.2  # Off anything steeper, a walker falls.
+_ROUNDING = 1e-6  # A drop as small as this is only an error of arithmetic.
+
+_CRUISE_HEIGHT = 40.0  # From here up, altitude is held over ridges and valleys.
+_CRUISE_CLEARANCE = 12.0  # A ridge that would come closer than this still lifts the player.
+
+_FLYING_HEIGHT = 3.0  # From here up, walls let the player through.
+_MAX_STAIR = 0.6  # A walker steps onto anything lower, and is stopped by anything higher.
+_BODY_RADIUS = 0.35  # This keeps walls beyond the camera's near plane.
+_OBSTACLE_MARGIN = 2.0  # Obstacles are tested out to this far beyond a frame's longest run.
+
+# A function of metres east and north that returns a height.
 HeightAt = Callable[[float, float], float]
 
 
 @dataclass(frozen=True)
 class Intent:
-    forward: float = 0.0  # each within -1..1
+    """What the held keys ask for. Each number is from -1 to 1."""
+
+    forward: float = 0.0
     right: float = 0.0
     up: float = 0.0
     run: bool = False
     jump: bool = False
     zoom: bool = False
-    wind: float = 0.0  # the clock
+    wind_clock: float = 0.0
+
+
+class _Position(NamedTuple):
+    x: float
+    y: float
+    z: float
 
 
 class Player:
+    """An eye at x, y, z that walks, jumps, dives and flies."""
+
     def __init__(self, start: Pose, ground_at: HeightAt, water_at: HeightAt) -> None:
-        self._ground_at, self._water_at = ground_at, water_at
+        """Start at a pose, or on the floor if that pose is lower. One between the ground and the water is a dive."""
         self.obstacles = Obstacles(np.empty((0, 3, 3)))
-        self.speed = 1.0  # a factor
-        self._near = self.obstacles
-        self.x, self.y, self.heading, self.pitch = start.x, start.y, start.heading % 360, start.pitch
-        ground, water = self._levels()
-        # How far the floor is under the water's surface.
-        self._dive = water - start.z + EYE_HEIGHT if ground < start.z < water else 0.0
-        self._floor = self._floor_here()
-        self.height = max(start.z - self._floor, EYE_HEIGHT)  # what R and F set
-        self.z = self._floor + self.height
-        self._rise = 0.0  # metres a second, while in the air
-        self._airborne = False
-        self._spare = 0.0
-        self._before = self.x, self.y, self.z
+        self.speed_factor = 1.0
+        self.x = start.x
+        self.y = start.y
+        self.heading = start.heading % 360
+        self.pitch = start.pitch
+        self._ground_at = ground_at
+        self._water_at = water_at
+        self._near_obstacles = self.obstacles
+
+        water = water_at(start.x, start.y)
+        is_under_water = ground_at(start.x, start.y) < start.z < water
+        self._dive_depth = water - start.z + EYE_HEIGHT if is_under_water else 0.0  # of the floor, below the water
+        self._find_floor()
+        self._height = max(start.z - self._floor, EYE_HEIGHT)  # at which the eye rests above the floor; R and F set it
+        self.z = self._floor + self._height
+
+        self._is_airborne = False  # in a jump or a fall
+        self._upward_speed = 0.0  # metres a second, while airborne
+        self._unspent_seconds = 0.0  # less than a tick
+        self._before_tick = _Position(self.x, self.y, self.z)
 
     @property
     def pose(self) -> Pose:
-        """Between the last two ticks, so that motion is smooth at any frame rate."""
-        share, (x, y, z) = self._spare / _TICK, self._before
-        x, y, z = x + (self.x - x) * share, y + (self.y - y) * share, z + (self.z - z) * share
-        return Pose(x, y, z, self.heading, self.pitch)
+        """The pose between the last two ticks, so that motion is smooth at any frame rate."""
+        share = self._unspent_seconds / _TICK
+        before = self._before_tick
+        return Pose(
+            x=before.x + (self.x - before.x) * share,
+            y=before.y + (self.y - before.y) * share,
+            z=before.z + (self.z - before.z) * share,
+            heading=self.heading,
+            pitch=self.pitch,
+        )
 
     def turn(self, right: float, up: float) -> None:
+        """Turn by these degrees."""
         self.heading = (self.heading + right) % 360
         self.pitch = min(max(self.pitch + up, -90.0), 90.0)
 
     def advance(self, intent: Intent, seconds: float) -> None:
-        """In fixed ticks, so that the path does not depend on the frame rate."""
-        self._spare += seconds
-        self._near = self.obstacles.near(self.x, self.y, 2 + WALK_SPEED * RUN_FACTOR * self.speed * seconds)
-        while self._spare >= _TICK:
-            self._spare -= _TICK
-            self._before = self.x, self.y, self.z
-            pace = RUN_FACTOR if intent.run else 1.0
-            self._climb(intent.up * math.sqrt(pace))
-            self._settle(self._travel(intent, pace), intent.jump)
+        """Move as the intent asks, for as many whole ticks as are due."""
+        reach = _OBSTACLE_MARGIN + _WALK_SPEED * _RUN_FACTOR * self.speed_factor * seconds
+        self._near_obstacles = self.obstacles.near(self.x, self.y, reach)
+        self._unspent_seconds += seconds
+        while self._unspent_seconds >= _TICK:
+            self._unspent_seconds -= _TICK
+            self._tick(intent)
 
-    def _levels(self) -> tuple[float, float]:
-        return self._ground_at(self.x, self.y), self._water_at(self.x, self.y)
+    def _tick(self, intent: Intent) -> None:
+        self._before_tick = _Position(self.x, self.y, self.z)
+        pace = _RUN_FACTOR if intent.run else 1.0
+        if intent.up:
+            self._climb_or_dive(intent.up * math.sqrt(pace))  # A climb is exponential, and needs less help.
+        stride = self._travel(intent, pace)
+        if self._height >= _CRUISE_HEIGHT:
+            self._cruise()
+        else:
+            self._follow_floor(stride, intent.jump)
 
-    def _floor_here(self) -> float:
-        ground, water = self._levels()
-        self._dive = min(self._dive, max(water - ground, 0.0))
-        return max(ground, water - self._dive)
+    def _find_floor(self) -> None:
+        """Work out the floor's height here. Rising ground makes a dive shallower."""
+        ground = self._ground_at(self.x, self.y)
+        water = self._water_at(self.x, self.y)
+        self._dive_depth = min(self._dive_depth, max(water - ground, 0.0))
+        self._floor = max(ground, water - self._dive_depth)
+
+    def _climb_or_dive(self, rate: float) -> None:
+        """Go up for a positive rate and down for a negative one. A rate of 1 is the usual speed."""
+        if self._height >= _CRUISE_HEIGHT or (rate > 0 and not self._is_airborne):
+            self._height = max(self.z - self._floor, EYE_HEIGHT)  # A cruise or a roof may have left it behind.
+        is_on_floor = self._height <= EYE_HEIGHT
+        if is_on_floor and (rate < 0 or self._dive_depth > 0):
+            self._dive(rate)
+        else:
+            self._climb(rate)
+
+    def _dive(self, rate: float) -> None:
+        old_floor = self._floor
+        self._dive_depth = max(self._dive_depth - rate * _DIVE_SPEED * _TICK, 0.0)
+        self._find_floor()
+        self.z = self.z + self._floor - old_floor
 
     def _climb(self, rate: float) -> None:
-        if not rate:
-            return
-        if self.height >= CRUISE_HEIGHT or (rate > 0 and not self._airborne):
-            self.height = max(self.z - self._floor, EYE_HEIGHT)
-        if self.height <= EYE_HEIGHT and (rate < 0 or self._dive > 0):
-            self._dive = max(self._dive - rate * _DIVE_SPEED * _TICK, 0.0)
-            floor = self._floor_here()
-            self.z, self._floor = self.z + floor - self._floor, floor
-        else:
-            height = min(max(self.height * math.exp(rate * _CLIMB_RATE * _TICK), EYE_HEIGHT), MOST_HEIGHT)
-            self.z, self.height = self.z + height - self.height, height
-            if rate < 0 and self.z < (solid := self._solid_below(self._before[2])):
-                self.z, self.height = solid, EYE_HEIGHT  # landed on a roof
+        height = self._height * math.exp(rate * _CLIMB_RATE * _TICK)
+        height = min(max(height, EYE_HEIGHT), _MAX_HEIGHT)
+        self.z = self.z + height - self._height
+        self._height = height
+        if rate < 0:
+            on_roof = self._eye_on_object_below(self._before_tick.z)
+            if self.z < on_roof:
+                self.z = on_roof
+                self._height = EYE_HEIGHT
 
-    def _solid_below(self, eye: float) -> float:
-        """Where the eye is when standing on the highest object under it."""
-        return self._near.floor_under(self.x, self.y, eye - EYE_HEIGHT + _STEP_UP) + EYE_HEIGHT
+    def _eye_on_object_below(self, eye_z: float) -> float:
+        """Return the eye's altitude when standing on the highest object under it, or -inf if there is none."""
+        knee_z = eye_z - EYE_HEIGHT + _MAX_STAIR
+        return self._near_obstacles.floor_under(self.x, self.y, knee_z) + EYE_HEIGHT
 
     def _travel(self, intent: Intent, pace: float) -> float:
-        """Returns the metres moved."""
-        push = math.hypot(intent.forward, intent.right)
-        if not push:
+        """Move east and north, and return how far that would be with no walls."""
+        if not (intent.forward or intent.right):
             return 0.0
-        stride = (WALK_SPEED + (self.height - EYE_HEIGHT) * _SPEED_PER_HEIGHT) * pace * self.speed * _TICK
-        bearing = math.radians(self.heading) + math.atan2(intent.right, intent.forward)
-        east, north = math.sin(bearing) * stride, math.cos(bearing) * stride
-        if self.height < _FLYING:
-            for height in (self.z - EYE_HEIGHT + _STEP_UP, self.z):
-                east, north = self._near.slide((self.x, self.y, height), east, north, _GIRTH)
-        self.x, self.y = self.x + east, self.y + north
-        self._floor = self._floor_here()
+        speed = _WALK_SPEED + (self._height - EYE_HEIGHT) * _SPEED_PER_HEIGHT
+        stride = speed * pace * self.speed_factor * _TICK
+        east, north = heading_vector(self.heading + signed_heading_of(intent.right, intent.forward), stride)
+        if self._height < _FLYING_HEIGHT:
+            knee_z = self.z - EYE_HEIGHT + _MAX_STAIR
+            for z in (knee_z, self.z):
+                east, north = self._near_obstacles.slide((self.x, self.y, z), east, north, _BODY_RADIUS)
+        self.x += east
+        self.y += north
+        self._find_floor()
         return stride
 
-    def _settle(self, stride: float, jump: bool) -> None:
-        if self.height >= CRUISE_HEIGHT:
-            self.z, self._airborne = max(self.z, self._floor + _CRUISE_CLEARANCE), False
-            return
-        rest = max(self._floor + self.height, self._solid_below(max(self.z, self._before[2])))
-        if not self._airborne and (jump or self.z - rest > stride * _STEEPEST_DESCENT + 1e-6):
-            self._airborne, self._rise = True, JUMP_SPEED if jump else 0.0
-            self.z = max(self.z, rest) if jump else self.z
-        if self._airborne:
-            self.z += (self._rise - GRAVITY * _TICK / 2) * _TICK
-            self._rise -= GRAVITY * _TICK
-            self._airborne = self.z > rest
-        if not self._airborne:
-            self.z = rest
+    def _cruise(self) -> None:
+        self.z = max(self.z, self._floor + _CRUISE_CLEARANCE)
+        self._is_airborne = False
+
+    def _follow_floor(self, stride: float, jump: bool) -> None:
+        """Keep the eye at its height above the floor or an object, except during a jump or a fall."""
+        on_object = self._eye_on_object_below(max(self.z, self._before_tick.z))
+        resting_z = max(self._floor + self._height, on_object)
+        if not self._is_airborne:
+            if jump:
+                self.z = max(self.z, resting_z)
+                self._leave_floor(_JUMP_SPEED)
+            elif self.z - resting_z > stride * _MAX_DESCENT_SLOPE + _ROUNDING:
+                self._leave_floor(0.0)
+        if self._is_airborne:
+            self.z += (self._upward_speed - _GRAVITY * _TICK / 2) * _TICK
+            self._upward_speed -= _GRAVITY * _TICK
+            self._is_airborne = self.z > resting_z
+        if not self._is_airborne:
+            self.z = resting_z
+
+    def _leave_floor(self, upward_speed: float) -> None:
+        self._is_airborne = True
+        self._upward_speed = upward_speed

@@ -1,95 +1,118 @@
-"""A fly-through of any world: round each of its sights in turn, and on to the next."""
+"""A fly-through of any world: part of the way round each sight in turn, and on to the next. Lengths are in metres."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from farshore.common.sampling import catmull_rom
+from farshore.geometry.directions import direction_vector, heading_of, pitch_of
 from farshore.geometry.pose import Pose
-from farshore.world import catalog
-from farshore.world.cells import CELL
-from farshore.world.summary import Extent, built_cells
-from farshore.world.world import World
+from farshore.play.player import EYE_HEIGHT, HeightAt
+from farshore.play.sights import Sight
 
-_TOWNS, _TOWNS_APART = 4, 1200.0
+_FIRST_TARGET_DISTANCE = 300.0  # The tour starts by looking this far ahead, so that the view does not jump.
+_ORBIT_ANGLES = (0.5, 1.3, 2.1)  # radians round a sight from the side of arrival; the first makes the path curve in
+_ORBIT_RISE = 0.24  # of the radius, which looks down by 13 degrees
+_WIDE_SIGHT_PENALTY = 2  # times its radius, added to a sight's distance, so that the wide views come last
+
+# A leg's time grows with the root of its length, so long legs are flown faster.
+_MIN_LEG_SECONDS = 3.0
+_SECONDS_PER_ROOT_METRE = 0.36
+
+# The camera starts to climb well before a hill, and comes down gently.
 _CLEARANCE = 30.0
+_LOOK_AHEAD_SECONDS = (0.7, 1.5, 3.0)
+_CLIMB_RATE = 1.2  # e-foldings a second
+_DESCENT_RATE = 0.3
+
+_END_MARGIN = 0.001  # of a leg; the very end of the last leg would be the start of one that does not exist
 
 
-class Sight(NamedTuple):
+class _Waypoint(NamedTuple):
+    """Where the camera is, and the point that it looks at."""
+
     x: float
     y: float
     z: float
-    radius: float  # from which it looks well
-
-
-def sights_of(world: World, extent: Extent) -> list[Sight]:
-    """The tallest things that are built, well apart; a lighthouse; the summit; and the whole."""
-    width, (col, row, cols, rows) = CELL * world.properties.spacing, extent.block
-    sights: list[Sight] = []
-    for low, high in sorted(built_cells(world, extent.block), key=lambda box: box[0][2] - box[1][2]):
-        x, y, z = ((low + high) / 2).tolist()
-        sight = Sight(x, y, z, 90 + 1.6 * float(high[2] - low[2]) + math.dist(low[:2], high[:2]) / 3)
-        if len(sights) < _TOWNS and all(math.dist(sight[:2], other[:2]) > _TOWNS_APART for other in sights):
-            sights.append(sight)
-    lights = [
-        Sight(x, y, z, 140)
-        for _, x, y, z in catalog.beacons(world)
-        if extent.block.holds((int(x // CELL), int(y // CELL)))
-    ]
-    top, across = max(extent.high, extent.water), math.hypot(cols, rows) * width
-    summit = Sight((extent.summit[0] + 0.5) * width, (extent.summit[1] + 0.5) * width, top, min(across / 2, 3 * width))
-    return [
-        *sights,
-        *lights[:1],
-        summit,
-        Sight((col + cols / 2) * width, (row + rows / 2) * width, extent.water, across * 0.45),
-    ]
+    target_x: float
+    target_y: float
+    target_z: float
 
 
 class Tour:
-    def __init__(self, sights: list[Sight], start: Pose, floor_at: Callable[[float, float], float]) -> None:
-        heading, pitch = math.radians(start.heading), math.radians(start.pitch)
-        ahead = 300 * np.array(
-            [math.sin(heading) * math.cos(pitch), math.cos(heading) * math.cos(pitch), math.sin(pitch)]
-        )
-        eye, left = np.array([start.x, start.y, start.z]), list(sights)
-        keys = [np.concatenate([eye, eye + ahead])]
-        while left:
-            x, y, z, radius = left.pop(
-                int(np.argmin([math.dist(sight[:2], keys[-1][:2]) + 2 * sight.radius for sight in left]))
-            )
-            arrival = math.atan2(keys[-1][1] - y, keys[-1][0] - x)
-            for angle in arrival + np.array([0.5, 1.3, 2.1]):
-                keys.append(
-                    np.array([x + radius * math.cos(angle), y + radius * math.sin(angle), z + radius * 0.24, x, y, z])
-                )
-        self._keys = np.array([keys[0], *keys, keys[-1]])
-        legs = np.linalg.norm(np.diff(np.array(keys)[:, :3], axis=0), axis=1)
-        self._times = np.concatenate([[0], np.cumsum(3 + 0.36 * np.sqrt(legs))])
-        self._floor_at, self._seconds, self._lift = floor_at, 0.0, 0.0
+    """A camera on a smooth path through waypoints, which is lifted over any hills in its way."""
+
+    def __init__(self, sights: list[Sight], start: Pose, floor_at: HeightAt) -> None:
+        waypoints = _plan_route(sights, start)
+        eyes = np.array([(point.x, point.y, point.z) for point in waypoints])
+        leg_lengths = np.linalg.norm(np.diff(eyes, axis=0), axis=1)
+        leg_seconds = _MIN_LEG_SECONDS + _SECONDS_PER_ROOT_METRE * np.sqrt(leg_lengths)
+        self._arrival_times = np.concatenate([[0], np.cumsum(leg_seconds)])
+        self._curve_keys = np.array([waypoints[0], *waypoints, waypoints[-1]])  # The curve needs one beyond each end.
+        self._floor_at = floor_at
+        self._elapsed = 0.0
+        self._lift = 0.0  # how far the camera is above the planned path
 
     def advance(self, seconds: float) -> Pose | None:
-        """None once it is over."""
-        self._seconds += seconds
-        if self._seconds >= self._times[-1]:
+        """Return the camera's pose after this much more time, or None once the tour is over."""
+        self._elapsed += seconds
+        if self._elapsed >= self._arrival_times[-1]:
             return None
-        x, y, z, *target = self._at(self._seconds)
-        # It starts to climb well before a hill, and comes down gently.
-        places = [self._at(self._seconds + ahead) for ahead in (0.7, 1.5, 3)]
-        needed = max(self._floor_at(*place[:2]) + _CLEARANCE - place[2] for place in places)
-        self._lift += (max(needed, 0) - self._lift) * -math.expm1(-seconds * (1.2 if needed > self._lift else 0.3))
-        z = max(z + self._lift, self._floor_at(x, y) + 1.7)
-        east, north, up = target[0] - x, target[1] - y, target[2] - z
-        return Pose(
-            x, y, z, math.degrees(math.atan2(east, north)) % 360, math.degrees(math.atan2(up, math.hypot(east, north)))
-        )
+        self._adjust_lift(seconds)
+        point = self._point_at(self._elapsed)
+        z = max(point.z + self._lift, self._floor_at(point.x, point.y) + EYE_HEIGHT)
+        east = point.target_x - point.x
+        north = point.target_y - point.y
+        up = point.target_z - z
+        return Pose(point.x, point.y, z, heading_of(east, north), pitch_of(east, north, up))
 
-    def _at(self, seconds: float) -> list[float]:
-        """Catmull-Rom."""
-        leg, t = divmod(
-            min(float(np.interp(seconds, self._times, range(len(self._times)))), len(self._times) - 1.001), 1
+    def _adjust_lift(self, seconds: float) -> None:
+        coming = [self._point_at(self._elapsed + ahead) for ahead in _LOOK_AHEAD_SECONDS]
+        needed = max(self._floor_at(point.x, point.y) + _CLEARANCE - point.z for point in coming)
+        rate = _CLIMB_RATE if needed > self._lift else _DESCENT_RATE
+        share = -math.expm1(-seconds * rate)
+        self._lift += (max(needed, 0) - self._lift) * share
+
+    def _point_at(self, elapsed: float) -> _Waypoint:
+        leg_count = len(self._arrival_times) - 1
+        legs_flown = float(np.interp(elapsed, self._arrival_times, range(leg_count + 1)))
+        legs_flown = min(legs_flown, leg_count - _END_MARGIN)
+        leg = int(legs_flown)
+        point = catmull_rom(self._curve_keys[leg : leg + 4], legs_flown - leg)
+        return _Waypoint(*point.tolist())
+
+
+def _plan_route(sights: list[Sight], start: Pose) -> list[_Waypoint]:
+    """Return waypoints that go from the start round every sight, always to the nearest one next."""
+    east, north, up = (part * _FIRST_TARGET_DISTANCE for part in direction_vector(start.heading, start.pitch))
+    waypoints = [_Waypoint(start.x, start.y, start.z, start.x + east, start.y + north, start.z + up)]
+    unvisited = list(sights)
+    while unvisited:
+        sight = _next_sight(unvisited, waypoints[-1])
+        unvisited.remove(sight)
+        waypoints += _orbit(sight, waypoints[-1])
+    return waypoints
+
+
+def _next_sight(sights: list[Sight], here: _Waypoint) -> Sight:
+    def cost(sight: Sight) -> float:
+        return math.hypot(sight.x - here.x, sight.y - here.y) + _WIDE_SIGHT_PENALTY * sight.radius
+
+    return min(sights, key=cost)
+
+
+def _orbit(sight: Sight, coming_from: _Waypoint) -> list[_Waypoint]:
+    """Return waypoints that go anticlockwise round a sight, and look at it."""
+    arrival_angle = math.atan2(coming_from.y - sight.y, coming_from.x - sight.x)
+    return [
+        _Waypoint(
+            x=sight.x + sight.radius * math.cos(arrival_angle + angle),
+            y=sight.y + sight.radius * math.sin(arrival_angle + angle),
+            z=sight.z + sight.radius * _ORBIT_RISE,
+            target_x=sight.x,
+            target_y=sight.y,
+            target_z=sight.z,
         )
-        weights = np.array([-t * (1 - t) ** 2, 2 - 5 * t * t + 3 * t**3, t + 4 * t * t - 3 * t**3, t * t * (t - 1)]) / 2
-        place: list[float] = (weights @ self._keys[int(leg) : int(leg) + 4]).tolist()
-        return place
+        for angle in _ORBIT_ANGLES
+    ]

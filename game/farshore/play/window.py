@@ -1,4 +1,4 @@
-"""Opening the game's window."""
+"""The game's window, and the ShowBase that runs it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,15 +13,62 @@ from farshore.scene.display import BUFFER_BYTES, NO_OPENGL, has_opengl_33
 from farshore.scene.frames import draw_frame
 from farshore.scene.headroom import require_memory
 
-# Of a pixel: the window's buffer, the copy that is on show, and the buffer that the scene is drawn in.
-_WINDOW_BYTES = 3 * BUFFER_BYTES
+ANY_BUTTON_EVENT = "any-button"  # It is thrown, with the button's name, when any key or mouse button goes down.
+
+# Each pixel is in the window's buffer, in the copy that is on show, and in the buffer that the scene is drawn in.
+_BYTES_PER_PIXEL = 3 * BUFFER_BYTES
+_BACKGROUND = (0.05, 0.11, 0.18, 1)  # It shows behind the menu when there is no world.
+_FONT_PIXELS = 72  # for each unit of text; titles blur at Panda3D's default
+_DRAWING_TASK = "igLoop"  # ShowBase's name for it
+
+# A function that is given an error, and returns whether the game can go on.
+Recovery = Callable[[FarshoreError], bool]
 
 
-class _CheckedBase(ShowBase):
-    """A ShowBase whose `run` ends in a plain error if a frame cannot be drawn."""
+def open_window(size: tuple[int, int], recover: Recovery) -> tuple[ShowBase, GraphicsWindow]:
+    """Start Panda3D with a window of this size in pixels. `recover` hears of errors in any task but drawing."""
+    require_memory(size, _BYTES_PER_PIXEL)
+    base = _GuardedShowBase(recover)
+    base.windowType = "onscreen"
+    base.make_default_pipe(printPipeTypes=False)
+    base.open_main_window(props=WindowProperties(title="Farshore", size=size), requireWindow=False)
+    window = base.win
+    if not isinstance(window, GraphicsWindow) or not has_opengl_33(window):
+        raise FarshoreError(NO_OPENGL)
+    window.set_clear_color(_BACKGROUND)
+    base.disable_mouse()
+    base.camNode.active = False  # The landscape has its own cameras, and the game has no models besides.
+    _set_up_button_events(base)
+    _sharpen_default_font()
+    return base, window
 
-    def __init__(self, recover: Callable[[FarshoreError], bool]) -> None:
-        """`recover` is given any other task's error, and returns whether the game can go on."""
+
+def toggle_full_screen(window: GraphicsWindow, windowed_size: tuple[int, int]) -> None:
+    if window.is_fullscreen():
+        window.request_properties(WindowProperties(fullscreen=False, size=windowed_size))
+    else:
+        pipe = window.get_pipe()
+        window.request_properties(WindowProperties(fullscreen=True, size=(pipe.display_width, pipe.display_height)))
+
+
+def _set_up_button_events(base: ShowBase) -> None:
+    for path in base.buttonThrowers or ():
+        thrower: Any = path.node()  # type: ignore[attr-defined]  # The stubs forget the NodePath.
+        thrower.modifier_buttons = ModifierButtons()  # Or a held Shift would turn "m" into "shift-m".
+        thrower.button_down_event = ANY_BUTTON_EVENT
+
+
+def _sharpen_default_font() -> None:
+    font: Any = TextNode.get_default_font()
+    font.clear()  # A font's resolution can be changed only while it holds no glyphs.
+    font.pixels_per_unit = _FONT_PIXELS
+    font.minfilter = SamplerState.FT_linear_mipmap_linear
+
+
+class _GuardedShowBase(ShowBase):
+    """A ShowBase whose `run` ends in a plain error. Panda3D would print the traceback of any that leaves a task."""
+
+    def __init__(self, recover: Recovery) -> None:
         super().__init__(windowType="none")
         self._recover = recover
         self._failure: FarshoreError | None = None
@@ -29,17 +76,19 @@ class _CheckedBase(ShowBase):
     def run(self) -> None:
         for task in self.taskMgr.getTasks():
             if isinstance(task, PythonTask):
-                work: Any = task.get_function()
-                if task.name == "igLoop":  # ShowBase's task that draws
-                    task.set_function(partial(self._guarded, partial(_draw, work), lambda _: False))
-                else:
-                    task.set_function(partial(self._guarded, work, self._recover))
+                self._guard(task)
         super().run()
         if self._failure:
             raise self._failure
 
-    def _guarded(self, work: Callable[..., Any], recover: Callable[[FarshoreError], bool], *arguments: Any) -> Any:
-        """The engine prints the traceback of any error that leaves a task."""
+    def _guard(self, task: PythonTask) -> None:
+        work: Any = task.get_function()
+        if task.name == _DRAWING_TASK:
+            task.set_function(partial(self._run_guarded, partial(_draw_checked, work), _never_recover))
+        else:
+            task.set_function(partial(self._run_guarded, work, self._recover))
+
+    def _run_guarded(self, work: Callable[..., Any], recover: Recovery, *arguments: Any) -> Any:
         try:
             return work(*arguments)
         except FarshoreError as error:
@@ -50,33 +99,12 @@ class _CheckedBase(ShowBase):
             return Task.done
 
 
-def _draw(work: Callable[[Task], object], task: Task) -> int:
-    draw_frame(partial(work, task))
+def _draw_checked(draw: Callable[[Task], object], task: Task) -> int:
+    """Run ShowBase's drawing task so that a failed shader, or a lack of memory, raises an error."""
+    draw_frame(partial(draw, task))
     return Task.cont
 
 
-def open_window(size: tuple[int, int], recover: Callable[[FarshoreError], bool]) -> tuple[ShowBase, GraphicsWindow]:
-    require_memory(size, _WINDOW_BYTES)
-    base = _CheckedBase(recover)
-    base.windowType = "onscreen"
-    base.make_default_pipe(printPipeTypes=False)
-    base.open_main_window(props=WindowProperties(title="Farshore", size=size), requireWindow=False)
-    window = base.win
-    if not isinstance(window, GraphicsWindow) or not has_opengl_33(window):
-        raise FarshoreError(NO_OPENGL)
-    base.disable_mouse()
-    base.camNode.active = False  # the scene brings its own cameras
-    window.set_clear_color((0.05, 0.11, 0.18, 1))
-    for thrower in base.buttonThrowers or ():
-        thrower.node().modifier_buttons = ModifierButtons()  # type: ignore[attr-defined]  # the stubs forget the NodePath
-        thrower.node().button_down_event = "any-button"  # type: ignore[attr-defined]
-    font = TextNode.get_default_font()
-    font.clear()  # type: ignore[attr-defined]
-    font.pixels_per_unit, font.minfilter = 72, SamplerState.FT_linear_mipmap_linear  # type: ignore[attr-defined]
-    return base, window
-
-
-def toggle_full_screen(window: GraphicsWindow, windowed_size: tuple[int, int]) -> None:
-    pipe, full = window.get_pipe(), not window.is_fullscreen()
-    size = (pipe.display_width, pipe.display_height) if full else windowed_size
-    window.request_properties(WindowProperties(fullscreen=full, size=size))
+def _never_recover(_: FarshoreError) -> bool:
+    """Give up, since not even the menu can be shown if drawing fails."""
+    return False

@@ -1,0 +1,25 @@
+"""What the player has asked to fly."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from farshore.api.opening import DEMOS
+from farshore.importing.finding import is_address
+from farshore.importing.source import ImportOptions
+
+
+class Destination(NamedTuple):
+    """A world to fly, and where to start in it."""
+
+    name: str  # a world's folder, a demo or a source
+    options: ImportOptions = ImportOptions()  # how to import it, if it is a source
+    at: tuple[float, float, float] | None = None  # the eye, in metres east, north and up
+    look: tuple[float, float] | None = None  # heading and pitch, in degrees
+    starts_with_tour: bool = False
+
+    @property
+    def key(self) -> str:
+        """The name under which it is remembered, which is the same from any working folder."""
+        if self.name in DEMOS or is_address(self.name):
+            return self.name
+        return str(Path(self.name).absolute())
