@@ -1,42 +1,50 @@
-"""Every other command, on generated worlds of these many regions."""
+"""The commands that neither import nor bake, on generated worlds."""
 
-import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import click
 
-from benchmarks.importing import run
+import farshore
+from benchmarks.processes import cost_of_farshore
+from benchmarks.tables import print_row
 from farshore.world.summary import groups_of
-from farshore.world.world import World
+
+SEED = 5
 
 
-def commands(world, region, out):
-    yield "--help", ["--help"]
-    yield "info", ["info", world]
-    yield "shot", ["shot", world, "-o", out / "shot.png"]
-    yield "map", ["map", world, "-o", out / "map.png", "--names"]
-    yield "check", ["check", world]
-    yield "region rename", ["region", "rename", world, region, "Renamed"]
-    for kind in ("dae", "glb", "oar", "scene"):
-        yield f"export --format {kind}", ["export", world, "-o", out / kind, "--format", kind]
+def command_lines(folder, scratch):
+    """Return the words of each command for the world in this folder, by a label."""
+    with farshore.open_world(folder) as world:
+        region = groups_of(world)[0].example
+    lines = {
+        "--help": ["--help"],
+        "info": ["info", folder],
+        "shot": ["shot", folder, "-o", scratch / "shot.png"],
+        "map": ["map", folder, "-o", scratch / "map.png", "--names"],
+        "check": ["check", folder],
+        "region rename": ["region", "rename", folder, region, "Renamed"],
+    }
+    for target in ("dae", "glb", "oar", "scene"):
+        lines[f"export --format {target}"] = ["export", folder, "-o", scratch / target, "--format", target]
+    return lines
 
 
 @click.command()
 @click.argument("counts", nargs=-1, type=int, required=True)
 def main(counts):
-    rows = {}
-    for count in counts:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch, "world")
-            run(sys.executable, "-m", "farshore", "generate", "-o", str(folder), "--regions", str(count), "--seed", "5")
-            with World(folder) as world:
-                region = groups_of(world)[0].example
-            for label, words in commands(folder, region, Path(scratch)):
-                seconds, megabytes = run(sys.executable, "-m", "farshore", *map(str, words))
-                rows.setdefault(label, []).append(f"{seconds:.2f} s, {megabytes:.0f} MB")
-    for label, figures in rows.items():
-        click.echo(f"| `{label}` | {' | '.join(figures)} |")
+    """Print a row for each command, with a column for each of these numbers of regions."""
+    costs = defaultdict(list)
+    for regions in counts:
+        with tempfile.TemporaryDirectory() as name:
+            scratch = Path(name)
+            folder = scratch / "world"
+            cost_of_farshore("generate", "-o", folder, "--regions", regions, "--seed", SEED)
+            for label, words in command_lines(folder, scratch).items():
+                costs[label].append(cost_of_farshore(*words))
+    for label, row in costs.items():
+        print_row(f"`{label}`", *(cost.text(decimals=2) for cost in row))
 
 
 if __name__ == "__main__":

@@ -5,32 +5,77 @@ import math
 import resource
 import sys
 import time
-from pathlib import Path
+from typing import NamedTuple
 
 import click
 import numpy as np
+import psutil
 
-from farshore.api.opening import open_world
-from farshore.baking.baker import bake_if_stale
+import farshore
+from farshore.baking.staleness import ensure_baked
 from farshore.cli.options import Numbers
+from farshore.geometry.directions import heading_of
 from farshore.geometry.pose import Pose
 from farshore.scene.offscreen import OffscreenRenderer, capture, workload
 from farshore.scene.settings import Settings
+from farshore.world.cells import CELL
+
+FRAME_RATE = 60  # frames to a second of the game's time, however long they take to draw
+PITCH = -8.0
+MAX_FRAMES_TO_SUMMIT = 300  # A long flight spends the rest over the middle of the land.
+OFF_CENTRE = 0.1  # cells; this gives a direction even if the summit is the very middle
 
 
-def poses(scene, width, speed, height, frames):
-    """Toward the summit and on over it, at 60 frames a second of game time."""
-    (col, row, cols, rows), summit = scene.extent.block, np.array(scene.extent.summit) + 0.5
-    way = np.array([col + cols / 2, row + rows / 2]) - summit + 0.1
-    way /= np.linalg.norm(way)
+class FrameCost(NamedTuple):
+    seconds: float  # until the last pixel was drawn
+    update_seconds: float  # of the main thread's CPU, outside drawing
+    draw_calls: int
+    megabytes: float  # resident afterwards
+
+
+def flight_path(scene, speed, height, frames):
+    """Yield a pose for each frame of a straight flight over the summit, toward the middle of the land."""
+    block = scene.extent.block
+    middle = np.array([block.col + block.cols / 2, block.row + block.rows / 2])
+    summit = np.array(scene.extent.summit) + 0.5
+    direction = middle - summit + OFF_CENTRE
+    direction /= np.linalg.norm(direction)
+    cell_width = CELL * scene.world.properties.spacing
+    summit_frame = min(frames / 2, MAX_FRAMES_TO_SUMMIT)
     for frame in range(frames):
-        x, y = (summit * width + way * speed * (frame - min(frames / 2, 300)) / 60).tolist()
+        past_summit = speed * (frame - summit_frame) / FRAME_RATE
+        x, y = (summit * cell_width + direction * past_summit).tolist()
         floor = max(scene.ground_at(x, y) or -math.inf, scene.water_at(x, y))
-        yield Pose(x, y, floor + height, math.degrees(math.atan2(*way)), -8.0)
+        yield Pose(x, y, floor + height, heading_of(*direction), PITCH)
 
 
-def resident_megabytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 2**20
+def draw_frame(renderer, pose, seconds):
+    """Draw one frame without waiting for anything to load, and return its `FrameCost`."""
+    start = time.perf_counter()
+    cpu_start = time.thread_time()
+    renderer.scene.look(pose, seconds)
+    update_seconds = time.thread_time() - cpu_start
+    capture(renderer.buffer)
+    return FrameCost(
+        seconds=time.perf_counter() - start,
+        update_seconds=update_seconds,
+        draw_calls=workload(renderer.scene.regions).draw_calls,
+        megabytes=psutil.Process().memory_info().rss / 2**20,
+    )
+
+
+def report_times(label, seconds):
+    median, high, worst = np.percentile(seconds, [50, 99, 100]) * 1000
+    click.echo(f"{label}: median {median:.1f} ms, 99th percentile {high:.1f} ms, worst {worst:.1f} ms")
+
+
+def report(costs):
+    report_times("Whole frame", [cost.seconds for cost in costs])
+    report_times("Main-thread CPU outside drawing", [cost.update_seconds for cost in costs])
+    peak_megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    click.echo(f"Most draw calls: {max(cost.draw_calls for cost in costs)}. Peak memory: {peak_megabytes:.0f} MB")
+    fifths = np.array_split([cost.megabytes for cost in costs], 5)
+    click.echo("Memory in each fifth: " + ", ".join(f"{fifth.mean():.0f}" for fifth in fifths) + " MB")
 
 
 @click.command()
@@ -39,34 +84,24 @@ def resident_megabytes():
 @click.option("--size", type=Numbers("WxH", int), default="1280x720")
 @click.option("--triangles", type=int)
 @click.option("--speed", default=200.0, help="Metres a second.")
-@click.option("--height", default=120.0)
+@click.option("--height", default=120.0, help="Metres above the ground or the water.")
 @click.option("--frames", default=400)
 def main(name, quality, size, triangles, speed, height, frames):
-    with open_world(name) as world:
-        bake_if_stale(world)
+    """Fly across a world or a demo, with no window."""
+    with farshore.open_world(name) as world:
+        ensure_baked(world)
         start = time.perf_counter()
         with OffscreenRenderer(world, Settings.load(size=size, quality=quality, triangles=triangles)) as renderer:
-            path = list(poses(renderer.scene, 256 * world.properties.spacing, speed, height, frames))
+            path = list(flight_path(renderer.scene, speed, height, frames))
             renderer.aim(path[0])
             capture(renderer.buffer)
             click.echo(f"{renderer.driver_name}; first complete frame after {time.perf_counter() - start:.2f} s")
+
+            # The game makes the same two settings.
             gc.freeze()
             sys.setswitchinterval(0.0005)
-            updates, wholes, calls, memory = [], [], [], []
-            for pose in path:
-                start, busy = time.perf_counter(), time.thread_time()
-                renderer.scene.look(pose, len(wholes) / 60)
-                updates.append(time.thread_time() - busy)
-                capture(renderer.buffer)  # waits for the last pixel
-                wholes.append(time.perf_counter() - start)
-                calls.append(workload(renderer.scene.regions).draw_calls)
-                memory.append(resident_megabytes())
-    for label, seconds in (("Whole frame", wholes), ("Main-thread CPU outside drawing", updates)):
-        median, high, worst = np.percentile(seconds, [50, 99, 100]) * 1000
-        click.echo(f"{label}: median {median:.1f} ms, 99th percentile {high:.1f} ms, worst {worst:.1f} ms")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    click.echo(f"Most draw calls: {max(calls)}. Peak memory: {peak:.0f} MB")
-    click.echo("Memory in each fifth: " + ", ".join(f"{part.mean():.0f}" for part in np.array_split(memory, 5)) + " MB")
+            costs = [draw_frame(renderer, pose, frame / FRAME_RATE) for frame, pose in enumerate(path)]
+    report(costs)
 
 
 if __name__ == "__main__":

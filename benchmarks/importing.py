@@ -1,111 +1,150 @@
-"""Time and memory of `farshore import` for each format, and reading against gdal_translate (Debian: gdal-bin)."""
+"""Time and memory of `farshore import` for each format, and reading against gdal_translate (Debian: gdal-bin).
+
+Each `*_rows` function yields rows of the table: a label, the cost at that size, and the cost at ten times the size.
+"""
 
 import json
-import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 import numpy as np
 
+from benchmarks.processes import cost_of, cost_of_farshore
+from benchmarks.tables import print_header, print_row
 from farshore.formats.heights.heightmap import ReadOptions
 from farshore.formats.heights.readers import read_heights
 from tests.support import archives, files, terrains, towns
 
+TOP = 100  # metres; all heights lie between 0 and this, which every format can hold
 WRITERS = {
     "r32": files.write_r32,
     "raw": files.write_llraw,
     "r16": files.write_r16,
     "ter": files.write_ter,
     "8.png": files.write_grey,
-    "16.png": partial(files.write_png, top=100, bits=16),
+    "16.png": partial(files.write_png, top=TOP, bits=16),
     "rgb.png": files.write_terrain_rgb,
     "tif": files.write_geotiff,
     "hfz": partial(files.write_hf2, side=256),
 }
-RANGE = (0, 100)
+SIDES = (1024, 3328)  # samples; the second is whole cells, and has about ten times the area
+HGT_SIDES = (1201, 3601)  # the only two that SRTM has
+GRID_COLUMNS = 40  # Surveys and map tiles are laid out in rows of this many.
+ATTEMPTS = 3  # Reading takes milliseconds, so the best of these counts.
 
 
-def run(*words):
-    """Seconds, and the peak megabytes of its largest process."""
-    # A child starts with its parent's peak, so a small parent stands between.
-    between = "import os, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True)"
-    report = "import resource; print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    timed = f"import time; start = time.perf_counter(); {between}; print(time.perf_counter() - start); {report}"
-    seconds, kilobytes = subprocess.check_output([sys.executable, "-c", timed, *map(os.fspath, words)]).split()
-    return float(seconds), int(kilobytes) / 1024
+class Row(NamedTuple):
+    label: str
+    small: str
+    large: str
+    against_gdal: str = ""
 
 
-def imported(path, *words):
-    world = path.with_name("world")
-    seconds, megabytes = run(sys.executable, "-m", "farshore", "import", path, "-o", world, *words)
-    shutil.rmtree(world)
-    return f"{seconds:.1f} s, {megabytes:.0f} MB"
+def import_cost(source, *options):
+    """Import a source into a new world, remove that again, and return the cost as text."""
+    folder = source.with_name("world")
+    cost = cost_of_farshore("import", source, "-o", folder, *options)
+    shutil.rmtree(folder)
+    return cost.text()
 
 
-def against_gdal(path):
-    """Both end with float32 heights in a file, best of three. GDAL's start-up is subtracted."""
-    target = path.with_name("out.bil")
-    convert = "gdal_translate", "-q", "-of", "EHdr", "-ot", "Float32", path, target
+def seconds_to_read(source, target):
+    start = time.perf_counter()
+    heights = read_heights(source, ReadOptions((0, TOP))).heights
+    np.ascontiguousarray(heights).tofile(target)
+    return time.perf_counter() - start
+
+
+def against_gdal(source):
+    """Compare the times to turn a source into a file of float32 heights. GDAL's start-up is subtracted."""
+    target = source.with_name("out.bil")
+    convert = ["gdal_translate", "-q", "-of", "EHdr", "-ot", "Float32", source, target]
     if subprocess.run(convert, capture_output=True).returncode:
         return "cannot read it"
-    theirs, idle = (min(run(*words)[0] for _ in range(3)) for words in (convert, ("gdal_translate", "--version")))
-    ours = []
-    for _ in range(3):
-        start = time.perf_counter()
-        np.ascontiguousarray(read_heights(path, ReadOptions(RANGE)).heights).tofile(target)
-        ours.append(time.perf_counter() - start)
-    return f"{min(ours):.3f} s against {theirs - idle:.3f} s"
+    theirs = min(cost_of(*convert).seconds for _ in range(ATTEMPTS))
+    start_up = min(cost_of("gdal_translate", "--version").seconds for _ in range(ATTEMPTS))
+    ours = min(seconds_to_read(source, target) for _ in range(ATTEMPTS))
+    return f"{ours:.3f} s against {theirs - start_up:.3f} s"
 
 
-def height_rows(folder):
-    lands = [terrains.rough(size) for size in (1024, 3328)]
-    lands = [land * np.float32(99 / land.max()) + 0.5 for land in lands]
-    for kind, write in WRITERS.items():
-        paths = [write(folder / f"{len(land)}.{kind}", land) for land in lands]
-        costs = [imported(path, "--no-bake", "--range", "0,100") for path in paths]
-        yield f"{kind}, 1024²", *costs, against_gdal(paths[1])
+def hills(side):
+    """Return (side, side) heights that stay half a metre inside the range."""
+    heights = terrains.rough(side)
+    return heights * np.float32((TOP - 1) / heights.max()) + 0.5
+
+
+def height_file_rows(folder):
+    lands = [hills(side) for side in SIDES]
+    for suffix, write in WRITERS.items():
+        small, large = (write(folder / f"{len(heights)}.{suffix}", heights) for heights in lands)
+        costs = [import_cost(source, "--no-bake", "--range", f"0,{TOP}") for source in (small, large)]
+        yield Row(f"{suffix}, {SIDES[0]}²", *costs, against_gdal(large))
+
+
+def hgt_rows(folder):
+    source = folder / "N44W072.hgt"  # The name is the tile's place on Earth.
     costs = []
-    for side in (1201, 3601):
-        (terrains.rough(side) * 9).astype(">i2").tofile(folder / "N44W072.hgt")
-        costs.append(imported(folder / "N44W072.hgt", "--no-bake"))
-    yield "hgt, 1201²", *costs, against_gdal(folder / "N44W072.hgt")
+    for side in HGT_SIDES:
+        mountains = terrains.rough(side) * 9  # Its samples are 30 or 90 m apart.
+        mountains.astype(">i2").tofile(source)
+        costs.append(import_cost(source, "--no-bake"))
+    yield Row(f"hgt, {HGT_SIDES[0]}²", *costs, against_gdal(source))
 
 
-def grid_rows(folder):
-    def surveys(count):
-        records = [files.survey(terrains.rough(65, n), f"R{n}", (n % 40, n // 40)) for n in range(count)]
-        (folder / "s.json").write_text(json.dumps(records))
-        return imported(folder / "s.json", "--no-bake")
+def cell_of(number):
+    return number % GRID_COLUMNS, number // GRID_COLUMNS
 
-    def tiles(count):
-        (folder / "maps").mkdir(exist_ok=True)
-        for n in range(count):
-            (folder / f"maps/map-1-{n % 40}-{n // 40}-objects.jpg").write_bytes(files.map_tile((n % 256, n // 256, 0)))
-        return imported(folder / "maps", "--no-bake")
 
-    def archive(region, *words):
-        return imported(archives.write_tar(folder / "a.oar", region), *words)
+def surveys_cost(folder, count):
+    records = [files.survey(terrains.rough(65, number), f"R{number}", cell_of(number)) for number in range(count)]
+    source = folder / "surveys.json"
+    source.write_text(json.dumps(records))
+    return import_cost(source, "--no-bake")
 
-    yield "surveys, 100", surveys(100), surveys(1000), ""
-    yield "map tiles, 100", tiles(100), tiles(1000), ""
-    yield "archive of 15,000 prims, baked", *(archive(towns.prim_region(count)) for count in (15_000, 150_000)), ""
-    meshes = (archive(towns.mesh_region(150_000 * times, 75 * times)) for times in (1, 10))
-    yield "archive of 150,000 mesh triangles and 75 textures, baked", *meshes, ""
+
+def map_tiles_cost(folder, count):
+    source = folder / "maps"
+    source.mkdir(exist_ok=True)
+    for number in range(count):
+        col, row = cell_of(number)
+        colour = number % 256, number // 256, 0  # Equal tiles would be stored once.
+        (source / f"map-1-{col}-{row}-objects.jpg").write_bytes(files.map_tile(colour))
+    return import_cost(source, "--no-bake")
+
+
+def archive_cost(folder, members):
+    return import_cost(archives.write_tar(folder / "region.oar", members))
+
+
+def grid_source_rows(folder):
+    yield Row("surveys, 100", surveys_cost(folder, 100), surveys_cost(folder, 1000))
+    yield Row("map tiles, 100", map_tiles_cost(folder, 100), map_tiles_cost(folder, 1000))
+    yield Row(
+        "archive of 15,000 prims, baked",
+        archive_cost(folder, towns.prim_region(15_000)),
+        archive_cost(folder, towns.prim_region(150_000)),
+    )
+    yield Row(
+        "archive of 150,000 mesh triangles and 75 textures, baked",
+        archive_cost(folder, towns.mesh_region(150_000, 75)),
+        archive_cost(folder, towns.mesh_region(1_500_000, 750)),
+    )
 
 
 @click.command()
 def main():
-    click.echo("| Source | At that size | Ten times as much | Reading the larger, against GDAL |\n|---|---|---|---|")
+    """Measure the import of generated files in every format."""
+    print_header("Source", "At that size", "Ten times as much", "Reading the larger, against GDAL")
     with tempfile.TemporaryDirectory() as name:
-        for rows in (height_rows, grid_rows):
-            for row in rows(Path(name)):
-                click.echo(f"| {' | '.join(row)} |")
+        for rows_in in (height_file_rows, hgt_rows, grid_source_rows):
+            for row in rows_in(Path(name)):
+                print_row(*row)
 
 
 if __name__ == "__main__":

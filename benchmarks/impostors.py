@@ -1,168 +1,200 @@
 """Each level's picture against `--detail full`, from viewpoints that the overflight did not use."""
 
-import math
 import multiprocessing
 import shutil
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 from unittest import mock
 
 import click
 import numpy as np
 from skimage.metrics import structural_similarity
 
+import farshore
+from benchmarks.forced_levels import picture_at, pose_facing, renderer_of, site_box
+from benchmarks.tables import print_header, print_row
 from farshore.baking import jobs
-from farshore.geometry.pose import Pose
-from farshore.lod import levels
 from farshore.scene.offscreen import OffscreenRenderer
-from farshore.scene.settings import Settings
-from farshore.world.cells import Block
 from farshore.world.ground_mesh import unpack_grades
+from farshore.world.impostor_meshes import impostor_mesh
 from farshore.world.models import unpack_model
 from farshore.world.records import Level
-from farshore.world.schema import ImpostorTable
-from farshore.world.summary import built_up_box
-from farshore.world.world import World
 from tests.support import towns
 
-SIZE, FOV = (1280, 720), 75.0
-HEADINGS, ELEVATIONS = (37, 203), (10, 35)
-DISTANCES = {Level.HIGH: (100, 250, 400), Level.MEDIUM: (400, 650, 900)}
-CELL = towns.SITE
+HEADINGS = (37, 203)  # degrees; the overflight uses neither
+ELEVATIONS = (10, 35)  # degrees above level
+DISTANCES = {Level.HIGH: (100, 250, 400), Level.MEDIUM: (400, 650, 900)}  # metres, across each level's ring
+SWITCH_DISTANCES = (128, 384, 640)  # metres at which each level can first give way to the next
+SWITCH_ELEVATION = 20
+SWITCH_HOURS = (9.0, 23.0)  # by day, and by lamplight
+
+LUMA = np.array([0.299, 0.587, 0.114])  # the weights of red, green and blue in ITU-R BT.601
+CROP_MARGIN = 4  # pixels around the structures
+
+# A pixel shows a structure if it is nearer than the bare ground by more than the error of drawing.
+DEPTH_TOLERANCE_SHARE = 0.002
+DEPTH_TOLERANCE_METRES = 0.3
 
 
-def renderer_of(world, **settings):
-    return OffscreenRenderer(
-        world, Settings.load(size=SIZE, fov=FOV, quality="high", haze_distance=math.inf, **settings)
+class Renderers(NamedTuple):
+    """The five ways in which one site is drawn."""
+
+    real: OffscreenRenderer  # with every object at full detail
+    real_bare: OffscreenRenderer  # the same with no objects
+    impostor: OffscreenRenderer  # as the game draws it
+    impostor_bare: OffscreenRenderer  # the same with no objects
+    height_map: OffscreenRenderer  # the picture from above, draped on a height map with as many triangles as `high`
+
+
+class Score(NamedTuple):
+    """How like the real objects an impostor looks."""
+
+    ssim: float  # the structural similarity of the grey pictures
+    overlap: float  # the silhouettes' intersection over their union
+    error_ratio: float  # the mean error of colour, over that of the height map
+
+
+@contextmanager
+def opened_renderers(world, bare_world, height_map_world):
+    with (
+        renderer_of(world, full_detail=True) as real,
+        renderer_of(bare_world, full_detail=True) as real_bare,
+        renderer_of(world) as impostor,
+        renderer_of(bare_world) as impostor_bare,
+        renderer_of(height_map_world, height_error=1e-3) as height_map,  # This always chooses the finest grade.
+    ):
+        yield Renderers(real, real_bare, impostor, impostor_bare, height_map)
+
+
+def grey(colours):
+    return colours @ LUMA
+
+
+def silhouette(picture, bare_picture):
+    """Return (height, width) booleans that are true where a structure shows."""
+    return picture.distances < bare_picture.distances * (1 - DEPTH_TOLERANCE_SHARE) - DEPTH_TOLERANCE_METRES
+
+
+def crop_around(mask):
+    """Return the slices of rows and columns that hold all of a mask."""
+    rows = np.flatnonzero(mask.any(axis=1))
+    columns = np.flatnonzero(mask.any(axis=0))
+    return tuple(slice(max(used[0] - CROP_MARGIN, 0), used[-1] + CROP_MARGIN + 1) for used in (rows, columns))
+
+
+def score_of(renderers, pose, level):
+    real = picture_at(renderers.real, pose)
+    impostor = picture_at(renderers.impostor, pose, level)
+    # Each is set against its own ground, or a hill that is drawn a little differently would count as a structure.
+    real_shape = silhouette(real, picture_at(renderers.real_bare, pose))
+    impostor_shape = silhouette(impostor, picture_at(renderers.impostor_bare, pose, level))
+    height_map = picture_at(renderers.height_map, pose, Level.TILE)
+    crop = crop_around(real_shape)
+
+    def colour_error(picture):
+        return np.abs(picture.colours[crop] - real.colours[crop].astype(int)).mean()
+
+    return Score(
+        ssim=structural_similarity(grey(real.colours[crop]), grey(impostor.colours[crop]), data_range=255),
+        overlap=(real_shape & impostor_shape).sum() / (real_shape | impostor_shape).sum(),
+        error_ratio=colour_error(impostor) / colour_error(height_map),
     )
 
 
-def forced(level):
-    """The built-up cell at this level from any distance. In the game, only its ring decides."""
-    ring = {Level.FULL: 0, Level.HIGH: 1, Level.MEDIUM: 2, Level.TILE: 3}[level]
-    true_ring = levels.ring_of
-
-    def ring_of(tile, centre):
-        return ring if tile[1:] == (0, *CELL) else 0 if tile.lod else true_ring(tile, centre)
-
-    patches = mock.patch.multiple("farshore.lod.levels", ring_of=ring_of)
-    block = Block(CELL[0] - 1, CELL[1] - 1, 4, 4)
-    return patches, mock.patch.multiple("farshore.scene.ground", ring_of=ring_of, arc_block=lambda _: block)
-
-
-def pose_at(box, distance, heading, elevation):
-    """This far from the nearest edge of what is built, facing its middle."""
-    low, high = np.reshape(box, (2, 3))
-    bearing, rise = math.radians(heading), math.radians(elevation)
-    back = np.array([-math.sin(bearing) * math.cos(rise), -math.cos(bearing) * math.cos(rise), math.sin(rise)])
-    middle = np.array([*(low + high)[:2] / 2, low[2] + min((high - low)[2] / 2, 15)])
-    ranges = np.arange(distance, distance + 500.0)
-    eyes = middle + ranges[:, None] * back
-    clear = np.linalg.norm(eyes - eyes.clip(low, high), axis=1) >= distance
-    return Pose(*eyes[clear.argmax()].tolist(), heading, -elevation)
+def print_scores(renderers, box, level, distance):
+    """Print one row, in which each figure is given for each elevation as a mean over the headings."""
+    means = []
+    for elevation in ELEVATIONS:
+        poses = [pose_facing(box, distance, heading, elevation) for heading in HEADINGS]
+        scores = [score_of(renderers, pose, level) for pose in poses]
+        means.append(Score(*np.mean(scores, axis=0)))
+    print_row(
+        f"{level}, {distance}",
+        ", ".join(f"{mean.ssim:.2f}" for mean in means),
+        ", ".join(f"{mean.overlap:.2f}" for mean in means),
+        ", ".join(f"{mean.error_ratio:.2f}" for mean in means) if level is Level.HIGH else "",
+    )
 
 
-def look(renderer, pose, level=None):
-    """Its picture and distances."""
-    first, second = forced(level or Level.FULL)
-    with first, second:
-        renderer.aim(pose)
-    return renderer.picture(), renderer.distances()
+def structure_crops(renderers, box, distance):
+    """Return the crop around the structures, for each pose from which a switch at this distance is watched."""
+    poses = [pose_facing(box, distance, heading, SWITCH_ELEVATION) for heading in HEADINGS]
+    return {
+        pose: crop_around(silhouette(picture_at(renderers.real, pose), picture_at(renderers.real_bare, pose)))
+        for pose in poses
+    }
 
 
-def grey(picture):
-    return picture @ np.array([0.299, 0.587, 0.114])
+def brightness_change(renderer, crops, finer, coarser):
+    """Return the largest relative change in a crop's mean brightness when one level gives way to another."""
+    changes = []
+    for pose, crop in crops.items():
+        before = grey(picture_at(renderer, pose, finer).colours[crop]).mean()
+        after = grey(picture_at(renderer, pose, coarser).colours[crop]).mean()
+        changes.append(abs(after / before - 1))
+    return max(changes)
 
 
-def window_of(mask):
-    rows, cols = (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
-    return np.s_[max(rows[0] - 4, 0) : rows[-1] + 5, max(cols[0] - 4, 0) : cols[-1] + 5]
-
-
-def standing(distances, bare):
-    return distances < bare * 0.998 - 0.3
-
-
-def scores(real, shown, draped, bare, shown_bare, pose, level):
-    """SSIM, IoU of the silhouettes, and the mean error of colour over that of the draped height map."""
-    (true, true_depth), (picture, depth) = look(real, pose), look(shown, pose, level)
-    # Each against its own ground, or a hill that is drawn a little differently would count as a structure.
-    structures, drawn = standing(true_depth, look(bare, pose)[1]), standing(depth, look(shown_bare, pose, level)[1])
-    crop = window_of(structures)
-    ssim = structural_similarity(grey(true[crop]), grey(picture[crop]), data_range=255)
-    errors = [np.abs(one[crop] - true[crop].astype(int)).mean() for one in (picture, look(draped, pose, Level.TILE)[0])]
-    return ssim, (structures & drawn).sum() / (structures | drawn).sum(), errors[0] / errors[1]
-
-
-def brightness_steps(world, real, bare, box):
-    """The largest change of the built-up part's mean brightness at each switch, where it happens."""
-    poses = [[pose_at(box, distance, heading, 20) for heading in HEADINGS] for distance in (128, 384, 640)]
-    views = [[(pose, window_of(standing(look(real, pose)[1], look(bare, pose)[1]))) for pose in own] for own in poses]
-    for hour in (9.0, 23.0):
-        steps = []
+def print_brightness_changes(world, renderers, box):
+    crops_by_switch = [structure_crops(renderers, box, distance) for distance in SWITCH_DISTANCES]
+    for hour in SWITCH_HOURS:
         with renderer_of(world, hour=hour) as renderer:
-            for pair, own in zip(pairwise(Level), views, strict=True):
-                means = [[grey(look(renderer, pose, level)[0][crop]).mean() for level in pair] for pose, crop in own]
-                steps.append(f"{max(abs(after / before - 1) for before, after in means):.1%}")
-        yield f"brightness at each switch, {hour:.0f}:00", *steps
+            changes = [
+                brightness_change(renderer, crops, finer, coarser)
+                for (finer, coarser), crops in zip(pairwise(Level), crops_by_switch, strict=True)
+            ]
+        print_row(f"brightness at each switch, {hour:.0f}:00", *(f"{change:.1%}" for change in changes))
 
 
-def triangles_of(world, level):
-    place = (
-        ImpostorTable.level == level,
-        ImpostorTable.lod == 0,
-        ImpostorTable.col == CELL[0],
-        ImpostorTable.row == CELL[1],
-    )
-    content = world.derived.get(world.rows(ImpostorTable.select(ImpostorTable.mesh).where(*place))[0][0])
-    return len((unpack_model(content) if level is Level.HIGH else unpack_grades(content)[0]).triangles)
+def triangle_count(world, level):
+    """Return the number of triangles in the site's impostor at this level, at its finest grade."""
+    content = world.derived.get(impostor_mesh(world, towns.SITE, level))
+    mesh = unpack_model(content) if level is Level.HIGH else unpack_grades(content)[0]
+    return len(mesh.triangles)
 
 
-def allow_tiles(triangles):
-    jobs.TOLERANCES, jobs.MOST_TRIANGLES = (1e-5, 1e-5), 2 * triangles  # a tile starts at the second grade
+def set_tile_budget(triangles):
+    """Make this worker process spend so many triangles on a tile. A tile's finest grade has half of the limit."""
+    jobs.TOLERANCES = (1e-5, 1e-5)
+    jobs.MOST_TRIANGLES = 2 * triangles
 
 
-def with_height_map(world):
-    """A copy whose `tile` has as many triangles as its `high`."""
-    copy, most = World(shutil.copytree(world.folder, world.folder.with_name("draped"))), triangles_of(world, Level.HIGH)
-    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), allow_tiles, (most,))
+def copy_with_fine_height_map(world):
+    """Return a copy of the world in which the site's `tile` has as many triangles as its `high`."""
+    copy = farshore.open_world(shutil.copytree(world.folder, world.folder.with_name("height map")))
+    budget = triangle_count(world, Level.HIGH)
+    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), set_tile_budget, (budget,))
     with mock.patch("farshore.baking.runner.worker_pool", return_value=pool):
         towns.fly_again(copy)
-    click.echo(f"Triangles: high {most:,}, height map {triangles_of(copy, Level.TILE):,}")
+    click.echo(f"Triangles: high {budget:,}, height map {triangle_count(copy, Level.TILE):,}")
     return copy
 
 
-def rows_of(world, empty, mapped, box):
+def measure_site(world, bare_world):
+    box = site_box(world)
     with (
-        renderer_of(world, full_detail=True) as real,
-        renderer_of(empty, full_detail=True) as bare,
-        renderer_of(world) as shown,
-        renderer_of(empty) as shown_bare,
-        renderer_of(mapped, height_error=1e-3) as draped,
+        copy_with_fine_height_map(world) as height_map_world,
+        opened_renderers(world, bare_world, height_map_world) as renderers,
     ):
-        for level, distance in ((level, metres) for level, own in DISTANCES.items() for metres in own):
-            poses = [[pose_at(box, distance, heading, rise) for heading in HEADINGS] for rise in ELEVATIONS]
-            table = np.array(
-                [[scores(real, shown, draped, bare, shown_bare, pose, level) for pose in row] for row in poses]
-            )
-            ssim, overlap, ratio = (", ".join(f"{value:.2f}" for value in own) for own in table.mean(axis=1).T)
-            yield f"{level}, {distance}", ssim, overlap, ratio if level is Level.HIGH else ""
-        yield from brightness_steps(world, real, bare, box)
+        print_header("Level, metres", "SSIM at 10°, 35°", "IoU", "Error over a height map's")
+        for level, distances in DISTANCES.items():
+            for distance in distances:
+                print_scores(renderers, box, level, distance)
+        print_brightness_changes(world, renderers, box)
 
 
 @click.command()
 @click.argument("archives", nargs=-1, type=click.Path(exists=True, path_type=Path))
 def main(archives):
-    """On a generated town, and on these region archives."""
-    for path in (None, *archives):
-        with tempfile.TemporaryDirectory() as folder, towns.sited(Path(folder), path) as (world, empty, seconds):
-            click.echo(f"\n{path.stem if path else 'town'}: the overflight took {seconds:.1f} s")
-            with with_height_map(world) as mapped:
-                click.echo("| Level, metres | SSIM at 10°, 35° | IoU | Error over a height map's |\n|---|---|---|---|")
-                for row in rows_of(world, empty, mapped, built_up_box(world, Block(*CELL, 1, 1))):
-                    click.echo(f"| {' | '.join(row)} |")
+    """Measure a generated town, and these region archives."""
+    for archive in (None, *archives):
+        with tempfile.TemporaryDirectory() as folder, towns.sited(Path(folder), archive) as (world, bare, seconds):
+            click.echo(f"\n{archive.stem if archive else 'town'}: the overflight took {seconds:.1f} s")
+            measure_site(world, bare)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
-"""Terrain frame time and error, against Panda3D's ShaderTerrainMesh."""
+"""Terrain frame time and error, against Panda3D's ShaderTerrainMesh. A ray cast gives the true picture."""
 
-import math
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -9,13 +8,22 @@ import click
 import numpy as np
 from msgspec.structs import replace
 
-from benchmarks.contenders import FOV, SIZE, Farshore, Stm
+from benchmarks.contenders import FOV, SIZE, FarshoreContender, StmContender
+from benchmarks.tables import print_header, print_row
+from farshore.geometry.directions import heading_vector, signed_heading_of
 from farshore.geometry.pose import Pose
 from tests.support import terrains
 from tests.support.raycast import Camera, Terrain, drawn_skyline, true_skyline
 
-HEIGHTS_AND_PITCHES = ((1.7, 0), (10, 0), (40, -5), (120, -10), (300, -12), (800, -20))
-FRAMES, ROUNDS, DEPTH_STRIDE = 16, 3, 6
+PITCH_BY_HEIGHT = {1.7: 0, 10: 0, 40: -5, 120: -10, 300: -12, 800: -20}  # degrees, by metres above the ground
+POSES_PER_HEIGHT = 2
+PATH_FRAMES = 16
+METRES_PER_FRAME = 0.25  # a run, at 60 frames a second
+DEGREES_PER_FRAME = 0.25
+ROUNDS = 3  # of each path; the median counts
+DEPTH_STRIDE = 6  # pixels between the rays that are cast, since casting is slow
+PEER_TRIANGLE_WIDTHS = (10, 20)  # pixels; the first is its default
+
 # The peer's error is matched from this ladder, as a user could with options and config.prc.
 OUR_SETTINGS = (
     {"quality": "low", "triangles": 31_000, "height_error": 8.5},
@@ -29,27 +37,39 @@ OUR_SETTINGS = (
 )
 
 
-class Score(NamedTuple):
-    name: str
-    milliseconds: np.ndarray  # for each pose
-    triangles: float
-    skyline: float  # mean pixels
-    depth: float  # 95th percentile, relative
-
-
 class Truth(NamedTuple):
+    """What a ray cast sees from one pose."""
+
     pose: Pose
-    skyline: np.ndarray
-    pixels: tuple
-    distances: np.ndarray
+    skyline: np.ndarray  # (width,) the row of the skyline in each column
+    rows: np.ndarray  # (n,) of the pixels whose rays were cast
+    columns: np.ndarray  # (n,)
+    distances: np.ndarray  # (n,) metres along those rays, with inf for the sky
+
+
+class Errors(NamedTuple):
+    skyline: float  # mean pixels
+    depth: float  # the 95th percentile, as a share of the true distance
+
+
+class Score(NamedTuple):
+    """One contender's results."""
+
+    name: str
+    milliseconds: np.ndarray  # (poses,) for a frame
+    triangles: float  # the mean in a frame
+    errors: Errors
 
 
 def random_poses(terrain, seed):
-    """Two at each height, anywhere in the middle 80%, facing within 60 degrees of the middle."""
-    rng, poses = np.random.default_rng(seed), []
-    for height, pitch in HEIGHTS_AND_PITCHES * 2:
-        x, y = rng.uniform(0.1, 0.9, 2) * terrain.extent
-        heading = math.degrees(math.atan2(*(terrain.extent / 2 - (x, y)))) + rng.uniform(-60, 60)
+    """Return poses anywhere in the middle 80% of the terrain, which face within 60 degrees of its middle."""
+    rng = np.random.default_rng(seed)
+    middle = terrain.extent / 2
+    poses = []
+    for height, pitch in list(PITCH_BY_HEIGHT.items()) * POSES_PER_HEIGHT:
+        place = rng.uniform(0.1, 0.9, 2) * terrain.extent
+        heading = signed_heading_of(*(middle - place)) + rng.uniform(-60, 60)
+        x, y = place
         poses.append(Pose(float(x), float(y), float(terrain.height_at(x, y)) + height, heading, pitch))
     return poses
 
@@ -58,67 +78,90 @@ def truth_of(terrain, pose):
     camera = Camera(pose, SIZE, FOV)
     columns, rows = camera.pixels(DEPTH_STRIDE)
     distances = terrain.cast(camera.eye, camera.rays(columns, rows))
-    return Truth(pose, true_skyline(terrain, camera), (rows, columns), distances)
+    return Truth(pose, true_skyline(terrain, camera), rows, columns, distances)
 
 
-def path_from(terrain, pose):
-    """Forward at a run and turning, so that nothing that depends on the pose can be kept from the last frame."""
-    height = pose.z - terrain.height_at(np.array(pose.x), np.array(pose.y))
-    steps = np.arange(FRAMES) * 0.25
-    xs, ys = (
-        pose.x + steps * math.sin(math.radians(pose.heading)),
-        pose.y + steps * math.cos(math.radians(pose.heading)),
-    )
-    places = zip(xs.tolist(), ys.tolist(), (terrain.height_at(xs, ys) + height).tolist(), steps.tolist(), strict=True)
-    return [replace(pose, x=x, y=y, z=z, heading=pose.heading + turn) for x, y, z, turn in places]
+def path_from(terrain, start):
+    """Return poses that run forward and turn, so that nothing that depends on the pose can be kept between frames."""
+
+    def ground_at(x, y):
+        return float(terrain.height_at(np.array(x), np.array(y)))
+
+    height = start.z - ground_at(start.x, start.y)
+    path = []
+    for frame in range(PATH_FRAMES):
+        east, north = heading_vector(start.heading, frame * METRES_PER_FRAME)
+        x = start.x + east
+        y = start.y + north
+        heading = start.heading + frame * DEGREES_PER_FRAME
+        path.append(replace(start, x=x, y=y, z=ground_at(x, y) + height, heading=heading))
+    return path
 
 
 def errors_of(contender, truths):
-    skyline, depth = [], []
+    skyline_errors = []
+    depth_errors = []
     for truth in truths:
         distances = contender.distances(truth.pose)
-        skyline.append(np.abs(drawn_skyline(np.isfinite(distances)) - truth.skyline))
-        ground = np.isfinite(truth.distances)
-        depth.append(np.abs(distances[truth.pixels][ground] / truth.distances[ground] - 1))
-    return float(np.mean(skyline)), float(np.percentile(np.concatenate(depth), 95))
+        skyline_errors.append(np.abs(drawn_skyline(np.isfinite(distances)) - truth.skyline))
+        is_ground = np.isfinite(truth.distances)
+        drawn = distances[truth.rows, truth.columns]
+        depth_errors.append(np.abs(drawn[is_ground] / truth.distances[is_ground] - 1))
+    return Errors(float(np.mean(skyline_errors)), float(np.percentile(np.concatenate(depth_errors), 95)))
 
 
 def race(contenders, terrain, truths):
-    """Contenders take turns at each pose, so that a busy moment on the machine hits them alike."""
-    times, triangles = (np.empty((len(contenders), len(truths), ROUNDS)), np.empty((len(contenders), len(truths))))
+    """Return each contender's `Score`. They take turns at each pose, so that a busy moment hits them alike."""
+    milliseconds = {contender: np.empty((len(truths), ROUNDS)) for contender in contenders}
+    triangles = {contender: np.empty(len(truths)) for contender in contenders}
     for number, truth in enumerate(truths):
         path = path_from(terrain, truth.pose)
         for lap in range(ROUNDS):
-            for index, contender in enumerate(contenders):
-                times[index, number, lap] = contender.frame_time(path) * 1000
-                triangles[index, number] = contender.triangles()
-    return [
-        Score(contender.name, np.median(spent, axis=1), count.mean(), *errors_of(contender, truths))
-        for contender, spent, count in zip(contenders, times, triangles, strict=True)
-    ]
-
-
-def report(ours, theirs):
-    click.echo("| Terrain | ms a frame | Triangles | Skyline, px | Depth, 95th percentile |\n|---|---|---|---|---|")
-    for s in theirs + ours:
-        click.echo(f"| {s.name} | {s.milliseconds.mean():.1f} | {s.triangles:,.0f} | {s.skyline:.2f} | {s.depth:.2%} |")
-    for peer in theirs:
-        as_good = [s for s in ours if s.skyline <= peer.skyline and s.depth <= peer.depth]
-        if not as_good:
-            click.echo(f"{peer.name}: no setting is as accurate")
-            continue
-        best = min(as_good, key=lambda score: score.milliseconds.mean())
-        each = peer.milliseconds / best.milliseconds
-        click.echo(
-            f"{peer.name}: {peer.milliseconds.mean() / best.milliseconds.mean():.2f}x with {best.name} "
-            f"({each.min():.2f}x to {each.max():.2f}x by pose)"
+            for contender in contenders:
+                milliseconds[contender][number, lap] = contender.frame_seconds(path) * 1000
+                triangles[contender][number] = contender.triangles()
+    return {
+        contender: Score(
+            name=contender.name,
+            milliseconds=np.median(milliseconds[contender], axis=1),
+            triangles=triangles[contender].mean(),
+            errors=errors_of(contender, truths),
         )
+        for contender in contenders
+    }
+
+
+def print_scores(scores):
+    print_header("Terrain", "ms a frame", "Triangles", "Skyline, px", "Depth, 95th percentile")
+    for score in scores:
+        print_row(
+            score.name,
+            f"{score.milliseconds.mean():.1f}",
+            f"{score.triangles:,.0f}",
+            f"{score.errors.skyline:.2f}",
+            f"{score.errors.depth:.2%}",
+        )
+
+
+def verdict(peer, ours):
+    """Return how much faster than the peer is the fastest of our scores that is as accurate on both counts."""
+    as_accurate = [
+        score
+        for score in ours
+        if score.errors.skyline <= peer.errors.skyline and score.errors.depth <= peer.errors.depth
+    ]
+    if not as_accurate:
+        return "no setting is as accurate"
+    best = min(as_accurate, key=lambda score: score.milliseconds.mean())
+    overall = peer.milliseconds.mean() / best.milliseconds.mean()
+    by_pose = peer.milliseconds / best.milliseconds
+    return f"{overall:.2f}x with {best.name} ({by_pose.min():.2f}x to {by_pose.max():.2f}x by pose)"
 
 
 @click.command()
 @click.argument("source", required=False, type=click.Path(exists=True))
 @click.option("--size", default=4096, help="Samples a side.")
-@click.option("--seed", default=1, help="Of the poses, and of the generated terrain.")
+@click.option("--seed", default=1, help="It chooses the poses, and the generated terrain.")
 @click.option("--chunk", "chunks", default=[32], multiple=True, help="ShaderTerrainMesh's chunk sizes.")
 def main(source, size, seed, chunks):
     """Race on a terrain file, or with none on generated hills."""
@@ -126,13 +169,17 @@ def main(source, size, seed, chunks):
     terrain = Terrain(heights, spacing)
     truths = [truth_of(terrain, pose) for pose in random_poses(terrain, seed)]
     with tempfile.TemporaryDirectory() as folder, terrains.baked_world(Path(folder), heights, spacing=spacing) as world:
-        ours = [Farshore(world, **settings) for settings in OUR_SETTINGS]
-        theirs = [Stm(heights, spacing, width, chunk) for width in (10, 20) for chunk in chunks]
+        ours = [FarshoreContender(world, **settings) for settings in OUR_SETTINGS]
+        peers = [StmContender(heights, spacing, width, chunk) for width in PEER_TRIANGLE_WIDTHS for chunk in chunks]
         click.echo(f"{ours[0].screen.get_gsg().driver_renderer}; {size}² at {spacing:.3g} m")
-        scores = race(ours + theirs, terrain, truths)
-        for contender in ours + theirs:
+        scores = race(ours + peers, terrain, truths)
+        for contender in scores:
             contender.close()
-    report(scores[: len(ours)], scores[len(ours) :])
+
+    print_scores(scores[contender] for contender in peers + ours)
+    our_scores = [scores[contender] for contender in ours]
+    for peer in peers:
+        click.echo(f"{peer.name}: {verdict(scores[peer], our_scores)}")
 
 
 if __name__ == "__main__":
