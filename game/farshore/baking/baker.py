@@ -87,17 +87,3 @@ def _write_rows(world: World, rows: _NewRows, small_groups: bool, ran_jobs: bool
         bakes_small=small_groups,
         bakes=world.properties.bakes + int(has_changed),
     )
-
-
-def bake_if_stale(world: World) -> None:
-    """Call `staleness.ensure_baked`, for the modules that do not yet do so themselves."""
-    from farshore.baking.staleness import ensure_baked
-
-    ensure_baked(world)
-
-
-def bake_for_viewing(world: World) -> None:
-    """Call `staleness.ensure_baked`, for the modules that do not yet do so themselves."""
-    from farshore.baking.staleness import BakeNeed, ensure_baked
-
-    ensure_baked(world, BakeNeed.CURRENT_IF_WRITABLE)

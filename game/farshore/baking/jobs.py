@@ -159,12 +159,3 @@ def _load_map_tile(stores: Stores, picture: AssetId | None) -> Bytes:
     if picture is None:
         return np.full((CELL, CELL, 3), WATER, np.uint8)
     return decode_tile(stores.sources.get(picture))
-
-
-def __getattr__(name: str) -> int:
-    """Offer BAKER_VERSION to the modules that do not yet call `staleness.is_stale`."""
-    if name != "BAKER_VERSION":
-        raise AttributeError(name)
-    from farshore.baking.versions import bake_version
-
-    return bake_version()
