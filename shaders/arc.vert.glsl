@@ -25,7 +25,7 @@ uniform vec4 arc_heights;
 #define SKIRT_FLOOR arc_heights.w        // metres; every skirt reaches at least this low
 
 uniform vec3 arc_eye;    // its position, and its altitude in metres
-uniform vec2 arc_lift;   // the edges that the eye's height adds to a distance: for the main bands, and for those underfoot
+uniform vec2 arc_lift;   // the edges that the eye's height adds to a distance: in the main bands, and underfoot
 
 in vec2 p3d_Vertex;      // the vertex within the patch, in its own band's edges
 
@@ -123,7 +123,9 @@ void main() {
 
     vec2 point = vertex * scale;
     vec2 parent_offset = to_parent * scale;
-    float coarse = 0.5 * (height_at(point - parent_offset, 2.0 * scale) + height_at(point + parent_offset, 2.0 * scale));
+    float one_parent = height_at(point - parent_offset, 2.0 * scale);
+    float other_parent = height_at(point + parent_offset, 2.0 * scale);
+    float coarse = 0.5 * (one_parent + other_parent);
     // mix() need not return its end exactly, and the rim must match the next band to the last bit.
     float height = morph < 1.0 ? mix(height_at(point, scale), coarse, morph) : coarse;
 

@@ -23,7 +23,7 @@ vec4 grain_weights(vec3 albedo) {
     float greenness = (albedo.g - albedo.r) / (albedo.g + albedo.r + 0.01);
     float snow = smoothstep(0.5, 0.75, albedo.b);   // Only snow is bright in blue.
     float grass = smoothstep(-0.12, 0.12, greenness + 0.06) * (1.0 - snow);
-    float sand = smoothstep(0.33, 0.5, albedo.r) * smoothstep(0.1, 0.2, albedo.r - albedo.b);   // It is bright and warm.
+    float sand = smoothstep(0.33, 0.5, albedo.r) * smoothstep(0.1, 0.2, albedo.r - albedo.b);   // Sand is warm.
     float gravel = max(1.0 - sand - grass - snow, 0.0);
     return vec4(sand, grass, gravel, snow);
 }
@@ -41,7 +41,7 @@ vec2 top_detail(vec3 position, vec3 albedo) {
     return vec2(brightness, dot(weights, slope * ROUGHNESS));
 }
 
-// Returns the change of normal, and in w that of brightness. The mapping is triplanar, with top_detail as the third plane.
+// Returns the change of normal, and in w that of brightness. It is triplanar, with top_detail as the third plane.
 vec4 cliff_detail(vec3 position, vec3 normal) {
     vec3 scaled = position / (BROAD_REPEAT * BROAD_SCALE);
     vec3 east = texture(cliff_map, scaled.yz).xyz - 0.5;

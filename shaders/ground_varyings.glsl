@@ -3,4 +3,4 @@
 vec3 ray;                       // metres from the eye
 vec2 uv;                        // into colour_map and relief_map
 centroid IN_OR_OUT vec2 wall;   // on a skirt, the outward direction times the metres below its top
-flat vec2 owner;                // about the mesh that draws this: its water's metres above the eye, and its LEVEL_ number
+flat vec2 owner;                // of the mesh that draws this: its water's metres above the eye, its LEVEL_ number

@@ -13,12 +13,10 @@ uniform vec3 haze;
 #define EYE_ABOVE_SEA haze.y    // metres
 #define HORIZON_FADE haze.z     // 1 / the metres at which the ground of a wrapping world must be gone, or else 0
 
-const float HAZE_HEIGHT = 2200.0;                // metres in which the haze thins by a factor of e
 const vec3 HAZE_TINT = vec3(0.75, 1.0, 1.45);    // air scatters blue the most
 const vec3 SIMPSON_WEIGHTS = vec3(1.0, 4.0, 1.0) / 6.0;
 const float SHADOW_SOFTNESS = 0.025;             // as a sine; it hides the steps of horizons that are stored in bytes
 const float GROUND_BOUNCE = 0.16;                // the share of the light that the ground throws on steep faces
-const float EXPOSURE = 1.08;
 
 // Returns 1 below `low`, and 0 above `high`. GLSL leaves a smoothstep with reversed edges undefined.
 float falling(float low, float high, float x) {
@@ -98,7 +96,7 @@ vec3 through_haze(vec3 colour, vec3 direction, float range) {
 
 // Returns a linear colour with a filmic shoulder, and then the gamma of 2 that baked_surface undoes.
 vec4 to_screen(vec3 colour) {
-    vec3 mapped = colour * (1.0 + colour * 0.16) / (1.0 + colour * 0.55);
+    vec3 mapped = colour * (1.0 + colour * TONE_GAIN) / (1.0 + colour * TONE_SHOULDER);
     // The noise hides the bands of an 8-bit sky.
     return vec4(sqrt(min(mapped * EXPOSURE, 1.0)) + (dither() - 0.5) / 255.0, 1.0);
 }

@@ -75,7 +75,7 @@ vec3 with_clouds(vec3 behind, vec3 air, vec3 direction) {
     vec3 lit_cloud = ambient_colour * 1.25 + cloud_light * (0.1 + 0.3 * thin + 0.3 * sunny_side) * lining;
 
     vec3 hazed = mix(air, lit_cloud, 0.92 * smoothstep(0.0, 0.2, direction.z));
-    float opacity = min(cover, 1.0) * smoothstep(0.0, 600.0, CLOUDS_ABOVE_EYE);   // They dissolve as one climbs to them.
+    float opacity = min(cover, 1.0) * smoothstep(0.0, 600.0, CLOUDS_ABOVE_EYE);   // They dissolve from close by.
     return mix(behind, hazed, opacity);
 }
 

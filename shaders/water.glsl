@@ -55,7 +55,8 @@ vec3 with_surf(vec3 body, float depth, vec3 normal, float range) {
 // Returns the colour of the water's surface at `range` metres, over a lit bed that lies `depth` metres below it.
 vec3 water_colour(vec3 bed, float depth, vec3 direction, float range, float sunlit) {
     vec3 normal = wave_normal(direction.xy * range, range);
-    // Light goes down and comes back. Refraction bends a grazing ray down, so its path grows less than a straight one's.
+    // Light goes down to the bed and comes back.
+    // Refraction bends a grazing ray down, so its path grows less than a straight one's would.
     float path = depth * (1.0 + 1.0 / (0.22 - min(direction.z, 0.0)));
     vec3 body = with_surf(mix(deep_colour(), bed, decay(path * ABSORPTION)), depth, normal, range);
 

@@ -1,3 +1,5 @@
+"""The choice of levels, on a made-up pyramid."""
+
 from collections import Counter
 
 import pytest
@@ -11,32 +13,36 @@ from farshore.world.catalog import GroundInfo, TileInfo
 from farshore.world.cells import Block, Tile
 from farshore.world.records import Level
 
+PIXEL_ANGLE = 1 / 834  # radians, in a view of 75 degrees that is 1280 pixels wide
+
 
 class Pyramid(dict):
     """A square world of gentle land, made as it is asked for. `absent` tiles have not loaded yet."""
 
     def __init__(self, lod, absent=lambda tile: False):
-        self.top, self._absent = piece(Tile(1, lod, 0, 0)), absent
+        self.top = gentle_tile(Tile(1, lod, 0, 0))
+        self._absent = absent
 
     def __contains__(self, tile):
         return tile == self.top.tile or not self._absent(tile)
 
     def __missing__(self, tile):
-        return [piece(child) for child in tile.children()] if tile.lod else []
+        return [gentle_tile(child) for child in tile.children()] if tile.lod else []
 
     def choose(self, x, y, z=30.0, paged=True):
         centre = ring_centre(x, y)
-        eye = Eye(x, y, z, centre, 1.0, 1.2 / 834, 2 / 834)
+        eye = Eye(x, y, z, centre, spacing=1.0, error_angle=1.2 * PIXEL_ANGLE, texel_angle=2 * PIXEL_ANGLE)
         return choose_levels([self.top], self, set(arc_block(centre).cells()) if paged else (), eye)
 
 
-def piece(tile):
-    shape = GroundInfo("mesh", (0.3 * tile.span, tile.span))
+def gentle_tile(tile):
+    ground = GroundInfo("mesh", (0.3 * tile.span, tile.span))
     levels = (Level.TILE,) if tile.lod else (Level.MEDIUM, Level.TILE)
-    return TileInfo(tile, 0, 25, 20, "colour", "relief", (False,) * 4, dict.fromkeys(levels, shape))
+    return TileInfo(tile, 0, 25, 20, "colour", "relief", (False,) * 4, dict.fromkeys(levels, ground))
 
 
 def owners(choice):
+    """Return how many of the drawn tiles cover each cell."""
     return Counter(cell for t in choice.drawn for cell in Block(t.col, t.row, t.span, t.span).cells())
 
 

@@ -31,7 +31,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def error_of(done):
-    """The one line with which a command failed."""
+    """Return the one line with which a command failed."""
     assert done.returncode == 1, done.stderr
     lines = [line for line in done.stderr.splitlines() if line and not line.startswith("Xlib:") and "%" not in line]
     assert len(lines) == 1, done.stderr

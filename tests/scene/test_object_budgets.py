@@ -12,25 +12,25 @@ from farshore.geometry.pose import Pose
 from farshore.geometry.prim_builders import SPHERE, plain, standing_prim, textured
 from farshore.importing.importer import import_sources
 from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion
-from farshore.lod.grades import share_fairly
 from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import QUALITIES, Settings
 from farshore.world.cells import CELL, Block
 from farshore.world.world import World
 from tests.support.raycast import Camera
 
-GROUND, ROOF = 30, 70
+GROUND = 30  # metres
+ROOF = 70
 TOWER = standing_prim((128, 128, GROUND), (120, 120, ROOF - GROUND), plain((255, 0, 0)))
 
 
 def documented(row):
-    """The first figure in a row of the manual's table, which is that of `low`."""
+    """Return the first figure in a row of the manual's table, which is that of `low`."""
     manual = (Path(__file__).parents[2] / "docs/playing.md").read_text("utf-8")
     return int(re.search(rf"^\| {row} \| ([\d,]+)", manual, re.MULTILINE)[1].replace(",", ""))
 
 
 def islands(folder, side, prims_of):
-    """side x side regions of one cell, with sea between them. Returns the world and the middle of each."""
+    """Bake side x side regions of one cell with sea between them, and return the world and the middle of each."""
     blocks = [Block(2 * col, 2 * row, 1, 1) for col, row in Block(0, 0, side, side).cells()]
     flat = np.full((CELL, CELL), GROUND, np.float32)
 
@@ -56,8 +56,9 @@ def balls(count):
 
 
 def objects_sent(renderer):
-    """The triangles of objects that the engine drew in all passes of its last frame, and their textures' bytes."""
-    triangles, textures = 0, {}
+    """Return the objects' triangles that the engine drew in all passes of its last frame, and their textures' bytes."""
+    triangles = 0
+    textures = {}
     for graph in filter(None, (region.make_cull_result_graph() for region in renderer.scene.regions)):
         for path in NodePath(graph).find_all_matches("**/+GeomNode"):
             for geom in path.node().get_geoms():
@@ -69,8 +70,9 @@ def objects_sent(renderer):
 
 
 def heights_from_above(renderer, places, side):
-    """Of what is drawn at each place, as seen from high over the middle of the islands."""
-    middle, height = (side - 0.5) * CELL, side * CELL + 200
+    """Return the height of what is drawn at each place, as seen from high over the middle of the islands."""
+    middle = (side - 0.5) * CELL
+    height = side * CELL + 200
     renderer.aim(Pose(middle, middle, height, 0, -90))
     renderer.picture()
     distances = renderer.distances()
@@ -97,16 +99,18 @@ def test_crowded_islands_share_the_budgets_wherever_the_camera_has_been(tmp_path
     crowd = [TOWER, *balls(700)]
     world, middles = islands(tmp_path / "w", 4, lambda block: crowd if block.col else [TOWER])
     with world, OffscreenRenderer(world, settings()) as renderer:
-        first = heights_from_above(renderer, middles, 4), objects_sent(renderer)
-        assert first[0] == pytest.approx([ROOF] * 16, abs=0.5)
+        first_heights = heights_from_above(renderer, middles, 4)
+        first_triangles, _ = objects_sent(renderer)
+        assert first_heights == pytest.approx([ROOF] * 16, abs=0.5)
         for x, y in middles[[1, 6, 15]] - 150:
             renderer.aim(Pose(x, y, 60, 45, -10))
             renderer.picture()
             triangles, texture_bytes = objects_sent(renderer)
             assert 10_000 < triangles <= documented("objects' triangles")
             assert 0 < texture_bytes <= documented("their textures") << 20
-        again = heights_from_above(renderer, middles, 4), objects_sent(renderer)
-        assert (again[0].tolist(), again[1][0]) == (first[0].tolist(), first[1][0])
+        assert heights_from_above(renderer, middles, 4).tolist() == first_heights.tolist()
+        last_triangles, _ = objects_sent(renderer)
+        assert last_triangles == first_triangles
 
 
 def test_no_object_is_lost_between_the_passes_before_they_are_chosen_again(tmp_path, monkeypatch):
@@ -132,7 +136,7 @@ def test_no_object_is_lost_between_the_passes_before_they_are_chosen_again(tmp_p
 
 
 def hits_a_post(posts, camera):
-    """Whether each pixel's ray passes through any of these boxes."""
+    """Return whether each pixel's ray passes through any of these boxes."""
     rays = camera.rays(*camera.pixels(1)).astype(np.float32)
     hit = np.zeros(len(rays), bool)
     for post in posts:
@@ -149,13 +153,6 @@ def test_a_share_too_small_for_any_prim_shows_nothing(tmp_path, monkeypatch):
     with world, OffscreenRenderer(world, settings()) as renderer:
         heights_from_above(renderer, middles, 3)
         assert 0 < objects_sent(renderer)[0] <= 40
-
-
-def test_a_modest_need_is_met_beside_thousands_of_greedy_ones():
-    needs = np.tile([12, 1_000_000], 2000)
-    shares = share_fairly(needs, np.ones(4000), 60_000)
-    assert (shares[::2] == 12).all()
-    assert 40_000 < shares.sum() <= 60_000
 
 
 def test_the_manual_gives_the_budgets_of_the_program():

@@ -25,10 +25,12 @@ SOUTH_OF_IT = (100, 94, 50), (0, 0)
 
 
 def hue(pixel):
+    """Return the pure colour that a lit pixel is nearest to."""
     return tuple(255 * (pixel > 0.6 * pixel.max()))
 
 
 def build(farshore, *objects, **region):
+    """Import a region with these objects into the world `w`."""
     assert farshore("import", write_oar("a.oar", objects=objects, **region), "-o", "w").code == 0
 
 
@@ -58,10 +60,12 @@ def test_glass_tints_what_is_behind_it_and_clear_faces_are_not_there(farshore, b
 
 
 def test_a_cutout_shows_what_is_behind_its_holes(farshore):
-    separated_as = np.zeros((64, 64, 4))
-    separated_as[:, :32] = 255
+    left_half_opaque = np.zeros((64, 64, 4))
+    left_half_opaque[:, :32] = 255
     build(
-        farshore, block((100, 98, 50), (4, 0.01, 4), texture=new_uuid(1)), assets={new_uuid(1): jpeg2000(separated_as)}
+        farshore,
+        block((100, 98, 50), (4, 0.01, 4), texture=new_uuid(1)),
+        assets={new_uuid(1): jpeg2000(left_half_opaque)},
     )
     assert np.isinf(picture(farshore, *SOUTH_OF_IT)[1][90, [80, 120]]).tolist() == [False, True]
 
@@ -100,9 +104,9 @@ def test_the_four_ground_textures_are_blended_by_height(farshore):
         settings += (
             f"<ElevationLow{corner}>100</ElevationLow{corner}><ElevationHigh{corner}>400</ElevationHigh{corner}>"
         )
-    steps = np.tile(np.repeat([50, 200, 300, 450], 64), (256, 1))
-    build(farshore, heights=steps, ground=settings, assets=assets | {new_uuid(3): QUARTERS})
-    seen = [hue(picture(farshore, (x, 99, steps[0, x] + 2), (0, -90))[0][100, 100]) for x in (32, 96, 160)]
+    terraces = np.tile(np.repeat([50, 200, 300, 450], 64), (256, 1))
+    build(farshore, heights=terraces, ground=settings, assets=assets | {new_uuid(3): QUARTERS})
+    seen = [hue(picture(farshore, (x, 99, terraces[0, x] + 2), (0, -90))[0][100, 100]) for x in (32, 96, 160)]
     assert seen == [RED, GREEN, BLUE]
     close = picture(farshore, (222, 102, 456), (0, -90))[0]  # over the middle of one 12 m repeat
     assert [hue(close[y, x]) for y in (50, 150) for x in (50, 150)] == [RED, GREEN, BLUE, WHITE]
@@ -128,7 +132,7 @@ def test_a_crowded_region_keeps_to_its_budgets(farshore):
         stacks = batched(
             world.derived, unpack_model(world.derived.get(meshed_objects.model)), meshed_objects.textures, 8e6
         ).stacks
-    assert 2e6 < sum(len(level) for stack in stacks for level in stack.mipmaps) <= 8e6
+    assert 2e6 < sum(len(mipmap) for stack in stacks for mipmap in stack.mipmaps) <= 8e6
 
 
 @needs_samples

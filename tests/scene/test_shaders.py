@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from farshore.common.resources import DATA
+from farshore.scene.shader_constants import DEFINES
 from farshore.scene.shading import header, shader
 from farshore.scene.variants import VARIANTS
 
@@ -18,11 +19,12 @@ LATER_KEYWORDS = "buffer|coherent|patch|precise|readonly|resource|restrict|sampl
 
 
 def expanded(name):
+    """Return a file's text with its includes filled in."""
     return re.sub(r'#pragma include "(.*)"', lambda match: expanded(match[1]), (FOLDER / name).read_text("utf-8"))
 
 
 def code_of(stage):
-    """With both sides of every #ifdef, and no comments."""
+    """Return a stage's code with both sides of every #ifdef, and no comments."""
     return re.sub(r"//.*", "", expanded(f"{stage}.glsl"))
 
 
@@ -36,6 +38,12 @@ def test_every_feature_is_both_offered_and_used():
     tested = {name.lower() for stage in STAGES for name in re.findall(r"(?:#ifdef |defined\()(\w+)", code_of(stage))}
     offered = {feature for variant in VARIANTS for feature in variant.features}
     assert tested == offered
+
+
+def test_every_shared_constant_is_read_by_a_shader():
+    words = {word for stage in STAGES for word in re.findall(r"\w+", code_of(stage))}
+    enumerated = ("LEVEL_", "ALPHA_", "VIEW_")  # Every member of these is defined, whether it is needed or not.
+    assert [name for name in DEFINES if name not in words and not name.startswith(enumerated)] == []
 
 
 @pytest.mark.skipif(not shutil.which("glslangValidator"), reason="glslang is not installed")
@@ -86,7 +94,7 @@ def test_no_smoothstep_has_reversed_edges():
 
 
 def undefined_derivatives(code):
-    """The functions that need a derivative where a neighbouring pixel may have branched off, returned or gone."""
+    """Return the functions that need a derivative where a neighbouring pixel may have branched off or gone."""
     needing = ["texture", "dFdx", "dFdy", "fwidth"]
     faulty = []
     for name, body in re.findall(r"^\w+ (\w+)\([^\n]*\) \{\n(.*?)^\}", code, re.DOTALL | re.MULTILINE):

@@ -10,7 +10,7 @@ from PIL import Image
 from farshore.common.arrays import Bytes, Floats
 from farshore.common.errors import FarshoreError
 from farshore.scene.textures import Mipmapped
-from farshore.terrain.relief import level_maps
+from farshore.terrain.relief import DEPTH_CHANNEL, level_maps
 from farshore.world.cells import CELL, Block, Cell
 from farshore.world.heights import Land
 from farshore.world.packing import unpack_maps, unpack_picture
@@ -22,7 +22,6 @@ UNDERLAP = 1.5  # metres by which a surface is sunk, so that it stays under grou
 # Flat, dry grass stands in for maps that cannot be read.
 _PLAIN_COLOUR = np.full((CELL, CELL, 3), (112, 122, 84), np.uint8)
 _PLAIN_RELIEF = level_maps(np.array(-9.0))
-_DEPTH_CHANNEL = 4  # of a stored relief, after the normal's two and the horizons' two
 
 
 class MipmappedMaps(NamedTuple):
@@ -50,8 +49,8 @@ def load_ground_maps(world: World, colour_id: AssetId, relief_id: AssetId, fault
     relief = _PLAIN_RELIEF
     with collecting_faults(faults):
         relief = unpack_maps(world.derived.get(relief_id))
-    depth = Image.fromarray(relief[..., _DEPTH_CHANNEL]).resize(colour.shape[:2], Image.Resampling.BILINEAR)
-    return GroundMaps(colour=np.dstack([colour, np.asarray(depth)]), relief=relief[..., :_DEPTH_CHANNEL])
+    depth = Image.fromarray(relief[..., DEPTH_CHANNEL]).resize(colour.shape[:2], Image.Resampling.BILINEAR)
+    return GroundMaps(colour=np.dstack([colour, np.asarray(depth)]), relief=relief[..., :DEPTH_CHANNEL])
 
 
 def required_points(world: World, land: Land, cell: Cell) -> Floats:

@@ -14,6 +14,11 @@ from farshore.world.records import Alpha, Level
 
 PATTERN_REPEAT = 768.0  # metres; the repeat of every pattern on ground and water divides it
 CLOUD_REPEAT = 36_000.0  # metres after which the clouds repeat
+HAZE_HEIGHT = 2200.0  # metres in which the haze thins by a factor of e
+# The tone curve takes a linear colour c to EXPOSURE * c * (1 + TONE_GAIN * c) / (1 + TONE_SHOULDER * c).
+EXPOSURE = 1.08
+TONE_GAIN = 0.16
+TONE_SHOULDER = 0.55
 LAMP_HEIGHT_PERIOD = 256  # metres; a lamp map holds heights modulo this, in one byte
 RUN_BITS = 22  # of three bytes in an object's vertex, these hold its run's number, and the other two its Alpha
 MAX_HEIGHT_CODE = 65534  # a photograph holds a height as 1 up to this plus 1, since 0 means that nothing is there
@@ -46,6 +51,10 @@ DEFINES: dict[str, int | float | str] = {
     "SAMPLES_TO_LATTICE": _mat2(np.linalg.inv(BASIS)),
     "PATTERN_REPEAT": PATTERN_REPEAT,
     "CLOUD_REPEAT": CLOUD_REPEAT,
+    "HAZE_HEIGHT": HAZE_HEIGHT,
+    "EXPOSURE": EXPOSURE,
+    "TONE_GAIN": TONE_GAIN,
+    "TONE_SHOULDER": TONE_SHOULDER,
     "LAMP_HEIGHT_PERIOD": float(LAMP_HEIGHT_PERIOD),
     "RUN_BITS": RUN_BITS,
     "MAX_HEIGHT_CODE": float(MAX_HEIGHT_CODE),

@@ -1,0 +1,43 @@
+"""Loading stays off the main thread, and a choice of levels is spread over frames."""
+
+import threading
+import time
+
+from farshore.world.heights import load_heights
+from farshore.world.store import Store
+from tests.scene.views import over, renderer_of
+
+
+def test_loading_never_runs_on_the_main_thread(hill_world, terrain, monkeypatch):
+    readers = set()
+    get = Store.get
+
+    def spy(store, asset):
+        readers.add((store, threading.current_thread()))
+        return get(store, asset)
+
+    load_heights.cache_clear()
+    monkeypatch.setattr(Store, "get", spy)
+    with renderer_of(hill_world) as renderer:
+        for _ in range(3000):
+            renderer.scene.look(over(terrain, 1530.0, 1530.0, 20))
+            if not renderer.scene.ground.busy:
+                break
+            time.sleep(0.005)
+        assert renderer.scene.ground.level_counts()["high"] == 12
+        assert renderer.scene.ground_at(1530.0, 1530.0) is not None
+    assert {store for store, _ in readers} == {hill_world.sources, hill_world.derived}
+    assert threading.main_thread() not in {thread for _, thread in readers}
+
+
+def test_a_choice_of_levels_takes_three_frames_and_shows_only_in_the_last(hill_world, terrain):
+    with renderer_of(hill_world) as renderer:
+        ground = renderer.scene.ground
+        renderer.aim(over(terrain, 1400.0, 1300.0, 300))
+        # The rings move at x = 1408. This is past the early hysteresis, and within the one that forces a choice.
+        past_the_boundary = over(terrain, 1418.0, 1300.0, 300)
+        centres = []
+        for _ in range(3):
+            renderer.scene.look(past_the_boundary)
+            centres.append(ground.centre)
+        assert centres == [(5, 5), (5, 5), (6, 5)]
