@@ -3,25 +3,19 @@
 import hashlib
 import logging
 import os
-import sqlite3
 import time
-from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-import peewee
 
 from farshore.common.errors import FarshoreError
 from farshore.common.files import replacing
-from farshore.common.progress import track
-from farshore.world.schema import TABLES, JobTable
-from farshore.world.store import ASSET_ID, AssetId, Store
+from farshore.world.checking import CLOCK_TICK, damaged_among, derived_assets, is_index_whole
+from farshore.world.store import ASSET_ID
 from farshore.world.world import INDEX, UnwritableError, World
 
-_CLOCK_TICK = 50_000_000  # nanoseconds by which a file's time may lag
 _TRUSTED_FOR = 30 * 24 * 3600 * 10**9  # nanoseconds; a failing disk changes bytes and leaves the times alone
-_DAMAGE = (FarshoreError, OSError, sqlite3.Error, peewee.DatabaseError, msgspec.DecodeError)
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +28,7 @@ class _LastCheck(msgspec.Struct):
 
 def repair(folder: Path) -> bool:
     """Leave any lost derived asset for the next bake to rebuild. Return False if the world must be made again."""
-    now = time.time_ns() - _CLOCK_TICK
+    now = time.time_ns() - CLOCK_TICK
     last = _last_check(folder)
     if not 0 <= time.time_ns() - last.read_whole_at < _TRUSTED_FOR:
         last = _LastCheck(read_whole_at=now)
@@ -45,15 +39,15 @@ def repair(folder: Path) -> bool:
     changed = {name for name, facts in files.items() if max(facts.st_mtime_ns, facts.st_ctime_ns) >= last.checked_at}
     try:
         with World(folder) as world:
-            if INDEX in changed and not _is_index_whole(world):
+            if INDEX in changed and not is_index_whole(world):
                 return False
             sources = world.source_assets()
-            if sources - world.sources.names() or _damaged(world.sources, sources & changed):
+            if sources - world.sources.names() or damaged_among(world.sources, sources & changed):
                 return False
             _repair_derived(world, changed)
     except UnwritableError:  # A bake is under way, and rebuilds what is lost.
         return True
-    except _DAMAGE:
+    except (FarshoreError, OSError):
         return False
     _save(folder, _LastCheck(listing, now, last.read_whole_at))
     return True
@@ -61,7 +55,7 @@ def repair(folder: Path) -> bool:
 
 def trust(folder: Path) -> None:
     """Note that a world has just been made, so that it need not be read back."""
-    now = time.time_ns() - _CLOCK_TICK
+    now = time.time_ns() - CLOCK_TICK
     _save(folder, _LastCheck(_digest_of(_files_of(folder)), now, now))
 
 
@@ -71,28 +65,14 @@ def distrust(folder: Path) -> None:
 
 
 def _repair_derived(world: World, changed: set[str]) -> None:
-    rows = (row for table in ("baked_cell", "impostor") for row in world.sql(f"SELECT * FROM {table}"))
-    drawn = {asset for row in rows for asset in ASSET_ID.findall(str(row))}
+    drawn = derived_assets(world)
     present = set(filter(ASSET_ID.fullmatch, world.derived.names()))
-    damaged = _damaged(world.derived, present & changed)
+    damaged = damaged_among(world.derived, present & changed)
     if damaged or (drawn - present and world.properties.bakes):
         with world.writing():
             log.info("Part of the cached world in %s was damaged, and will be baked again.", world.folder)
             world.derived.remove(damaged)
             world.set_properties(baked=0, bakes=0)  # With no bake to fall back on, viewers wait for the next.
-
-
-def _is_index_whole(world: World) -> bool:
-    """Return SQLite's verdict. A value that cannot be decoded raises an error."""
-    for table in TABLES:
-        world.rows(table.select())
-    for (result,) in world.rows(JobTable.select(JobTable.result)):
-        msgspec.msgpack.decode(result)
-    return list(world.sql("PRAGMA integrity_check")) == [("ok",)]
-
-
-def _damaged(store: Store, assets: Collection[AssetId]) -> list[AssetId]:
-    return [asset for asset in track(assets, "Verifying the cache", len(assets)) if not store.is_whole(asset)]
 
 
 def _files_of(folder: Path) -> dict[str, os.stat_result]:
@@ -113,7 +93,7 @@ def _digest_of(files: dict[str, os.stat_result]) -> str:
 
 
 def _check_file(folder: Path) -> Path:
-    """It lies beside the world, so that opening a sound world writes nothing into it."""
+    """Return the record of the last check. It lies beside the world, so that opening writes nothing into that."""
     return folder.with_name(f"{folder.name}.checked")
 
 

@@ -21,7 +21,6 @@ from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import Block
 from farshore.world.checking import damaged_sources
 from farshore.world.records import Properties
-from farshore.world.schema import GridAssetTable
 from farshore.world.snapshot import Snapshot
 from farshore.world.world import World, check_free, is_world, source_store, writing_or_creating
 
@@ -73,7 +72,7 @@ def import_sources(folder: Path, sources: Sequence[Source], options: ImportOptio
 
 
 def _without_damaged_fingerprints(world: World, snapshot: Snapshot) -> Snapshot:
-    """Return the ledger such that no source is skipped as unchanged while any asset is damaged."""
+    """Return the snapshot such that no source is skipped as unchanged while any asset is damaged."""
     trusted = snapshot.copy()
     if damaged_sources(world):
         trusted.regions = {name: replace(region, fingerprint="") for name, region in snapshot.regions.items()}
@@ -88,7 +87,7 @@ def _commit(world: World, before: Snapshot, outcome: _Outcome, asset_writer: Ass
     with world.index.atomic():
         properties = outcome.properties
         world.set_properties(spacing=properties.spacing, rules=properties.rules, wrap=properties.wrap)
-        world.put_rows([GridAssetTable.uuid, GridAssetTable.asset], list(new_assets))
+        world.add_grid_assets(dict(new_assets))
         outcome.snapshot.save(world, before)
 
 

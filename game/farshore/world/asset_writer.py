@@ -77,7 +77,10 @@ class AssetWriter:
         boxes = extents(prims)
         reach = np.concatenate([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]).round(2).tolist()
         return StoredObjects(
-            self.put(pack_records(prims)), tuple(sorted(textures)), tuple(sorted(shapes)), tuple(reach)
+            asset=self.put(pack_records(prims)),
+ textures=tuple(sorted(textures)),
+ shapes=tuple(sorted(shapes)),
+ reach=tuple(reach),
         )
 
     def use_textures(self, uuids: Collection[str], built_in: Collection[str]) -> None:

@@ -1,5 +1,6 @@
 """What the viewer asks of the index. It reads tile by tile, so a huge world opens as fast as a small one."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -9,23 +10,27 @@ from farshore.common.errors import FarshoreError
 from farshore.world.cells import CELL, SIDES, Block, Cell, Tile
 from farshore.world.groups import SMALLEST_WITH_IMPOSTORS
 from farshore.world.heights import AFLOAT
-from farshore.world.records import GroundLayers, Landmark, Level, MeshedObjects, Structures, ViewerData
+from farshore.world.records import GroundLayers, ImpostorFace, Landmark, Level, MeshedObjects, Structures, ViewerData
 from farshore.world.schema import AdditionTable, BakedCellTable, CellTable, GroupTable, ImpostorTable, RegionTable
 from farshore.world.store import AssetId
 from farshore.world.world import World
 
 _LAMPS = fn.json_extract(BakedCellTable.meshed_objects, "$.lamps").coerce(False)
+_SAME_CELL = (BakedCellTable.col == CellTable.col) & (BakedCellTable.row == CellTable.row)
+_EVERY_SIDE = (True,) * len(SIDES)
 
 
 class GroundInfo(NamedTuple):
+    """The ground of a tile at one level."""
+
     mesh: AssetId | None  # None: made when it is loaded, from the cell's heights if it has any
     errors: tuple[float, ...]  # metres, for each grade
     span: tuple[float, float] = (0.0, 0.0)  # the mesh's lowest and highest metres
-    maps: tuple[AssetId, AssetId] | None = None  # its colour and relief, if they are not its piece's
+    maps: tuple[AssetId, AssetId] | None = None  # its colour and relief, if they are not its tile's
 
 
 class TileInfo(NamedTuple):
-    """A tile, with all that is needed to choose and to load it."""
+    """A tile, with all that is needed to choose and to load it. Heights are in metres."""
 
     tile: Tile
     low: float
@@ -33,57 +38,84 @@ class TileInfo(NamedTuple):
     water: float
     colour: AssetId
     relief: AssetId
-    coast: tuple[bool, ...]
+    coast: tuple[bool, ...]  # for each of SIDES, whether open sea may lie there
     grounds: dict[Level, GroundInfo]
-    built_on: bool = False
+    built_on: bool = False  # whether it is a cell with objects
     facades: AssetId | None = None
     structures: Mapping[Level, Structures] = {}
-    steps: tuple[bool, ...] = (True,) * len(SIDES)  # for each of SIDES, whether a step may lie there
+    steps: tuple[bool, ...] = _EVERY_SIDE  # for each of SIDES, whether a step may lie there
 
 
 class CellMaps(NamedTuple):
+    """The baked maps with which the arc draws one cell."""
+
     colour: AssetId
     relief: AssetId
     ground_layers: GroundLayers | None
     lamps: AssetId | None
 
 
+class Beacon(NamedTuple):
+    """A lighthouse's light, in the world's metres."""
+
+    group: int
+    x: float
+    y: float
+    z: float
+
+
+class _LevelRow(NamedTuple):
+    """What the viewer reads of one level's impostor."""
+
+    level: str
+    low: float
+    high: float
+    water: float
+    mesh: AssetId
+    faces: tuple[ImpostorFace, ...]
+    viewer_data: ViewerData
+
+
 def top_tiles(
     world: World, group: int | None, coarse_errors: tuple[float, ...], smallest: int = SMALLEST_WITH_IMPOSTORS
 ) -> list[TileInfo]:
-    """The top of a group's pyramid, or every cell of one that is too small to need it. None: of all groups."""
-    shown = GroupTable.select(GroupTable.id).where(GroupTable.cells > 0 if group is None else GroupTable.id == group)
-    large = shown.where(GroupTable.cells >= smallest)
-    tops = _impostors(world, ImpostorTable.top == 1, (ImpostorTable.group + 0).in_(large))  # + 0: by the index of tops
-    return tops + _real_cells(world, shown.where(GroupTable.cells < smallest), coarse_errors)
+    """Return the top tile of a group's pyramid, or of every group's if `group` is None.
+
+    A group of fewer than `smallest` cells gives each of its cells instead, with grades of these `coarse_errors`.
+    """
+    groups = _group_ids(group)
+    large_groups = groups.where(GroupTable.cells >= smallest)
+    small_groups = groups.where(GroupTable.cells < smallest)
+    # Adding 0 makes SQLite search its index of top tiles, and not all of a group's impostors.
+    in_large_group = (ImpostorTable.group + 0).in_(large_groups)
+    tops = _impostor_tiles(world, ImpostorTable.top == 1, in_large_group)
+    return tops + _full_cells(world, small_groups, coarse_errors)
 
 
 def every_cell(world: World, group: int | None, focus: Block | None) -> list[TileInfo]:
-    tile_infos = _real_cells(
-        world,
-        GroupTable.select(GroupTable.id).where(GroupTable.cells > 0 if group is None else GroupTable.id == group),
-        (0.0,),
-    )
-    return [tile_info for tile_info in tile_infos if not focus or focus.holds(tile_info.tile[2:])]
+    """Return each cell of a group, or of all groups, to be drawn exactly. A `focus` keeps only the cells in it."""
+    cells = _full_cells(world, _group_ids(group), errors=(0.0,))
+    return [cell for cell in cells if not focus or focus.holds(cell.tile.corner)]
 
 
-def beacons(world: World) -> list[tuple[int, float, float, float]]:
-    """Each lighthouse's group, and the place of its light."""
+def beacons(world: World) -> list[Beacon]:
+    """Return the light of each lighthouse."""
     query = AdditionTable.select(
         RegionTable.group, RegionTable.col, RegionTable.row, AdditionTable.content, AdditionTable.placement
-    ).join(RegionTable)
+    )
     return [
-        (group, col * CELL + at.x, row * CELL + at.y, at.z + content.beacon)
-        for group, col, row, content, at in world.rows(query)
+        Beacon(group, col * CELL + foot.x, row * CELL + foot.y, foot.z + content.beacon)
+        for group, col, row, content, foot in world.rows(query.join(RegionTable))
         if isinstance(content, Landmark) and content.beacon is not None
     ]
 
 
 def children_of(world: World, tile: Tile) -> list[TileInfo]:
+    """Return those of a tile's four quarters that hold land."""
     if tile.lod == 0:
         return []
     half = tile.span // 2
-    return _impostors(
+    return _impostor_tiles(
         world,
         ImpostorTable.group == tile.group,
         ImpostorTable.lod == tile.lod - 1,
@@ -93,25 +125,23 @@ def children_of(world: World, tile: Tile) -> list[TileInfo]:
 
 
 def cell_maps_in(world: World, block: Block) -> dict[Cell, CellMaps]:
-    query = BakedCellTable.select(
-        BakedCellTable.col,
-        BakedCellTable.row,
-        BakedCellTable.colour,
-        BakedCellTable.relief,
-        BakedCellTable.ground_layers,
-        _LAMPS,
-    ).where(within(BakedCellTable, block))
-    return {(col, row): CellMaps(*maps) for col, row, *maps in world.rows(query)}
+    """Return the maps of each baked cell in a block."""
+    table = BakedCellTable
+    query = table.select(table.col, table.row, table.colour, table.relief, table.ground_layers, _LAMPS)
+    return {
+        (col, row): CellMaps(colour, relief, ground_layers, lamps)
+        for col, row, colour, relief, ground_layers, lamps in world.rows(query.where(within(table, block)))
+    }
 
 
 def wooded_in(world: World, block: Block) -> dict[Cell, bytes]:
-    """The cells that have woods, each with its clearings."""
-    query = CellTable.select(CellTable.col, CellTable.row, RegionTable.cover, BakedCellTable.meshed_objects).join(
-        RegionTable
+    """Return the cells of a block that have woods, each with its clearings."""
+    query = (
+        CellTable.select(CellTable.col, CellTable.row, RegionTable.cover, BakedCellTable.meshed_objects)
+        .join(RegionTable)
+        .join_from(CellTable, BakedCellTable, on=_SAME_CELL)
+        .where(within(CellTable, block))
     )
-    query = query.join_from(
-        CellTable, BakedCellTable, on=(BakedCellTable.col == CellTable.col) & (BakedCellTable.row == CellTable.row)
-    ).where(within(CellTable, block))
     return {
         (col, row): meshed_objects.clearings if meshed_objects else b""
         for col, row, cover, meshed_objects in world.rows(query)
@@ -120,81 +150,99 @@ def wooded_in(world: World, block: Block) -> dict[Cell, bytes]:
 
 
 def within(table: Any, block: Block) -> Any:
-    col, row, cols, rows = block
-    return table.col.in_(list(range(col, col + cols))) & table.row.between(row, row + rows - 1)
+    """Return the condition that a table's `col` and `row` lie in a block."""
+    # Listing the columns lets SQLite use both parts of the table's key.
+    columns = list(range(block.col, block.col + block.cols))
+    return table.col.in_(columns) & table.row.between(block.row, block.row + block.rows - 1)
 
 
 def meshed_objects_at(world: World, cell: Cell) -> MeshedObjects:
-    found = world.rows(
-        BakedCellTable.select(BakedCellTable.meshed_objects).where(
-            BakedCellTable.col == cell[0], BakedCellTable.row == cell[1]
-        )
+    """Return the objects of a cell that is known to have some."""
+    col, row = cell
+    table = BakedCellTable
+    meshed_objects: MeshedObjects | None = world.value(
+        table.select(table.meshed_objects).where(table.col == col, table.row == row)
     )
-    if not (found and found[0][0]):
-        raise FarshoreError(f"{world.folder}: cell {cell[0]},{cell[1]} has lost its objects. Open it again.")
-    meshed_objects: MeshedObjects = found[0][0]
+    if meshed_objects is None:
+        raise FarshoreError(f"{world.folder}: cell {col},{row} has lost its objects. Open it again.")
     return meshed_objects
 
 
-def _impostors(world: World, *conditions: Any) -> list[TileInfo]:
-    i = ImpostorTable
-    query = i.select(i.group, i.lod, i.col, i.row, i.level, i.low, i.high, i.water, i.mesh, i.faces, i.viewer_data)
-    tile_infos: dict[Tile, TileInfo] = {}
-    viewer_data: ViewerData
-    # A varregion's own impostor is for export: it is shown cell by cell. Descending, `tile` comes first.
-    query = query.where(*conditions, (i.lod > 0) | (i.cols * i.rows == 1)).order_by(i.level.desc())
-    for *place, level, low, high, water, mesh, faces, viewer_data in world.rows(query):
-        tile, maps = Tile(*place), (faces[0].colour, viewer_data.relief)
-        if tile not in tile_infos:
-            tile_infos[tile] = TileInfo(
-                tile,
-                low,
-                high,
-                water,
-                *maps,
-                viewer_data.coast,
-                {},
-                viewer_data.built_on,
-                viewer_data.facades,
-                {},
-                viewer_data.steps,
-            )
-        tile_info = tile_infos[tile]
-        if viewer_data.structures:
-            assert isinstance(tile_info.structures, dict)
-            tile_info.structures[Level(level)] = viewer_data.structures
-        if level != Level.HIGH:
-            tile_info.grounds[Level(level)] = GroundInfo(
-                mesh, viewer_data.errors, (low, high), maps if tile_info.facades != viewer_data.facades else None
-            )
-    return list(tile_infos.values())
+def _group_ids(group: int | None) -> Any:
+    """Return a query for one group's id, or with None for the ids of all groups that have land."""
+    return GroupTable.select(GroupTable.id).where(GroupTable.cells > 0 if group is None else GroupTable.id == group)
 
 
-def _real_cells(world: World, groups: Any, errors: tuple[float, ...]) -> list[TileInfo]:
-    fields = (
-        GroupTable.id,
-        CellTable.col,
-        CellTable.row,
-        CellTable.low,
-        CellTable.high,
-        RegionTable.water,
-        BakedCellTable.colour,
-        BakedCellTable.relief,
+def _impostor_tiles(world: World, *conditions: Any) -> list[TileInfo]:
+    table = ImpostorTable
+    place = [getattr(table, name) for name in Tile._fields]
+    content = [getattr(table, name) for name in _LevelRow._fields]
+    # A varregion's own impostor is for export. The viewer shows it cell by cell.
+    is_shown = (table.lod > 0) | (table.cols * table.rows == 1)
+    query = table.select(*place, *content).where(*conditions, is_shown).order_by(table.level.desc())
+
+    levels: dict[Tile, list[_LevelRow]] = defaultdict(list)
+    for group, lod, col, row, *values in world.rows(query):
+        levels[Tile(group, lod, col, row)].append(_LevelRow(*values))
+    return [_tile_info(tile, rows) for tile, rows in levels.items()]
+
+
+def _tile_info(tile: Tile, rows: list[_LevelRow]) -> TileInfo:
+    """Merge the rows of a tile's levels, of which the first is the coarsest."""
+    coarsest = rows[0]
+    facades = coarsest.viewer_data.facades
+    grounds = {}
+    structures = {}
+    for row in rows:
+        level = Level(row.level)
+        if row.viewer_data.structures:
+            structures[level] = row.viewer_data.structures
+        if level is not Level.HIGH:  # The arc draws the ground under a `high`.
+            has_own_maps = row.viewer_data.facades != facades
+            maps = (row.faces[0].colour, row.viewer_data.relief) if has_own_maps else None
+            grounds[level] = GroundInfo(row.mesh, row.viewer_data.errors, (row.low, row.high), maps)
+    return TileInfo(
+        tile=tile,
+        low=coarsest.low,
+        high=coarsest.high,
+        water=coarsest.water,
+        colour=coarsest.faces[0].colour,
+        relief=coarsest.viewer_data.relief,
+        coast=coarsest.viewer_data.coast,
+        grounds=grounds,
+        built_on=coarsest.viewer_data.built_on,
+        facades=facades,
+        structures=structures,
+        steps=coarsest.viewer_data.steps,
     )
+
+
+def _full_cells(world: World, group_ids: Any, errors: tuple[float, ...]) -> list[TileInfo]:
+    """Return the cells of these groups as tiles that are drawn from their own heights, with no impostor."""
+    place = GroupTable.id, CellTable.col, CellTable.row
+    heights = CellTable.low, CellTable.high, RegionTable.water
+    baked = BakedCellTable.colour, BakedCellTable.relief, BakedCellTable.meshed_objects.is_null(False)
     query = (
-        CellTable.select(*fields, BakedCellTable.meshed_objects.is_null(False))
+        CellTable.select(*place, *heights, *baked)
         .join(RegionTable)
         .join(GroupTable)
-        .join_from(
-            CellTable, BakedCellTable, on=(BakedCellTable.col == CellTable.col) & (BakedCellTable.row == CellTable.row)
-        )
-        .where(RegionTable.group.in_(groups))
+        .join_from(CellTable, BakedCellTable, on=_SAME_CELL)
+        .where(RegionTable.group.in_(group_ids))
     )
-    tile_infos = []
+    cells = []
     for group, col, row, low, high, water, colour, relief, built_on in world.rows(query):
-        level, span = (Level.TILE, (water + AFLOAT,) * 2) if low is None else (Level.FULL, (low, high))
-        coast, grounds = (True,) * len(SIDES), {level: GroundInfo(None, errors)}
-        tile_infos.append(
-            TileInfo(Tile(group, 0, col, row), *span, water, colour, relief, coast, grounds, bool(built_on))
+        has_heights = low is not None
+        level = Level.FULL if has_heights else Level.TILE
+        cell = TileInfo(
+            tile=Tile(group, 0, col, row),
+            low=low if has_heights else water + AFLOAT,
+            high=high if has_heights else water + AFLOAT,
+            water=water,
+            colour=colour,
+            relief=relief,
+            coast=_EVERY_SIDE,
+            grounds={level: GroundInfo(None, errors)},
+            built_on=bool(built_on),
         )
-    return tile_infos
+        cells.append(cell)
+    return cells

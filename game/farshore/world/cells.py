@@ -21,28 +21,45 @@ class Block(NamedTuple):
 
     @classmethod
     def around(cls, cells: Collection[Cell]) -> "Block":
+        """Return the smallest block that holds these cells."""
         cols, rows = zip(*cells, strict=True)
         return cls(min(cols), min(rows), max(cols) - min(cols) + 1, max(rows) - min(rows) + 1)
 
     @classmethod
     def union(cls, blocks: Iterable["Block"]) -> "Block":
-        return cls.around([cell for b in blocks for cell in (b[:2], (b.col + b.cols - 1, b.row + b.rows - 1))])
+        """Return the smallest block that holds these blocks."""
+        return cls.around([cell for block in blocks for cell in (block.corner, block.far_corner)])
+
+    @property
+    def corner(self) -> Cell:
+        """The south-west cell."""
+        return self.col, self.row
+
+    @property
+    def far_corner(self) -> Cell:
+        """The north-east cell."""
+        return self.col + self.cols - 1, self.row + self.rows - 1
 
     def cells(self) -> Iterator[Cell]:
-        """South to north, each row west to east."""
+        """Yield the cells from south to north, each row from west to east."""
         for row in range(self.row, self.row + self.rows):
             for col in range(self.col, self.col + self.cols):
                 yield col, row
 
     def holds(self, cell: Cell) -> bool:
-        return 0 <= cell[0] - self.col < self.cols and 0 <= cell[1] - self.row < self.rows
+        """Return whether the cell lies in this block."""
+        col, row = cell
+        return 0 <= col - self.col < self.cols and 0 <= row - self.row < self.rows
 
     def moved(self, by: Cell) -> "Block":
-        return Block(self.col + by[0], self.row + by[1], self.cols, self.rows)
+        """Return this block moved by so many cells east and north."""
+        east, north = by
+        return Block(self.col + east, self.row + north, self.cols, self.rows)
 
     def wrapped(self, cell: Cell) -> Cell:
-        """The cell that lies at `cell` when this block repeats without end."""
-        return self.col + (cell[0] - self.col) % self.cols, self.row + (cell[1] - self.row) % self.rows
+        """Return which of this block's cells lies at `cell` when the block repeats without end."""
+        col, row = cell
+        return self.col + (col - self.col) % self.cols, self.row + (row - self.row) % self.rows
 
 
 class Tile(NamedTuple):
@@ -55,17 +72,26 @@ class Tile(NamedTuple):
 
     @property
     def span(self) -> int:
+        """The number of cells along a side."""
         return 1 << self.lod
 
+    @property
+    def corner(self) -> Cell:
+        """The south-west cell."""
+        return self.col, self.row
+
     def parent(self) -> "Tile":
+        """Return the tile of twice the span that holds this one."""
         mask = -2 * self.span
         return Tile(self.group, self.lod + 1, self.col & mask, self.row & mask)
 
     def children(self) -> list["Tile"]:
-        """South-west, south-east, north-west, north-east."""
+        """Return the four quarters: south-west, south-east, north-west and north-east."""
         half = self.span // 2
         offsets = ((0, 0), (half, 0), (0, half), (half, half))
         return [Tile(self.group, self.lod - 1, self.col + dx, self.row + dy) for dx, dy in offsets]
 
     def beside(self, side: Cell) -> "Tile":
-        return self._replace(col=self.col + side[0] * self.span, row=self.row + side[1] * self.span)
+        """Return the neighbour of the same span on one of SIDES."""
+        east, north = side
+        return self._replace(col=self.col + east * self.span, row=self.row + north * self.span)

@@ -20,11 +20,13 @@ from farshore.world.store import AssetId, Store
 if TYPE_CHECKING:  # A World answers `ground_at` with a Land.
     from farshore.world.world import World
 
-OUTLINE_STRIDE = 16
+OUTLINE_STRIDE = 16  # samples between the points of an outline, a small copy of the heights for distant cells
 AFLOAT = 0.1  # metres above the water at which a cell with no heights is drawn
 
 
 class HeightsLayer(NamedTuple):
+    """A cell's stored heights, with their lowest and highest metres."""
+
     asset: AssetId
     outline: AssetId
     low: float
@@ -32,19 +34,22 @@ class HeightsLayer(NamedTuple):
 
 
 def store_heights(put: Callable[[bytes], AssetId], samples: Floats) -> HeightsLayer:
-    """samples: (CELL, CELL) float32, metres."""
+    """Store a cell's heights, (CELL, CELL) float32 metres, and their outline, with the function `put`."""
     outline = samples[::OUTLINE_STRIDE, ::OUTLINE_STRIDE]
-    low, high = float(samples.min()), float(samples.max())
-    return HeightsLayer(put(pack([samples])), put(pack([outline])), low, high)
+    return HeightsLayer(
+        asset=put(pack([samples])), outline=put(pack([outline])), low=float(samples.min()), high=float(samples.max())
+    )
 
 
-@lru_cache(maxsize=96)
+@lru_cache(maxsize=96)  # 24 MB
 def load_heights(store: Store, asset: AssetId) -> Floats:
+    """Return a cell's heights, (CELL, CELL) metres. The array is shared, and so read-only."""
     return _read_only(store, asset)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=4096)  # 4 MB
 def load_outline(store: Store, asset: AssetId) -> Floats:
+    """Return a cell's outline, (16, 16) metres. The array is shared, and so read-only."""
     return _read_only(store, asset)
 
 
@@ -55,7 +60,7 @@ def _read_only(store: Store, asset: AssetId) -> Floats:
 
 
 def with_shared_edges(quad: Sequence[Floats | None]) -> Floats:
-    """A cell's (CELL + 1)² points, from its own samples and its east, north and north-east neighbours'.
+    """Return a cell's (CELL + 1)² points, from its own samples and its east, north and north-east neighbours'.
 
     A neighbour is None where it is missing or beyond a step. There the cell's own edge repeats.
     """
@@ -73,6 +78,7 @@ def with_shared_edges(quad: Sequence[Floats | None]) -> Floats:
 
 
 def quad_of(cell: Cell) -> list[Cell]:
+    """Return a cell and its east, north and north-east neighbours."""
     col, row = cell
     return [cell, (col + 1, row), (col, row + 1), (col + 1, row + 1)]
 
@@ -99,14 +105,16 @@ class Land:
         self.is_smooth = lru_cache(maxsize=4096)(self._is_smooth)
 
     def cell_at(self, x: float, y: float) -> Cell:
+        """Return the cell that holds a point, which is given in metres."""
         width = CELL * self.spacing
         return math.floor(x / width), math.floor(y / width)
 
     def cell_info_at(self, x: float, y: float) -> CellInfo | None:
+        """Return what is known of the cell that holds a point, or None off the map."""
         return self.cell_info(self.cell_at(x, y))
 
     def height_at(self, x: float, y: float) -> float | None:
-        """Bilinear between the four nearest points; None where there are no heights."""
+        """Return the ground's metres, bilinear between the four nearest points, or None where there are no heights."""
         col, row = self.cell_at(x, y)
         points = self.points((col, row))
         if points is None:
@@ -116,10 +124,8 @@ class Land:
     def lowest_around(self, block: Block) -> float:
         """Return the metres of the lowest ground in a block and the cells around it."""
         wider = Block(block.col - 1, block.row - 1, block.cols + 2, block.rows + 2)
-        cell_infos = filter(None, map(self.cell_info, wider.cells()))
-        return min(
-            (cell_info.water if cell_info.low is None else cell_info.low for cell_info in cell_infos), default=math.inf
-        )
+        infos = filter(None, map(self.cell_info, wider.cells()))
+        return min((info.water if info.low is None else info.low for info in infos), default=math.inf)
 
     def _cell_info(self, cell: Cell) -> CellInfo | None:
         wrap = self._world.properties.wrap
@@ -131,7 +137,7 @@ class Land:
         return CellInfo(*found[0]) if found else None
 
     def _is_smooth(self, border: Border) -> bool:
-        """Tell whether both cells have heights, with no step between them. A wrapping world has no steps."""
+        """Return whether both cells have heights, with no step between them. A wrapping world has no steps."""
         before, after = map(self.cell_info, border)
         if not (before and before.heights and after and after.heights):
             return False
@@ -142,6 +148,7 @@ class Land:
         return not step_height(samples, beyond, border.runs_north, self.spacing)
 
     def _points(self, cell: Cell) -> Floats | None:
+        """Return a cell's (CELL + 1)² heights with its shared edges, or None if it has none."""
         if not self._has_heights(cell):
             return None
         joined = [self._has_heights(other) and is_joined(cell, other, self.is_smooth) for other in quad_of(cell)]
@@ -160,7 +167,7 @@ class Land:
 
 
 class ViewerLand(Land):
-    """The same for a viewer, which must go on while its world is replaced or damaged under it."""
+    """Heights for a viewer, which must go on while its world is replaced or damaged under it."""
 
     def __init__(self, world: "World", report: Callable[[FarshoreError], None]) -> None:
         """`report` is told of each fault, on whichever thread met it."""

@@ -1,9 +1,9 @@
 """Arrays and pictures to and from the bytes of an asset."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -14,74 +14,102 @@ from PIL import Image
 from farshore.common.arrays import Bytes
 from farshore.common.errors import FarshoreError
 
-_Packed = tuple[str, tuple[int, ...], bytes]  # dtype, shape, content
-
 # A world may be a stranger's, and a few bytes can claim to unpack to any size.
 MAX_MAP_BYTES = 32 << 20  # heights, maps and ground meshes; the largest real ones take 4 MB
 MAX_RECORD_BYTES = 256 << 20  # a cell's prims
 MAX_MODEL_BYTES = 1 << 30  # a cell's objects, meshed
 MAX_PICTURE_SIDE = 4096
 
+# JPEG qualities. A picture of the ground is enlarged far more than a texture is, so its blocks show sooner.
+_PICTURE_QUALITY = 93
+_TEXTURE_QUALITY = 90
+
+
+class _PackedArray(NamedTuple):
+    dtype: str
+    shape: tuple[int, ...]
+    planes: bytes
+
 
 def pack(arrays: Sequence[NDArray[Any]]) -> bytes:
-    """Lossless. Differences between neighbours, split into byte planes, compress far better than values."""
-    packed: list[_Packed] = []
-    for array in arrays:
-        words = np.ascontiguousarray(array).reshape(-1).view(f"<u{array.itemsize}")
-        steps = words.copy()
-        steps[1:] -= words[:-1]
-        planes = steps.view(np.uint8).reshape(-1, array.itemsize).T
-        packed.append((array.dtype.str, array.shape, planes.tobytes()))
-    return pack_records(packed)
+    """Return a list of arrays as an asset, with no loss."""
+    return pack_records([_pack_array(array) for array in arrays])
 
 
 def unpack(content: bytes, limit: int = MAX_MAP_BYTES) -> list[NDArray[Any]]:
     """Return the arrays that `pack` was given, unless they would take more than `limit` bytes."""
-    arrays = []
-    with _decoding():
-        for dtype, shape, data in unpack_records(content, list[_Packed], limit):
-            size = np.dtype(dtype).itemsize
-            planes = np.frombuffer(data, np.uint8).reshape(size, -1)
-            steps = np.stack(list(planes), axis=1).view(f"<u{size}")
-            arrays.append(np.cumsum(steps, dtype=steps.dtype).view(dtype).reshape(shape))
-    return arrays
+    return [_unpack_array(packed) for packed in unpack_records(content, list[_PackedArray], limit)]
+
+
+def pack_named(arrays: Mapping[str, NDArray[Any]]) -> bytes:
+    """Return named arrays as an asset, with no loss."""
+    return pack_records({name: _pack_array(array) for name, array in arrays.items()})
+
+
+def unpack_named(content: bytes, format_1_names: Sequence[str], limit: int) -> dict[str, NDArray[Any]]:
+    """Return the arrays that `pack_named` was given. An asset of format 1 is a list, which gets the names given."""
+    stored = unpack_records(content, dict[str, _PackedArray] | list[_PackedArray], limit)
+    if isinstance(stored, list):
+        with decoding():
+            stored = dict(zip(format_1_names, stored, strict=True))
+    return {name: _unpack_array(packed) for name, packed in stored.items()}
+
+
+def _pack_array(array: NDArray[Any]) -> _PackedArray:
+    """Differences between neighbours, split into byte planes, compress far better than the values do."""
+    words = np.ascontiguousarray(array).reshape(-1).view(f"<u{array.itemsize}")
+    differences = words.copy()
+    differences[1:] -= words[:-1]
+    planes = differences.view(np.uint8).reshape(-1, array.itemsize).T
+    return _PackedArray(array.dtype.str, array.shape, planes.tobytes())
+
+
+def _unpack_array(packed: _PackedArray) -> NDArray[Any]:
+    with decoding():
+        word_size = np.dtype(packed.dtype).itemsize
+        planes = np.frombuffer(packed.planes, np.uint8).reshape(word_size, -1)
+        differences = np.stack(list(planes), axis=1).view(f"<u{word_size}")
+        words = np.cumsum(differences, dtype=differences.dtype)
+        return words.view(packed.dtype).reshape(packed.shape)
 
 
 def pack_picture(rgb: Bytes) -> bytes:
-    """(h, w, 3), row 0 south, as a north-up JPEG."""
+    """Return a picture, (height, width, 3) with row 0 south, as a north-up JPEG."""
     file = io.BytesIO()
-    Image.fromarray(rgb[::-1]).save(file, "JPEG", quality=93, subsampling=0)
+    Image.fromarray(rgb[::-1]).save(file, "JPEG", quality=_PICTURE_QUALITY, subsampling=0)
     return file.getvalue()
 
 
 def unpack_picture(content: bytes, side: int | None = None) -> Bytes:
+    """Return a picture as (height, width, 3) with row 0 south. Given a `side`, it is resized to that square."""
     picture = _open_jpeg(content)
-    return np.asarray(
-        picture.resize((side, side), Image.Resampling.BILINEAR if side > picture.width else Image.Resampling.BOX)
-        if side
-        else picture
-    )[::-1]
+    if side:
+        resampling = Image.Resampling.BILINEAR if side > picture.width else Image.Resampling.BOX
+        picture = picture.resize((side, side), resampling)
+    return np.asarray(picture)[::-1]
 
 
 def pack_maps(maps: Bytes) -> bytes:
-    """(h, w, channels), stored channel by channel."""
+    """Return maps, (height, width, channels), as an asset that holds one channel after another."""
     return pack([maps.transpose(2, 0, 1)])
 
 
 def unpack_maps(content: bytes) -> Bytes:
-    return np.stack(list(unpack(content)[0]), axis=-1)
+    """Return the maps that `pack_maps` was given."""
+    (channels,) = unpack(content)
+    return np.stack(list(channels), axis=-1)
 
 
 def pack_texture(picture: Image.Image) -> bytes:
-    """RGB or RGBA as a JPEG, which decodes at any of four sizes. Alpha travels as the fourth ink of CMYK."""
+    """Return an RGB or RGBA texture as a JPEG, which decodes quickly at four sizes. Alpha is the K of CMYK."""
     file = io.BytesIO()
     inks = Image.merge("CMYK", picture.split()) if picture.mode == "RGBA" else picture
-    inks.save(file, "JPEG", quality=90, subsampling=0)
+    inks.save(file, "JPEG", quality=_TEXTURE_QUALITY, subsampling=0)
     return file.getvalue()
 
 
 def unpack_texture(content: bytes, side: int | None = None) -> Bytes:
-    """(h, w, 4), bottom row first; a square if a side is given."""
+    """Return a texture as (height, width, 4), bottom row first. Given a `side`, it is resized to that square."""
     picture = _open_jpeg(content)
     if side:
         picture.draft(None, (side, side))
@@ -90,12 +118,13 @@ def unpack_texture(content: bytes, side: int | None = None) -> Bytes:
 
 
 def pack_records(records: Any) -> bytes:
+    """Return anything that msgspec can encode as an asset."""
     return zstandard.compress(msgspec.msgpack.encode(records), level=1)
 
 
 def unpack_records(content: bytes, kind: Any, limit: int = MAX_RECORD_BYTES) -> Any:
     """Return the records as that type, unless they would take more than `limit` bytes."""
-    with _decoding():
+    with decoding():
         size = zstandard.frame_content_size(content)
         if not 0 <= size <= limit:
             raise ValueError(f"it would unpack to more than the limit of {limit >> 20:,} MB")
@@ -103,7 +132,7 @@ def unpack_records(content: bytes, kind: Any, limit: int = MAX_RECORD_BYTES) -> 
 
 
 def _open_jpeg(content: bytes) -> Image.Image:
-    with _decoding():
+    with decoding():
         picture = Image.open(io.BytesIO(content), formats=["JPEG"])
         if max(picture.size) > MAX_PICTURE_SIDE:
             raise ValueError(f"it is larger than the limit of {MAX_PICTURE_SIDE:,} pixels a side")
@@ -111,7 +140,8 @@ def _open_jpeg(content: bytes) -> Image.Image:
 
 
 @contextmanager
-def _decoding() -> Iterator[None]:
+def decoding() -> Iterator[None]:
+    """Turn the errors of decoding an asset into one message."""
     try:
         yield
     except (

@@ -66,10 +66,13 @@ class StoredObjects(Struct, frozen=True):
 
 
 class Landmark(Struct, frozen=True, tag=True):
+    """Prims that the user has stood in a region, such as a lighthouse."""
+
     objects: StoredObjects  # around its own foot
     beacon: float | None = None  # metres from its foot up to a steady light
 
     def assets(self) -> list[AssetId]:
+        """Return its source assets."""
         return [self.objects.asset]
 
 
@@ -81,6 +84,7 @@ class SuppliedModel(Struct, frozen=True, tag="Supplied"):
     owns_ground: bool
 
     def assets(self) -> list[AssetId]:
+        """Return its source assets."""
         return [self.model, *self.textures]
 
 
@@ -101,7 +105,7 @@ class RegionRow(Struct, frozen=True):
 
 
 class CellRow(Struct, frozen=True):
-    """A row of the plot table, without its place."""
+    """A row of the cell table, without its place."""
 
     region: int
     heights: AssetId | None = None
@@ -148,6 +152,8 @@ class RetiredRegion(Struct, frozen=True):
 
 
 class Alpha(IntEnum):
+    """What a texture's fourth channel means."""
+
     OPAQUE = 0
     CUTOUT = 1
     BLENDED = 2
@@ -158,16 +164,17 @@ class BakedTexture(Struct, frozen=True):
     """A texture, ready to be drawn."""
 
     asset: AssetId
-    side: int
+    side: int  # pixels
     alpha: Alpha
     mean: tuple[int, ...]  # RGB
 
     def assets(self) -> list[AssetId]:
+        """Return its derived assets."""
         return [self.asset]
 
 
 class GroundLayers(Struct, frozen=True):
-    """GroundTextures, for the corners of one cell."""
+    """A region's ground textures, baked, with their heights at the corners of one cell."""
 
     textures: tuple[BakedTexture | None, ...]
     starts: tuple[float, ...]
@@ -186,6 +193,8 @@ class MeshedObjects(Struct, frozen=True):
 
 
 class ImpostorFace(Struct, frozen=True):
+    """The pictures of one face of an impostor: its base colour, and what shines at night."""
+
     colour: AssetId
     emissive: AssetId | None = None
 

@@ -31,9 +31,12 @@ from farshore.world.records import (
 )
 
 APPLICATION_ID = int.from_bytes(b"FARS")
+MAX_VARIABLES = 500  # in one statement; the oldest SQLite in use allows 999
 
 
 class Json(TextField):
+    """A column that holds one type of record as JSON."""
+
     def __init__(self, kind: Any, null: bool = False) -> None:
         super().__init__(null=null)
         self._decoder = msgspec.json.Decoder(kind)
@@ -58,13 +61,13 @@ class Table(Model):
 
 
 class HeaderTable(Table):
-    """One row."""
+    """The one row that holds for the whole world."""
 
     properties = Json(Properties)
 
 
 class GroupTable(Table):
-    """An estate group."""
+    """A group. One whose regions have all gone stays, with no cells, so that its id is not used again."""
 
     id = AutoField()
     name = TextField(null=True)
@@ -72,6 +75,8 @@ class GroupTable(Table):
 
 
 class RegionTable(Table):
+    """Source: a region, at a column and row of the grid."""
+
     id = AutoField()
     name = TextField(unique=True)
     col = IntegerField()

@@ -12,7 +12,7 @@ from farshore.common.wording import listed
 from farshore.world.cells import CELL, Block, Cell
 from farshore.world.groups import regroup
 from farshore.world.records import AdditionRow, CellRow, RegionRow, RetiredRegion
-from farshore.world.schema import AdditionTable, CellTable, RegionTable, RetiredTable
+from farshore.world.schema import MAX_VARIABLES, AdditionTable, CellTable, RegionTable, RetiredTable
 from farshore.world.world import World
 
 _OTHER_REGION_FIELDS = [name for name in RegionRow.__struct_fields__ if name != "block"]
@@ -32,7 +32,7 @@ class Snapshot:
 
     @classmethod
     def of(cls, world: World) -> "Snapshot":
-        """Read it from a world."""
+        """Read the snapshot of a world."""
         snapshot = cls()
         for name, col, row, cols, rows, *values in world.rows(RegionTable.select(*_REGION_COLUMNS)):
             others = dict(zip(_OTHER_REGION_FIELDS, values, strict=True))
@@ -139,5 +139,5 @@ class Snapshot:
 
 
 def _delete(world: World, column: Any, values: Iterable[object]) -> None:
-    for some in chunked(values, 500):  # SQLite limits the variables in a statement.
+    for some in chunked(values, MAX_VARIABLES):
         world.run(column.model.delete().where(column.in_(some)))

@@ -13,8 +13,8 @@ from farshore.common.arrays import Floats
 from farshore.world.cells import Cell
 
 _LINES = 16  # on each side, that a border is compared with; enough for a model that was enlarged 16 times in blocks
-_LEAST_JUMP = 0.2  # of the spacing; a lower one makes a ramp too gentle to notice
-_LEAST_LENGTH = 8  # samples; a cliff that crosses a border may follow it for a few
+_MIN_JUMP = 0.2  # of the spacing; a lower one makes a ramp too gentle to notice
+_MIN_LENGTH = 8  # samples; a cliff that crosses a border may follow it for a few
 _CONTRAST = 3.0  # a round cliff that grazes a border follows it up to 2.4 times as far as it does the next line
 
 
@@ -26,11 +26,15 @@ class Border(NamedTuple):
 
     @classmethod
     def between(cls, one: Cell, other: Cell) -> "Border":
+        """Return the border of two neighbours, given in either order."""
         return cls(min(one, other), max(one, other))
 
     @property
     def runs_north(self) -> bool:
-        return self.before[1] == self.after[1]
+        """Whether the two cells lie west and east of it."""
+        _, row_before = self.before
+        _, row_after = self.after
+        return row_before == row_after
 
 
 def borders_after(cell: Cell) -> tuple[Border, Border]:
@@ -46,7 +50,8 @@ def step_height(before: Floats, after: Floats, runs_north: bool, spacing: float)
     a step if it has far more jumps than the lines near it, where a cliff or rough ground would have as many.
     """
     if runs_north:
-        before, after = before.T, after.T
+        before = before.T
+        after = after.T
     rises = np.diff(np.concatenate([before[-_LINES - 2 :], after[: _LINES + 2]]), axis=0)
     least_explained = np.minimum(rises[:-2], rises[2:])
     most_explained = np.maximum(rises[:-2], rises[2:])
@@ -54,21 +59,23 @@ def step_height(before: Floats, after: Floats, runs_north: bool, spacing: float)
     totals = jumps.sum(axis=1)
     next_to_it = max(totals[_LINES - 1], totals[_LINES + 1])
     on_both_sides = min(totals[:_LINES].max(), totals[_LINES + 1 :].max())
-    is_long = np.count_nonzero(jumps[_LINES] >= _LEAST_JUMP * spacing) >= _LEAST_LENGTH
+    is_long = np.count_nonzero(jumps[_LINES] >= _MIN_JUMP * spacing) >= _MIN_LENGTH
     stands_out = totals[_LINES] > _CONTRAST * max(next_to_it, on_both_sides)
     return float(np.abs(after[0] - before[-1]).max()) if is_long and stands_out else 0.0
 
 
 def is_joined(cell: Cell, other: Cell, is_smooth: Callable[[Border], bool]) -> bool:
-    """Tell whether the ground runs on from a cell into one of the eight around it.
+    """Return whether the ground runs on from a cell into one of the eight around it.
 
-    is_smooth: whether both cells at a border have heights, with no step between them.
+    `is_smooth` says whether both cells at a border have heights, with no step between them.
     """
     if cell == other:
         return True
-    if cell[0] == other[0] or cell[1] == other[1]:
+    col, row = cell
+    other_col, other_row = other
+    if col == other_col or row == other_row:
         return is_smooth(Border.between(cell, other))
     return any(
         is_smooth(Border.between(cell, between)) and is_smooth(Border.between(between, other))
-        for between in ((cell[0], other[1]), (other[0], cell[1]))
+        for between in ((col, other_row), (other_col, row))
     )

@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 import tempfile
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, overload
@@ -23,6 +23,7 @@ from farshore.world.points import ground_at, region_at, water_at
 from farshore.world.records import Landmark, Properties
 from farshore.world.schema import (
     APPLICATION_ID,
+    MAX_VARIABLES,
     TABLES,
     AdditionTable,
     CellTable,
@@ -85,7 +86,7 @@ class World:
         self.sources = source_store(folder)
         self.derived = derived_store(folder)
         self._lock = lock or _writer_lock(folder)
-        with self._reading():
+        with self.reading():
             self._format = self._stored_format()
             self.index = _connect(folder / INDEX if self._format == FORMAT_VERSION else self._migrated_copy())
         self.properties = self.stored_properties()
@@ -122,17 +123,23 @@ class World:
 
     def rows(self, query: Any) -> list[tuple[Any, ...]]:
         """Return all that a peewee query selects."""
-        with self._reading():
+        with self.reading():
             return list(query.tuples().execute(self.index))
+
+    def value(self, query: Any) -> Any:
+        """Return the first value that a peewee query of one column selects, or None."""
+        for (value,) in self.rows(query.limit(1)):
+            return value
+        return None
 
     def run(self, statement: Any) -> Any:
         """Run a peewee statement that changes the index."""
         return statement.execute(self.index)
 
-    def sql(self, text: str) -> Iterator[tuple[Any, ...]]:
+    def sql(self, text: str) -> list[tuple[Any, ...]]:
         """Run plain SQL, for what peewee cannot say."""
-        cursor: Iterator[tuple[Any, ...]] = self.index.execute_sql(text)  # type: ignore[no-untyped-call]
-        return cursor
+        with self.reading():
+            return list(self.index.execute_sql(text))  # type: ignore[no-untyped-call]
 
     def put_rows(self, fields: Sequence[Any], rows: Sequence[Sequence[Any]]) -> None:
         """Insert or replace many rows of one table. peewee's insert_many is ten times slower."""
@@ -146,6 +153,10 @@ class World:
     def grid_assets(self) -> dict[str, AssetId]:
         """Return the world's textures and meshes, by the UUID that their grid gave them."""
         return dict(self.rows(GridAssetTable.select(GridAssetTable.uuid, GridAssetTable.asset)))
+
+    def add_grid_assets(self, assets: Mapping[str, AssetId]) -> None:
+        """Record textures and meshes under the UUIDs that their grid gave them."""
+        self.put_rows([GridAssetTable.uuid, GridAssetTable.asset], list(assets.items()))
 
     def source_assets(self) -> set[AssetId]:
         """Return every source asset that the index names."""
@@ -167,7 +178,7 @@ class World:
         """Remove the source assets that nothing uses any more, and what interrupted writes left."""
         unused = self.grid_assets().keys() - self.used_uuids()
         with self.index.atomic():
-            for uuids in peewee.chunked(unused, 500):  # SQLite limits the variables in a statement.
+            for uuids in peewee.chunked(unused, MAX_VARIABLES):
                 self.run(GridAssetTable.delete().where(GridAssetTable.uuid.in_(uuids)))
         # SQLite commits by deleting its journal. A power cut must not bring that back once the old assets are gone.
         flush_folder(self.folder)
@@ -209,7 +220,8 @@ class World:
         return [value for (value,) in self.rows(column.model.select(column).where(column.is_null(False)))]
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
+        """Turn the errors of a damaged index, within the block, into one message."""
         try:
             yield
         except _READ_ERRORS as error:
@@ -229,7 +241,7 @@ class World:
         return int(version)
 
     def _has_been_migrated(self) -> bool:
-        with self._reading():
+        with self.reading():
             return self._format != FORMAT_VERSION and self._stored_format() != self._format
 
     def _migrated_copy(self) -> Path:
