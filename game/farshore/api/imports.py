@@ -55,7 +55,7 @@ def import_world(
     refuse_cached(folder)
 
     run_import = dry_run_import if dry_run else import_sources
-    with gathered(names, import_options, keep_fetched=dry_run) as (found, notes):
+    with gathered(names, import_options, dry_run) as (found, notes):
         outcome = run_import(folder, found, import_options)
     result = ImportSummary({change.name: change.action for change in outcome.changes}, outcome.retired)
 

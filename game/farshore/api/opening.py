@@ -15,7 +15,7 @@ from farshore.api.cache_repair import distrust, repair, trust
 from farshore.api.cache_rescue import rescue
 from farshore.common.errors import FarshoreError
 from farshore.common.resources import cache_folder
-from farshore.importing.finding import Kind, find, is_address
+from farshore.importing.finding import find_all, is_address
 from farshore.importing.source import ImportOptions
 from farshore.procedural import DEMO_VERSION
 from farshore.world.migrations import FORMAT_VERSION
@@ -74,13 +74,14 @@ def _state(name: str) -> list[object]:
     """Return values that change when any file that would be read does, or the format that it is imported into."""
     if is_address(name):
         return []
-    found = find(Path(name))
-    if found and found[0].named and found[0].kind is Kind.LAYOUT:
-        found = find(Path(name).parent)
-    paths = [path for path, kind, _ in found if kind is not Kind.OTHER]
+    paths = [file.path for file in find_all([name]) if file.kind]
     files = (file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path]))
-    states = [(file.resolve(), (facts := file.stat()).st_size, facts.st_mtime_ns, facts.st_ctime_ns) for file in files]
-    return [FORMAT_VERSION, *states]
+    return [FORMAT_VERSION, *map(_file_state, files)]
+
+
+def _file_state(file: Path) -> object:
+    facts = file.stat()
+    return file.resolve(), facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
 
 
 def _digest(*parts: object) -> str:

@@ -2,13 +2,13 @@
 
 import itertools
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from farshore.importing.source import ImportOptions, Source, SourceRegion
-from farshore.world.cells import Block
+from farshore.world.cells import Block, Cell
 from farshore.world.records import CellRow, RegionRow
 from farshore.world.snapshot import Snapshot
 
@@ -51,12 +51,17 @@ def rearrange(snapshot: Snapshot, changes: Sequence[Change], options: ImportOpti
             region = RegionRow(next(new_ids), change.block, water, group=displaced[0].group if displaced else None)
             cells = {}
         snapshot.regions[change.name] = replace(region, block=change.block)
-        for cell in change.block.cells():
-            former = cell[0] - change.block.col + region.block.col, cell[1] - change.block.row + region.block.row
-            layers = cells.get(former, CellRow(region.id))
-            lying_there = snapshot.cell_rows.get(cell, layers)
-            snapshot.cell_rows[cell] = replace(layers, picture=layers.picture or lying_there.picture)
+        _put_down(snapshot, region, cells, change.block)
     _record_layouts(snapshot, changes)
+
+
+def _put_down(snapshot: Snapshot, region: RegionRow, cells: Mapping[Cell, CellRow], block: Block) -> None:
+    """Fill a block with the cells that a region had at its former place. A map tile that lies there is kept."""
+    for col, row in block.cells():
+        former_cell = col - block.col + region.block.col, row - block.row + region.block.row
+        own = cells.get(former_cell, CellRow(region.id))
+        lying_there = snapshot.cell_rows.get((col, row), own)
+        snapshot.cell_rows[col, row] = replace(own, picture=own.picture or lying_there.picture)
 
 
 def _record_layouts(snapshot: Snapshot, changes: Sequence[Change]) -> None:

@@ -1,108 +1,93 @@
-"""Which files a user means, and what kind each is."""
+"""Which files a user means, and which kind of source takes each."""
 
+import itertools
 import os
 import re
-from collections.abc import Iterator
-from enum import Enum, auto
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from farshore.common.errors import FarshoreError
-from farshore.formats.heights.readers import EXTENSIONS, split_name
-from farshore.formats.maptiles import tile_place
-from farshore.formats.oar import MANIFEST
+from farshore.importing.kinds import AddressKind, FoundFile, SourceKind
+from farshore.importing.sources import ADDRESS_KINDS, SOURCE_KINDS
 from farshore.world.world import is_world
 
 MAX_FILES = 500_000
 MAX_DEPTH = 32
-_ARCHIVES = (".oar", ".tar.gz", ".tgz", ".tar", ".oar.gz")
+_HIDDEN = (".", "__MACOSX")  # the starts of names that systems add to folders and to zip files
+_MAX_DIGITS = 20  # to which numbers in names are padded, so that they sort by value
 
 
-class Kind(Enum):
-    LAYOUT = auto()
-    ARCHIVE = auto()
-    SURVEY = auto()
-    MAP_TILE = auto()
-    TERRAIN = auto()
-    OTHER = auto()
-
-
-class Found(NamedTuple):
-    path: Path
-    kind: Kind
-    searched: Path | None  # the folder that it was found in; None if the user named it
-
-    @property
-    def named(self) -> bool:
-        """Whether the user named it, so that it does not just lie in a folder."""
-        return self.searched is None
-
-    @property
-    def stem(self) -> str:
-        name = self.path.absolute().name
-        ending = next((ending for ending in _ARCHIVES if name.lower().endswith(ending)), "")
-        return name[: -len(ending)] if ending else name if self.path.is_dir() else split_name(name)[0]
+def address_kind(name: str) -> AddressKind | None:
+    """Return the kind of address that the user named, or None for a path."""
+    return next((kind for kind in ADDRESS_KINDS if kind.takes_address(name)), None)
 
 
 def is_address(name: str) -> bool:
-    return name.lower().startswith(("http://", "https://"))
+    """Return whether the user named an address, and not a path."""
+    return address_kind(name) is not None
 
 
-def find(path: Path) -> list[Found]:
+def file_kind(name: str, named: bool = True) -> SourceKind | None:
+    """Return the kind of source that takes a file of this name, if any does."""
+    return next((kind for kind in SOURCE_KINDS if kind.takes_file(name, named)), None)
+
+
+def find_all(names: Sequence[str]) -> list[FoundFile]:
+    """Return each file that an import of these paths and addresses would look at, once, in the user's order."""
+    paths = [Path(name) for name in names if not is_address(name)]
+    files = list({file.path: file for path in paths for file in find(path)}.values())
+    kinds = {file.kind for file in files}
+    if len(paths) == len(names) and len(kinds) == 1:
+        (kind,) = kinds
+        files += kind.companions(files, find) if kind else []
+    return files
+
+
+def find(path: Path) -> list[FoundFile]:
+    """Return the file at a path, or all that lies in the folder there."""
     if not path.exists():
         raise FarshoreError(f"{path}: no such file or folder. Check the path.")
     if path.is_dir():
-        if is_world(path):
-            raise FarshoreError(f"{path}: this is a world already. Fly it, or name it after -o.")
-        found = []
-        for item in _walk(path, path, 0):
-            found.append(item)
-            if len(found) > MAX_FILES:
-                raise FarshoreError(
-                    f"{path}: it holds more than the limit of {MAX_FILES:,} files. Name a folder in it."
-                )
-        return found
-    if path.name.lower() == MANIFEST:
-        return [Found(path.parent, Kind.ARCHIVE, None)]
-    if not path.is_file() or kind_of(path.name) is Kind.OTHER:
-        raise FarshoreError(
-            f"{path}: not a kind of file that Farshore reads. It reads {' '.join(EXTENSIONS)} .json .oar .ini .csv, "
-            "map tiles, and folders of these."
-        )
-    return [Found(path, kind_of(path.name), None)]
+        return _search(path)
+    kind = file_kind(path.name) if path.is_file() else None
+    if kind is None:
+        known = ", ".join(kind.reads for kind in SOURCE_KINDS)
+        raise FarshoreError(f"{path}: not a kind of file that Farshore reads. It reads {known}, and folders of these.")
+    return [FoundFile(kind.whole_of(path), kind, searched=None)]
 
 
-def _walk(top: Path, folder: Path, depth: int) -> Iterator[Found]:
+def natural_order(name: str) -> list[str]:
+    """Return a key by which "Isle 2" sorts before "isle 10"."""
+    parts = re.split(r"(\d+)", name.casefold())
+    return [part.zfill(_MAX_DIGITS) if part.isdecimal() else part for part in parts]
+
+
+def _search(folder: Path) -> list[FoundFile]:
+    if is_world(folder):
+        raise FarshoreError(f"{folder}: this is a world already. Fly it, or name it after -o.")
+    files = list(itertools.islice(_walk(folder, folder, depth=0), MAX_FILES + 1))
+    if len(files) > MAX_FILES:
+        raise FarshoreError(f"{folder}: it holds more than the limit of {MAX_FILES:,} files. Name a folder in it.")
+    return files
+
+
+def _walk(top: Path, folder: Path, depth: int) -> Iterator[FoundFile]:
     if depth > MAX_DEPTH:
         raise FarshoreError(f"{top}: its folders nest deeper than the limit of {MAX_DEPTH}. Name a folder in it.")
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: natural_order(entry.name))
-    if any(entry.name.lower() == MANIFEST for entry in entries):
-        yield Found(folder, Kind.ARCHIVE, top if depth else None)
-        return
+    names = [entry.name for entry in entries]
+    for kind in SOURCE_KINDS:
+        if kind.takes_folder(names):
+            yield FoundFile(folder, kind, searched=top if depth else None)
+            return
     for entry in entries:
         path = folder / entry.name
-        if entry.name.startswith((".", "__MACOSX")):
+        if entry.name.startswith(_HIDDEN):
             continue
         if entry.is_file():
-            kind = kind_of(entry.name)
-            is_preview = kind is Kind.TERRAIN and path.suffix.lower() in (".jpg", ".jpeg")
-            yield Found(path, Kind.OTHER if is_preview else kind, top)
-        elif entry.is_dir() and not is_world(path) and not folder.resolve().is_relative_to(path.resolve()):
-            yield from _walk(top, path, depth + 1)
-
-
-def natural_order(name: str) -> list[str]:
-    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())]
-
-
-def kind_of(name: str) -> Kind:
-    endings = {
-        Kind.LAYOUT: (".ini", ".csv"),
-        Kind.ARCHIVE: _ARCHIVES,
-        Kind.SURVEY: (".json",),
-        Kind.TERRAIN: EXTENSIONS,
-    }
-    if tile_place(name):
-        return Kind.MAP_TILE
-    return next((kind for kind, known in endings.items() if name.lower().endswith(known)), Kind.OTHER)
+            yield FoundFile(path, file_kind(entry.name, named=False), searched=top)
+        elif entry.is_dir() and not is_world(path):
+            links_back = folder.resolve().is_relative_to(path.resolve())
+            if not links_back:
+                yield from _walk(top, path, depth + 1)

@@ -35,7 +35,9 @@ class ImportReport(NamedTuple):
     notes: list[str]
 
 
-class _Outcome(NamedTuple):
+class _Result(NamedTuple):
+    """The world as it will be after an import."""
+
     snapshot: Snapshot
     properties: Properties
     report: ImportReport
@@ -61,14 +63,14 @@ def import_sources(folder: Path, sources: Sequence[Source], options: ImportOptio
         asset_writer = AssetWriter(world.sources, world.grid_assets(), world.used_uuids(), options.replace)
         trusted = _without_damaged_fingerprints(world, before) if options.replace else before
         try:
-            outcome = _Import(trusted, world.properties, asset_writer, options).run(sources)
-            _commit(world, before, outcome, asset_writer)
+            result = _Import(trusted, world.properties, asset_writer, options).run(sources)
+            _commit(world, before, result, asset_writer)
         except BaseException:
             # Ctrl-C may come just after the commit, and then the index names the new assets.
             asset_writer.take_back(keep=world.source_assets())
             raise
         world.sweep()
-    return outcome.report
+    return result.report
 
 
 def _without_damaged_fingerprints(world: World, snapshot: Snapshot) -> Snapshot:
@@ -79,16 +81,16 @@ def _without_damaged_fingerprints(world: World, snapshot: Snapshot) -> Snapshot:
     return trusted
 
 
-def _commit(world: World, before: Snapshot, outcome: _Outcome, asset_writer: AssetWriter) -> None:
+def _commit(world: World, before: Snapshot, result: _Result, asset_writer: AssetWriter) -> None:
     asset_writer.flush()
     new_assets = asset_writer.filed.items() - asset_writer.earlier.items()
-    if outcome.snapshot == before and outcome.properties == world.properties and not new_assets:
+    if result.snapshot == before and result.properties == world.properties and not new_assets:
         return
     with world.index.atomic():
-        properties = outcome.properties
+        properties = result.properties
         world.set_properties(spacing=properties.spacing, rules=properties.rules, wrap=properties.wrap)
         world.add_grid_assets(dict(new_assets))
-        outcome.snapshot.save(world, before)
+        result.snapshot.save(world, before)
 
 
 class _Import:
@@ -105,7 +107,7 @@ class _Import:
         self._stored: dict[tuple[Source, int], StoredRegion] = {}
         self._failures: dict[Source, FarshoreError] = {}
 
-    def run(self, sources: Sequence[Source]) -> _Outcome:
+    def run(self, sources: Sequence[Source]) -> _Result:
         retired = regions_to_retire(self._snapshot, [source.listing for source in sources if source.listing])
         for name in retired:
             self._snapshot.retire(name)
@@ -123,7 +125,7 @@ class _Import:
             if change.reads:
                 self._stored[change.source, change.number].apply_to(after, change)
         report = ImportReport(changes, retired, self._asset_writer.notes() + notes)
-        return _Outcome(after, self._properties_after(sources, after), report)
+        return _Result(after, self._properties_after(sources, after), report)
 
     def _plan(self, sources: Sequence[Source]) -> tuple[list[Change], list[str], Snapshot]:
         """Return the changes, notes on them, and the world with its regions in their new places."""
@@ -184,8 +186,8 @@ class _Import:
 
 def _check_spacing(sources: Sequence[Source], spacing: float, options: ImportOptions) -> None:
     for source in sources:
-        fixed = source.named or source.gives is not Gives.HEIGHTS
-        if fixed and not spacing == (options.resample or 1) == 1:
+        is_from_a_grid = source.named or source.gives is not Gives.HEIGHTS
+        if is_from_a_grid and not spacing == (options.resample or 1) == 1:
             raise FarshoreError(
                 f"{source.origin}: a grid's regions need a world of 1 m a sample. Import them into a world of their "
                 "own, or the rest with --resample 1."
@@ -198,11 +200,11 @@ def _check_spacing(sources: Sequence[Source], spacing: float, options: ImportOpt
 
 
 def _check_wraps(sources: Sequence[Source], snapshot: Snapshot) -> None:
-    block, origin = Block.around(snapshot.cell_rows), sources[0].origin
+    block = Block.around(snapshot.cell_rows)
+    origin = sources[0].origin
     bare = all(not source.named and source.gives is Gives.HEIGHTS for source in sources)
-    if not bare or any(
-        cell_row.objects or (cell_row.picture and not cell_row.heights) for cell_row in snapshot.cell_rows.values()
-    ):
+    has_more = any(cell.objects or (cell.picture and not cell.heights) for cell in snapshot.cell_rows.values())
+    if has_more or not bare:
         raise FarshoreError(f"{origin}: only terrain files can make a wrapping world. Use another world for the rest.")
     if len(snapshot.cell_rows) != block.cols * block.rows:
         raise FarshoreError(f"{origin}: a wrapping world must be a full rectangle. Choose --cell to complete it.")

@@ -24,7 +24,7 @@ class Namer:
         }
 
     def name_for(self, source: Source, source_region: SourceRegion) -> str:
-        """Return the name of the region that gets this tract."""
+        """Return the name of the region that gets this one of a source's regions."""
         if source.gives is Gives.PICTURES:  # A map tile joins whichever region lies in its cell.
             return source_region.name
         name = free_name(self._known_as(source, source_region), lambda name: self._is_taken(name, source_region))
@@ -37,12 +37,9 @@ class Namer:
         if source.named or source_region.name in self._known:
             return source_region.name
         # A terrain file may have had one cell before, or several.
-        former = (
-            source_region.name.removesuffix(_FIRST_CELL)
-            if source_region.name.endswith(_FIRST_CELL)
-            else source_region.name + _FIRST_CELL
-        )
-        return former if former in self._known else source_region.name
+        name = source_region.name
+        former = name.removesuffix(_FIRST_CELL) if name.endswith(_FIRST_CELL) else name + _FIRST_CELL
+        return former if former in self._known else name
 
     def _is_taken(self, name: str, source_region: SourceRegion) -> bool:
         if name in self._taken:

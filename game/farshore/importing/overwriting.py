@@ -7,8 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from farshore.common.errors import FarshoreError
 from farshore.common.wording import folded, free_name, listed
 from farshore.importing.changes import Change
-from farshore.importing.layout import places_source
-from farshore.importing.source import Gives, cell_name
+from farshore.importing.source import Gives, cell_name, places_source
 from farshore.world.cells import Block, Cell
 from farshore.world.records import RegionRow
 from farshore.world.snapshot import Snapshot
@@ -41,7 +40,7 @@ def decide(placed: Sequence[Change], snapshot: Snapshot, replace: bool) -> tuple
 
 
 def _checked_guess(change: Change, snapshot: Snapshot) -> Change:
-    """A layout's only region takes the only file, whatever its name, but not that of a region retired elsewhere."""
+    """Drop the file that a layout's only region took by a guess, if it is that of a region retired elsewhere."""
     source_region = change.source_region
     if not source_region.guessed_from:
         return change
@@ -60,7 +59,8 @@ def _owners(snapshot: Snapshot, leaving: set[str]) -> dict[Cell, str]:
 
 
 def _decide_land(change: Change, snapshot: Snapshot, staying: Mapping[Cell, str], replace: bool) -> Change:
-    if retired := snapshot.retired.get(change.name):
+    retired = snapshot.retired.get(change.name)
+    if retired:
         same_size = (retired.region.block.cols, retired.region.block.rows) == (change.block.cols, change.block.rows)
         reads = _brings_news(change, retired.region if same_size else None, snapshot, replace)
         return _clear_place(change._replace(action="restored", reads=reads), snapshot, staying, replace)
@@ -80,7 +80,7 @@ def _brings_news(change: Change, held: RegionRow | None, snapshot: Snapshot, rep
             f"{source.origin}: the world already has a region named {change.name!r}. "
             "Use --replace to update it, or --cell to add a copy elsewhere."
         )
-    if held and not source.insists and (held.saved or 0) > (source.saved or math.inf):
+    if held and not source.may_be_older and (held.saved or 0) > (source.saved or math.inf):
         source.notes.append(f"the world's {change.name!r} was saved later, and stays; name this file to go back to it")
         return False
     return True
@@ -128,7 +128,7 @@ def _decide_tiles(
     names = {*owners.values(), *snapshot.retired}
     # A grid's map keeps the tile of a region that has gone, and that would show it again.
     retired_cells = {cell for retired in snapshot.retired.values() for cell in retired.region.block.cells()}
-    by_cell = {(change.block.col, change.block.row): change for change in tiles}
+    by_cell = {change.block.corner: change for change in tiles}
     for cell, change in by_cell.items():
         held = snapshot.cell_rows[cell].picture if cell in snapshot.cell_rows else None
         if held and not replace:

@@ -1,4 +1,11 @@
-"""Where the sources' regions go on the grid. Nothing here looks at what they would overwrite."""
+"""Where the sources' regions go on the grid. Nothing here looks at what they would overwrite.
+
+Sources that share a frame keep their places relative to one another. Each frame is placed by the first rule that fits:
+
+1. Regions whose source states their places on the grid go there, unless --cell moves them.
+2. Without --cell, regions that the world has already stay where they are, and the rest of their frame goes with them.
+3. Anything else goes at --cell or beside the easternmost land, one frame after another, eastward.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
@@ -13,84 +20,102 @@ from farshore.world.snapshot import Snapshot
 
 def place(sources: Sequence[Source], snapshot: Snapshot, options: ImportOptions) -> list[Change]:
     """Return a change for each region of these sources, with its name and its place."""
-    frames: dict[Hashable, list[Source]] = defaultdict(list)
-    frames[GRID] = []  # Stated places come first, so that the rest can go beside them.
-    for source in sources:
-        if sum(source_region.block.cols * source_region.block.rows for source_region in source.regions) > MAX_CELLS:
-            raise FarshoreError(f"{source.origin}: it has more than the limit of {MAX_CELLS:,} cells. Split it.")
-        frames[source.frame].append(source)
-    placer = _Placer(snapshot, options, moves_grid=options.cell is not None and sources[0].frame == GRID)
-    return [change for frame, own in frames.items() for change in placer.place(own, states_places=frame == GRID)]
+    namer = Namer(snapshot, options)
+    free_land = _FreeLand(snapshot, options.cell)
+    # --cell belongs to the first source, so it moves stated places only if they are that source's.
+    keeps_stated_places = options.cell is None or sources[0].frame != GRID
 
-
-class _Placer:
-    """Places one frame of sources after another. Those with no place of their own go side by side, eastward."""
-
-    def __init__(self, snapshot: Snapshot, options: ImportOptions, moves_grid: bool) -> None:
-        """With `moves_grid`, --cell overrides even the places that sources state."""
-        self._snapshot = snapshot
-        self._namer = Namer(snapshot, options)
-        self._moves_grid = moves_grid
-        self._keeps_places = options.cell is None
-        self._next_corner = options.cell
-        self._occupied = [region.block for region in snapshot.regions.values()]
-        self._imported = {
-            (region.block, region.fingerprint): name for name, region in snapshot.regions.items() if region.fingerprint
-        }
-
-    def place(self, sources: Sequence[Source], states_places: bool) -> list[Change]:
-        changes = [
-            Change(source, number, self._namer.name_for(source, source_region), source_region.block)
-            for source in sources
-            for number, source_region in enumerate(source.regions)
-        ]
+    placed: list[Change] = []
+    for frame, own_sources in _by_frame(sources).items():
+        changes = _named_changes(own_sources, namer)
         if not changes:
-            return []
-        existing = [change for change in changes if change.name in self._snapshot.regions]
-        if states_places and not self._moves_grid:
-            placed = changes
-        elif self._keeps_places and existing:
-            placed = self._around_existing(changes, existing[0])
-        else:
-            placed = self._side_by_side(changes)
-        for change in placed:
-            _check_on_grid(change)
-            self._occupied.append(change.block)
-        return list(map(self._as_earlier_copy, placed)) if self._namer.makes_copies else placed
-
-    def _around_existing(self, changes: Sequence[Change], anchor: Change) -> list[Change]:
-        """Keep the regions that the world has where they are, and the rest where they lie from the first of those."""
-        home = self._snapshot.regions[anchor.name].block
-        shift = home.col - anchor.block.col, home.row - anchor.block.row
-        placed = []
+            continue
+        has_a_home = options.cell is None and any(change.name in snapshot.regions for change in changes)
+        if frame != GRID or not keeps_stated_places:
+            changes = _around_existing(changes, snapshot) if has_a_home else free_land.take(changes)
         for change in changes:
-            block = change.block.moved(shift)
-            if region := self._snapshot.regions.get(change.name):
-                block = block._replace(col=region.block.col, row=region.block.row)
-            placed.append(change._replace(block=block))
-        return placed
+            _check_on_grid(change)
+            free_land.occupy(change.block)
+        placed += changes
+    return _with_earlier_copies(placed, snapshot) if namer.makes_copies else placed
 
-    def _side_by_side(self, changes: Sequence[Change]) -> list[Change]:
+
+class _FreeLand:
+    """Hands out places side by side, eastward, from a given cell or else from beside the easternmost land."""
+
+    def __init__(self, snapshot: Snapshot, first_corner: Cell | None) -> None:
+        self._next_corner = first_corner
+        self._occupied = [region.block for region in snapshot.regions.values()]
+
+    def take(self, changes: Sequence[Change]) -> list[Change]:
+        """Return the changes of one frame, moved together to the next free place."""
         bounds = Block.union(change.block for change in changes)
         col, row = self._next_corner or _east_of(self._occupied)
         self._next_corner = col + bounds.cols, row
         shift = col - bounds.col, row - bounds.row
         return [change._replace(block=change.block.moved(shift)) for change in changes]
 
-    def _as_earlier_copy(self, change: Change) -> Change:
-        """Recognise a copy that has been made at this very place already."""
-        return change._replace(name=self._imported.get((change.block, change.source.fingerprint), change.name))
+    def occupy(self, block: Block) -> None:
+        """Note land that this import adds."""
+        self._occupied.append(block)
+
+
+def _by_frame(sources: Sequence[Source]) -> dict[Hashable, list[Source]]:
+    frames: dict[Hashable, list[Source]] = defaultdict(list)
+    frames[GRID] = []  # Stated places come first, so that the rest can go beside them.
+    for source in sources:
+        cells = sum(region.block.cols * region.block.rows for region in source.regions)
+        if cells > MAX_CELLS:
+            raise FarshoreError(f"{source.origin}: it has more than the limit of {MAX_CELLS:,} cells. Split it.")
+        frames[source.frame].append(source)
+    return frames
+
+
+def _named_changes(sources: Sequence[Source], namer: Namer) -> list[Change]:
+    """Return a change for each region, still at its place within its frame."""
+    return [
+        Change(source, number, namer.name_for(source, region), region.block)
+        for source in sources
+        for number, region in enumerate(source.regions)
+    ]
+
+
+def _around_existing(changes: Sequence[Change], snapshot: Snapshot) -> list[Change]:
+    """Keep the regions that the world has where they are, and the rest where they lie from the first of those."""
+    first = next(change for change in changes if change.name in snapshot.regions)
+    home = snapshot.regions[first.name].block
+    shift = home.col - first.block.col, home.row - first.block.row
+    placed = []
+    for change in changes:
+        existing = snapshot.regions.get(change.name)
+        if existing:
+            block = change.block._replace(col=existing.block.col, row=existing.block.row)
+        else:
+            block = change.block.moved(shift)
+        placed.append(change._replace(block=block))
+    return placed
+
+
+def _with_earlier_copies(changes: Sequence[Change], snapshot: Snapshot) -> list[Change]:
+    """Give a copy the name of the one that was made of the same file at the same place, so that it is not doubled."""
+    names = {
+        (region.block, region.fingerprint): name for name, region in snapshot.regions.items() if region.fingerprint
+    }
+    return [
+        change._replace(name=names.get((change.block, change.source.fingerprint), change.name)) for change in changes
+    ]
 
 
 def _east_of(blocks: Collection[Block]) -> Cell:
     """Return the cell beside the easternmost land, so that new land there joins its group."""
-    beside = ((block.col + block.cols, block.row) for block in blocks)
-    return max(beside, key=lambda cell: (cell[0], -cell[1]), default=(0, 0))
+    if not blocks:
+        return 0, 0
+    easternmost = max(blocks, key=lambda block: (block.col + block.cols, -block.row))
+    return easternmost.col + easternmost.cols, easternmost.row
 
 
 def _check_on_grid(change: Change) -> None:
-    col, row, cols, rows = change.block
-    if min(col, row) < 0 or max(col + cols, row + rows) > GRID_CELLS:
+    if min(change.block.corner) < 0 or max(change.block.far_corner) >= GRID_CELLS:
         raise FarshoreError(
             f"{change.source.origin}: it would leave the grid, cells 0 to {GRID_CELLS - 1}. Change its place."
         )

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from farshore.importing.matching import undated
+from farshore.importing.dates import undated
 from farshore.importing.source import Listing
 from farshore.world.snapshot import Snapshot
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from farshore.common.arrays import Floats
 from farshore.common.errors import FarshoreError
+from farshore.common.wording import listed
 from farshore.formats.heights.heightmap import GRID_WATER, ReadOptions
 from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import Block, Cell
@@ -20,6 +21,8 @@ GRID = "grid"  # the frame of places that a source states itself
 
 @dataclass(frozen=True)
 class ImportOptions(ReadOptions):
+    """The options of `farshore import`. Stored fingerprints hold their repr, so a new field makes imports repeat."""
+
     cell: Cell | None = None
     area: tuple[int, int, int, int] | None = None
     resample: float | None = None
@@ -28,15 +31,25 @@ class ImportOptions(ReadOptions):
     wrap: bool = False
     replace: bool = False
 
+    @property
+    def area_block(self) -> Block | None:
+        """The cells between the two corners of `area`."""
+        if self.area is None:
+            return None
+        col, row, other_col, other_row = self.area
+        return Block.around([(col, row), (other_col, other_row)])
+
 
 class Gives(Enum):
+    """What a source mainly brings, which decides what it may overwrite."""
+
     HEIGHTS = auto()
     PICTURES = auto()
     PLACES = auto()  # a layout's regions for which there is no file
 
 
 class SourceRegion(NamedTuple):
-    """A region to be."""
+    """A region as its source describes it, before it is placed in a world."""
 
     name: str
     block: Block  # within the source's frame
@@ -55,9 +68,9 @@ class Listing(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """None leaves what the region has."""
+    """What a source holds for one region. A field that is None leaves what the world's region has."""
 
-    heights: Callable[[int, int], Floats] | None = None  # (CELL, CELL) for a column and row of the tract
+    heights: Callable[[int, int], Floats] | None = None  # (CELL, CELL) for a column and row within the region
     water: float | None = None
     cover: GroundCover | None = None
     objects: Mapping[Cell, StoredObjects] | None = None
@@ -66,10 +79,15 @@ class Contents(NamedTuple):
 
 @dataclass(eq=False)
 class Source:
+    """Some regions to import. Their names and places are known at once, and `open` reads what they hold.
+
+    Sources with equal `frame`s keep their places relative to one another. The frame GRID is the grid's own.
+    """
+
     origin: str  # what to call it in a message
     regions: list[SourceRegion]
-    open: Callable[[AssetWriter], list[Contents]]  # one for each tract
-    frame: Hashable = field(default_factory=object)  # sources with the same frame are placed together
+    open: Callable[[AssetWriter], list[Contents]]  # reads the contents, one for each of `regions`
+    frame: Hashable = field(default_factory=object)
     gives: Gives = Gives.HEIGHTS
     named: bool = True  # whether its names are regions' own, and not made up for its cells
     spacing: float = 1.0
@@ -77,23 +95,32 @@ class Source:
     rules: Rules | None = None
     fingerprint: str = ""  # the same again means nothing has changed
     saved: float | None = None  # Unix seconds, for an archive
-    insists: bool = True  # whether it may replace what was saved later
+    may_be_older: bool = True  # whether it may replace what was saved later
     notes: list[str] = field(default_factory=list)  # `open` may add more
     listing: Listing | None = None  # for a layout
     # What to import in its place if `open` fails with this error. With none, that ends the import.
     fallback: Callable[[FarshoreError], list["Source"]] | None = None
 
 
+def places_source(origin: str, regions: list[SourceRegion], listing: Listing | None = None) -> Source:
+    """Return the source of listed regions for which there is no file. They are open water until one comes."""
+    notes = [f"no archive or terrain file matched {listed([region.name for region in regions])}"]
+    contents = [Contents()] * len(regions)
+    return Source(origin, regions, lambda _: contents, frame=GRID, gives=Gives.PLACES, notes=notes, listing=listing)
+
+
 def fingerprint_of(paths: Iterable[Path], options: ImportOptions) -> str:
-    """Of files or folders, and of the options that bear on how they are read."""
+    """Return a hash of these files or folders, and of the options that bear on how they are read."""
     digest = hashlib.sha256(repr(replace(options, cell=None, rules=None, replace=False)).encode())
     for path in paths:
-        for part in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
+        parts = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
+        for part in parts:
             with part.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
 
 
 def cell_name(cell: Cell) -> str:
-    """Of a region that is known only by its map tile."""
-    return f"{cell[0]},{cell[1]}"
+    """Return "COL,ROW", which is also the name of a region that is known only by its map tile."""
+    col, row = cell
+    return f"{col},{row}"

@@ -16,6 +16,7 @@ from farshore.world.records import GroundCover
 from farshore.world.snapshot import Snapshot
 
 _NEARLY_ALL = 0.98  # of a source's ground; with more than this under water, the water level is probably wrong
+_SPARSE = 4  # Every fourth sample is enough to judge that.
 _THREADS = 2  # numpy and Zstandard release the interpreter's lock
 
 
@@ -50,7 +51,7 @@ class _StoredCell(NamedTuple):
 def store_regions(
     source: Source, changes: Sequence[Change], snapshot: Snapshot, asset_writer: AssetWriter, options: ImportOptions
 ) -> Iterator[tuple[Change, StoredRegion]]:
-    """Yield each of this source's changes with its stored region. The ledger is as it was before the import."""
+    """Yield each of this source's changes with its stored region. The snapshot is as it was before the import."""
     contents = source.open(asset_writer)
     waters = [_water_level(change, contents[change.number], snapshot, options) for change in changes]
     places = [list(Block(0, 0, change.block.cols, change.block.rows).cells()) for change in changes]
@@ -94,7 +95,7 @@ def _store_cell(asset_writer: AssetWriter, contents: Contents, place: Cell, wate
         samples = contents.heights(*place)
         layer = store_heights(asset_writer.put, samples)
         values.update(heights=layer.asset, outline=layer.outline, low=layer.low, high=layer.high)
-        under_water = float((samples[::4, ::4] < water).mean())
+        under_water = float((samples[::_SPARSE, ::_SPARSE] < water).mean())
     if contents.objects is not None:
         values["objects"] = contents.objects.get(place)
     if contents.picture:

@@ -78,9 +78,9 @@ class AssetWriter:
         reach = np.concatenate([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]).round(2).tolist()
         return StoredObjects(
             asset=self.put(pack_records(prims)),
- textures=tuple(sorted(textures)),
- shapes=tuple(sorted(shapes)),
- reach=tuple(reach),
+            textures=tuple(sorted(textures)),
+            shapes=tuple(sorted(shapes)),
+            reach=tuple(reach),
         )
 
     def use_textures(self, uuids: Collection[str], built_in: Collection[str]) -> None:

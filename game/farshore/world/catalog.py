@@ -191,7 +191,7 @@ def _tile_info(tile: Tile, rows: list[_LevelRow]) -> TileInfo:
     """Merge the rows of a tile's levels, of which the first is the coarsest."""
     coarsest = rows[0]
     facades = coarsest.viewer_data.facades
-    grounds = {}
+    grounds: dict[Level, GroundInfo] = {}
     structures = {}
     for row in rows:
         level = Level(row.level)

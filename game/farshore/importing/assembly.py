@@ -1,0 +1,78 @@
+"""Putting a grid's regions together from their terrain, settings and objects, wherever those were read from."""
+
+import math
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from farshore.common.arrays import Floats
+from farshore.formats.oar import RegionSettings
+from farshore.importing.cutting import cutter
+from farshore.importing.objects import ObjectCollector
+from farshore.importing.source import Contents
+from farshore.world.asset_writer import AssetWriter, uses_of
+from farshore.world.cells import CELL, Block
+from farshore.world.records import GroundCover, GroundTextures
+
+_BARE_GROUND = 21.0  # metres; OpenSimulator's flat terrain
+
+
+@dataclass
+class RegionParts:
+    """What has been read of one region's ground so far."""
+
+    block: Block
+    heights: Floats | None = None  # (rows, columns) metres, a metre apart
+    settings: RegionSettings = field(default_factory=RegionSettings)
+
+
+class RegionAssembler:
+    """Takes the parts of a source's regions in any order, and makes their contents.
+
+    A reader fills in `parts` and adds linked sets to `objects`, under keys of its own choice. It then offers the
+    textures and meshes that `used_uuids` names to the asset writer, and returns `contents` from `Source.open`.
+    """
+
+    def __init__(self, blocks: Mapping[Hashable, Block]) -> None:
+        self.parts = {key: RegionParts(block) for key, block in blocks.items()}
+        self.objects = ObjectCollector(blocks)
+
+    def used_uuids(self) -> set[str]:
+        """Return the grid's UUIDs of the textures and meshes that the ground and the prims so far use."""
+        uuids: set[str] = set()
+        for key, parts in self.parts.items():
+            uuids.update(parts.settings.textures)
+            for prims in self.objects.prims_of(key).values():
+                textures, shapes = uses_of(prims)
+                uuids.update(textures, shapes)
+        return uuids
+
+    def contents(self, asset_writer: AssetWriter, notes: list[str]) -> list[Contents]:
+        """Store the prims, and return each region's contents. What the user should know is added to `notes`."""
+        notes[:0] = self.objects.notes()
+        return [self._contents_of(key, asset_writer, notes) for key in self.parts]
+
+    def _contents_of(self, key: Hashable, asset_writer: AssetWriter, notes: list[str]) -> Contents:
+        settings = self.parts[key].settings
+        asset_writer.use_textures(settings.textures, built_in=RegionSettings().textures)
+        return Contents(
+            heights=cutter(_fitted_heights(self.parts[key], notes), 1, 1, wrap=False),
+            water=settings.water,
+            cover=GroundCover(textures=GroundTextures(settings.textures, settings.starts, settings.ranges)),
+            objects={cell: asset_writer.put_objects(prims) for cell, prims in self.objects.prims_of(key).items()},
+        )
+
+
+def _fitted_heights(parts: RegionParts, notes: list[str]) -> Floats:
+    """Return the region's heights, cropped or padded to its size."""
+    width = parts.block.cols * CELL
+    depth = parts.block.rows * CELL
+    if parts.heights is None:
+        notes.append(f"a region has no terrain, so it is level at {_BARE_GROUND:g} m")
+        return np.full((depth, width), _BARE_GROUND, np.float32)
+    rows, cols = parts.heights.shape
+    if not (math.isclose(cols, width, abs_tol=1) and math.isclose(rows, depth, abs_tol=1)):
+        notes.append(f"a region of {width} x {depth} m has {cols} x {rows} heights")
+    padding = [(0, max(depth - rows, 0)), (0, max(width - cols, 0))]
+    return np.pad(parts.heights[:depth, :width], padding, "edge")
