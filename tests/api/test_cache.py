@@ -22,7 +22,7 @@ RECORD = "agni", "RM_0_0_256_256_0_0123abcd", "11111111-2222-3333-4444-555555555
 def cached(farshore, monkeypatch, tmp_path):
     """The folder of the baked world that a.r32 has in the cache."""
     monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "data")
-    monkeypatch.setattr(cache_repair, "_CLOCK_TICK", 0)  # or files that are just made would count as changed
+    monkeypatch.setattr(cache_repair, "CLOCK_TICK", 0)  # or files that are just made would count as changed
     assert farshore("map", write_r32("a.r32", slope(512, 512)), "-o", "before.png").code == 0
     farshore("info", "a.r32")
     return next(Path("cache").glob("*/index.sqlite")).parent

@@ -6,6 +6,5 @@ from farshore.importing.sources.map_tiles import MapTiles
 from farshore.importing.sources.region_files.kind import RegionFiles
 from farshore.importing.sources.surveys import Surveys
 
-# A map tile is a JPEG, as a terrain file may be, so it is asked first.
-SOURCE_KINDS: list[SourceKind] = [MapTiles(), RegionFiles(), Surveys()]
+SOURCE_KINDS: list[SourceKind] = [RegionFiles(), Surveys(), MapTiles()]
 ADDRESS_KINDS: list[AddressKind] = [MapServer()]

@@ -9,6 +9,7 @@ from farshore.common.progress import track
 from farshore.common.wording import counted, listed
 from farshore.formats.heights.readers import EXTENSIONS, split_name
 from farshore.formats.heights.tilesets import TileName, tile_name
+from farshore.formats.maptiles import tile_place
 from farshore.formats.oar import MANIFEST, read_manifest
 from farshore.importing.dates import undated
 from farshore.importing.kinds import FileSource, FoundFile, Request, SourceKind
@@ -29,6 +30,8 @@ class RegionFiles(SourceKind):
     def takes_file(self, name: str, named: bool) -> bool:
         if name.lower() == MANIFEST:
             return True
+        if tile_place(name):  # A map tile is a JPEG, as a terrain file may be.
+            return False
         return type_of_name(name) is not None and (named or not name.lower().endswith(_PREVIEW_ENDINGS))
 
     def takes_folder(self, names: Collection[str]) -> bool:
