@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.baking.baker import bake
+from farshore.importing.cutting import cutter
 from farshore.importing.importer import import_sources
 from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion
-from farshore.importing.terrain import cutter
 from farshore.world.cells import Block
 from farshore.world.world import World
 from tests.support.raycast import Terrain

@@ -8,9 +8,9 @@ from farshore.baking.baker import bake
 from farshore.common.sampling import resample
 from farshore.formats.heights.heightmap import ReadOptions
 from farshore.formats.heights.readers import read_heights
+from farshore.importing.cutting import cells_source, cutter
 from farshore.importing.importer import import_sources
 from farshore.importing.source import ImportOptions
-from farshore.importing.terrain import cells_source, cutter
 from farshore.terrain.noise import noise
 from farshore.world.cells import CELL, Block
 from farshore.world.world import World

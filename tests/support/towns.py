@@ -9,10 +9,10 @@ import trimesh
 
 from farshore.baking.baker import bake
 from farshore.geometry.prims import MESH
+from farshore.importing.cutting import cutter
 from farshore.importing.gathering import gathered
 from farshore.importing.importer import import_sources
 from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion
-from farshore.importing.terrain import cutter
 from farshore.procedural.towns.streets import Town, lay_out
 from farshore.world.cells import Block
 from farshore.world.schema import CellTable, JobTable

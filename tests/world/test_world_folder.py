@@ -13,9 +13,9 @@ import zstandard
 from PIL import Image
 
 from farshore.common.errors import FarshoreError
+from farshore.importing.cutting import cells_source
 from farshore.importing.importer import import_sources
 from farshore.importing.source import ImportOptions
-from farshore.importing.terrain import cells_source
 from farshore.world.cells import Block
 from farshore.world.packing import unpack_picture
 from farshore.world.world import World, source_store

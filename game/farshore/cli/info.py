@@ -19,7 +19,7 @@ _MAX_LISTED_REGIONS = 12  # The whole report then fits a terminal's screen.
 @json_option
 def info(name: str, places: tuple[tuple[float, float], ...], as_json: bool) -> None:
     """Describe a world."""
-    from farshore.world.summary import describe
+    from farshore.world.description import describe
 
     with farshore.open_world(name) as world:
         facts = describe(world, places)

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import psutil
 
-from farshore.importing.finding import Kind, kind_of, natural_order
+from farshore.importing.finding import file_kind, natural_order
 from farshore.world.world import INDEX
 
 
 def contents_of(folder: Path) -> list[Path]:
     """Return the folders in a folder, and then its files that can be imported. Hidden ones are left out."""
     visible = (path for path in folder.iterdir() if not path.name.startswith("."))
-    useful = (path for path in visible if path.is_dir() or kind_of(path.name) is not Kind.OTHER)
+    useful = (path for path in visible if path.is_dir() or file_kind(path.name) is not None)
     return sorted(useful, key=lambda path: (not path.is_dir(), natural_order(path.name)))
 
 

@@ -14,8 +14,8 @@ from farshore.geometry.directions import heading_vector, signed_heading_of
 from farshore.geometry.pose import Pose
 from farshore.geometry.prim_builders import placed
 from farshore.geometry.prims import Prim
+from farshore.importing.cutting import rounded
 from farshore.importing.source import GRID, Contents, Source, SourceRegion
-from farshore.importing.terrain import rounded
 from farshore.procedural.archipelago import AIRFIELD, AIRFIELD_MIDDLE, CELLS, COVER, WATER, Archipelago, Shares, Shore
 from farshore.procedural.archipelago_outliers import map_tiles_source, varregions_source
 from farshore.procedural.names import region_names

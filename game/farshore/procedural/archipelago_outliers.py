@@ -7,8 +7,8 @@ from PIL import Image
 
 from farshore.common.arrays import Floats
 from farshore.formats.maptiles import WATER as MAP_WATER
+from farshore.importing.cutting import cutter, rounded
 from farshore.importing.source import GRID, Contents, Gives, Source, SourceRegion, cell_name
-from farshore.importing.terrain import cutter, rounded
 from farshore.procedural.archipelago import CELLS, COVER, WATER
 from farshore.terrain.colour import MARGIN, ground_colour
 from farshore.terrain.noise import noise

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from farshore.editing.landmarks import LIGHTHOUSE, LandmarkPlacement, add_landmark
 from farshore.editing.regions import name_group
+from farshore.importing.cutting import cells_source, rounded
 from farshore.importing.importer import import_sources
 from farshore.importing.source import ImportOptions
-from farshore.importing.terrain import cells_source, rounded
 from farshore.procedural import ARCHIPELAGO_GROUP, circuit
 from farshore.procedural.archipelago_demo import HOME_TOWN, SettledArchipelago
 from farshore.world.cells import Block

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from farshore.common.arrays import Floats
 from farshore.common.errors import FarshoreError
+from farshore.importing.cutting import rounded
 from farshore.importing.importer import import_sources
 from farshore.importing.source import GRID, Contents, ImportOptions, Source, SourceRegion
-from farshore.importing.terrain import rounded
 from farshore.procedural.continents import WATER, Continents
 from farshore.procedural.names import region_names as region_names
 from farshore.world.cells import Block, Cell
