@@ -70,9 +70,8 @@ class BoatGame:
         return ground is not None and ground > self.land.water_at(x, y) - DRAUGHT
 
 
-if __name__ == "__main__":  # A bake's worker processes import this file again.
-    name, x, y = sys.argv[1:] or ("archipelago", 4452, 2392)
-    base = ShowBase()
-    with farshore.open_world(name) as world, farshore.Landscape(world, base, origin=(float(x), float(y))) as land:
-        game = BoatGame(base, land)
-        base.run()
+name, x, y = sys.argv[1:] or ("archipelago", 4452, 2392)
+base = ShowBase()
+with farshore.open_world(name) as world, farshore.Landscape(world, base, origin=(float(x), float(y))) as land:
+    game = BoatGame(base, land)
+    base.run()

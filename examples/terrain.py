@@ -6,10 +6,9 @@ from direct.showbase.ShowBase import ShowBase
 
 import farshore
 
-if __name__ == "__main__":  # A bake's worker processes import this file again.
-    name, x, y = sys.argv[1:] or ("archipelago", 4452, 2392)
-    base = ShowBase()
-    base.disable_mouse()  # Otherwise ShowBase puts the camera back at 0,0,0.
-    with farshore.open_world(name) as world, farshore.Landscape(world, base, origin=(float(x), float(y))) as land:
-        base.camera.set_z(max(land.ground_at(0, 0) or 0, land.water_at(0, 0)) + 60)
-        base.run()
+name, x, y = sys.argv[1:] or ("archipelago", 4452, 2392)
+base = ShowBase()
+base.disable_mouse()  # Otherwise ShowBase puts the camera back at 0,0,0.
+with farshore.open_world(name) as world, farshore.Landscape(world, base, origin=(float(x), float(y))) as land:
+    base.camera.set_z(max(land.ground_at(0, 0) or 0, land.water_at(0, 0)) + 60)
+    base.run()

@@ -8,15 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from farshore.api.imports import ImportSummary, import_world
+    from farshore.api.landscape import Landscape
+    from farshore.api.rays import RayHit
     from farshore.api.worlds import open_world
     from farshore.common.errors import FarshoreError
     from farshore.world.world import World
 
-__all__ = ["FarshoreError", "ImportSummary", "World", "import_world", "open_world"]
+__all__ = ["FarshoreError", "ImportSummary", "Landscape", "RayHit", "World", "import_world", "open_world"]
 
 _MODULES = {
     "FarshoreError": "farshore.common.errors",
     "ImportSummary": "farshore.api.imports",
+    "Landscape": "farshore.api.landscape",
+    "RayHit": "farshore.api.rays",
     "World": "farshore.world.world",
     "import_world": "farshore.api.imports",
     "open_world": "farshore.api.worlds",

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -74,3 +75,17 @@ def test_a_wrong_option_is_named(source, options, cause):
     with pytest.raises(library.FarshoreError, match=cause):
         library.import_world([source], "w", **options)
     assert not Path("w").exists()
+
+
+def test_a_script_with_no_main_guard_runs_once_although_its_bake_needs_workers(farshore):
+    write_r32("wide.r32", np.zeros((1536, 1536), np.float32) + np.arange(1536) / 100)
+    Path("script.py").write_text(
+        "import farshore, farshore.common.workers as workers\n"
+        "print('started')\n"
+        "with workers.worker_pool(1) as pool:\n"
+        "    print(pool.submit(abs, -7).result())\n"
+        "print(len(farshore.import_world('wide.r32', 'w').regions))\n"
+    )
+    environment = os.environ | {"PYTHONPATH": str(Path(library.__file__).parents[1])}
+    printed = subprocess.check_output([sys.executable, "script.py"], env=environment, text=True)
+    assert printed.split() == ["started", "7", "36"]

@@ -3,10 +3,13 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from multiprocessing.context import SpawnContext, SpawnProcess
+from types import ModuleType
 from typing import TypeVar
 
 from farshore.common.progress import track
@@ -22,9 +25,25 @@ _MAX_STREAMING_PROCESSES = 8  # One process takes all their results, and cannot 
 _ITEMS_AHEAD_PER_PROCESS = 3  # This keeps a worker busy while few results wait in memory.
 
 
+class _WorkerProcess(SpawnProcess):
+    """A spawned process that does not run the user's script again, so that the script needs no `__main__` guard."""
+
+    def start(self) -> None:
+        script = sys.modules["__main__"]
+        sys.modules["__main__"] = ModuleType("__main__")
+        try:
+            super().start()
+        finally:
+            sys.modules["__main__"] = script
+
+
+class _WorkerContext(SpawnContext):
+    Process = _WorkerProcess
+
+
 def worker_pool(processes: int) -> ProcessPoolExecutor:
     """Return a pool of spawned processes, which inherit neither threads nor an OpenGL context."""
-    return ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), start_worker)
+    return ProcessPoolExecutor(processes, _WorkerContext(), start_worker)
 
 
 def start_worker() -> None:
