@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from farshore.geometry.meshes import NORMAL, POSITION, UV
 from farshore.geometry.prim_shapes import swept
@@ -22,8 +23,9 @@ TRIANGULAR_HOLE = 0x30
 
 def shape(name, hole=0, **changes):
     """Return one of the seven shapes as a viewer's editor first makes it, with these changes."""
-    profile, path, path_scale_y = archives.SHAPES[name]
-    return PrimShape(profile | hole, path, path_scale_y=path_scale_y)._replace(**changes)
+    tags = archives.SHAPES[name]
+    plain = PrimShape(tags["ProfileCurve"] | hole, tags["PathCurve"], path_scale_y=tags["PathScaleY"])
+    return replace(plain, **changes)
 
 
 TRIANGLE = 0.75 * math.sqrt(3) / 4  # the area of an equilateral triangle in a circle of diameter 1
@@ -91,7 +93,7 @@ def test_any_cut_and_hole_is_watertight_with_no_folded_cap(name, hole, hollow, b
 
 
 @settings(max_examples=150)
-@given(st.builds(PrimShape, *[st.integers(0, 255) | st.integers(0, 65535)] * len(PrimShape._fields)))
+@given(st.builds(PrimShape, *[st.integers(0, 255) | st.integers(0, 65535)] * len(PrimShape.__struct_fields__)))
 def test_any_numbers_give_a_finite_shape(prim):
     solid = swept(prim, 1.5)
     assert len(solid) <= 9

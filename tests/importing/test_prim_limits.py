@@ -1,10 +1,8 @@
 """A prim that is past a limit is named with the cause, and costs no other."""
 
-import msgspec
 import numpy as np
 import pytest
 
-from farshore.geometry.prims import Prim
 from farshore.importing import objects
 from tests.support.archives import block, linked, part, write_oar
 from tests.support.imported_objects import imported, named, triangles_of_each_prim
@@ -57,10 +55,3 @@ def test_too_many_prims_in_a_cell_are_refused_by_name(farshore, monkeypatch):
     monkeypatch.setattr(objects, "MAX_PRIMS_IN_A_CELL", 2)
     things = [named(name, block((9, 9, 40), (1, 1, 1))) for name in ("One", "Two", "Three")]
     assert "'Three', the cell at 0,0" in farshore("import", write_oar("a.oar", objects=things), "-o", "w").err
-
-
-def test_prims_that_were_stored_without_a_name_decode():
-    stored = msgspec.msgpack.encode(
-        [[(1, 2, 3), (4, 5, 6), (0, 0, 0, 1), b"", [1, 16], None, None, None, False, False]]
-    )
-    assert msgspec.msgpack.decode(stored, type=list[Prim]) == [Prim((1, 2, 3), (4, 5, 6))]

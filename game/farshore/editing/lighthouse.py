@@ -1,5 +1,7 @@
 """The built-in lighthouse. Lengths are in metres, and heights count from the ground at its middle."""
 
+from msgspec.structs import replace
+
 from farshore.geometry.prim_builders import CYLINDER, plain, standing_prim, tapered
 from farshore.geometry.prims import Light, Prim
 
@@ -17,7 +19,7 @@ _TOWER_WIDTH = 8.4  # at its foot
 _STRIPES = 5
 _STRIPE_HEIGHT = 5.5
 _STRIPE_TAPER = 0.9  # the width of a stripe's top, as a share of its foot's
-_THIN_RING = CYLINDER._replace(profile_hollow=47500)  # 95% hollow, the most that a grid allows
+_THIN_RING = replace(CYLINDER, profile_hollow=47500)  # 95% hollow, the most that a grid allows
 
 
 def lighthouse() -> list[Prim]:

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from lxml import etree
+from msgspec.structs import asdict
 from PIL import Image
 
 from farshore.formats.grid import MAX_NAME_BYTES
@@ -44,8 +45,8 @@ class OarWriter:
         self._add(f"assets/{asset}_texture.jp2", content)
 
     def add_object(self, name: str, prim: Prim) -> None:
-        """Add an object of one prim. The same prim always gets the same UUID."""
-        prim_uuid = str(uuid.uuid5(uuid.NAMESPACE_OID, repr(prim)))
+        """Add an object of one prim. Its UUID follows from its place and its mesh."""
+        prim_uuid = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{prim.position} {prim.sculpt and prim.sculpt.asset}"))
         place = "-".join(f"{round(metres):03}" for metres in prim.position)
         self._add(f"objects/Miniature_{place}__{prim_uuid}.xml", _object_xml(name, prim_uuid, prim))
 
@@ -91,7 +92,7 @@ def _object_xml(name: str, prim_uuid: str, prim: Prim) -> bytes:
 
 
 def _shape_fields(prim: Prim) -> dict[str, object]:
-    fields: dict[str, object] = {name.title().replace("_", ""): value for name, value in prim.shape._asdict().items()}
+    fields: dict[str, object] = {name.title().replace("_", ""): value for name, value in asdict(prim.shape).items()}
     fields["PCode"] = PRIM_PCODE
     fields["TextureEntry"] = base64.b64encode(prim.faces).decode()
     fields["ExtraParams"] = base64.b64encode(_extra_params(prim)).decode()

@@ -52,7 +52,7 @@ def textured(name: str, repeats: tuple[float, float], colour: Colour = (255, 255
 def tapered(shape: PrimShape, top: float) -> PrimShape:
     """Return a shape whose upper end is `top` times the size of its lower end."""
     path_scale = round(200 - 100 * top)
-    return shape._replace(path_scale_x=path_scale, path_scale_y=path_scale)
+    return replace(shape, path_scale_x=path_scale, path_scale_y=path_scale)
 
 
 def standing_prim(

@@ -1,7 +1,5 @@
 """The records that say how a prim looks. A world stores them as they are, so their fields are part of its format."""
 
-from typing import NamedTuple
-
 from msgspec import Struct
 
 Vector = tuple[float, float, float]
@@ -20,7 +18,7 @@ MESH = 5  # the kind of sculpt whose asset is a mesh
 GRASS = 100  # added to the species of a grass, which sets it apart from the trees
 
 
-class PrimShape(NamedTuple):
+class PrimShape(Struct, frozen=True, omit_defaults=True, gc=False):
     """A flat profile and the path that it is swept along, in the integers that a grid stores.
 
     The defaults give a plain box. prim_profiles.py and prim_paths.py decode the fields.
@@ -46,7 +44,7 @@ class PrimShape(NamedTuple):
     path_revolutions: int = 0  # the turns after the first, in units of 0.015
 
 
-class Sculpt(NamedTuple):
+class Sculpt(Struct, frozen=True, gc=False):
     """The asset that gives a prim its form in place of a shape."""
 
     asset: str  # the grid's UUID of a sculpt map or a mesh
@@ -57,14 +55,14 @@ class Sculpt(NamedTuple):
         return self.type & SCULPT_KIND_BITS == MESH
 
 
-class Light(NamedTuple):
+class Light(Struct, frozen=True, gc=False):
     """The light that a prim sheds around itself."""
 
     colour: Vector  # 0 to 1, times its intensity
     radius: float  # metres
 
 
-class Prim(Struct, frozen=True, array_like=True, gc=False):
+class Prim(Struct, frozen=True, omit_defaults=True, gc=False):
     """A grid's smallest object: a shape, a sculpt, a mesh or a plant."""
 
     position: Vector  # metres from the south-west corner of its region, or in a world of its cell

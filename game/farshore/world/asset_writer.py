@@ -13,9 +13,9 @@ from farshore.formats.objects.textures import decode_texture, is_cut_short
 from farshore.geometry.prim_measures import extents, materials_of
 from farshore.geometry.prims import Prim
 from farshore.geometry.stock_textures import STOCK
-from farshore.world.packing import pack_records
 from farshore.world.records import StoredObjects
 from farshore.world.store import AssetId, Store, asset_id
+from farshore.world.stored_prims import pack_prims
 
 Use = Literal["texture", "mesh", "sculpt map"]
 
@@ -77,7 +77,7 @@ class AssetWriter:
         boxes = extents(prims)
         reach = np.concatenate([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]).round(2).tolist()
         return StoredObjects(
-            asset=self.put(pack_records(prims)),
+            asset=self.put(pack_prims(prims)),
             textures=tuple(sorted(textures)),
             shapes=tuple(sorted(shapes)),
             reach=tuple(reach),

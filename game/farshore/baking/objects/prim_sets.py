@@ -12,9 +12,9 @@ from farshore.common.arrays import Ints, Mask
 from farshore.geometry.prim_measures import extents
 from farshore.geometry.prims import Prim
 from farshore.world.cells import CELL, Block
-from farshore.world.packing import unpack_records
 from farshore.world.records import StoredObjects
 from farshore.world.store import AssetId, Store
+from farshore.world.stored_prims import unpack_prims
 
 ONE_CELL = Block(0, 0, 1, 1)  # the cell itself, where blocks are counted from a cell
 
@@ -59,7 +59,7 @@ def load_prims(store: Store, prim_sets: Sequence[PrimSet], extent: Block = ONE_C
     numbers = []
     hidden = []
     for prim_set in prim_sets:
-        stored: list[Prim] = unpack_records(store.get(prim_set.objects.asset), list[Prim])
+        stored = unpack_prims(store.get(prim_set.objects.asset))
         kept = np.flatnonzero(prim_set.is_own | overlaps(stored, extent, prim_set.offset))
         prims += (_moved(stored[number], prim_set.offset) for number in kept)
         numbers.append(kept)

@@ -4,7 +4,7 @@ import base64
 import math
 from collections.abc import Callable
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from farshore.common.uuids import uuid_in
 from farshore.formats.errors import FormatError
@@ -29,7 +29,7 @@ MAX_PRIM_SIDE = 1e4  # metres
 MAX_LIGHT_RADIUS = 20.0  # metres, as on a grid
 LONGEST_NAME = 64  # letters, as on a grid
 
-_SHAPE_DEFAULTS = {name.replace("_", ""): default for name, default in PrimShape._field_defaults.items()}  # by tag
+_SHAPE_DEFAULTS = {name.replace("_", ""): default for name, default in asdict(PrimShape()).items()}  # by tag
 _MAX_FLAG_DIGITS = 18  # These fit 64 bits.
 _MIN_QUATERNION_LENGTH = 1e-6  # A shorter one stands for no rotation.
 
@@ -61,7 +61,7 @@ def read_object(content: bytes, report: Callable[[Prim, str], None] = lambda pri
             continue
         if prim.light and prim.light.radius > MAX_LIGHT_RADIUS:
             report(prim, f"lights less ground, because the limit for a light's radius is {MAX_LIGHT_RADIUS:g} m")
-            prim = replace(prim, light=prim.light._replace(radius=MAX_LIGHT_RADIUS))
+            prim = replace(prim, light=replace(prim.light, radius=MAX_LIGHT_RADIUS))
         prims.append(prim)
     return prims
 

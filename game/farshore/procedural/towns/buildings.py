@@ -6,6 +6,7 @@ A building's footing goes on down into the ground, so that it can stand on a slo
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from farshore.geometry.materials import Material
 from farshore.geometry.prim_builders import (
@@ -41,10 +42,10 @@ _TOWER_FACADES = ("glass", "office")
 _GREY_STONE = plain((128, 122, 114))
 _LAMP_LIGHT = Light(colour=(1.0, 0.8, 0.5), radius=15.0)
 
-_HULL = CYLINDER._replace(path_scale_x=65, path_scale_y=80)  # narrower at its bottom
+_HULL = replace(CYLINDER, path_scale_x=65, path_scale_y=80)  # narrower at its bottom
 # A sail is a flat wedge whose tip is sheared over to the mast.
-_MAINSAIL = GABLE._replace(path_shear_y=50)
-_JIB = GABLE._replace(path_shear_y=206)
+_MAINSAIL = replace(GABLE, path_shear_y=50)
+_JIB = replace(GABLE, path_shear_y=206)
 
 
 class House(NamedTuple):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 
 import numpy as np
+from msgspec.structs import replace
 
 from farshore.geometry.prim_builders import (
     CYLINDER,
@@ -76,7 +77,7 @@ def airport(rng: np.random.Generator, length: float) -> list[Prim]:
 
 def _runway(length: float) -> Iterator[Prim]:
     lamp = plain((255, 244, 210), shines=True)
-    light = _FLOODLIGHT._replace(radius=9.0)
+    light = replace(_FLOODLIGHT, radius=9.0)
     for west, east in pairwise(np.linspace(-length / 2, length / 2, _RUNWAY_SECTIONS + 1).tolist()):
         yield beam((west, 0, -0.3), (east, 0, -0.3), 42, 1, textured("runway", (1, 1)), _TARMAC)
         for x, y in product((west, (west + east) / 2), (-23, 23)):
@@ -126,7 +127,7 @@ def _airliner() -> list[Prim]:
         wings.append(swept_wing(side, y=2, z=2.2, span=16, width=4))
         wings.append(swept_wing(side, y=-13, z=3.6, span=6, width=2.2))
     engines = [standing_prim((side * 6, 2, 0.5), (1.8, 4.4, 1.8), blue, shape=SPHERE) for side in (-1, 1)]
-    swept_back = GABLE._replace(path_scale_y=160, path_shear_y=206)
+    swept_back = replace(GABLE, path_scale_y=160, path_shear_y=206)
     fin = standing_prim((0, -14, 3.6), (0.35, 5.5, 6), blue, shape=swept_back)
     return [fuselage, *wings, *engines, fin]
 
