@@ -1,4 +1,9 @@
-"""Makes the seamless textures in models/. In the detail maps every channel averages to mid grey."""
+"""Makes the seamless textures of land, water and sky in models/. Run it as: python -m scripts.make_textures
+
+A detail map holds up to four patterns, one in each channel. Each averages to mid grey, so that it adds detail to the
+ground without changing the ground's colour. Wavelengths are in pixels. They and the weights were chosen by eye, and
+the first argument of `noise` is a seed.
+"""
 
 import numpy as np
 from PIL import Image
@@ -7,72 +12,112 @@ from farshore.common.arrays import Floats
 from farshore.common.resources import DATA
 from farshore.terrain.noise import noise
 
-SIZE = 512
+SIZE = 512  # pixels along a detail map
+MID_GREY = 127.5
+CONTRAST = 40  # levels of grey to a standard deviation, so that three of those fit on each side
+MAX_DEVIATION = 120  # levels, which leaves room to centre a channel again after clipping
+WHITE = (255, 255, 255)
 
 
 def sand() -> Floats:
-    """Ripples with a gentle windward side and a steep lee."""
+    """Return the heights of ripples with a gentle windward side and a steep lee."""
     across = np.arange(SIZE) / SIZE
-    bend = noise(1, SIZE, 220, 70, 2) * 0.42 + noise(2, SIZE, 50, 25) * 0.07
-    phase = 2 * np.pi * (19 * across + 5 * across[:, None] + bend)
-    strength = 1 + 0.35 * noise(3, SIZE, 200, 60)
-    return np.sin(phase + 0.5 * np.sin(phase)) * strength + 0.16 * noise(4, SIZE, 6, 1.5)
+    bend = noise(1, SIZE, longest=220, shortest=70, falloff=2) * 0.42 + noise(2, SIZE, longest=50, shortest=25) * 0.07
+    ripples = 19 * across + 5 * across[:, None] + bend  # Whole numbers of ripples each way leave no seam.
+    phase = 2 * np.pi * ripples
+    strength = 1 + 0.35 * noise(3, SIZE, longest=200, shortest=60)
+    grains = noise(4, SIZE, longest=6, shortest=1.5)
+    return np.sin(phase + 0.5 * np.sin(phase)) * strength + 0.16 * grains
 
 
 def grass() -> Floats:
-    return noise(5, SIZE, 9, 1.5) + 0.9 * noise(6, SIZE, 90, 8, 1.1)
+    blades = noise(5, SIZE, longest=9, shortest=1.5)
+    tufts = noise(6, SIZE, longest=90, shortest=8, falloff=1.1)
+    return blades + 0.9 * tufts
 
 
 def gravel() -> Floats:
-    stones = np.maximum(noise(7, SIZE, 16, 9) - 0.5, 0) ** 0.7 + np.maximum(noise(8, SIZE, 40, 22) - 1.5, 0) ** 0.6
-    return 2.2 * stones + 0.45 * noise(9, SIZE, 8, 2) + 0.6 * noise(10, SIZE, 120, 12, 1.3)
+    """Return stones, which are the rounded tops of noise, on uneven grit."""
+    pebbles = np.maximum(noise(7, SIZE, longest=16, shortest=9) - 0.5, 0) ** 0.7
+    boulders = np.maximum(noise(8, SIZE, longest=40, shortest=22) - 1.5, 0) ** 0.6
+    grit = noise(9, SIZE, longest=8, shortest=2)
+    mounds = noise(10, SIZE, longest=120, shortest=12, falloff=1.3)
+    return 2.2 * (pebbles + boulders) + 0.45 * grit + 0.6 * mounds
 
 
 def snow() -> Floats:
-    return noise(11, SIZE, 110, 8, 2, stretch=0.5) + 0.05 * noise(12, SIZE, 4, 1.5)
+    drifts = noise(11, SIZE, longest=110, shortest=8, falloff=2, stretch=0.5)
+    crystals = noise(12, SIZE, longest=4, shortest=1.5)
+    return drifts + 0.05 * crystals
 
 
 def rock() -> Floats:
-    """Beds that step in and out, broken by cracks."""
-    beds = np.tanh(2.5 * noise(13, SIZE, 60, 7, 1.6, stretch=5))
-    blocks = np.tanh(3 * noise(14, SIZE, 110, 16, 1.8, stretch=0.6))
-    cracks = np.exp(-9 * np.abs(noise(15, SIZE, 130, 10, 2, stretch=0.6)))
-    return 0.6 * beds + 0.6 * blocks - 0.6 * cracks + 0.7 * noise(16, SIZE, 70, 2, 1.6)
+    """Return the depths of a cliff's face: beds that jut in and out, broken by cracks."""
+    beds = np.tanh(2.5 * noise(13, SIZE, longest=60, shortest=7, falloff=1.6, stretch=5))
+    blocks = np.tanh(3 * noise(14, SIZE, longest=110, shortest=16, falloff=1.8, stretch=0.6))
+    cracks = np.exp(-9 * np.abs(noise(15, SIZE, longest=130, shortest=10, falloff=2, stretch=0.6)))
+    roughness = noise(16, SIZE, longest=70, shortest=2, falloff=1.6)
+    return 0.6 * beds + 0.6 * blocks - 0.6 * cracks + 0.7 * roughness
 
 
-def slopes(heights: Floats) -> list[Floats]:
-    return [np.roll(heights, 1, axis) - np.roll(heights, -1, axis) for axis in (1, 0)]
+def swell() -> Floats:
+    return noise(17, SIZE, longest=70, shortest=7, falloff=2.1, stretch=0.55)
 
 
-def save(name: str, channels: list[Floats]) -> None:
-    planes = []
-    for channel in channels:
-        levels = np.clip((channel - channel.mean()) / channel.std() * 40, -120, 120)
-        planes.append(np.rint(levels - levels.mean() + 127.5).astype(np.uint8))
-    Image.fromarray(np.stack(planes, axis=-1)[::-1]).save(DATA / "models" / name, optimize=True)
-
-
-def save_picture(name: str, colour: tuple[int, int, int], shade: Floats) -> None:
-    pixels = np.clip(np.array(colour) * shade[..., None], 0, 255).astype(np.uint8)
-    Image.fromarray(pixels).save(DATA / "models" / name, optimize=True)
+def cloud_channels() -> list[Floats]:
+    """Return the density of cumulus, its rise toward the east, and the density of cirrus."""
+    cumulus = noise(22, SIZE, longest=110, shortest=3, falloff=1.75)
+    eastward_rise = np.roll(cumulus, -2, axis=1) - np.roll(cumulus, 2, axis=1)
+    cirrus = noise(23, SIZE, longest=70, shortest=3, falloff=1.5, stretch=5)
+    return [cumulus, eastward_rise, cirrus]
 
 
 def plywood() -> Floats:
-    rings = np.sin(7 * noise(18, 256, 150, 60, 2, stretch=5))
-    return 1 + 0.035 * rings + 0.02 * noise(19, 256, 8, 2, stretch=12)
+    """Return a factor of brightness."""
+    rings = np.sin(7 * noise(18, 256, longest=150, shortest=60, falloff=2, stretch=5))
+    fibres = noise(19, 256, longest=8, shortest=2, stretch=12)
+    return 1 + 0.035 * rings + 0.02 * fibres
 
 
 def leaves() -> Floats:
-    return 0.8 + 0.14 * np.tanh(2 * noise(20, 128, 9, 4)) + 0.05 * noise(21, 128, 40, 12)
+    """Return a factor of brightness."""
+    single_leaves = np.tanh(2 * noise(20, 128, longest=9, shortest=4))
+    boughs = noise(21, 128, longest=40, shortest=12)
+    return 0.8 + 0.14 * single_leaves + 0.05 * boughs
+
+
+def with_slopes(heights: Floats) -> list[Floats]:
+    """Return three channels: the heights' fall along x, their fall along y, and the heights themselves."""
+    falls = [np.roll(heights, 1, axis) - np.roll(heights, -1, axis) for axis in (1, 0)]
+    return [*falls, heights]
+
+
+def around_mid_grey(pattern: Floats) -> np.ndarray:
+    """Return a pattern as bytes of a fixed contrast, which average to mid grey."""
+    deviations = (pattern - pattern.mean()) / pattern.std() * CONTRAST
+    deviations = np.clip(deviations, -MAX_DEVIATION, MAX_DEVIATION)
+    return np.rint(deviations - deviations.mean() + MID_GREY).astype(np.uint8)
+
+
+def save_detail_map(name: str, channels: list[Floats]) -> None:
+    pixels = np.stack([around_mid_grey(channel) for channel in channels], axis=-1)
+    Image.fromarray(pixels[::-1]).save(DATA / "models" / name, optimize=True)  # A file has its top row first.
+
+
+def save_colour_texture(name: str, colour: tuple[int, int, int], brightness: Floats) -> None:
+    pixels = np.clip(np.array(colour) * brightness[..., None], 0, 255).astype(np.uint8)
+    Image.fromarray(pixels).save(DATA / "models" / name, optimize=True)
+
+
+def main() -> None:
+    save_detail_map("ground.png", [sand(), grass(), gravel(), snow()])
+    save_detail_map("cliff.png", with_slopes(rock()))
+    save_detail_map("waves.png", with_slopes(swell()))
+    save_detail_map("clouds.png", cloud_channels())
+    save_colour_texture("plywood.png", (206, 174, 128), plywood())
+    save_colour_texture("leaves.png", WHITE, leaves())
+    save_colour_texture("white.png", WHITE, np.ones((4, 4)))
 
 
 if __name__ == "__main__":
-    save("ground.png", [sand(), grass(), gravel(), snow()])
-    save("cliff.png", [*slopes(rock()), rock()])
-    swell = noise(17, SIZE, 70, 7, 2.1, stretch=0.55)
-    save("waves.png", [*slopes(swell), swell])
-    clouds = noise(22, SIZE, 110, 3, 1.75)
-    save("clouds.png", [clouds, np.roll(clouds, -2, 1) - np.roll(clouds, 2, 1), noise(23, SIZE, 70, 3, 1.5, stretch=5)])
-    save_picture("plywood.png", (206, 174, 128), plywood())
-    save_picture("leaves.png", (255, 255, 255), leaves())
-    save_picture("white.png", (255, 255, 255), np.ones((4, 4)))
+    main()

@@ -2,24 +2,30 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
+python=${PYTHON:-python3}
+# Debian's packages for OpenGL, with a display or without.
+mesa=(libgl1 libegl1 libgl1-mesa-dri libegl-mesa0 libglx-mesa0)
 
-# need_python REQUIREMENTS: the virtual environment, with those pinned versions and this checkout in it.
+# need_python REQUIREMENTS
+# Makes the virtual environment, with those pinned versions and this checkout in it.
 need_python() {
   local stamp=$venv/installed-$1 wanted
+  # The stamp holds a checksum of all that an installation depends on, including where the checkout lies.
   wanted=$(echo "$root" | cat - "$root/setup.py" "$root/requirements.txt" "$root/$1" | cksum)
   [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ] && [ -x "$venv/bin/python" ] && return
-  if ! "${PYTHON:-python3}" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+  if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
     echo "Farshore needs Python 3.11 or later. Install it, or name it: PYTHON=python3.11 $0" >&2
     exit 1
   fi
-  "${PYTHON:-python3}" -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+  "$python" -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
   echo "Installing Python packages into $venv" >&2
-  "${PYTHON:-python3}" -m venv "$venv"
+  "$python" -m venv "$venv"
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$root/$1" -e "$root" >&2
   echo "$wanted" >"$stamp"
 }
 
-# need_packages PACKAGE...: Debian packages. Installs them if that needs no password, and otherwise says how.
+# need_packages PACKAGE...
+# Installs these Debian packages if that needs no password, and otherwise says how.
 need_packages() {
   command -v dpkg-query >/dev/null || return 0
   local package missing=() as_root=()
@@ -37,5 +43,3 @@ need_packages() {
   echo "  sudo apt-get install ${missing[*]}" >&2
   return 1
 }
-
-mesa=(libgl1 libegl1 libgl1-mesa-dri libegl-mesa0 libglx-mesa0)

@@ -1,3 +1,5 @@
+"""Fixtures for all the tests: the command line, and a large world of hills."""
+
 import json
 import logging
 from typing import NamedTuple
@@ -7,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from farshore.cli.main import main
+from farshore.world.cells import CELL
 from tests.support import terrains
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
@@ -18,48 +21,57 @@ def pytest_addoption(parser):
 
 
 class Outcome(NamedTuple):
+    """A command's exit status, standard output and standard error."""
+
     code: int
     out: str
     err: str
 
     @property
     def json(self):
+        """What a command that succeeded printed with --json."""
         assert self.code == 0, self.err
         return json.loads(self.out)
 
 
 @pytest.fixture
 def farshore(capfd, tmp_path, monkeypatch):
-    """Runs the command line in this process, in an empty folder, with its own cache."""
+    """Give a function that runs the command line in this process, in an empty folder, with its own cache."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: _made(tmp_path / "cache"))
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: _made_folder(tmp_path / "cache"))
 
     def run(*words):
-        capfd.readouterr()
+        capfd.readouterr()  # This drops what was printed before.
         with pytest.raises(SystemExit) as ending:
             main([str(word) for word in words])
-        return Outcome(ending.value.code, *capfd.readouterr())
+        printed = capfd.readouterr()
+        return Outcome(ending.value.code, printed.out, printed.err)
 
     yield run
     logging.getLogger("farshore").handlers.clear()
 
 
-def _made(folder):
+def _made_folder(folder):
     folder.mkdir(exist_ok=True)
     return folder
 
 
 @pytest.fixture(scope="session")
 def hills():
-    """3,072² of rough hills, with a plateau whose cliffs cross many borders between cells."""
-    heights = terrains.rough(3072, seed=5)
-    y, x = np.ogrid[:3072, :3072]
-    return heights + 45 * np.clip(250 - np.hypot(x - 2000, y - 1150), 0, 12).astype(np.float32) / 12
+    """Give the heights of 12 by 12 cells of hills, with a round plateau whose cliffs cross many borders of cells."""
+    side = 12 * CELL
+    plateau_radius = 250
+    cliff_height = 45
+    cliff_width = 12
+    y, x = np.ogrid[:side, :side]
+    within_rim = plateau_radius - np.hypot(x - 2000, y - 1150)
+    up_the_cliff = np.clip(within_rim, 0, cliff_width).astype(np.float32)
+    return terrains.rough(side, seed=5) + cliff_height * up_the_cliff / cliff_width
 
 
 @pytest.fixture(scope="session")
 def hill_worlds(hills, tmp_path_factory):
-    """The hills, baked once for each south-west cell that is asked for. The sea is far below."""
+    """Give a function from a south-west cell to a world of the hills there, baked once. The sea is far below."""
     worlds = {}
 
     def at(cell):
@@ -72,4 +84,5 @@ def hill_worlds(hills, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def hill_world(hill_worlds):
+    """Give the baked world of the hills at the grid's origin."""
     return hill_worlds((0, 0))

@@ -1,4 +1,4 @@
-"""The archive that `scripts/package` leaves in dist/. Run these by naming this file."""
+"""Tests of the archive that `scripts/package` leaves in dist/. Run these by naming this file."""
 
 import json
 import os
@@ -22,10 +22,12 @@ draws = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can draw 
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
+    """Give the newest archive's program, unpacked into a read-only folder with an awkward name."""
     archive = max(Path(__file__).parents[1].glob("dist/farshore-*"), key=lambda path: path.stat().st_mtime)
     assert archive.stat().st_size < 100e6
     folder = tmp_path_factory.mktemp("standalone") / "déjà vu"
-    shutil.unpack_archive(archive, folder, **{} if archive.suffix == ".zip" else {"filter": "data"})
+    options = {} if archive.suffix == ".zip" else {"filter": "data"}
+    shutil.unpack_archive(archive, folder, **options)
     for path in folder.rglob("*"):
         path.chmod(0o555)
     yield next(path for path in (folder / "farshore").glob("farshore*") if path.is_file())
@@ -34,16 +36,20 @@ def program(tmp_path_factory):
 
 
 @pytest.fixture
-def bare(tmp_path, monkeypatch):
-    """An environment in which there is no Python to be found."""
+def bare_environment(tmp_path, monkeypatch):
+    """Move to an empty folder, and give an environment in which there is no Python to be found."""
     monkeypatch.chdir(tmp_path)
     return os.environ | {"PATH": ""} if sys.platform == "win32" else {"PATH": "", "HOME": str(tmp_path)}
 
 
 @pytest.fixture
-def run(program, bare):
+def run(program, bare_environment):
+    """Give a function that runs the program, which must succeed, and returns its output."""
+
     def farshore(*words):
-        done = subprocess.run([program, *map(str, words)], env=bare, capture_output=True, encoding="utf-8", timeout=200)
+        done = subprocess.run(
+            [program, *map(str, words)], env=bare_environment, capture_output=True, encoding="utf-8", timeout=200
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout
 
@@ -53,9 +59,8 @@ def run(program, bare):
 def test_it_holds_its_licences_and_no_development_package(program):
     inside = {path.name.lower() for path in program.parent.rglob("*")}
     assert inside.isdisjoint({"pytest", "_pytest", "hypothesis", "mypy", "ruff", "scipy"})
-    assert {"panda3d", "numpy", "pillow", "python"} <= {
-        path.name.lower() for path in program.parent.glob("*/licences/*")
-    }
+    licensed = {path.name.lower() for path in program.parent.glob("*/licences/*")}
+    assert {"panda3d", "numpy", "pillow", "python"} <= licensed
 
 
 def test_a_parallel_bake_and_every_command_that_does_not_draw(run):
@@ -71,10 +76,10 @@ def test_a_parallel_bake_and_every_command_that_does_not_draw(run):
 
 @draws
 def test_an_archive_is_imported_flown_over_and_drawn(run):
-    texture = {archives.new_uuid(1): archives.jpeg2000(np.full((16, 16, 3), (255, 0, 0)))}
-    archives.write_oar(
-        "a.oar", objects=[archives.block((99, 99, 40), (30, 30, 20), texture=archives.new_uuid(1))], assets=texture
-    )
+    uuid = archives.new_uuid(1)
+    red_texture = archives.jpeg2000(np.full((16, 16, 3), (255, 0, 0)))
+    box = archives.block((99, 99, 40), (30, 30, 20), texture=uuid)
+    archives.write_oar("a.oar", objects=[box], assets={uuid: red_texture})
     run("import", "a.oar", "-o", "w")
     trimesh.creation.icosphere(6, 20).export("ball.dae")
     run("landmark", "add", "w", "ball.dae", "--at", "200,200")
@@ -96,20 +101,22 @@ def test_doctor_compiles_every_shader_and_draws_its_scene(run):
 
 
 @draws
-def test_a_dropped_file_opens_in_a_window_that_answers_the_keys(program, bare):
+def test_a_dropped_file_opens_in_a_window_that_answers_the_keys(program, bare_environment):
     def wait_for(condition):
+        """Wait until the mean red, green and blue at the foot of the window meet a condition."""
         deadline = time.monotonic() + 90
-        while not condition(window.picture()[270:, 100:380].mean(axis=(0, 1))):
+        while not condition(*window.picture()[270:, 100:380].mean(axis=(0, 1))):
             assert time.monotonic() < deadline and game.poll() is None
             time.sleep(0.2)
 
     files.write_r32("plain.r32", np.full((256, 256), 30))
     words = [program, Path("plain.r32").absolute(), "--size", "480x300", "--at", "128,128,40", "--look", "0,-40"]
-    with x_server() as display, subprocess.Popen(words, env=bare | {"DISPLAY": display}) as game:
+    with x_server() as display, subprocess.Popen(words, env=bare_environment | {"DISPLAY": display}) as game:
         try:
             window = Window(display, game, None)
-            wait_for(lambda colour: colour[1] > colour[2] + 20)  # grass
-            window.do("search", "--name", "Farshore", "windowmove", 0, 0, "windowfocus", "--sync", "key", "1")
-            wait_for(lambda colour: colour[2] > 230)  # its normal
+            wait_for(lambda red, green, blue: green > blue + 20)  # grass
+            window.focus()
+            window.do("key", "1")
+            wait_for(lambda red, green, blue: blue > 230)  # the normal map of level ground
         finally:
             game.kill()

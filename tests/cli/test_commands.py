@@ -1,3 +1,5 @@
+"""The commands that draw, and how the command line reports mistakes and faults."""
+
 import shutil
 import subprocess
 import sys
@@ -39,9 +41,10 @@ def test_full_detail_is_the_exact_ground(farshore, hills):
     words = "--at", f"30,30,{pose.z}", "--look", "55,-35", "--detail", "full", "--depth", "d.npy", "--json"
     assert farshore("shot", "w", "-o", "s.png", *words, *SMALL).json["levels"]["full"] == 6
     camera = Camera(pose, (160, 90), 75)
-    true = Terrain(heights).cast(camera.eye, camera.rays(*camera.pixels(1)))
-    hit = np.isfinite(true)
-    assert np.percentile(np.abs(np.load("d.npy").ravel()[hit] - true[hit]), 95) < 0.1
+    true_distances = Terrain(heights).cast(camera.eye, camera.rays(*camera.pixels(1)))
+    drawn_distances = np.load("d.npy").ravel()
+    hit = np.isfinite(true_distances)
+    assert np.percentile(np.abs(drawn_distances[hit] - true_distances[hit]), 95) < 0.1
 
 
 def test_debug_views_show_the_maps_of_a_known_slope(farshore):
@@ -112,16 +115,18 @@ def test_fly_with_no_display_saves_views(farshore, monkeypatch, tmp_path):
 )
 def test_mistakes_are_explained(farshore, words, cause):
     outcome = farshore(*words)
-    assert (outcome.code > 0, outcome.out) == (True, "")
+    assert outcome.code > 0
+    assert outcome.out == ""
     assert cause in outcome.err
     assert "Traceback" not in outcome.err
 
 
 def test_a_real_process_prints_only_its_result(hill_world, tmp_path):
-    words = [sys.executable, "-m", "farshore", "shot", hill_world.folder, "-o", tmp_path / "s.png", "--json", *SMALL]
+    program = [sys.executable, "-m", "farshore"]
+    words = [*program, "shot", hill_world.folder, "-o", tmp_path / "s.png", "--json", *SMALL]
     done = subprocess.run(words, capture_output=True, text=True, check=True)
     assert (done.stdout.count("\n"), done.stderr) == (1, "")
-    failed = subprocess.run([*words[:3], "info", "nowhere", "--debug"], capture_output=True, text=True, check=False)
+    failed = subprocess.run([*program, "info", "nowhere", "--debug"], capture_output=True, text=True, check=False)
     assert "Traceback" in failed.stderr
 
 
@@ -130,4 +135,14 @@ def test_a_fault_in_farshore_leaves_a_log_and_says_where(farshore, monkeypatch, 
     monkeypatch.setattr("farshore.api.opening.open_world", lambda *_: 1 / 0)
     said = farshore("info", "w").err
     (log,) = tmp_path.glob("*.log")
-    assert (str(log) in said, "Traceback" in said, "ZeroDivisionError" in log.read_text()) == (True, False, True)
+    assert str(log) in said
+    assert "Traceback" not in said
+    assert "ZeroDivisionError" in log.read_text()
+
+
+def test_help_loads_no_heavy_library():
+    words = [sys.executable, "-X", "importtime", "-m", "farshore", "--help"]
+    trace = subprocess.run(words, capture_output=True, text=True, check=True).stderr
+    modules = {line.rpartition("|")[-1].strip() for line in trace.splitlines()}
+    assert "click" in modules
+    assert modules.isdisjoint({"numpy", "panda3d", "peewee", "PIL", "msgspec"})

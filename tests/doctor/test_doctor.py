@@ -1,3 +1,5 @@
+"""The `doctor` command, on sound and on broken installations."""
+
 import json
 import sys
 from pathlib import Path

@@ -6,11 +6,22 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from farshore.play.map_view import MapArea
+from farshore.world.cells import CELL
 from tests.support import terrains
 from tests.support.files import write_r32
 from tests.support.window import SIZE, flying, x_server
 
 WORDS = "--triangles", "2000", "--quality", "low"
+
+# X numbers the wheel's directions as buttons.
+WHEEL_UP = 4
+WHEEL_DOWN = 5
+
+# These are the numbers of rows in the menu.
+OPEN_A_WORLD = 1
+SETTINGS = 2
+A_FILE_OR_FOLDER = 2  # on the page of worlds
 
 
 @pytest.fixture(scope="module")
@@ -27,21 +38,28 @@ def window(land, tmp_path_factory):
 
 
 def press(window, *keys):
+    """Press each key in turn, and return the frame after the last."""
     for key in keys:
         window.do("key", key)
         state = window.settled()
     return state
 
 
-def click(window, x, y):
-    """In half heights of the window, from its middle."""
-    window.do("mousemove", round(SIZE[0] / 2 + x * SIZE[1] / 2), round((1 - y) * SIZE[1] / 2))
+def point_at(window, x, y):
+    """Move the pointer to this many half heights of the window right of and above its middle."""
+    width, height = SIZE
+    window.do("mousemove", round(width / 2 + x * height / 2), round((1 - y) * height / 2))
     window.settled()
+
+
+def click(window, x, y):
+    point_at(window, x, y)
     window.do("click", 1)
     return window.settled()
 
 
 def choose(window, *rows):
+    """Click these rows of the menu in turn, and return the frame after the last."""
     for row in rows:
         state = click(window, 0, 0.44 - row * 0.105)
     return state
@@ -49,35 +67,38 @@ def choose(window, *rows):
 
 def test_the_map_pans_zooms_and_teleports(window):
     start = press(window, "m")
-    col, row, half = start.map_area.values()
-    assert (col, row) == (1.5, 1.5)
-    assert (row - half) * 256 < start.y < 0
-    window.until(lambda _: np.subtract(*window.picture()[150, 200, 1:]) > 15, "land on the map")
-    window.do("mousemove", 240, 150)
-    window.settled()
-    window.do("click", 4)
-    assert window.settled().map_area["half_height"] == pytest.approx(half / 1.4)
+    opening = MapArea(**start.map_area)
+    assert (opening.col, opening.row) == (1.5, 1.5)
+    assert (opening.row - opening.half_height) * CELL < start.y < 0
+
+    def shows_land(_):
+        _red, green, blue = window.picture()[150, 200]
+        return green - blue > 15
+
+    window.until(shows_land, "land on the map")
+    point_at(window, 0, 0)
+    window.do("click", WHEEL_UP)
+    assert window.settled().map_area["half_height"] == pytest.approx(opening.half_height / 1.4)
+
     window.do("mousedown", 1)
     window.settled()
-    window.do("mousemove", 315, 150)
-    window.settled()
+    point_at(window, 0.5, 0)
     window.do("mouseup", 1)
-    col, row, half = window.settled().map_area.values()
-    assert col == pytest.approx(1.5 - half / 2, abs=0.02)
+    panned = MapArea(**window.settled().map_area)
+    assert panned.col == pytest.approx(1.5 - panned.half_height / 2, abs=0.02)
+
     there = click(window, 0, 0.5)
-    assert (there.map_area, there.x, there.y) == (
-        None,
-        pytest.approx(col * 256, abs=5),
-        pytest.approx((row + half / 2) * 256, abs=5),
-    )
+    assert there.map_area is None
+    assert there.x == pytest.approx(panned.col * CELL, abs=5)
+    assert there.y == pytest.approx((panned.row + panned.half_height / 2) * CELL, abs=5)
 
 
-def test_a_swipe_of_dozens_of_wheel_events_goes_a_few_steps(window):
+def test_a_swipe_of_dozens_of_wheel_events_goes_a_few_notches(window):
     before = window.settled().speed_factor
-    window.do("click", "--repeat", 60, "--delay", 1, 4)
+    window.do("click", "--repeat", 60, "--delay", 1, WHEEL_UP)
     assert 2 < window.settled().speed_factor / before < 8
     half = press(window, "m").map_area["half_height"]
-    window.do("click", "--repeat", 60, "--delay", 1, 5)
+    window.do("click", "--repeat", 60, "--delay", 1, WHEEL_DOWN)
     assert 2 < window.settled().map_area["half_height"] / half < 8
     press(window, "m", "minus", "minus", "minus")
 
@@ -102,7 +123,9 @@ def test_the_map_finds_a_region_by_name(window):
     press(window, "m", "Tab")
     window.do("type", "--delay", 80, "land 2,0")
     there = press(window, "Return")
-    assert (there.x, there.y, there.view, there.map_area) == (640, 128, "PLAIN", None)
+    assert (there.x, there.y) == (640, 128)
+    assert there.view == "PLAIN"  # The digits went to the search alone.
+    assert there.map_area is None
 
 
 @pytest.mark.parametrize("words", [("key", "w"), ("key", "t"), ("click", 1), ("mousemove_relative", 40, 0)])
@@ -126,18 +149,18 @@ def test_the_clock_binoculars_help_and_frozen_levels(window):
     assert [press(window, "F1").shows_help for _ in range(2)] == [True, False]
     frozen = press(window, "x", "F3")
     with window.holding("Shift_L", "w"):
-        assert (
-            window.until(lambda now: np.hypot(now.x - frozen.x, now.y - frozen.y) > 900, "a flight").levels
-            == frozen.levels
-        )
+        far_away = window.until(lambda now: np.hypot(now.x - frozen.x, now.y - frozen.y) > 900, "a flight")
+    assert far_away.levels == frozen.levels
     press(window, "x", "F3")
     window.until(lambda now: now.levels != frozen.levels, "new levels")
 
 
 def test_the_miniature_view_stands_one_at_the_table_and_brings_one_back(window):
-    before, beside = window.settled(), press(window, "v")
+    before = window.settled()
+    beside = press(window, "v")
+    eye_on_floor = 20 + (1.7 - 0.9) * 16  # The water is the top of a table 0.9 m tall, and a metre of the room is 16.
     with window.holding("f"):
-        window.until(lambda now: now.z == pytest.approx(20 + (1.7 - 0.9) * 16), "the floor beside the table")
+        window.until(lambda now: now.z == pytest.approx(eye_on_floor), "the floor beside the table")
     assert beside.y < 0
     back = press(window, "v")
     assert (back.x, back.y, back.z) == pytest.approx((before.x, before.y, before.z))
@@ -149,12 +172,12 @@ def test_the_menu_sets_opens_explains_and_remembers(land, tmp_path):
     with x_server() as display:
         with flying(display, tmp_path, land, *WORDS) as window:
             with window.holding("w"):
-                left = window.settled()
+                window.settled()
             left = press(window, "F2", "Escape")
-            choose(window, 2)
-            assert click(window, 0.56, 0.335).fov == pytest.approx(80)
-            click(window, 0, -0.46)
-            choose(window, 1, 2)
+            choose(window, SETTINGS)
+            assert click(window, 0.56, 0.335).fov == pytest.approx(80)  # the arrow that widens the view
+            click(window, 0, -0.46)  # Back
+            choose(window, OPEN_A_WORLD, A_FILE_OR_FOLDER)
             folders = sum(path.is_dir() and path.name[0] != "." for path in tmp_path.iterdir())
             choose(window, folders)
             window.until(lambda now: "truncated" in now.status, "the error")

@@ -8,22 +8,27 @@ from pathlib import Path
 
 from farshore.common.resources import DATA
 
+# With this in its environment, a process finds no driver for drawing without a display.
 NO_EGL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none.json"}
 
 
 def run(*words, root=DATA, ulimit=None, **environment):
+    """Run the `farshore` in the folder `root`, with no display and the working folder as its home.
+
+    `ulimit` has options for the shell's command of that name. Other keywords are variables of the environment.
+    """
     command = [sys.executable, "-m", "farshore", *map(str, words)]
     if ulimit:
         command = ["bash", "-c", f'ulimit {ulimit} && exec "$@"', "bash", *command]
     home = {name: str(Path.cwd()) for name in ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")}
     # Every thread takes address space, so under a limit their number must not depend on the machine.
     threads = {"LP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
-    environment = os.environ | home | threads | {"PYTHONPATH": str(root / "game"), "DISPLAY": ""} | environment
-    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120, check=False)
+    defaults = os.environ | home | threads | {"PYTHONPATH": str(root / "game"), "DISPLAY": ""}
+    return subprocess.run(command, env=defaults | environment, capture_output=True, text=True, timeout=120, check=False)
 
 
 def installation():
-    """A copy of the program."""
+    """Copy the program into the working folder, and return the copy's root."""
     root = Path("installation").absolute()
     for folder in ("game", "shaders", "models"):
         shutil.copytree(DATA / folder, root / folder)
@@ -32,7 +37,7 @@ def installation():
 
 
 def installation_with(file, old, new):
-    """A copy of the program in which one shader is edited."""
+    """Return the root of a copy of the program in which some text of one shader is replaced."""
     root = installation()
     path = root / "shaders" / file
     assert old in path.read_text()
@@ -41,4 +46,5 @@ def installation_with(file, old, new):
 
 
 def with_a_typo(file):
+    """Return the root of a copy of the program in which this shader does not compile."""
     return installation_with(file, "void main() {", "void main() { misspelt += 1.0;")
