@@ -6,10 +6,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import panda3d
+
 from farshore.common.resources import DATA
 
 # With this in its environment, a process finds no driver for drawing without a display.
 NO_EGL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none.json"}
+
+# These variables keep a process from every X server, and leave it the rest of Panda3D's own configuration.
+_CONFIG_FOLDERS = [Path(__file__).parent / "no_display", Path(panda3d.__file__).parent / "etc"]
+_NO_DISPLAY = {"DISPLAY": "", "PANDA_PRC_PATH": os.pathsep.join(map(str, _CONFIG_FOLDERS))}
 
 
 def run(*words, root=DATA, ulimit=None, **environment):
@@ -23,7 +29,8 @@ def run(*words, root=DATA, ulimit=None, **environment):
     home = {name: str(Path.cwd()) for name in ("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME")}
     # Every thread takes address space, so under a limit their number must not depend on the machine.
     threads = {"LP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
-    defaults = os.environ | home | threads | {"PYTHONPATH": str(root / "game"), "DISPLAY": ""}
+    display = {} if "DISPLAY" in environment else _NO_DISPLAY
+    defaults = os.environ | home | threads | display | {"PYTHONPATH": str(root / "game")}
     return subprocess.run(command, env=defaults | environment, capture_output=True, text=True, timeout=120, check=False)
 
 
