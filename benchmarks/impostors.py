@@ -17,7 +17,7 @@ from skimage.metrics import structural_similarity
 import farshore
 from benchmarks.forced_levels import picture_at, pose_facing, renderer_of, site_box
 from benchmarks.tables import print_header, print_row
-from farshore.baking import jobs
+from farshore.baking import ground_jobs
 from farshore.scene.offscreen import OffscreenRenderer
 from farshore.world.ground_mesh import unpack_grades
 from farshore.world.impostor_meshes import impostor_mesh
@@ -159,8 +159,8 @@ def triangle_count(world, level):
 
 def set_tile_budget(triangles):
     """Make this worker process spend so many triangles on a tile. A tile's finest grade has half of the limit."""
-    jobs.TOLERANCES = (1e-5, 1e-5)
-    jobs.MOST_TRIANGLES = 2 * triangles
+    ground_jobs.TOLERANCES = (1e-5, 1e-5)
+    ground_jobs.MAX_GROUND_TRIANGLES = 2 * triangles
 
 
 def copy_with_fine_height_map(world):

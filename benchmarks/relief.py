@@ -15,7 +15,7 @@ import click
 from benchmarks.tables import print_header, print_row
 from farshore.baking.cells import CellJobs
 from farshore.baking.runner import Runner, WorkerOptions
-from farshore.terrain.relief import HORIZON_REACH
+from farshore.terrain.horizons import HORIZON_REACH
 from farshore.world.cells import CELL
 from tests.support import terrains
 

@@ -10,7 +10,7 @@ import numpy as np
 import trimesh
 from PIL import Image
 
-from farshore.baking import jobs, pyramid_jobs
+from farshore.baking import ground_jobs, pyramid_jobs
 from farshore.baking.grids import GroundMeshes
 from farshore.baking.objects.jobs import CellGround, CellModel
 from farshore.baking.objects.prim_sets import ONE_CELL, PrimSet
@@ -25,7 +25,7 @@ from farshore.baking.walls import WalledMeshes, Walls
 from farshore.geometry.meshes import grid_triangles
 from farshore.geometry.model_editing import bounding_box, join_models, model_of
 from farshore.geometry.prims import CIRCLE, MESH, ROUND, Light, Prim, PrimShape, Sculpt
-from farshore.terrain.relief import HORIZON_REACH
+from farshore.terrain.horizons import HORIZON_REACH
 from farshore.world.asset_writer import AssetWriter
 from farshore.world.ground_mesh import GroundMesh, pack_grades
 from farshore.world.heights import store_heights
@@ -73,15 +73,15 @@ def _ground_jobs(stores):
     tile = stores.sources.put(map_tile())
     raised = store_heights(stores.sources.put, _hills(1, 0) + 9).asset
     return {
-        "colour of hills": jobs.CellColour(heights, (1, 2), 1.0, WATER, GroundCover(tree_line=25, snow_line=45)),
-        "colour of a desert": jobs.CellColour(heights, (0, 0), 4.0, WATER, GroundCover(climate="desert")),
-        "colour of four textures": jobs.LayeredColour(_quad(stores, 0, 0), (0, 1), layers),
-        "colour of a map tile": jobs.MapColour(tile),
-        "colour of open water": jobs.MapColour(None),
-        "relief of hills": jobs.CellRelief(heights, beside_a_step, outlines, 1.0, WATER),
-        "relief of a map tile": jobs.MapRelief(tile),
-        "meshes of hills": jobs.CellMeshes(_quad(stores, 0, 0), 1.0),
-        "meshes of a flat cell": jobs.FlatMeshes(21.0),
+        "colour of hills": ground_jobs.CellColour(heights, (1, 2), 1.0, WATER, GroundCover(tree_line=25, snow_line=45)),
+        "colour of a desert": ground_jobs.CellColour(heights, (0, 0), 4.0, WATER, GroundCover(climate="desert")),
+        "colour of four textures": ground_jobs.LayeredColour(_quad(stores, 0, 0), (0, 1), layers),
+        "colour of a map tile": ground_jobs.MapColour(tile),
+        "colour of open water": ground_jobs.MapColour(None),
+        "relief of hills": ground_jobs.CellRelief(heights, beside_a_step, outlines, 1.0, WATER),
+        "relief of a map tile": ground_jobs.MapRelief(tile),
+        "meshes of hills": ground_jobs.CellMeshes(_quad(stores, 0, 0), 1.0),
+        "meshes of a flat cell": ground_jobs.FlatMeshes(21.0),
         "a step to the east": FindSteps(hills.asset, raised, _store_hills(stores, 0, 1).asset, 1.0),
         "walls on two sides": WalledMeshes(_store_ramp(stores), Walls((5.0, None, 12.0, None))),
     }

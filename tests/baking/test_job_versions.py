@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import farshore.baking
-from farshore.baking import jobs, runner
+from farshore.baking import ground_jobs, runner
 from farshore.baking.baker import bake
 from farshore.baking.job import Job, Stores
 from farshore.baking.overflight.jobs import Overflight
@@ -69,7 +69,7 @@ def test_every_kind_of_job_is_listed_and_has_a_version_of_its_own():
 @pytest.mark.parametrize(
     ("sample", "constant", "value"),
     [
-        ("meshes of hills", "jobs.MOST_TRIANGLES", 1000),
+        ("meshes of hills", "ground_jobs.MAX_GROUND_TRIANGLES", 1000),
         ("walls on two sides", "walls._FOOTING", 1.1),
         ("a texture of glass", "objects.textures._SOLID", 100),
         ("prims of each sort", "objects.assembly._SHINE_PER_GLOW", 4),
@@ -162,7 +162,7 @@ def test_a_change_to_the_overflight_bakes_no_bare_terrain_again(farshore, tmp_pa
 
 def test_a_new_version_with_the_same_output_runs_only_its_own_jobs(tmp_path, monkeypatch):
     with terrains.baked_world(tmp_path, terrains.rough(768)[:512]) as world:
-        monkeypatch.setattr(jobs.CellRelief, "version", jobs.CellRelief.version + 1)
+        monkeypatch.setattr(ground_jobs.CellRelief, "version", ground_jobs.CellRelief.version + 1)
         report = bake(world)
     assert (report.built, report.removed) == (6, 6)
 
@@ -170,7 +170,7 @@ def test_a_new_version_with_the_same_output_runs_only_its_own_jobs(tmp_path, mon
 def test_a_worker_with_another_version_is_refused(tmp_path, monkeypatch):
     """Workers are spawned, so they have the real version."""
     monkeypatch.setattr(runner, "_MIN_WEIGHT_FOR_A_POOL", 1)
-    monkeypatch.setattr(jobs.CellRelief, "version", jobs.CellRelief.version + 1)
+    monkeypatch.setattr(ground_jobs.CellRelief, "version", ground_jobs.CellRelief.version + 1)
     with terrains.imported_world(tmp_path, np.zeros((256, 256), np.float32)) as world:
         with pytest.raises(FarshoreError, match="another version of Farshore"):
             ensure_baked(world, worker_options=runner.WorkerOptions(processes=2))

@@ -132,7 +132,7 @@ def test_a_real_process_prints_only_its_result(hill_world, tmp_path):
 
 def test_a_fault_in_farshore_leaves_a_log_and_says_where(farshore, monkeypatch, tmp_path):
     monkeypatch.setattr("platformdirs.user_log_path", lambda *_, **__: tmp_path)
-    monkeypatch.setattr("farshore.api.opening.open_world", lambda *_: 1 / 0)
+    monkeypatch.setattr("farshore.api.opening.open_or_make", lambda *_: 1 / 0)
     said = farshore("info", "w").err
     (log,) = tmp_path.glob("*.log")
     assert str(log) in said

@@ -3,7 +3,7 @@
 import pytest
 
 from farshore.procedural.continents import Continents
-from farshore.procedural.generating import region_names
+from farshore.procedural.names import region_names
 from tests.support.files import contents
 
 

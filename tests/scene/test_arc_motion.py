@@ -28,7 +28,7 @@ def boundary(changes, low, high):
 def test_the_surface_does_not_jump_when_the_arc_snaps(hill_world, terrain, triangles, height):
     with renderer_of(hill_world, triangles=triangles, fov=100) as renderer:
         arc = renderer.scene.ground.arc_node.arc
-        sides = boundary(lambda x: arc.stand(x, 1530.0, 3), 1500.0, 1560.0)
+        sides = boundary(lambda x: arc.centre_near(x, 1530.0, 3), 1500.0, 1560.0)
         for heading in (20, 140, 260):
             assert largest_jump(renderer, *(over(terrain, x, 1530.0, height, heading, -10) for x in sides)) < 1e-3
 
@@ -42,9 +42,9 @@ def test_the_surface_does_not_jump_when_height_drops_a_band(hill_world, terrain)
             pose = over(terrain, 1530.0, 1530.0, height)
             block = node.pages.block
             clearance = node.pages.bounds.clearance(pose.x - block.col * 256, pose.y - block.row * 256, pose.z, 1)
-            return node.arc.steps(Lift.of(clearance, height))[0]
+            return node.arc.bands(Lift.of(clearance, height))[0]
 
-        for band in range(node.arc.ground_steps[0], 3):
+        for band in range(node.arc.ground_bands[0], 3):
             sides = boundary(lambda height, band=band: finest_band(height) > band, 1.7, 3000)
             assert largest_jump(renderer, *(over(terrain, 1530.0, 1530.0, h, 70, -40) for h in sides)) < 1e-3
 

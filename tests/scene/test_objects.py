@@ -10,7 +10,7 @@ from PIL import Image
 
 from farshore.formats.objects.scene_xml import read_object
 from farshore.geometry.materials import read_materials
-from farshore.scene.batches import batched
+from farshore.scene.batches import batch_model
 from farshore.scene.settings import QUALITIES
 from farshore.world import catalog
 from farshore.world.models import unpack_model
@@ -129,7 +129,7 @@ def test_a_crowded_region_keeps_to_its_budgets(farshore):
     assert high["draw_calls"] < 20
     with World(Path("w")) as world:
         meshed_objects = catalog.meshed_objects_at(world, (0, 0))
-        stacks = batched(
+        stacks = batch_model(
             world.derived, unpack_model(world.derived.get(meshed_objects.model)), meshed_objects.textures, 8e6
         ).stacks
     assert 2e6 < sum(len(mipmap) for stack in stacks for mipmap in stack.mipmaps) <= 8e6

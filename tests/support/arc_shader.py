@@ -48,7 +48,7 @@ def shaded_vertices(arc, heights, eye):
 
     `heights` is a square that repeats, and the arc stands on its corner. `eye` is in samples from there.
     """
-    bands = arc.ground_steps
+    bands = arc.ground_bands
     fit = fit_arc(arc, heights, west=0, south=0)
     everywhere = Field(west=-1e9, south=-1e9, east=1e9, north=1e9, water=0.0, waters_beside=(0.0,) * 4)
     bounds = HeightBounds(heights, wrap=True)
@@ -66,7 +66,7 @@ def shaded_vertices(arc, heights, eye):
     root.set_shader_inputs(
         height_map=height_texture(heights, repeat=True),
         fit_map=table_texture(fit.corrections),
-        arc_fit=(-origin_i, -origin_j, fit.first_step),
+        arc_fit=(-origin_i, -origin_j, fit.first_band),
         arc_shape=(arc.n, arc.edge, 1.0, skirt_margin(arc, bands)),
         arc_pages=(0, 0, texel, texel),
         arc_heights=(texel, texel, 0, 0),

@@ -49,7 +49,7 @@ def test_half_hexagon_is_equilateral_and_within_budget(budget):
 def test_the_shader_welds_it_watertight(budget, endless):
     """The shader must put the corners that triangles share in one place, to the last bit."""
     arc = Arc.within(budget, endless)
-    coarsest_edge = arc.edge * 2 ** arc.ground_steps[-1]
+    coarsest_edge = arc.edge * 2 ** arc.ground_bands[-1]
     eye = 0.5 * coarsest_edge, 0.28 * coarsest_edge  # almost as far from its centre as a camera gets
     vertices = shaded_vertices(arc, terrains.rough(1024), eye)
     keys, numbers = np.unique(np.ascontiguousarray(vertices).view("V12"), return_inverse=True)
@@ -65,7 +65,7 @@ def test_the_shader_welds_it_watertight(budget, endless):
 @pytest.mark.parametrize("budget", BUDGETS[:6])
 def test_any_turn_by_sixty_degrees_maps_it_onto_itself(budget):
     arc = Arc.within(budget)
-    corners, band = triangles_of(arc, arc.whole(arc.ground_steps))
+    corners, band = triangles_of(arc, arc.whole(arc.ground_bands))
     middles = (corners.mean(axis=1) * 2.0 ** band[:, None] @ BASIS) @ [1, 1j]
     turned = middles * np.exp(1j * np.pi / 3)
     assert set(np.round(turned + 0.0123456j, 3)) == set(np.round(middles + 0.0123456j, 3))
@@ -74,8 +74,8 @@ def test_any_turn_by_sixty_degrees_maps_it_onto_itself(budget):
 @given(budgets, st.booleans(), places, places, st.floats(0, 9_000))
 def test_it_stands_near_the_camera_on_a_lattice_that_every_band_shares(budget, endless, x, y, height):
     arc = Arc.within(budget, endless)
-    bands = arc.steps(Lift.of(height, height))
-    stand = np.array(arc.stand(x, y, bands[-1]))
+    bands = arc.bands(Lift.of(height, height))
+    stand = np.array(arc.centre_near(x, y, bands[-1]))
     assert not (stand % 2 ** bands[-1]).any()
     assert np.linalg.norm(stand @ BASIS * arc.edge - (x, y)) <= arc.edge * 2 ** bands[-1] / 3**0.5 + 1e-6
     if not endless:
@@ -86,7 +86,7 @@ def test_it_stands_near_the_camera_on_a_lattice_that_every_band_shares(budget, e
 @given(st.integers(5_000, 1_000_000), st.booleans())
 def test_each_morph_ends_a_snap_offset_inside_its_band(budget, endless):
     arc = Arc.within(budget, endless)
-    bands = arc.ground_steps
+    bands = arc.ground_bands
     for band in bands[:-1]:
         start, end = arc.morph_range(band, bands)
         offset = 2 / 3 * 2 ** (bands[-1] - band)
@@ -104,7 +104,7 @@ def test_fitted_vertices_follow_the_ground_more_closely_and_make_no_new_peak():
     terrain = Terrain(heights)
     arc = Arc.within(48_000)
     fit = fit_arc(arc, heights, west=0, south=0)
-    scale = 2**fit.first_step
+    scale = 2**fit.first_band
     origin_i, origin_j = (place // scale for place in fit.origin)
 
     x, y = np.random.default_rng(0).uniform(50, 950, (2, 5000))

@@ -17,10 +17,10 @@ from farshore.geometry.directions import heading_vector
 from farshore.geometry.pose import Pose
 from farshore.lighting.daylight import Daylight, daylight
 from farshore.scene.scene import Scene
+from farshore.scene.shader_constants import EXPOSURE, HAZE_HEIGHT, TONE_GAIN, TONE_SHOULDER
 
 _GREY = 0.25  # The linear albedo that the lights are fitted to. It is 0.5 on screen.
 _MIN_FIT_COSINE = 0.5  # The lights are fitted to level ground, or under a low sun to a slope that faces it this much.
-_HAZE_HEIGHT = 2200.0  # Metres in which the haze thins by a factor of e, as in light.glsl.
 # The view under water, averaged from `from_under_water` in water.glsl.
 _MURK_ALBEDO = np.array([0.012, 0.1, 0.165])
 _MURK_DENSITY = 0.045  # A metre.
@@ -52,7 +52,7 @@ class HostLighting:
         else:
             colour = _horizon_colour(sky_colours, pose.heading)
             altitude = max(pose.z - scene.extent.water, 0.0)
-            density = math.exp(-altitude / _HAZE_HEIGHT) / scene.haze_distance
+            density = math.exp(-altitude / HAZE_HEIGHT) / scene.haze_distance
         self.fog.set_color(*_on_screen(colour) ** gamma)
         self.fog.set_exp_density(density)
 
@@ -100,6 +100,6 @@ def _horizon_colour(sky_colours: Floats, heading: float) -> Floats:
 
 def _on_screen(linear: Floats) -> Floats:
     """Return the screen colour of a linear one, by the tone curve of `to_screen` in light.glsl."""
-    mapped = linear * (1 + linear * 0.16) / (1 + linear * 0.55)
-    shown: Floats = np.sqrt(np.minimum(mapped * 1.08, 1.0))
+    mapped = linear * (1 + linear * TONE_GAIN) / (1 + linear * TONE_SHOULDER)
+    shown: Floats = np.sqrt(np.minimum(mapped * EXPOSURE, 1.0))
     return shown

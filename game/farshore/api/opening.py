@@ -1,4 +1,4 @@
-"""Turns what the user names (a world, a demo or anything importable) into a world."""
+"""Making a demo, or anything importable, into a world in the user's cache."""
 
 import dataclasses
 import hashlib
@@ -38,7 +38,7 @@ class _CachedWorld(World):
             distrust(self.folder)
 
 
-def open_world(name: str, options: ImportOptions | None = None) -> World:
+def open_or_make(name: str, options: ImportOptions | None = None) -> World:
     """Open a world's folder. A demo or a source is made into a world in the user's cache on first use."""
     options = options or ImportOptions()
     path = Path(name)

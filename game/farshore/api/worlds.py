@@ -19,7 +19,7 @@ def open_world(name: str | os.PathLike[str], **options: Unpack[ImportKeywords]) 
         return World(Path(name))
 
     # These load the readers of every format, which a world's folder does not need.
-    from farshore.api.opening import open_world as open_or_make
+    from farshore.api.opening import open_or_make
     from farshore.importing.source import ImportOptions
 
     return open_or_make(os.fspath(name), ImportOptions(**keywords))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farshore.baking import jobs
+from farshore.baking import ground_jobs
 from farshore.baking.baked_tile import BakedTile
 from farshore.baking.grids import GroundMeshes
 from farshore.baking.job import Assets, Job, OneAsset
@@ -16,8 +16,9 @@ from farshore.baking.overflight.planning import BuiltUpCells
 from farshore.baking.runner import Runner
 from farshore.baking.sources import BakeSources
 from farshore.baking.steps import Steps
+from farshore.common.sampling import between_corners
 from farshore.terrain import colour, ground_layers
-from farshore.terrain.relief import HORIZON_REACH
+from farshore.terrain.horizons import HORIZON_REACH
 from farshore.world.bake_rows import BakedCellRow
 from farshore.world.cells import AROUND, Block, Cell, Tile
 from farshore.world.heights import AFLOAT, quad_of
@@ -76,13 +77,17 @@ class CellJobs:
         region = self.sources.region_at(cell)
         if not self._heights[cell]:
             picture = self.sources.cell_rows[cell].picture
-            return GroundJobs(jobs.MapColour(picture), jobs.MapRelief(picture), jobs.FlatMeshes(region.water + AFLOAT))
+            return GroundJobs(
+                ground_jobs.MapColour(picture),
+                ground_jobs.MapRelief(picture),
+                ground_jobs.FlatMeshes(region.water + AFLOAT),
+            )
         around = self._joined_heights(cell, _around(cell))
         quad = self._joined_heights(cell, quad_of(cell))
         return GroundJobs(
             colour=self._colour_job(cell, around, quad),
             relief=self._relief_job(cell, around),
-            meshes=jobs.CellMeshes(quad, self.sources.spacing) if region.group in groups else None,
+            meshes=ground_jobs.CellMeshes(quad, self.sources.spacing) if region.group in groups else None,
         )
 
     def _bake_ground(
@@ -108,18 +113,18 @@ class CellJobs:
 
     def _colour_job(self, cell: Cell, around: Assets, quad: Assets) -> Job[OneAsset]:
         if picture := self.sources.cell_rows[cell].picture:
-            return jobs.MapColour(picture)
+            return ground_jobs.MapColour(picture)
         if layers := self._ground_layers(cell):
-            return jobs.LayeredColour(quad, _phase(cell, ground_layers.NOISE_PERIOD), layers)
+            return ground_jobs.LayeredColour(quad, _phase(cell, ground_layers.NOISE_PERIOD), layers)
         region = self.sources.region_at(cell)
         phase = _phase(cell, colour.NOISE_PERIOD)
-        return jobs.CellColour(around, phase, self.sources.spacing, region.water, region.cover)
+        return ground_jobs.CellColour(around, phase, self.sources.spacing, region.water, region.cover)
 
-    def _relief_job(self, cell: Cell, joined: Assets) -> jobs.CellRelief:
+    def _relief_job(self, cell: Cell, joined: Assets) -> ground_jobs.CellRelief:
         col, row = cell
         far_cols = range(col - HORIZON_REACH, col + HORIZON_REACH + 1)
         far_rows = [[(far_col, far_row) for far_col in far_cols] for far_row in (row - 1, row, row + 1)]
-        return jobs.CellRelief(
+        return ground_jobs.CellRelief(
             around=self._look_up(self._heights, _around(cell)),
             joined=joined,
             outlines=tuple(self._look_up(self._outlines, cells) for cells in far_rows),
@@ -174,4 +179,4 @@ def _at_cell_corners(values: tuple[float, ...], cell: Cell, region: Block) -> tu
     col, row = cell
     east = (col - region.col + _CORNERS_EAST) / region.cols
     north = (row - region.row + _CORNERS_NORTH) / region.rows
-    return tuple(ground_layers.between_corners(values, east, north).tolist())
+    return tuple(between_corners(values, east, north).tolist())

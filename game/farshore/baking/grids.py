@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from farshore.baking.job import Assets, Stores
 from farshore.common.arrays import Floats
-from farshore.terrain.pyramid import Grid, TileGrid
+from farshore.terrain.pyramid import HeightGrid, TileGrid
 from farshore.world.cells import CELL
 from farshore.world.heights import load_heights, with_shared_edges
 from farshore.world.packing import unpack
@@ -40,11 +40,11 @@ def load_each_heights(stores: Stores, assets: Assets) -> list[Floats | None]:
     return [load_heights(stores.sources, asset) if asset else None for asset in assets]
 
 
-def load_cell_grid(stores: Stores, source: GridSource) -> Grid:
+def load_cell_grid(stores: Stores, source: GridSource) -> HeightGrid:
     """Return the grid of one cell."""
     if isinstance(source, str):
-        return Grid(*unpack(stores.derived.get(source)))
-    return Grid(with_shared_edges(load_each_heights(stores, source)), covered=np.ones((CELL, CELL), bool))
+        return HeightGrid(*unpack(stores.derived.get(source)))
+    return HeightGrid(with_shared_edges(load_each_heights(stores, source)), covered=np.ones((CELL, CELL), bool))
 
 
 def load_tile_grid(stores: Stores, source: GridSource) -> TileGrid:

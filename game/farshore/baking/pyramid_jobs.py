@@ -8,8 +8,8 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from farshore.baking.grids import GridSource, GroundMeshes, load_tile_grid
+from farshore.baking.ground_jobs import MAX_GROUND_TRIANGLES
 from farshore.baking.job import Assets, Job, OneAsset, Stores
-from farshore.baking.jobs import MOST_TRIANGLES
 from farshore.baking.overflight.results import BakedImpostor, FacadeMaps, store_facades, store_impostor
 from farshore.baking.overflight.tile_structures import merge_structures
 from farshore.common.arrays import Floats
@@ -88,10 +88,12 @@ class TileMeshes(Job[GroundMeshes], frozen=True):
     def _triangulate(self, grid: TileGrid, cuts: Cuts | None) -> _Triangulated:
         tolerances = [tolerance * self.texel for tolerance in TOLERANCES]
         if cuts is None or grid.corners is None:
-            grades, errors = triangulate(grid.points, grid.covered, tolerances, MOST_TRIANGLES, self.has_buildings)
+            grades, errors = triangulate(
+                grid.points, grid.covered, tolerances, MAX_GROUND_TRIANGLES, self.has_buildings
+            )
             return _Triangulated(grid.points, grades, errors)
         grades, errors = triangulate_between_steps(
-            grid.corners, grid.covered, cuts, tolerances, MOST_TRIANGLES, self.has_buildings
+            grid.corners, grid.covered, cuts, tolerances, MAX_GROUND_TRIANGLES, self.has_buildings
         )
         no_cuts = Cuts.along((), (CELL, CELL), CELL)
         sloped, _ = triangulate_between_steps(

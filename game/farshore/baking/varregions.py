@@ -7,8 +7,8 @@ import numpy as np
 
 from farshore.baking.baked_tile import BakedTile
 from farshore.baking.grids import GridSource, GroundMeshes, load_cell_grid
+from farshore.baking.ground_jobs import MAX_GROUND_TRIANGLES
 from farshore.baking.job import Assets, Job, OneAsset, Stores
-from farshore.baking.jobs import MOST_TRIANGLES
 from farshore.baking.runner import Runner
 from farshore.baking.sources import BakeSources
 from farshore.baking.steps import Steps
@@ -47,7 +47,7 @@ class VarregionMeshes(Job[GroundMeshes], frozen=True):
         points = self._shrunk_points(stores)
         covered = np.ones((CELL, CELL), bool)
         tolerances = [tolerance * max(self.rows, self.cols) for tolerance in TOLERANCES]
-        grades, errors = triangulate(points, covered, tolerances, MOST_TRIANGLES, self.has_buildings)
+        grades, errors = triangulate(points, covered, tolerances, MAX_GROUND_TRIANGLES, self.has_buildings)
         return GroundMeshes(
             low=float(points.min()),
             high=float(points.max()),

@@ -3,7 +3,7 @@
 import zlib
 from typing import Any
 
-from farshore.baking import jobs, pyramid_jobs, steps, varregions, walls
+from farshore.baking import ground_jobs, pyramid_jobs, steps, varregions, walls
 from farshore.baking.job import Job
 from farshore.baking.objects import jobs as object_jobs
 from farshore.baking.objects import skyboxes, textures
@@ -17,13 +17,13 @@ JOB_KINDS: tuple[type[Job[Any]], ...] = (
     skyboxes.FindSkyboxes,
     object_jobs.CellModel,
     steps.FindSteps,
-    jobs.CellColour,
-    jobs.LayeredColour,
-    jobs.MapColour,
-    jobs.CellRelief,
-    jobs.MapRelief,
-    jobs.CellMeshes,
-    jobs.FlatMeshes,
+    ground_jobs.CellColour,
+    ground_jobs.LayeredColour,
+    ground_jobs.MapColour,
+    ground_jobs.CellRelief,
+    ground_jobs.MapRelief,
+    ground_jobs.CellMeshes,
+    ground_jobs.FlatMeshes,
     supplied.SuppliedObjects,
     overflight_jobs.Overflight,
     overflight_jobs.RoofedRelief,

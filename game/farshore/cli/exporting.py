@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import farshore
 from farshore.api.cache import refuse_cached
 from farshore.cli.options import FILE, FOLDER, Numbers, json_option
 from farshore.cli.output import say, say_json
-from farshore.cli.worlds import opened, opened_to_change
+from farshore.cli.worlds import opened_to_change
 from farshore.common.errors import FarshoreError
 from farshore.common.wording import counted, listed
 from farshore.exporting.targets.interface import MAX_PRIM_SIZE, MIN_LAND_IMPACT, ExportOptions
@@ -49,7 +50,7 @@ def export(name: str, folder: Path, target: str, **options: Any) -> None:
     """Write miniatures of regions and pyramid tiles, ready to upload."""
     refuse_cached(folder)
     exporter = TARGETS[target].load()
-    with opened(name) as world:
+    with farshore.open_world(name) as world:
         lines = exporter(world, folder, ExportOptions(**options))
     for line in lines:
         say(line)
@@ -93,7 +94,7 @@ def missing(name: str, grid: str | None, as_json: bool) -> None:
     from farshore.exporting.choosing import miniatures_as_last_baked
     from farshore.exporting.uploads import missing_assets, uploaded
 
-    with opened(name) as world:
+    with farshore.open_world(name) as world:
         miniatures = miniatures_as_last_baked(world)
         uuids = uploaded(world, grid).uuids
     assets = missing_assets([miniature for miniature in miniatures if miniature.impostors], uuids)
@@ -120,7 +121,7 @@ def index(name: str, grid: str | None, group: int | None, at: tuple[int, int] | 
 
     if path:
         refuse_cached(path)
-    with opened(name) as world:
+    with farshore.open_world(name) as world:
         miniatures = _matching_query(miniatures_as_last_baked(world), group, at)
         if unbaked := _unbaked_regions(miniatures):
             raise FarshoreError(f"An index must be whole. Export, upload and record {listed(unbaked)} first.")

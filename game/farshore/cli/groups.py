@@ -75,8 +75,8 @@ def separate(folder: Path, regions: tuple[str, ...]) -> None:
 @regions_argument
 def reset(folder: Path, regions: tuple[str, ...]) -> None:
     """Undo every join and separation in these regions' groups."""
-    from farshore.editing.regions import release_regions
+    from farshore.editing.regions import reset_groups
 
     with changed_then_baked(folder) as world:
-        release_regions(world, regions)
+        reset_groups(world, regions)
     say(f"Reset the groups of {listed(regions)}.")

@@ -29,9 +29,10 @@ def model() -> None:
 def install_model(folder: Path, path: Path, region: str | None, **alignment: Any) -> None:
     """Align, crop and reduce OpenDroneMap's OBJ, or any OBJ, GLB or DAE model."""
     from farshore.editing import supplied_models
+    from farshore.editing.alignment import Alignment
 
     with changed_then_baked(folder) as world:
-        name, notes = supplied_models.install_model(world, path, region, supplied_models.Alignment(**alignment))
+        name, notes = supplied_models.install_model(world, path, region, Alignment(**alignment))
     say(f"Installed {path} for {name!r}. It shows one to two cells away, in a group of five cells or more.")
     say_notes(notes)
 

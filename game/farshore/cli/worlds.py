@@ -13,11 +13,6 @@ if TYPE_CHECKING:
     from farshore.world.world import World
 
 
-def opened(name: str) -> "World":
-    """Open a world's folder, a demo or a source, for a command that only reads it."""
-    return farshore.open_world(name)
-
-
 def opened_to_change(folder: Path) -> "World":
     """Open a world that is to keep something of the user's. No demo, source or cached world can do that."""
     from farshore.world.world import is_world

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from farshore.baking.objects.textures import LARGEST
+from farshore.baking.objects.textures import MAX_TEXTURE_SIDE
 from farshore.common.errors import FarshoreError
 from farshore.common.wording import free_name, listed
 from farshore.editing.additions import AdditionReport, additions, changing_additions
@@ -131,8 +131,8 @@ def _model_prims(path: Path, placement: LandmarkPlacement, asset_writer: AssetWr
     low, high = bounds_of(parts)
     width, depth, height = (high - low) * placement.scale
     notes.append(f"it is {width:.3g} x {depth:.3g} x {height:.3g} m; --scale changes that")
-    if any(max(part.picture.size) > LARGEST for part in parts):
-        notes.append(f"its textures are drawn at the limit of {LARGEST} pixels a side")
+    if any(max(part.picture.size) > MAX_TEXTURE_SIDE for part in parts):
+        notes.append(f"its textures are drawn at the limit of {MAX_TEXTURE_SIDE} pixels a side")
     foot = (low + high) / 2
     foot[2] = low[2]
     prims = [prim for part in parts for prim in _mesh_prims(part.shifted(-foot), asset_writer)]

@@ -63,7 +63,7 @@ def separate_regions(world: World, names: Sequence[str]) -> None:
             snapshot.regions[name] = replace(snapshot.regions[name], joined_as=unused, separated_as=unused)
 
 
-def release_regions(world: World, names: Sequence[str]) -> None:
+def reset_groups(world: World, names: Sequence[str]) -> None:
     """Undo every join and separation in these regions' groups."""
     with _editing(world) as snapshot:
         groups = {snapshot.regions[snapshot.find(name)].group for name in names}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farshore.baking.overflight.atlas import LARGEST, packed
+from farshore.baking.overflight.atlas import MAX_ATLAS_SIDE, pack_rectangles
 from farshore.common.arrays import Bytes, Floats, Ints, cross, ranges
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import model_of, triangle_areas, triangle_runs
@@ -88,8 +88,8 @@ def _lay_out_charts(corners: Floats) -> _ChartLayout:
     edge_lengths = np.linalg.norm(corners[:, 1:] - corners[:, :1], axis=2)
     texel = _FINEST_TEXEL
     while True:
-        sizes = (edge_lengths / texel).astype(int).clip(1, LARGEST // 2) + 2 * _BORDER
-        packing = packed(sizes)
+        sizes = (edge_lengths / texel).astype(int).clip(1, MAX_ATLAS_SIDE // 2) + 2 * _BORDER
+        packing = pack_rectangles(sizes)
         if packing:
             atlas_side, chart_corners = packing
             return _ChartLayout(atlas_side, chart_corners, sizes)

@@ -28,8 +28,6 @@ from farshore.world.records import AdditionRow, SuppliedModel
 from farshore.world.region_additions import PlacedAddition, delete_additions, insert_addition
 from farshore.world.world import World
 
-__all__ = ["Alignment", "install_model", "remove_model"]
-
 _MIN_GROUND_COVER = 0.85  # A model that covers this share of a cell is taken to include its ground.
 _EDGE_TOLERANCE = 0.01  # metres of rounding by which a model that ends on its region's edge may pass it
 

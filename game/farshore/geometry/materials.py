@@ -18,7 +18,7 @@ PLYWOOD = "89556747-24cb-43ed-920b-47caed15465f"
 WHITE = "5748decc-f629-461c-9a36-a35a221fe21f"
 TRANSPARENT = "8dcd4a48-2d37-4909-9f78-f7a9eb4ef903"
 
-MOST_FACES = 9  # a cut and hollow box has this many
+MAX_FACES = 9  # a cut and hollow box has this many
 
 _MIN_VISIBLE_OPACITY = 3  # of 255
 _MAX_REPEATS = 1e5  # more than this, or NaN, is a damaged value
@@ -103,7 +103,7 @@ def write_materials(materials: Sequence[Material]) -> bytes:
 
 def _read_section(entry: bytes, position: int, value_format: struct.Struct, default: Any) -> tuple[list[Any], int]:
     """Return a section's value for each face, and the position after it. A section that is cut short ends the entry."""
-    values = [default] * MOST_FACES
+    values = [default] * MAX_FACES
     mask = _ALL_FACES
     while mask:
         if position + value_format.size > len(entry):

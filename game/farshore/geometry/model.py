@@ -11,8 +11,8 @@ ALL_GRADES = (1 << GRADES) - 1  # the `run_grades` of a run that belongs to ever
 class Model(NamedTuple):
     """A mesh that is divided into runs. A run is one face of one prim, at one or more grades.
 
-    Vertices and triangles are stored run after run, and no two runs share a vertex. A world stores these arrays in
-    this order, so a change to them is a change of its format.
+    Vertices and triangles are stored run after run, and no two runs share a vertex. A world stores these arrays by
+    their names, so a change to them is a change of its format.
     """
 
     positions: Floats  # (vertices, 3) metres from the cell's south-west corner, and above zero

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farshore.geometry.materials import MOST_FACES, Material
+from farshore.geometry.materials import MAX_FACES, Material
 from farshore.geometry.meshes import PrimMesh
 from farshore.geometry.model import GRADES
 from farshore.geometry.plant_parts import Builder, broadleaf, conifer, palm, tuft
 from farshore.geometry.prims import GRASS, Vector
 
 LEAVES = "leaves"  # stands in place of a UUID, for a texture that comes with Farshore
-WIDEST_GRASS = 8.0  # metres; grass has few blades, which would be far apart over a wider area
+MAX_GRASS_WIDTH = 8.0  # metres; grass has few blades, which would be far apart over a wider area
 USUAL_TREE_DIAGONAL = 20  # metres; a tree whose prim has this diagonal grows to its species' height
 
 _BARK = Material(LEAVES, tint=(128, 102, 80, 255), repeats=(2, 1))
@@ -69,14 +69,14 @@ def plant_meshes(number: int) -> list[PrimMesh]:
 def plant_materials(number: int) -> tuple[Material, ...]:
     """Return the material of each face of a species: bark for the first, and leaves for all others."""
     leaves = Material(LEAVES, tint=(*_species(number).leaf_colour, 255), repeats=(3, 1.5))
-    return (_BARK,) + (leaves,) * (MOST_FACES - 1)
+    return (_BARK,) + (leaves,) * (MAX_FACES - 1)
 
 
 def plant_size(number: int, scale: Vector) -> Vector:
     """Return the metres along each axis by which a species' mesh is scaled, for a prim of this scale."""
     if number >= GRASS:
         width, depth, _ = scale
-        return min(width, WIDEST_GRASS), min(depth, WIDEST_GRASS), _GRASS.height
+        return min(width, MAX_GRASS_WIDTH), min(depth, MAX_GRASS_WIDTH), _GRASS.height
     height = 1 / USUAL_TREE_DIAGONAL * math.hypot(*scale) * _species(number).height
     return height, height, height
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.common.arrays import Floats, Ints, Mask
-from farshore.geometry.materials import MOST_FACES
+from farshore.geometry.materials import MAX_FACES
 from farshore.geometry.model import ALL_GRADES, GRADES, Model
 from farshore.geometry.model_editing import clustered, join_models, only_runs, triangle_areas, triangle_runs
 
@@ -87,7 +87,7 @@ class FaceReducer:
 
 def _measured(model: Model) -> _Candidates:
     """Group a model's runs by face, and judge each against the face's first run, which is its finest."""
-    face_keys = model.run_prim * MOST_FACES + model.run_face
+    face_keys = model.run_prim * MAX_FACES + model.run_face
     _, first_runs, faces = np.unique(face_keys, return_index=True, return_inverse=True)
     finest_runs = first_runs[faces]
     areas = np.bincount(triangle_runs(model), triangle_areas(model), len(faces)) + 1e-9  # They are divided by.

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from farshore.baking.objects.strays import MAX_LENGTH, MAX_OVERHANG, Rectangle, find_strays
 from farshore.common.wording import counted
 from farshore.formats.errors import FormatError
-from farshore.formats.objects.object_warnings import MOST_NAMED, ObjectWarning
-from farshore.geometry.plants import WIDEST_GRASS
+from farshore.formats.objects.object_warnings import MAX_NAMED, ObjectWarning
+from farshore.geometry.plants import MAX_GRASS_WIDTH
 from farshore.geometry.prims import GRASS, Prim, Vector
 from farshore.world.cells import CELL, Block, Cell
 
@@ -21,7 +21,7 @@ _STAND_IN_SIZE = (0.5, 0.5, 0.5)  # metres; a new prim's size
 
 _VAST = f"shows only from near by, because it is wider than its region, or longer than that and {MAX_LENGTH:,.0f} m"
 _LOST = f"shows only from near by, because it reaches more than {MAX_OVERHANG:.0f} m outside its region"
-_WIDE_GRASS = f"is drawn smaller, because the limit for a patch of grass is {WIDEST_GRASS:g} m"
+_WIDE_GRASS = f"is drawn smaller, because the limit for a patch of grass is {MAX_GRASS_WIDTH:g} m"
 
 
 @dataclass
@@ -119,14 +119,14 @@ class ObjectCollector:
 
 def _is_wide_grass(prim: Prim) -> bool:
     width, depth, _ = prim.scale
-    return prim.plant is not None and prim.plant >= GRASS and max(width, depth) > WIDEST_GRASS
+    return prim.plant is not None and prim.plant >= GRASS and max(width, depth) > MAX_GRASS_WIDTH
 
 
 def _first_few(lines: list[str], noun: str) -> list[str]:
-    rest = len(lines) - MOST_NAMED
+    rest = len(lines) - MAX_NAMED
     if rest <= 0:
         return lines
-    return [*lines[:MOST_NAMED], f"and so on, for {counted(rest, f'more {noun}')}"]
+    return [*lines[:MAX_NAMED], f"and so on, for {counted(rest, f'more {noun}')}"]
 
 
 def _moved(prim: Prim, cols: int, rows: int) -> Prim:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.common.arrays import Floats
-from farshore.geometry.prims import Vector as Vector
+from farshore.geometry.prims import Vector
 from farshore.lighting.atmosphere import EYE_HEIGHT, SKY_COLUMNS, SKY_ROWS, scattered, transmitted
 
 _SUN_BRIGHTNESS = 1.75

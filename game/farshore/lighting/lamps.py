@@ -8,10 +8,10 @@ from farshore.world.cells import CELL
 
 SIDE = CELL // 2  # texels along the side of a lamp map
 # A texel holds one height, which is best kept for street lamps. So lamps far above a cell are left out of its map.
-HIGHEST = 64.0  # metres above the cell's highest ground
+MAX_LAMP_HEIGHT = 64.0  # metres above the cell's highest ground
 
 _MAX_BRIGHTNESS = 0.55  # which many lamps together approach
-_HEIGHT_PERIOD = 256  # metres; a height must fit in a byte
+LAMP_HEIGHT_PERIOD = 256  # metres; a height must fit in a byte
 
 
 def lamp_map(lights: Floats) -> Bytes | None:
@@ -39,4 +39,4 @@ def lamp_map(lights: Floats) -> Bytes | None:
     lit_heights = np.where(weights > 0, np.rint(weighted_heights / (weights + 1e-9)), np.nan)
     # Dark texels take the heights of lit ones nearby, so that filtering blends no false height into those.
     heights = np.rint(filled(lit_heights.astype(np.float32)))
-    return np.dstack([light * 255 + 0.5, heights % _HEIGHT_PERIOD]).astype(np.uint8)
+    return np.dstack([light * 255 + 0.5, heights % LAMP_HEIGHT_PERIOD]).astype(np.uint8)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import psutil
 
-from farshore.api.opening import open_world
+from farshore.api.opening import open_or_make
 from farshore.baking.runner import WorkerOptions
 from farshore.baking.staleness import BakeNeed, ensure_baked, is_stale
 from farshore.common import progress
@@ -38,7 +38,7 @@ class News(NamedTuple):
 
 def prepare_world(name: str, options: ImportOptions) -> Path:
     """Make a world, a demo or a source ready for its opening view, and return the world's folder."""
-    with open_world(name, options) as world:
+    with open_or_make(name, options) as world:
         ensure_baked(world, BakeNeed.OPENING_VIEW)
         return world.folder
 
@@ -92,7 +92,7 @@ def _prepare_and_bake(name: str, options: ImportOptions, sender: Connection) -> 
 
 
 def _finish_bake(folder: Path) -> None:
-    with open_world(str(folder)) as world:
+    with open_or_make(str(folder)) as world:
         if is_stale(world):
             psutil.Process().nice(_LOW_PRIORITY)
             ensure_baked(world, worker_options=WorkerOptions(_BAKE_PROCESSES))

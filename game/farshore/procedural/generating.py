@@ -9,7 +9,7 @@ from farshore.importing.cutting import rounded
 from farshore.importing.importer import import_sources
 from farshore.importing.source import GRID, Contents, ImportOptions, Source, SourceRegion
 from farshore.procedural.continents import WATER, Continents
-from farshore.procedural.names import region_names as region_names
+from farshore.procedural.names import region_names
 from farshore.world.cells import Block, Cell
 from farshore.world.records import GroundCover
 from farshore.world.snapshot import Snapshot

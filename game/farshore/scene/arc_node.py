@@ -135,8 +135,8 @@ class ArcNode:
         ground = self._ground_at(pages, page_x, page_y)
         samples_up = 0.0 if ground is None else (pose.z - ground) / spacing
         lift = Lift.of(pages.bounds.clearance(page_x, page_y, pose.z, spacing), samples_up)
-        bands = arc.steps(lift)
-        lattice_point = arc.stand(x, y, bands[-1])
+        bands = arc.bands(lift)
+        lattice_point = arc.centre_near(x, y, bands[-1])
         old = self._placement
         if old is None or old.lattice_point != lattice_point or old.bands != bands:
             self._placement = self._lay_out(pages, lattice_point, bands)
@@ -189,10 +189,14 @@ class ArcNode:
 
     def _ground_at(self, pages: Pages, x: float, y: float) -> float | None:
         """Return the height at these samples from the pages' corner, if they have ground there."""
-        cell = pages.block.col + math.floor(x / CELL), pages.block.row + math.floor(y / CELL)
-        if self.arc.endless or cell in pages.waters:
-            return bilinear_at(pages.points, x, y, wrap=self.arc.endless)
-        return None
+        if self.arc.endless:
+            return bilinear_at(pages.points, x, y, wrap=True)
+        col = math.floor(x / CELL)
+        row = math.floor(y / CELL)
+        if (pages.block.col + col, pages.block.row + row) not in pages.waters:
+            return None
+        # Each cell has one more line of its own there, so that this does not read across a step.
+        return bilinear_at(pages.heights, x + col, y + row)
 
     def _lay_out(self, pages: Pages, lattice_point: tuple[int, int], bands: range) -> _Placement:
         """Work out the patches, and set the uniforms that hold until the arc snaps or its bands or cells change."""
@@ -208,7 +212,7 @@ class ArcNode:
         extra_texels = 0 if arc.endless else 1  # for each cell's own last edge
         self._uniforms.set(
             arc_shape=(arc.n, arc.edge, self._spacing, skirt_margin(arc, bands)),
-            arc_fit=(lattice_point[0] - fit.origin[0], lattice_point[1] - fit.origin[1], fit.first_step),
+            arc_fit=(lattice_point[0] - fit.origin[0], lattice_point[1] - fit.origin[1], fit.first_band),
             arc_pages=(*centre, 1 / width, 1 / height),
             arc_heights=(1 / map_cols, 1 / map_rows, extra_texels, pages.floor),
         )

@@ -27,7 +27,7 @@ from farshore.scene.settings import View
 from farshore.scene.shading import ViewState, surface_shader
 from farshore.world.records import Alpha
 
-OBJECTS_BIN = "objects"
+OBJECTS_BIN = "farshore objects"  # Bins are global, and a host has its own.
 _BIN_SORT = 5  # before the arc (10), since objects hide much of the ground
 _VERTEX_FORMAT = vertex_format(record_columns(VERTEX))
 _ENDLESS = 1e15  # metres; farther than any camera, and its square fits a float32

@@ -15,12 +15,10 @@ from farshore.geometry.model_editing import only_runs, run_bounds
 from farshore.lod.grades import triangle_table
 from farshore.scene.geoms import index_type
 from farshore.scene.shader_constants import RUN_BITS
-from farshore.scene.texture_stacks import picture_of, stack_textures
+from farshore.scene.texture_stacks import stack_textures
 from farshore.scene.textures import Stack
 from farshore.world.records import Alpha, BakedTexture
 from farshore.world.store import Store
-
-__all__ = ["VERTEX", "Batch", "BatchedModel", "batched", "picture_of", "run_alphas"]
 
 # One vertex, as object.vert.glsl reads it.
 VERTEX = np.dtype(
@@ -65,7 +63,9 @@ class BatchedModel(NamedTuple):
     triangle_table: Ints  # (prims, GRADES + 1): the triangles of each at each grade
 
 
-def batched(store: Store, model: Model, textures: Sequence[BakedTexture | None], texture_bytes: float) -> BatchedModel:
+def batch_model(
+    store: Store, model: Model, textures: Sequence[BakedTexture | None], texture_bytes: float
+) -> BatchedModel:
     """Sort a model's runs into batches, with its textures scaled to fit in `texture_bytes`."""
     stacked = stack_textures(store, model, textures, texture_bytes)
     run_kind = stacked.run_stack * len(Alpha) + run_alphas(model, textures)

@@ -10,11 +10,11 @@ from panda3d.core import Camera, GraphicsEngine, GraphicsOutput, Lens, NodePath,
 
 from farshore.common.arrays import Bytes
 from farshore.geometry.pose import Pose
+from farshore.lighting.lamps import LAMP_HEIGHT_PERIOD
 from farshore.scene.batches import BatchedModel
 from farshore.scene.display import make_buffer
 from farshore.scene.objects_node import ObjectsNode
 from farshore.scene.offscreen import capture
-from farshore.scene.shader_constants import LAMP_HEIGHT_PERIOD
 from farshore.scene.shading import shader
 from farshore.scene.textures import Mipmapped, picture_texture
 

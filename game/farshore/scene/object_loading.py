@@ -5,7 +5,7 @@ import numpy as np
 from farshore.common.arrays import Floats, Ints
 from farshore.geometry.model_editing import only_runs
 from farshore.lod.grades import at_one_grade, triangles_needed
-from farshore.scene.batches import BatchedModel, batched
+from farshore.scene.batches import BatchedModel, batch_model
 from farshore.world import catalog
 from farshore.world.catalog import TileInfo
 from farshore.world.cells import Cell
@@ -20,7 +20,7 @@ def load_real_objects(world: World, cell: Cell, texture_bytes: float, triangles:
     model = unpack_model(world.derived.get(meshed_objects.model))
     if triangles is not None:
         model = at_one_grade(model, triangles)
-    return batched(world.derived, model, meshed_objects.textures, texture_bytes)
+    return batch_model(world.derived, model, meshed_objects.textures, texture_bytes)
 
 
 def measure_real_objects(world: World, cell: Cell, distances: Floats) -> Ints:
@@ -36,4 +36,4 @@ def load_structures(world: World, tile_info: TileInfo, level: Level, texture_byt
     model = in_metres(unit_model, structures.low, structures.high, tile_info.tile.span)
     # Texture 0 is the impostor's ground, which the arc or the tile's own mesh draws.
     without_ground = only_runs(model, np.flatnonzero(model.run_texture))
-    return batched(world.derived, without_ground, structures.textures, texture_bytes)
+    return batch_model(world.derived, without_ground, structures.textures, texture_bytes)

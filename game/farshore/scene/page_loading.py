@@ -22,7 +22,7 @@ from farshore.terrain.arc import Arc
 from farshore.terrain.arc_fit import Fit, fit_arc
 from farshore.terrain.bounds import HeightBounds
 from farshore.terrain.pyramid import join_pages
-from farshore.terrain.woods import tree_stands
+from farshore.terrain.woods import tree_places
 from farshore.world import catalog
 from farshore.world.cells import CELL, SIDES, Block, Cell
 from farshore.world.heights import Land
@@ -182,6 +182,6 @@ def _trees(
     for cell, clearings in catalog.wooded_in(world, block).items():
         if cell in cell_maps:
             col, row = _within(block, cell)
-            own = tree_stands(cell, cell_maps[cell].colour, cell_points[cell], clearings)
+            own = tree_places(cell, cell_maps[cell].colour, cell_points[cell], clearings)
             trees.append(own + np.array([col * CELL, row * CELL, 0, 0]))
     return np.concatenate(trees, dtype=np.float32)

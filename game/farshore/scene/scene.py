@@ -17,6 +17,7 @@ from farshore.scene.cameras import Cameras, ScreenRays, upright_frustum_around
 from farshore.scene.display import is_software
 from farshore.scene.ground import Ground
 from farshore.scene.settings import Quality, Settings, View
+from farshore.scene.shader_constants import PATTERN_REPEAT
 from farshore.scene.shading import Uniforms
 from farshore.scene.shadows import Shadows
 from farshore.scene.sky import Sky
@@ -33,7 +34,6 @@ TABLE_RIM = 0.6  # Metres of the room, by which the table is wider than the mode
 
 # The file in models/ for each of the shaders' seamless textures.
 _PATTERNS = {"ground_map": "ground.png", "cliff_map": "cliff.png", "wave_map": "waves.png", "cloud_map": "clouds.png"}
-_PATTERN_REPEAT = 768.0  # Metres. Every texture's repeat divides it, so the eye's place within it is enough.
 _WAVE_REPEAT = 1000.0  # Seconds in which the waves come back to where they were.
 _MIN_CLOUDS_ABOVE_SEA = 2400.0  # Metres, as for fair-weather cumulus.
 _MIN_CLOUDS_ABOVE_SUMMIT = 900.0  # Metres. Clouds are part of the sky, so they could not hide a peak among them.
@@ -272,7 +272,7 @@ class Scene:
     def _set_eye_uniforms(self, pose: Pose, seconds: float) -> None:
         """Set what the shaders need relative to the eye. Their `uniform` lines describe each component."""
         extent = self.extent
-        repeat = _PATTERN_REPEAT * self._detail_scale
+        repeat = PATTERN_REPEAT * self._detail_scale
         haze_density = 0.0 if self.miniature else 1 / self.haze_distance
         arc_reach = self.ground.arc_node.reach  # It is 0 unless the arc alone draws a wrapping world.
         self._uniforms.set(

@@ -10,7 +10,7 @@ from panda3d.core import ConfigVariable, ConfigVariableString, Filename, load_pr
 
 from farshore.common.errors import FarshoreError
 from farshore.common.resources import DATA
-from farshore.terrain.arc import LEAST_TRIANGLES, MOST_TRIANGLES
+from farshore.terrain.arc import MAX_ARC_TRIANGLES, MIN_ARC_TRIANGLES
 from farshore.world.cells import Block
 
 _CONFIG_FILE = DATA / "config.prc"
@@ -20,7 +20,7 @@ _DECIMAL_SETTINGS = ("height_error", "fov", "hour", "mouse_sensitivity", "haze_d
 
 
 class View(IntEnum):
-    """The plain view and the debug views. The numbers are those of their keys, and of views.glsl."""
+    """The plain view and the debug views. The numbers are those of their keys."""
 
     PLAIN = 0
     NORMAL = 1
@@ -161,8 +161,8 @@ class Settings:
     def __post_init__(self) -> None:
         _require(self.quality in (*QUALITIES, "auto"), f"quality must be auto, {', '.join(QUALITIES)}")
         _require(
-            self.triangles == 0 or LEAST_TRIANGLES <= self.triangles <= MOST_TRIANGLES,
-            f"triangles must be 0, or {LEAST_TRIANGLES} to {MOST_TRIANGLES}",
+            self.triangles == 0 or MIN_ARC_TRIANGLES <= self.triangles <= MAX_ARC_TRIANGLES,
+            f"triangles must be 0, or {MIN_ARC_TRIANGLES} to {MAX_ARC_TRIANGLES}",
         )
         _require(self.height_error >= 0, "height-error must be 0 or more")
         _require(1 <= self.fov <= _MAX_FOV, f"fov must be 1 to {_MAX_FOV}")

@@ -3,10 +3,11 @@
 import numpy as np
 
 from farshore.common.arrays import Floats
+from farshore.lighting.lamps import LAMP_HEIGHT_PERIOD
 from farshore.scene.settings import View
-from farshore.terrain.arc import BASIS
-from farshore.terrain.arc_fit import FITTED_STEPS
+from farshore.terrain.arc_fit import FITTED_BANDS
 from farshore.terrain.ground_layers import LAYERS
+from farshore.terrain.lattice import BASIS
 from farshore.terrain.relief import DRY, SHORE_SCALE
 from farshore.terrain.skirts import SEA_FLOOR
 from farshore.world.cells import CELL
@@ -19,7 +20,6 @@ HAZE_HEIGHT = 2200.0  # metres in which the haze thins by a factor of e
 EXPOSURE = 1.08
 TONE_GAIN = 0.16
 TONE_SHOULDER = 0.55
-LAMP_HEIGHT_PERIOD = 256  # metres; a lamp map holds heights modulo this, in one byte
 RUN_BITS = 22  # of three bytes in an object's vertex, these hold its run's number, and the other two its Alpha
 MAX_HEIGHT_CODE = 65534  # a photograph holds a height as 1 up to this plus 1, since 0 means that nothing is there
 TREE_HASH = 917  # the fraction of a tree's height times this is its random number
@@ -46,7 +46,7 @@ DEFINES: dict[str, int | float | str] = {
     "SHORE_SCALE": float(SHORE_SCALE),
     "DRY_CODE": float(DRY),
     "GROUND_LAYERS": float(LAYERS),
-    "FITTED_BANDS": FITTED_STEPS,
+    "FITTED_BANDS": FITTED_BANDS,
     "LATTICE_TO_SAMPLES": _mat2(BASIS),
     "SAMPLES_TO_LATTICE": _mat2(np.linalg.inv(BASIS)),
     "PATTERN_REPEAT": PATTERN_REPEAT,

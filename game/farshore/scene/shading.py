@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from panda3d.core import Filename, LVecBase4f, NodePath, PTA_LVecBase4f, Shader, get_model_path
+from panda3d.core import Filename, LVecBase4f, NodePath, PTA_LVecBase4f, Shader
 
 from farshore.common.errors import FarshoreError
 from farshore.common.resources import DATA
@@ -22,8 +22,6 @@ _MAX_LOG_LINES = 8  # of a driver's log in an error; later lines mostly follow f
 
 _shaders: dict[Variant, Shader] = {}
 _failure_logs: dict[Variant, str] = {}
-
-get_model_path().prepend_directory(Filename.from_os_specific(str(_FOLDER)))  # `#pragma include` searches this path.
 
 
 class ViewState(NamedTuple):
@@ -114,7 +112,10 @@ def _assemble(variant: Variant) -> Shader:
     if variant not in VARIANTS:
         raise ValueError(f"The shader {variant.name} is not listed in variants.py")
     features = sorted(variant.features)
-    sources = [f'{header(stage, features)}#pragma include "{file}.glsl"\n' for stage, file in variant.files.items()]
+    folder = Filename.from_os_specific(str(_FOLDER))  # The search path is the host's, so it is left alone.
+    sources = [
+        f'{header(stage, features)}#pragma include "{folder}/{file}.glsl"\n' for stage, file in variant.files.items()
+    ]
     with EngineLog() as log:
         program = Shader.make(Shader.SL_GLSL, *sources)
     if program is None:  # A file is missing.

@@ -20,7 +20,7 @@ from panda3d.core import (
 )
 
 from farshore.geometry.pose import Pose
-from farshore.lighting.daylight import Vector
+from farshore.geometry.prims import Vector
 from farshore.scene.cameras import SHADOW_PASS
 from farshore.scene.display import make_buffer
 from farshore.scene.shading import Uniforms, shader
@@ -32,7 +32,7 @@ _HALF_WIDTH_SCALE = 5.6
 _HALF_DEPTH = 1500.0  # metres along the light, enough for the long shadows of a low sun
 _REDRAW_DISTANCE = 12.0  # metres of travel, after which the map is drawn again
 _UNDRAWN_HALF_WIDTH = 1e-3  # metres; until the map is drawn, it covers nothing
-_BUFFER_SORT = -100  # before every output that reads the map
+_BUFFER_SORT = -100_000  # before every output that reads the map, even the buffers of a host's filters
 
 
 class Shadows:

@@ -21,9 +21,10 @@ from farshore.scene.tile_shaders import TileShaders
 from farshore.world.cells import CELL, Cell, Tile
 
 _MAX_ORIGIN_DISTANCE = 12  # cells from the camera, within which float32 keeps a quarter of a millimetre
+_BIN = "farshore tiles"
 _BIN_SORT = 15  # after the arc (10), which hides many tiles, and before the sky (40)
 
-CullBinManager.get_global_ptr().add_bin("tiles", CullBinManager.BT_front_to_back, _BIN_SORT)
+CullBinManager.get_global_ptr().add_bin(_BIN, CullBinManager.BT_front_to_back, _BIN_SORT)
 
 
 class ShownTiles:
@@ -34,7 +35,7 @@ class ShownTiles:
 
     def __init__(self, parent: NodePath[Any], spacing: float) -> None:
         self.node = parent.attach_new_node("tiles")
-        self.node.set_bin("tiles", 0)
+        self.node.set_bin(_BIN, 0)
         self.node.set_shader_input("fading", NOT_FADING)
         self.drawn: Mapping[Tile, Drawn] = {}
         self.nodes: list[TileNode] = []  # in the order of `drawn`

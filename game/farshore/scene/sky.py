@@ -13,9 +13,9 @@ from farshore.geometry.pose import Pose
 from farshore.scene.cameras import NEAR_PASS, ScreenRays
 from farshore.scene.geoms import float_columns, make_geom, vertex_format
 from farshore.scene.settings import View
+from farshore.scene.shader_constants import CLOUD_REPEAT
 from farshore.scene.shading import Uniforms, shader
 
-_CLOUD_REPEAT = 36_000.0  # Metres after which the clouds' texture repeats, as in sky.frag.glsl.
 _WIND_SPEED = 14.0  # Metres a second, from the west.
 
 # Corners on the screen, which runs from -1 to 1. The vertex shader moves a y of exactly 0 onto a level horizon.
@@ -57,8 +57,8 @@ class Sky:
 
     def follow(self, pose: Pose, rays: ScreenRays, is_rolled: bool, cloud_base: float, seconds: float) -> None:
         """Get ready for a frame. `cloud_base` is the clouds' height in metres, and `seconds` moves them."""
-        cloud_u = (pose.x - _WIND_SPEED * seconds) / _CLOUD_REPEAT % 1
-        cloud_v = pose.y / _CLOUD_REPEAT % 1
+        cloud_u = (pose.x - _WIND_SPEED * seconds) / CLOUD_REPEAT % 1
+        cloud_v = pose.y / CLOUD_REPEAT % 1
         self._uniforms.set(
             cloud_place=(cloud_u, cloud_v, cloud_base - pose.z),
             to_middle=rays.to_middle.tolist(),

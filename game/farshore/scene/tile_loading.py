@@ -16,7 +16,7 @@ from farshore.scene.ground_maps import (
     required_points,
     water_at,
 )
-from farshore.terrain.pyramid import Grid
+from farshore.terrain.pyramid import HeightGrid
 from farshore.terrain.skirts import SEA_FLOOR, Outskirts, Skirted, crack_depth, with_skirts
 from farshore.terrain.tin import triangulate
 from farshore.terrain.walls import without_walls
@@ -99,7 +99,7 @@ def _heights_or_flat(land: Land, tile_info: TileInfo) -> Floats:
     points = land.points((tile.col, tile.row)) if tile.lod == 0 else None
     if points is not None:
         return points
-    return Grid.level(tile_info.high if tile.lod == 0 else tile_info.low).points
+    return HeightGrid.level(tile_info.high if tile.lod == 0 else tile_info.low).points
 
 
 def _triangulated(points: Floats, errors: list[float]) -> _UnitMeshes:

@@ -15,13 +15,12 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.common.arrays import Ints
-from farshore.terrain.lattice import BASIS as BASIS
 from farshore.terrain.lattice import ROW_HEIGHT, hex_norm, triangle_at, triangles_from
 from farshore.terrain.rings import ARC_REACH
 from farshore.terrain.underfoot import HeightAt, height_beside_step
 
-LEAST_TRIANGLES = 2_000  # the range of budgets that an arc is made for
-MOST_TRIANGLES = 1_000_000
+MIN_ARC_TRIANGLES = 2_000  # the range of budgets that an arc is made for
+MAX_ARC_TRIANGLES = 1_000_000
 
 _MAIN_BANDS = 4  # bands 0 to 3, which the budget pays for
 _COARSEST_FIRST_BAND = 12  # however high the camera is, this band is still drawn
@@ -85,7 +84,7 @@ class Arc:
         return cls(n, patch, edge, endless)
 
     @cached_property
-    def ground_steps(self) -> range:
+    def ground_bands(self) -> range:
         """The bands for a camera on the ground: the main ones, and as many more as n allows.
 
         An endless arc adds them outside. Any other adds them underfoot, where a walker would see the lattice miss
@@ -98,9 +97,9 @@ class Arc:
         useful = max(int(math.log2(self.edge / _MIN_EDGE)), 0)
         return range(-min(spare, useful), _MAIN_BANDS)
 
-    def steps(self, lift: Lift) -> range:
+    def bands(self, lift: Lift) -> range:
         """Return the bands to draw. Height morphs a band just as distance does, and a wholly morphed band goes."""
-        bands = self.ground_steps
+        bands = self.ground_bands
         while bands[0] < _COARSEST_FIRST_BAND:
             finest = bands[0]
             distance = lift.underfoot if finest < 0 else lift.main
@@ -120,17 +119,17 @@ class Arc:
             return _NEVER_MORPHS
         offset = _SNAP_OFFSET * 2 ** (bands[-1] - band)
         end = self.n - offset - 1
-        has_finer_band = band > self.ground_steps[0]
+        has_finer_band = band > self.ground_bands[0]
         finer_reach = math.hypot(self.n / 2 + offset, self.n / 2 - offset) if has_finer_band else 0.0
         start = max(end - _MORPH_SHARE * self.n, finer_reach)
         return start, max(end, start + 0.01)  # the shader divides by the range's length
 
     def sure_reach(self, lift: float) -> float:
         """Return the samples to which the arc extends in every direction. Unlike its true range, this has no jumps."""
-        inner_radius = (self.n - _SNAP_OFFSET) * 2 ** self.ground_steps[-1] * self.edge * ROW_HEIGHT
+        inner_radius = (self.n - _SNAP_OFFSET) * 2 ** self.ground_bands[-1] * self.edge * ROW_HEIGHT
         return float(inner_radius * max(1.0, lift / (self.n * self.edge)))
 
-    def stand(self, x: float, y: float, band: int) -> tuple[int, int]:
+    def centre_near(self, x: float, y: float, band: int) -> tuple[int, int]:
         """Return where the arc's centre goes: the lattice point of this band that is nearest to (x, y) samples."""
         scale: int = 2**band
         i, j = self.to_lattice(x, y)
@@ -148,7 +147,7 @@ class Arc:
 
     def height_underfoot(self, x: float, y: float, height_at: HeightAt) -> float:
         """Return the height in metres at which the arc is drawn at (x, y) samples, for a camera right there."""
-        scale = 2.0 ** self.ground_steps[0]
+        scale = 2.0 ** self.ground_bands[0]
         i, j = self.to_lattice(x / scale, y / scale)
         beside_step = height_beside_step((x, y), (i, j), self.edge * scale, height_at)
         if beside_step is not None:

@@ -18,7 +18,7 @@ from farshore.terrain.lattice import NEIGHBOURS
 from farshore.terrain.walls import around_steps
 from farshore.world.steps import Border
 
-FITTED_STEPS = 5  # the number of bands that get corrections
+FITTED_BANDS = 5  # the number of bands that get corrections
 _MIN_FITTED_EDGE = 2.0  # samples; finer bands are close to exact as they are
 # The weights of the midpoints and the far ends of a vertex's six edges, by regression on fractal and on real ground.
 _MIDPOINT_WEIGHT = 0.95
@@ -28,19 +28,19 @@ _FAR_END_WEIGHT = -0.58
 class Fit(NamedTuple):
     """The corrections to the heights of the arc's vertices, over one set of pages."""
 
-    first_step: int  # the finest band that is corrected
+    first_band: int  # the finest band that is corrected
     origin: tuple[int, int]  # the lattice point of each table's [0, 0], in edges of band 0
     corrections: list[Floats]  # a table of metres, [j, i], for each band from the first; each is half the one before
     largest: Floats  # metres: the greatest correction up to each of those bands
 
     def slack(self, bands: Floats) -> Floats:
         """Return the metres by which a vertex of each of these bands, morphed or not, may lie off the ground."""
-        return np.interp(bands + 1 - self.first_step, np.arange(len(self.largest)), self.largest, left=0)
+        return np.interp(bands + 1 - self.first_band, np.arange(len(self.largest)), self.largest, left=0)
 
     @classmethod
     def none(cls) -> "Fit":
         """Return a fit that corrects nothing."""
-        return cls(first_step=0, origin=(0, 0), corrections=[np.zeros((1, 1), np.float32)], largest=np.zeros(1))
+        return cls(first_band=0, origin=(0, 0), corrections=[np.zeros((1, 1), np.float32)], largest=np.zeros(1))
 
 
 def fit_arc(arc: Arc, points: Floats, west: float, south: float, borders: Collection[Border] = ()) -> Fit:
@@ -50,14 +50,14 @@ def fit_arc(arc: Arc, points: Floats, west: float, south: float, borders: Collec
     ground, in cells from the same corner. No vertex is fitted across a step.
     """
     # The band that a walker stands on keeps the exact heights.
-    first_band = max(arc.ground_steps[0] + 1, math.ceil(math.log2(_MIN_FITTED_EDGE / arc.edge)))
+    first_band = max(arc.ground_bands[0] + 1, math.ceil(math.log2(_MIN_FITTED_EDGE / arc.edge)))
     # A band is fitted to the heights at the next finer one, which has points at the middles of its edges.
     scale = 2.0 ** (first_band - 1)
     start, size = _lattice_around(arc, points, west, south, scale)
     x, y = arc.to_samples(*(start * scale))
 
     corrections = []
-    for doublings in range(FITTED_STEPS):
+    for doublings in range(FITTED_BANDS):
         # Without steps, each band can take every other height of the band before it.
         if borders or doublings == 0:
             edge = arc.edge * scale * 2**doublings
@@ -76,7 +76,7 @@ def _lattice_around(arc: Arc, points: Floats, west: float, south: float, scale: 
 
     Both can be halved once for each fitted band, and leave a margin at the coarsest.
     """
-    multiple = 2**FITTED_STEPS
+    multiple = 2**FITTED_BANDS
     rows, cols = points.shape
     corners = np.array([arc.to_lattice(west + x, south + y) for x in (0, cols) for y in (0, rows)]) / scale
     start = (np.floor(corners.min(axis=0) / multiple) - 1).astype(np.int64) * multiple

@@ -7,22 +7,22 @@ import numpy as np
 from farshore.common.arrays import Ints, Mask
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import Cutting, model_of
-from farshore.terrain.pyramid import Grid
+from farshore.terrain.pyramid import HeightGrid
 from farshore.terrain.relief import normals
 from farshore.terrain.tin import triangulate
 from farshore.world.cells import CELL
 
 HIGH_TRIANGLES = 20_000  # the budget of a cell's `high` impostor
 GROUND_TRIANGLES = 2_000  # the part of that budget which its ground gets
-FARTHEST_CUT = 8  # cells that an object is followed into; a landmark of the largest size spans as many
+MAX_CUT_CELLS = 8  # cells that an object is followed into; a landmark of the largest size spans as many
 
 _TOLERANCE = 0.1  # metres of error, below which the ground gets no more triangles
 _MAX_OVERSHOOT = 8  # triangles by which the mesher may pass its budget
 
 
-def ground_model(ground: Grid, most_triangles: int) -> Model:
+def ground_model(ground: HeightGrid, max_triangles: int) -> Model:
     """Return a cell's ground as a model of one face, in metres. Its one texture spans the cell."""
-    (mesh,), _ = triangulate(ground.points, ground.covered, [_TOLERANCE], most_triangles - _MAX_OVERSHOOT)
+    (mesh,), _ = triangulate(ground.points, ground.covered, [_TOLERANCE], max_triangles - _MAX_OVERSHOOT)
     low = ground.points.min()
     high = ground.points.max()
     shares = mesh.vertices + 0.5
@@ -49,7 +49,7 @@ def cut_by_cell(model: Model, keeps: Callable[[Ints, Ints], Mask]) -> Model:
     for axis in (0, 1):
         first_cell = int(cutting.positions[:, axis].min() // CELL)
         last_cell = int(cutting.positions[:, axis].max() // CELL)
-        for border in range(max(first_cell + 1, -FARTHEST_CUT), min(last_cell, FARTHEST_CUT + 1) + 1):
+        for border in range(max(first_cell + 1, -MAX_CUT_CELLS), min(last_cell, MAX_CUT_CELLS + 1) + 1):
             cutting.split(axis, border * CELL)
     middles = cutting.positions[cutting.triangles.T, :2].mean(axis=0)
     return cutting.keep(keeps(model.run_prim[cutting.runs], (middles // CELL).astype(int)))

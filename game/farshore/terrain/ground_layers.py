@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from farshore.common.arrays import Bytes, Floats
-from farshore.common.sampling import between_corners as between_corners
+from farshore.common.sampling import between_corners
 from farshore.terrain.filters import centres, ramp, smoothed
 from farshore.terrain.noise import cell_of_noise, noise
 from farshore.world.cells import CELL, Cell

@@ -23,14 +23,14 @@ _ERROR_PERCENTILE = 99.5
 _MIRRORED_MARGIN = 4  # texels of a missing quarter that keep their mirrored shore, for the sake of filtering
 
 
-class Grid(NamedTuple):
+class HeightGrid(NamedTuple):
     """The heights of a cell or a tile, at the corners of its CELL x CELL squares."""
 
     points: Floats  # (CELL + 1, CELL + 1) metres, NaN away from covered squares
     covered: Mask  # (CELL, CELL) the squares that have ground
 
     @classmethod
-    def level(cls, height: float) -> "Grid":
+    def level(cls, height: float) -> "HeightGrid":
         """Return a grid that is wholly covered by level ground, at `height` metres."""
         return cls(np.full((CELL + 1, CELL + 1), height, np.float32), np.ones((CELL, CELL), bool))
 
@@ -76,7 +76,7 @@ def _placed(quarters: Sequence[TileGrid | None], side: int) -> Iterator[_PlacedQ
             yield _PlacedQuarter(quarter, x=index % 2 * side, y=index // 2 * side)
 
 
-def _side_by_side(quarters: Sequence[TileGrid | None]) -> Grid:
+def _side_by_side(quarters: Sequence[TileGrid | None]) -> HeightGrid:
     """Join four grids into one of 2 * CELL squares a side. Where two share a point, it gets the greater height."""
     points = np.full((2 * CELL + 1, 2 * CELL + 1), np.nan, np.float32)
     covered = np.zeros((2 * CELL, 2 * CELL), bool)
@@ -84,7 +84,7 @@ def _side_by_side(quarters: Sequence[TileGrid | None]) -> Grid:
         target = points[y : y + CELL + 1, x : x + CELL + 1]
         np.fmax(target, quarter.points, out=target)
         covered[y : y + CELL, x : x + CELL] = quarter.covered
-    return Grid(points, covered)
+    return HeightGrid(points, covered)
 
 
 def _corners_of(points: NDArray[Any]) -> NDArray[Any]:

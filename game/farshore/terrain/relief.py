@@ -9,9 +9,6 @@ import numpy as np
 
 from farshore.common.arrays import Bytes, Floats
 from farshore.terrain.filters import centres, gaussian, ramp
-from farshore.terrain.horizons import HORIZON_REACH as HORIZON_REACH
-from farshore.terrain.horizons import MARGIN_X as MARGIN_X
-from farshore.terrain.horizons import MARGIN_Y as MARGIN_Y
 from farshore.terrain.horizons import cell_points, horizon_rises
 from farshore.world.cells import CELL, Cell
 

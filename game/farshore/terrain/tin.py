@@ -37,7 +37,7 @@ class _Rectangle(NamedTuple):
 
 
 def triangulate(
-    points: Floats, covered: Mask, tolerances: Sequence[float], most_triangles: int | None = None, walls: bool = False
+    points: Floats, covered: Mask, tolerances: Sequence[float], max_triangles: int | None = None, walls: bool = False
 ) -> GradedMeshes:
     """Return a unit mesh of the covered squares for each tolerance, in metres. The highest point is always a vertex.
 
@@ -51,11 +51,11 @@ def triangulate(
         _Rectangle(block, points[block.row : block.row + block.rows + 1, block.col : block.col + block.cols + 1])
         for block in _covering_blocks(covered)
     ]
-    return _triangulate_rectangles(rectangles, points, tolerances, most_triangles, walls, shares_budget=False)
+    return _triangulate_rectangles(rectangles, points, tolerances, max_triangles, walls, shares_budget=False)
 
 
 def triangulate_between_steps(
-    corners: Floats, covered: Mask, cuts: Cuts, tolerances: Sequence[float], most_triangles: int, walls: bool
+    corners: Floats, covered: Mask, cuts: Cuts, tolerances: Sequence[float], max_triangles: int, walls: bool
 ) -> GradedMeshes:
     """Do as `triangulate` does, with no triangle across a step. The budget leaves room for the steps' walls.
 
@@ -63,7 +63,7 @@ def triangulate_between_steps(
     """
     rectangles = [_Rectangle(block, _points_of(block, corners)) for block in blocks_between(covered, cuts)]
     heights = corners[..., covered]
-    return _triangulate_rectangles(rectangles, heights, tolerances, most_triangles, walls, shares_budget=True)
+    return _triangulate_rectangles(rectangles, heights, tolerances, max_triangles, walls, shares_budget=True)
 
 
 def _covering_blocks(covered: Mask) -> list[Block]:

@@ -31,7 +31,7 @@ def clearings(model: Model) -> bytes:
     return np.packbits(is_built).tobytes()
 
 
-def tree_stands(cell: Cell, colour: Bytes, points: Floats, built: bytes) -> Floats:
+def tree_places(cell: Cell, colour: Bytes, points: Floats, built: bytes) -> Floats:
     """Return (n, 4) metres for a cell's trees: the x, y and z of each one's foot, and its height.
 
     Trees follow the cell's baked (CELL, CELL, 3) `colour`, so that far forest and near trees agree. `points` are its

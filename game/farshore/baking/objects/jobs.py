@@ -113,5 +113,5 @@ class CellModel(Job[StoredModel], frozen=True):
 
     def _lamp_map(self, model: Model, ground: Floats) -> Bytes | None:
         """Return the map of the light from the lamps that are near enough to the ground, or None if there are none."""
-        ceiling = max(float(ground.max()), self.ground.water) + lamps.HIGHEST
+        ceiling = max(float(ground.max()), self.ground.water) + lamps.MAX_LAMP_HEIGHT
         return lamps.lamp_map(model.lights[model.lights[:, LIGHT_HEIGHT] < ceiling])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from farshore.baking.objects.prim_sets import ONE_CELL, Offset, PrimSet
 from farshore.baking.objects.strays import Rectangle
 from farshore.baking.sources import BakeSources
-from farshore.terrain.cell_models import FARTHEST_CUT
+from farshore.terrain.cell_models import MAX_CUT_CELLS
 from farshore.world.cells import CELL, Block, Cell
 from farshore.world.records import AdditionRow, Landmark, StoredObjects, SuppliedModel
 
@@ -106,4 +106,4 @@ def _offsets_reached(placed: PlacedPrims) -> set[Cell]:
 
 
 def _cells_away(metres: float) -> int:
-    return min(max(math.floor(metres / CELL), -FARTHEST_CUT), FARTHEST_CUT)
+    return min(max(math.floor(metres / CELL), -MAX_CUT_CELLS), MAX_CUT_CELLS)

@@ -9,13 +9,13 @@ from farshore.baking.objects.jobs import CellGround, CellModel
 from farshore.baking.objects.placement import ObjectPlacement
 from farshore.baking.objects.prim_sets import ONE_CELL, PrimSet, texture_slots
 from farshore.baking.objects.skyboxes import FindSkyboxes, with_neighbours
-from farshore.baking.objects.textures import LARGEST, GridTexture, StockTexture
+from farshore.baking.objects.textures import MAX_TEXTURE_SIDE, GridTexture, StockTexture
 from farshore.baking.overflight import atlas
 from farshore.baking.runner import Runner
 from farshore.baking.sources import BakeSources
 from farshore.formats.objects.object_warnings import ObjectWarning
 from farshore.geometry.stock_textures import STOCK
-from farshore.terrain.cell_models import FARTHEST_CUT
+from farshore.terrain.cell_models import MAX_CUT_CELLS
 from farshore.world.cells import Block, Cell
 from farshore.world.records import BakedTexture, MeshedObjects
 from farshore.world.store import AssetId
@@ -32,11 +32,11 @@ def bake_textures(runner: Runner, placement: ObjectPlacement) -> dict[str, Baked
     jobs: dict[str, Job[BakedTexture]] = {}
     for uuid in sorted(_texture_uuids(placement)):
         if uuid in grid_assets:
-            jobs[uuid] = GridTexture(grid_assets[uuid], LARGEST)
+            jobs[uuid] = GridTexture(grid_assets[uuid], MAX_TEXTURE_SIDE)
         elif uuid in STOCK:
             jobs[uuid] = StockTexture(STOCK[uuid])
     for model in placement.supplied.values():
-        jobs.update({asset: GridTexture(asset, atlas.LARGEST) for asset in model.textures})
+        jobs.update({asset: GridTexture(asset, atlas.MAX_ATLAS_SIDE) for asset in model.textures})
     return runner.run_named(jobs, "Decoding textures")
 
 
@@ -91,7 +91,7 @@ def _find_skyboxes(runner: Runner, placement: ObjectPlacement) -> dict[int, set[
 
 def _within_reach(extent: Block) -> Block:
     """Cut a block that is counted from a cell down to the distance to which an object is followed."""
-    return Block.around([(col, row) for col, row in extent.cells() if max(abs(col), abs(row)) <= FARTHEST_CUT])
+    return Block.around([(col, row) for col, row in extent.cells() if max(abs(col), abs(row)) <= MAX_CUT_CELLS])
 
 
 def _skybox_job(placement: ObjectPlacement, cell: Cell, extent: Block) -> FindSkyboxes:

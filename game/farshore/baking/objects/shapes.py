@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.formats.errors import FormatError
-from farshore.formats.objects.llmesh import MOST_FACES as MAX_MESH_FACES
-from farshore.formats.objects.llmesh import read_mesh
+from farshore.formats.objects.llmesh import MAX_MESH_FACES, read_mesh
 from farshore.formats.objects.textures import decode_texture
 from farshore.geometry import prim_shapes, sculpts
-from farshore.geometry.materials import MOST_FACES
+from farshore.geometry.materials import MAX_FACES
 from farshore.geometry.meshes import FaceMesh, PrimMesh, triangle_count
 from farshore.geometry.model import GRADES
 from farshore.geometry.plants import plant_meshes
@@ -59,7 +58,7 @@ class ShapeLibrary:
     def _add_faces(self, grades: list[PrimMesh]) -> list[ShapeFace]:
         """Add the mesh of each face at each grade. One that consecutive grades share is added once."""
         faces: list[ShapeFace] = []
-        face_count = min(max(len(prim_mesh) for prim_mesh in grades), MOST_FACES)
+        face_count = min(max(len(prim_mesh) for prim_mesh in grades), MAX_FACES)
         for face in range(face_count):
             finer_mesh = None
             for grade, prim_mesh in enumerate(grades):

@@ -14,7 +14,7 @@ from farshore.world.packing import pack_texture
 from farshore.world.records import Alpha, BakedTexture
 from farshore.world.store import AssetId, Store
 
-LARGEST = 512  # pixels a side; 750 textures of that size already take a gigabyte
+MAX_TEXTURE_SIDE = 512  # pixels a side; 750 textures of that size already take a gigabyte
 
 # These are opacities from 0 to 255. JPEG 2000 is lossy, so what was drawn clear or opaque is only nearly so.
 _INVISIBLE = 8  # Below this, a texel's colour never shows.
@@ -54,7 +54,7 @@ class StockTexture(Job[BakedTexture], frozen=True):
 def bake_stock_texture(store: Store, name: str) -> BakedTexture:
     """Bake one of Farshore's own textures, given the name of its file without the suffix."""
     content = (DATA / "models" / f"{name}.png").read_bytes()
-    return _bake_texture(store, content, LARGEST, alpha_is_shine=name in LIT_FACADES)
+    return _bake_texture(store, content, MAX_TEXTURE_SIDE, alpha_is_shine=name in LIT_FACADES)
 
 
 def _bake_texture(store: Store, content: bytes, max_side: int, alpha_is_shine: bool = False) -> BakedTexture:

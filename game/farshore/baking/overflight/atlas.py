@@ -15,7 +15,7 @@ from farshore.common.arrays import Bytes, Floats, Ints
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import run_bounds, triangle_runs
 
-LARGEST = 2048  # pixels a side; the largest texture that a grid accepts
+MAX_ATLAS_SIDE = 2048  # pixels a side; the largest texture that a grid accepts
 _MIN_SIDE = 32  # pixels; a smaller texture would save nothing
 
 _FINEST_TEXEL = 0.09  # metres, in the largest atlas; a pixel at 100 m is 0.12 m
@@ -73,7 +73,7 @@ def make_atlas(
     sides: Sequence[int],
     picture_of: Callable[[int], Bytes],
     masked: Container[int] = (),
-    largest: int = LARGEST,
+    largest: int = MAX_ATLAS_SIDE,
 ) -> Atlas:
     """Draw a model's textures and tints into the finest atlas that fits `largest` pixels a side.
 
@@ -98,7 +98,7 @@ def make_atlas(
     return Atlas(_atlas_uvs(model, charts, layout), colour, emission if emission.any() else None)
 
 
-def packed(sizes: Ints, largest: int = LARGEST) -> Packing | None:
+def pack_rectangles(sizes: Ints, largest: int = MAX_ATLAS_SIDE) -> Packing | None:
     """Fit (n, 2) widths and heights into the smallest square whose side is a power of two, up to `largest`."""
     tallest_first = np.lexsort((-sizes[:, 0], -sizes[:, 1]))
     area = sizes.prod(axis=1).sum()
@@ -172,13 +172,13 @@ def _repeat_metres(model: Model) -> Floats:
 
 def _lay_out(charts: _Charts, max_side: int) -> _AtlasLayout:
     """Try ever larger texels, until the charts fit an atlas of `max_side` pixels a side."""
-    for texel in _FINEST_TEXEL * LARGEST / max_side * _TEXEL_GROWTH ** np.arange(_MAX_ATTEMPTS):
+    for texel in _FINEST_TEXEL * MAX_ATLAS_SIDE / max_side * _TEXEL_GROWTH ** np.arange(_MAX_ATTEMPTS):
         densities = _densities(charts, texel, max_side)
         padding = _PADDING if texel < _MAX_PADDED_TEXEL else 0
         firsts = np.floor(charts.uv_lows * densities).astype(int) - padding
         lasts = np.ceil(charts.uv_highs * densities).astype(int) + padding
         sizes = lasts + 1 - firsts
-        if packing := packed(sizes, max_side):
+        if packing := pack_rectangles(sizes, max_side):
             return _AtlasLayout(densities, firsts, sizes, packing.corners, packing.side)
     raise AssertionError("An atlas has more texels than any impostor has faces.")
 

@@ -13,7 +13,7 @@ from farshore.geometry.model import Model
 from farshore.geometry.model_editing import bounding_box, without_unused_prims
 from farshore.geometry.reduction import FaceReducer, KeptFaces
 from farshore.terrain.cell_models import GROUND_TRIANGLES, ground_model
-from farshore.terrain.pyramid import Grid
+from farshore.terrain.pyramid import HeightGrid
 from farshore.world.cells import CELL
 from farshore.world.models import unpack_model
 from farshore.world.packing import unpack_maps
@@ -32,7 +32,7 @@ class BuiltCell:
     """
 
     store: Store  # of derived assets, which holds its textures and takes its impostors
-    ground: Grid
+    ground: HeightGrid
     water: float  # metres
     textures: tuple[BakedTexture | None, ...]  # for each slot; None for one that is missing
     lamps: Bytes | None  # the map of the light from its lamps
@@ -66,7 +66,9 @@ class BuiltCell:
         return leafy_slots(self.store, self.textures)
 
 
-def load_built_cell(store: Store, objects: MeshedObjects, ground: Grid, colour: AssetId, water: float) -> BuiltCell:
+def load_built_cell(
+    store: Store, objects: MeshedObjects, ground: HeightGrid, colour: AssetId, water: float
+) -> BuiltCell:
     """Load the public part of a cell's objects. `colour` is the picture of its bare ground."""
     model = unpack_model(store.get(objects.public or objects.model))
     model = without_unused_prims(unburied(model, ground.points, water))

@@ -8,7 +8,7 @@ from farshore.baking.columns import TINT, UNIT_NORMAL
 from farshore.common.arrays import Bytes, Floats, Mask
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import run_bounds, run_means
-from farshore.scene.batches import picture_of
+from farshore.scene.texture_stacks import picture_of
 from farshore.world.records import Alpha, BakedTexture
 from farshore.world.store import Store
 

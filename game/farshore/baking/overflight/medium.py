@@ -6,7 +6,7 @@ The mesh of that ground is the cell's bare one, which another job makes.
 import numpy as np
 
 from farshore.baking.columns import SHINE
-from farshore.baking.overflight.atlas import LARGEST
+from farshore.baking.overflight.atlas import MAX_ATLAS_SIDE
 from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.grid_points import MIN_RAISED_HEIGHT, nearest_points
 from farshore.baking.overflight.photographs import PICTURE_SIDE, leafy_picture_from_above
@@ -21,7 +21,7 @@ from farshore.world.packing import pack_picture
 from farshore.world.records import Alpha, BakedTexture
 
 MAX_TRIANGLES = 6_000  # A ring has more cells at this level than at `high`, and each looks half as large.
-_MAX_ATLAS_SIDE = LARGEST // 2
+_MAX_ATLAS_SIDE = MAX_ATLAS_SIDE // 2
 
 
 def make_medium(cell: BuiltCell, visibility: Visibility) -> BakedImpostor:

@@ -13,8 +13,9 @@ from farshore.baking.overflight.foliage import with_leaves_leaning
 from farshore.common.arrays import Bytes, Floats, Ints, Mask
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import join_models
-from farshore.scene.batches import batched
+from farshore.scene.batches import batch_model
 from farshore.scene.model_camera import Attribute, ModelCamera
+from farshore.scene.shader_constants import MAX_HEIGHT_CODE
 from farshore.world.cells import CELL
 
 PIXELS_PER_METRE = 4  # in a photograph from above
@@ -22,7 +23,6 @@ PICTURE_SIDE = 2 * CELL  # pixels of a stored picture from above
 
 _TEXTURE_BYTES = 96 << 20  # Textures are shrunk to fit this, since every worker has its own camera.
 _RUN_BITS = 0xFFFFFF  # A run's number takes three of a pixel's four bytes.
-_HEIGHT_CODES = 65534  # The two bytes of a height run from 1 to 65535, since 0 means nothing.
 
 
 class TopView(NamedTuple):
@@ -63,7 +63,7 @@ def photograph_top_view(cell: BuiltCell, camera: ModelCamera) -> TopView:
     is_built = photograph_runs(camera) > 0
     high_byte, north, east, low_byte = camera.photograph(Attribute.SHAPE).astype(np.float32).transpose(2, 0, 1)
     bottom, top = cell.height_range
-    heights = bottom + (high_byte * 256 + low_byte - 1) / _HEIGHT_CODES * (top - bottom)
+    heights = bottom + (high_byte * 256 + low_byte - 1) / MAX_HEIGHT_CODE * (top - bottom)
     return TopView(is_built, heights, normal_east=east, normal_north=north)
 
 
@@ -99,4 +99,4 @@ def to_bytes(values: Floats) -> Bytes:
 
 
 def _camera_for(cell: BuiltCell, model: Model, lamps: Bytes | None) -> ModelCamera:
-    return ModelCamera(batched(cell.store, model, cell.textures, _TEXTURE_BYTES), lamps, cell.height_range)
+    return ModelCamera(batch_model(cell.store, model, cell.textures, _TEXTURE_BYTES), lamps, cell.height_range)

@@ -12,7 +12,8 @@ from farshore.baking.overflight.atlas import Atlas, make_atlas
 from farshore.common.arrays import Bytes
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import without_unused_prims
-from farshore.scene.batches import picture_of, run_alphas
+from farshore.scene.batches import run_alphas
+from farshore.scene.texture_stacks import picture_of
 from farshore.world.cells import CELL
 from farshore.world.packing import pack_picture, pack_texture
 from farshore.world.records import Alpha, BakedTexture

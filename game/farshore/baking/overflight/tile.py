@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from farshore.baking.jobs import triangulate_cell
+from farshore.baking.ground_jobs import triangulate_cell
 from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.facades import photograph_facades
 from farshore.baking.overflight.height_field import HeightField, make_height_field

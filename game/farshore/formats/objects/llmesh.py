@@ -19,7 +19,7 @@ from farshore.formats.errors import FormatError
 from farshore.geometry.meshes import FaceMesh, PrimMesh, face_mesh, vertex_normals
 from farshore.geometry.sculpts import INVERT, MIRROR
 
-MOST_FACES = 8  # A grid allows no more.
+MAX_MESH_FACES = 8  # A grid allows no more.
 MAX_FACE_TRIANGLES = 21_844  # A face's vertices are numbered in 16 bits, and each triangle may have three of its own.
 
 _SLOT_KEYS = ("high_lod", "medium_lod", "low_lod", "lowest_lod")

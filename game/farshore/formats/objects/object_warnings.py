@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from farshore.geometry.prims import Prim, Vector
 
-MOST_NAMED = 12  # objects in one message; the rest are counted
+MAX_NAMED = 12  # objects in one message; the rest are counted
 
 
 class Example(NamedTuple):
@@ -27,7 +27,7 @@ class ObjectWarning(NamedTuple):
         """Return the warning about these prims. All the prims of one object have its name."""
         examples: dict[str, Example] = {}
         for prim in prims:
-            if len(examples) == MOST_NAMED:
+            if len(examples) == MAX_NAMED:
                 break
             if prim.name not in examples:
                 examples[prim.name] = Example(prim.name, prim.position)

@@ -27,7 +27,7 @@ from farshore.geometry.prims import GRASS, Light, Prim, PrimShape, Quaternion, S
 MAX_DISTANCE = 1e5  # metres from its region's corner; single precision places a prim there only to a centimetre
 MAX_PRIM_SIDE = 1e4  # metres
 MAX_LIGHT_RADIUS = 20.0  # metres, as on a grid
-LONGEST_NAME = 64  # letters, as on a grid
+MAX_NAME_LETTERS = 64  # letters, as on a grid
 
 _SHAPE_DEFAULTS = {name.replace("_", ""): default for name, default in asdict(PrimShape()).items()}  # by tag
 _MAX_FLAG_DIGITS = 18  # These fit 64 bits.
@@ -68,7 +68,7 @@ def read_object(content: bytes, report: Callable[[Prim, str], None] = lambda pri
 
 def _placed_root(part: _Fields) -> Prim:
     """Return a prim that has only the root's place and name."""
-    name = text_in(part.get("name"))[:LONGEST_NAME]
+    name = text_in(part.get("name"))[:MAX_NAME_LETTERS]
     position = _vector(part.get("groupposition"))
     return Prim(position=position, scale=(0.0, 0.0, 0.0), rotation=_rotation(part), name=name)
 

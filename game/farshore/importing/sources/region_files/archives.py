@@ -9,7 +9,7 @@ from farshore.common.errors import FarshoreError
 from farshore.common.progress import track_share
 from farshore.formats import oar
 from farshore.formats.errors import FormatError, reading
-from farshore.formats.objects.scene_xml import LONGEST_NAME, read_object
+from farshore.formats.objects.scene_xml import MAX_NAME_LETTERS, read_object
 from farshore.importing.assembly import RegionAssembler
 from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion, fingerprint_of
 from farshore.world.asset_writer import AssetWriter
@@ -81,9 +81,9 @@ class _ArchiveReader:
         found = _OBJECT_FILE.match(entry.name)
         if found:
             position = float(found["x"]), float(found["y"]), float(found["z"])
-            objects.add_broken(entry.folder, found["name"][:LONGEST_NAME], cause, position)
+            objects.add_broken(entry.folder, found["name"][:MAX_NAME_LETTERS], cause, position)
         else:
-            objects.add_broken(entry.folder, entry.name[: 2 * LONGEST_NAME], cause, position=None)
+            objects.add_broken(entry.folder, entry.name[: 2 * MAX_NAME_LETTERS], cause, position=None)
 
     def _read_asset(self, entry: oar.Entry) -> None:
         # OpenSimulator writes assets last, so one pass will do. In any other order, they are fetched in a second.

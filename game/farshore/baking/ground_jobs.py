@@ -12,7 +12,8 @@ from farshore.baking.job import Assets, Job, OneAsset, Stores
 from farshore.common.arrays import Bytes, Floats
 from farshore.formats.maptiles import WATER, decode_tile
 from farshore.terrain import colour, ground_layers, relief
-from farshore.terrain.pyramid import Grid
+from farshore.terrain.horizons import MARGIN_X, MARGIN_Y
+from farshore.terrain.pyramid import HeightGrid
 from farshore.terrain.surroundings import join_around, join_outlines
 from farshore.terrain.tin import TOLERANCES, triangulate
 from farshore.world.cells import AROUND, CELL, Cell
@@ -22,7 +23,7 @@ from farshore.world.packing import pack, pack_maps, pack_picture
 from farshore.world.records import GroundCover, GroundLayers
 from farshore.world.store import AssetId, Store
 
-MOST_TRIANGLES = 16_000  # in one grade of a ground mesh, so that rough ground has a bounded cost
+MAX_GROUND_TRIANGLES = 16_000  # in one grade of a ground mesh, so that rough ground has a bounded cost
 
 
 class CellColour(Job[OneAsset], frozen=True):
@@ -122,7 +123,7 @@ class FlatMeshes(Job[GroundMeshes], frozen=True):
     height: float  # metres
 
     def run(self, stores: Stores) -> GroundMeshes:
-        grid = Grid.level(self.height)
+        grid = HeightGrid.level(self.height)
         grades, errors = triangulate(grid.points, grid.covered, TOLERANCES[-1:])
         return GroundMeshes(
             low=self.height,
@@ -133,13 +134,13 @@ class FlatMeshes(Job[GroundMeshes], frozen=True):
         )
 
 
-def triangulate_cell(store: Store, grid: Grid, spacing: float, has_buildings: bool = False) -> GroundMeshes:
+def triangulate_cell(store: Store, grid: HeightGrid, spacing: float, has_buildings: bool = False) -> GroundMeshes:
     """Make and store the meshes of one cell. Its `medium` has every grade, and its `tile` all but the finest.
 
     A grid that `has_buildings` in its heights gives no `medium`, and is itself stored for the parent tile.
     """
     tolerances = [tolerance * spacing for tolerance in TOLERANCES]
-    grades, errors = triangulate(grid.points, grid.covered, tolerances, MOST_TRIANGLES, has_buildings)
+    grades, errors = triangulate(grid.points, grid.covered, tolerances, MAX_GROUND_TRIANGLES, has_buildings)
     return GroundMeshes(
         low=float(grid.points.min()),
         high=float(grid.points.max()),
@@ -152,7 +153,7 @@ def triangulate_cell(store: Store, grid: Grid, spacing: float, has_buildings: bo
 
 
 def _with_relief_margins(stores: Stores, around: Assets) -> Floats:
-    return join_around(load_each_heights(stores, around), relief.MARGIN_X, relief.MARGIN_Y)
+    return join_around(load_each_heights(stores, around), MARGIN_X, MARGIN_Y)
 
 
 def _load_map_tile(stores: Stores, picture: AssetId | None) -> Bytes:
