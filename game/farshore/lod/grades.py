@@ -4,6 +4,7 @@ A prim's *size* is its radius over its distance. All sizes are multiplied by one
 allows, and each prim then takes the grade that a grid's viewer would give to one of that size.
 """
 
+import math
 from bisect import bisect_left
 from typing import NamedTuple
 
@@ -51,8 +52,11 @@ def grade_bits(grades: Ints) -> Ints:
 def choose_grades(table: Ints, sizes: Floats, budget: float) -> Ints:
     """Return each prim's grade, with the most detail that fits a budget of triangles.
 
-    `table` is as `triangle_table` returns it, and `sizes` holds each prim's radius over its distance.
+    `table` is as `triangle_table` returns it, and `sizes` holds each prim's radius over its distance. With an endless
+    budget every prim is at its finest, however small it is.
     """
+    if math.isinf(budget):
+        return np.zeros(len(table), int)
     # A prim that exceeds the budget even at its coarsest would keep all smaller ones from being drawn.
     can_fit = table[:, GRADES - 1] <= budget
     refinements = _refinements(table, np.where(can_fit, sizes, 0.0))

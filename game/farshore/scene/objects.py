@@ -82,6 +82,7 @@ class ObjectStreamer:
         self._prepared = prepared
         self._max_near_cells = None if full_detail else _NEAR_CELLS
         self._budget = math.inf if full_detail else quality.object_triangles
+        self._texture_bytes = math.inf if full_detail else quality.texture_megabytes << 20
         self._grading_lane = streamer.lane(1)
         self._loading_lane = streamer.lane(2)
         self._far = FarObjects(world, quality, streamer, prepared)
@@ -178,7 +179,7 @@ class ObjectStreamer:
         self._last_grading = None
 
     def _load(self, objects: TileObjects) -> BatchedModel:
-        texture_bytes = (self._quality.texture_megabytes << 20) / _TEXTURE_DIVISORS[objects.level]
+        texture_bytes = self._texture_bytes / _TEXTURE_DIVISORS[objects.level]
         if objects.level is Level.FULL:
             return load_real_objects(self._world, objects.tile_node.cell, texture_bytes)
         return load_structures(self._world, objects.tile_node.tile_info, objects.level, texture_bytes)

@@ -1,5 +1,6 @@
 """A model's textures as the layers of a few stacks, at sizes that fit a budget. This runs on workers."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -74,6 +75,8 @@ def _sides_within(textures: Sequence[BakedTexture | None], repeats: Floats, budg
     """Return the largest sides that fit `budget` bytes together. A texture that spans more metres gets more texels."""
     own_sides = [texture.side if texture else 1 for texture in textures]
     largest_useful = np.searchsorted(_SIDES, own_sides).clip(0, len(_SIDES) - 1)
+    if math.isinf(budget):
+        return np.take(_SIDES, largest_useful)
     for density in _DENSITIES:
         wanted = np.searchsorted(_SIDES, density * np.sqrt(repeats))
         sides: Ints = _SIDES[np.minimum(wanted, largest_useful)]
