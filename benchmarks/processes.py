@@ -13,8 +13,12 @@ WINDOW_SIZE = 1280, 720  # pixels
 _MEASURING_PARENT = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+done = subprocess.run(sys.argv[1:], capture_output=True, text=True)
+if done.returncode:
+    sys.exit(done.stderr or f"It ended with status {done.returncode}.")
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+print(done.stdout)
 """
 
 
@@ -23,6 +27,8 @@ class Cost(NamedTuple):
 
     seconds: float
     megabytes: float  # at the peak of its largest process
+    cpu_seconds: float  # of all its processes
+    output: str
 
     def text(self, decimals=1):
         return f"{self.seconds:.{decimals}f} s, {self.megabytes:.0f} MB"
@@ -30,9 +36,10 @@ class Cost(NamedTuple):
 
 def cost_of(*words):
     """Run a command, and return its `Cost`."""
-    output = subprocess.check_output([sys.executable, "-c", _MEASURING_PARENT, *map(str, words)])
-    seconds, kilobytes = output.split()
-    return Cost(float(seconds), int(kilobytes) / 1024)
+    output = subprocess.check_output([sys.executable, "-c", _MEASURING_PARENT, *map(str, words)], text=True)
+    figures, _, printed = output.partition("\n")
+    seconds, cpu_seconds, kilobytes = figures.split()
+    return Cost(float(seconds), int(kilobytes) / 1024, float(cpu_seconds), printed)
 
 
 def cost_of_farshore(*words):
