@@ -16,12 +16,14 @@ from farshore.baking.objects.jobs import CellGround, CellModel
 from farshore.baking.objects.prim_sets import ONE_CELL, PrimSet
 from farshore.baking.objects.skyboxes import FindSkyboxes
 from farshore.baking.objects.strays import Rectangle
-from farshore.baking.objects.textures import GridTexture, StockTexture
+from farshore.baking.objects.textures import GridTexture, MaterialTexture, StockTexture
 from farshore.baking.overflight.jobs import Overflight, RoofedRelief
 from farshore.baking.overflight.supplied import SuppliedHigh, SuppliedObjects
 from farshore.baking.steps import FindSteps
 from farshore.baking.varregions import VarregionMeshes, VarregionPicture
 from farshore.baking.walls import WalledMeshes, Walls
+from farshore.geometry.appearances import Layer, TextureVariant, UvMapping
+from farshore.geometry.material_assets import AlphaMode
 from farshore.geometry.meshes import grid_triangles
 from farshore.geometry.model_editing import bounding_box, join_models, model_of
 from farshore.geometry.prims import CIRCLE, MESH, ROUND, Light, Prim, PrimShape, Sculpt
@@ -116,7 +118,13 @@ def _texture_jobs(stores):
         Image.fromarray(pixels).save(file, "JPEG2000", no_jp2=True)
         return GridTexture(stores.sources.put(file.getvalue()), 128)
 
+    leaves = job(_leaves()).asset
+    plain = TextureVariant.of(TEXTURE_UUID)
+    emissive = Layer(TEXTURE_UUID, (1.0, 0.5, 0.2), UvMapping(u_axis=(2.0, 0.0)))
+    shining = plain._replace(alpha_mode=AlphaMode.NONE, emissive=emissive)
     return {
+        "a masked texture": MaterialTexture(plain._replace(alpha_mode=AlphaMode.MASK, cutoff=100), leaves, None),
+        "a texture with an emissive map": MaterialTexture(shining, leaves, job(_waves(3, 5)).asset),
         "an opaque texture": job(_waves(3)),
         "a texture of leaves": job(_leaves()),
         "a texture of glass": job(np.dstack([_waves(3), np.full((256, 256), 120, np.uint8)])),

@@ -1,7 +1,8 @@
 """The stages of a bake that work on single cells, and the planning of each cell's ground jobs."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,10 @@ from farshore.baking import ground_jobs
 from farshore.baking.baked_tile import BakedTile
 from farshore.baking.grids import GroundMeshes
 from farshore.baking.job import Assets, Job, OneAsset
+from farshore.baking.objects.ground_textures import ground_variants
+from farshore.baking.objects.jobs import StoredModel
 from farshore.baking.objects.placement import ObjectPlacement
-from farshore.baking.objects.planning import bake_textures, mesh_objects
+from farshore.baking.objects.planning import BakedTextures, bake_textures, mesh_objects
 from farshore.baking.overflight.planning import BuiltUpCells
 from farshore.baking.runner import Runner
 from farshore.baking.sources import BakeSources
@@ -25,6 +28,7 @@ from farshore.world.heights import AFLOAT, quad_of
 from farshore.world.records import BakedTexture, GroundLayers, MeshedObjects
 from farshore.world.steps import Border, is_joined
 from farshore.world.store import AssetId
+from farshore.world.stored_materials import material_reader
 from farshore.world.world import World
 
 _ORDER_BLOCK = 4  # Cells are baked in squares of this side, so that a batch decodes few cells beyond its own.
@@ -57,17 +61,21 @@ class CellJobs:
         self.order = sorted(self.sources.cell_rows, key=_place_in_order)
         self._heights = {cell: row.heights for cell, row in self.sources.cell_rows.items()}
         self._outlines = {cell: row.outline for cell, row in self.sources.cell_rows.items()}
-        self._textures: dict[str, BakedTexture] = {}
+        self._read_material = material_reader(world.sources, self.sources.grid_assets)
+        self._ground_textures: dict[int, tuple[BakedTexture | None, ...]] = {}  # by the region's id
 
     def bake(self, runner: Runner, groups: set[int], opening_view_only: bool) -> BakedCells:
         """Bake each cell's objects and ground, and the impostors of those in `groups`."""
         placement = ObjectPlacement(self.sources)
-        self._textures = bake_textures(runner, placement)
-        objects = mesh_objects(runner, placement, self._textures)
+        models = mesh_objects(runner, placement)
+        textures = self._bake_textures(runner, placement, models.values())
+        objects = {
+            cell: model.with_textures(map(textures.of_grid.get, model.texture_slots)) for cell, model in models.items()
+        }
         if not self.sources.wrap:
             self.steps.find(runner, self.order)
         rows, tiles = self._bake_ground(runner, groups, objects)
-        built_up = BuiltUpCells(placement, self._textures, tiles)
+        built_up = BuiltUpCells(placement, textures.supplied, tiles)
         is_complete = built_up.bake_impostors(runner, objects, opening_view_only)
         by_tile = {Tile(self.sources.group_at(cell), 0, *cell): baked for cell, baked in tiles.items()}
         return BakedCells(rows, by_tile, is_complete)
@@ -89,6 +97,20 @@ class CellJobs:
             relief=self._relief_job(cell, around),
             meshes=ground_jobs.CellMeshes(quad, self.sources.spacing) if region.group in groups else None,
         )
+
+    def _bake_textures(
+        self, runner: Runner, placement: ObjectPlacement, models: Iterable[StoredModel]
+    ) -> BakedTextures:
+        """Bake the textures of these models and of the ground, and keep the ground's for its jobs."""
+        on_ground = {
+            region.id: ground_variants(region.cover.textures, self.sources.grid_assets, self._read_material)
+            for region in self.sources.regions.values()
+            if region.cover.textures
+        }
+        on_models = [model.texture_slots for model in models]
+        textures = bake_textures(runner, placement, chain(*on_ground.values(), *on_models))
+        self._ground_textures = {region: tuple(map(textures.of_grid.get, own)) for region, own in on_ground.items()}
+        return textures
 
     def _bake_ground(
         self, runner: Runner, groups: set[int], objects: Mapping[Cell, MeshedObjects]
@@ -139,7 +161,7 @@ class CellJobs:
         if textures is None or self.sources.cell_rows[cell].picture:
             return None
         return GroundLayers(
-            textures=tuple(self._textures.get(uuid) for uuid in textures.uuids),
+            textures=self._ground_textures.get(region.id, (None,) * ground_layers.LAYERS),
             starts=_at_cell_corners(textures.starts, cell, region.block),
             ranges=_at_cell_corners(textures.ranges, cell, region.block),
         )

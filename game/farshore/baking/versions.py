@@ -13,6 +13,7 @@ from farshore.baking.overflight import supplied
 # They are in the order in which a bake runs them.
 JOB_KINDS: tuple[type[Job[Any]], ...] = (
     textures.GridTexture,
+    textures.MaterialTexture,
     textures.StockTexture,
     skyboxes.FindSkyboxes,
     object_jobs.CellModel,

@@ -26,12 +26,19 @@ MANIFEST = "archive.xml"
 MAX_REGION_CELLS = 64  # along a side; OpenSimulator allows 16
 MAX_ASSET = 64 << 20  # bytes
 
-Kind = Literal["manifest", "settings", "terrains", "objects", "texture", "mesh"]
+Kind = Literal["manifest", "settings", "terrains", "objects", "texture", "mesh", "material"]
 
 _REGION_FOLDERS: dict[str, Kind] = {"settings": "settings", "terrains": "terrains", "objects": "objects"}
 # The bytes of each kind that is not XML. Terrain has the limit of any archive's member.
 _MAX_BYTES_BY_KIND = {"terrains": math.inf, "texture": MAX_ASSET, "mesh": MAX_ASSET}
-_ASSET_NAME = re.compile(r"(?P<uuid>[0-9a-f-]{36})_(?:(?P<mesh>mesh)\.llmesh|texture\.\w+|image\.\w+)")
+_ASSET_NAME = re.compile(r"(?P<uuid>[0-9a-f-]{36})_(?P<word>[a-z]+)\.\w+")
+_ASSET_KINDS: dict[str, Kind] = {  # by the word in an asset's name
+    "texture": "texture",
+    "image": "texture",
+    "mesh": "mesh",
+    "material": "material",
+    "prmat": "material",
+}
 _REGION_SIZE = re.compile(r"(\d{1,9})\s*,\s*(\d{1,9})")
 _MAX_ONE_UNIT_LETTER = 0xFFFF  # A letter beyond this takes two units of UTF-16.
 
@@ -41,6 +48,12 @@ _DEFAULT_GROUND_TEXTURES = (
     "abb783e6-3e93-26c0-248a-247666855da3",
     "179cdabd-398a-9b6b-1391-4dc333ba321f",
     "beb169c7-11ea-fff2-efe5-0f24dc881df2",
+)
+DEFAULT_GROUND_MATERIALS = (
+    "807ede15-6cf1-4fe5-8266-40b777cb7334",
+    "017ca17a-3115-41c2-bc86-4b04b5441401",
+    "d9b44852-5cc1-46b9-addc-d6a6b8074e07",
+    "cf1f237e-8c56-4f75-8df8-dca043beeccc",
 )
 _DEFAULT_START = 10.0  # metres
 _DEFAULT_RANGE = 60.0
@@ -57,8 +70,8 @@ class Entry(NamedTuple):
 
     @property
     def is_asset(self) -> bool:
-        """Whether it is a texture or a mesh, which all of the archive's regions share."""
-        return self.kind in ("texture", "mesh")
+        """Whether it is a texture, a mesh or a material, which all of the archive's regions share."""
+        return self.kind in _ASSET_KINDS.values()
 
     def read(self) -> bytes:
         """Return the file's content, unless it is past the limit for its kind. Call this before taking the next."""
@@ -100,6 +113,7 @@ class RegionSettings(NamedTuple):
     textures: tuple[str, ...] = _DEFAULT_GROUND_TEXTURES  # UUIDs, lowest first
     starts: tuple[float, ...] = (_DEFAULT_START,) * len(_CORNERS)
     ranges: tuple[float, ...] = (_DEFAULT_RANGE,) * len(_CORNERS)
+    materials: tuple[str | None, ...] = ()  # UUIDs of glTF materials that take the textures' places, if any does
 
 
 def entries_of(path: Path) -> Iterator[Entry]:
@@ -177,7 +191,18 @@ def read_settings(content: bytes) -> RegionSettings:
         textures=textures,
         starts=tuple(number_in(ground.get(f"elevationlow{corner}"), _DEFAULT_START) for corner in _CORNERS),
         ranges=tuple(number_in(ground.get(f"elevationhigh{corner}"), _DEFAULT_RANGE) for corner in _CORNERS),
+        materials=_ground_materials(ground, textures),
     )
+
+
+def _ground_materials(ground: dict[str, Element], textures: tuple[str, ...]) -> tuple[str | None, ...]:
+    """Return each layer's material. The default one, which nobody chose, gives way to a texture that somebody did."""
+    materials = []
+    for number, texture in enumerate(textures, 1):
+        material = uuid_in(text_in(ground.get(f"pbr{number}")))
+        gives_way = material in DEFAULT_GROUND_MATERIALS and texture not in _DEFAULT_GROUND_TEXTURES
+        materials.append(None if gives_way or material == texture else material)
+    return tuple(materials) if any(materials) else ()
 
 
 def as_in_paths(name: str) -> str:
@@ -199,8 +224,8 @@ def _entry_of(member: Member) -> Entry | None:
     if file_name == MANIFEST and len(folders) <= 1 and _REGION_FOLDERS.keys().isdisjoint(folders):
         return Entry("manifest", "", MANIFEST, member)
     asset = _ASSET_NAME.fullmatch(file_name)
-    if asset and folders and folders[-1] == "assets":
-        return Entry("mesh" if asset["mesh"] else "texture", "", asset["uuid"], member)
+    if asset and asset["word"] in _ASSET_KINDS and folders and folders[-1] == "assets":
+        return Entry(_ASSET_KINDS[asset["word"]], "", asset["uuid"], member)
     for depth, folder in enumerate(folders):
         kind = _REGION_FOLDERS.get(folder)
         if kind and (kind == "terrains" or file_name.endswith(".xml")):

@@ -17,6 +17,8 @@ from farshore.common.uuids import uuid_in
 PLYWOOD = "89556747-24cb-43ed-920b-47caed15465f"
 WHITE = "5748decc-f629-461c-9a36-a35a221fe21f"
 TRANSPARENT = "8dcd4a48-2d37-4909-9f78-f7a9eb4ef903"
+# A viewer hides water, and once hid avatars, behind these two. It draws nothing of them.
+INVISIPRIM_TEXTURES = ("e97cf410-8e61-7005-ec06-629eba4cd1fb", "38b86f85-2575-52a9-a531-23108d8da837")
 
 MAX_FACES = 9  # a cut and hollow box has this many
 
@@ -33,7 +35,7 @@ _MASK_CONTINUES = 0x80
 _MASK_LIMIT = (1 << 63) - 1  # keeps the mask of a damaged entry from growing without end
 _ALL_FACES = -1
 _END_OF_SECTION = b"\0"
-_NO_MATERIAL_ASSET = bytes(16)  # the last section names normal and specular maps, which are not read
+_NO_UUID = bytes(16)
 
 
 class Material(NamedTuple):
@@ -47,12 +49,13 @@ class Material(NamedTuple):
     fullbright: bool = False  # whether it shows at full brightness in any light
     planar: bool = False  # whether the texture is projected by position, in place of the face's own uvs
     glow: float = 0.0  # from 0 to 1
+    legacy_material: str | None = None  # the UUID of the asset that has its alpha mode
 
     @property
     def invisible(self) -> bool:
         """Whether nothing of the face shows, so that it needs no triangles."""
         *_, opacity = self.tint
-        return self.texture == TRANSPARENT or opacity < _MIN_VISIBLE_OPACITY
+        return self.texture in (TRANSPARENT, *INVISIPRIM_TEXTURES) or opacity < _MIN_VISIBLE_OPACITY
 
 
 class _StoredMaterial(NamedTuple):
@@ -68,10 +71,11 @@ class _StoredMaterial(NamedTuple):
     surface_flags: int = 0
     media_flags: int = 0
     glow: int = 0
+    legacy_material: bytes = _NO_UUID
 
 
 # How each of those fields is packed.
-_SECTION_FORMATS = [struct.Struct(f"<{kind}") for kind in ("16s", "4s", "f", "f", "h", "h", "h", "B", "B", "B")]
+_SECTION_FORMATS = [struct.Struct(f"<{kind}") for kind in ("16s", "4s", "f", "f", "h", "h", "h", "B", "B", "B", "16s")]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -98,7 +102,7 @@ def write_materials(materials: Sequence[Material]) -> bytes:
             if value != usual:
                 entry += _mask_of(face) + value_format.pack(value)
         entry += _END_OF_SECTION
-    return entry + _NO_MATERIAL_ASSET
+    return entry.removesuffix(_END_OF_SECTION)  # A grid leaves the last section open.
 
 
 def _read_section(entry: bytes, position: int, value_format: struct.Struct, default: Any) -> tuple[list[Any], int]:
@@ -142,6 +146,7 @@ def _from_stored(stored: _StoredMaterial) -> Material:
         fullbright=bool(stored.surface_flags & _FULLBRIGHT),
         planar=stored.media_flags & _MAPPING_BITS == _PLANAR,
         glow=stored.glow / 255,
+        legacy_material=uuid_in(stored.legacy_material.hex()),
     )
 
 
@@ -163,4 +168,5 @@ def _to_stored(material: Material) -> _StoredMaterial:
         surface_flags=_FULLBRIGHT if material.fullbright else 0,
         media_flags=_PLANAR if material.planar else 0,
         glow=round(material.glow * 255),
+        legacy_material=bytes.fromhex((material.legacy_material or "").replace("-", "")) or _NO_UUID,
     )

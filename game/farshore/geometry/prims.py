@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from farshore.geometry.material_assets import GltfOverride, LegacyMaterial
+
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]  # x, y, z, w
 
@@ -62,6 +64,14 @@ class Light(Struct, frozen=True, gc=False):
     radius: float  # metres
 
 
+class GltfFace(Struct, frozen=True, omit_defaults=True, gc=False):
+    """The glTF material on one face of a prim."""
+
+    face: int
+    material: str  # the grid's UUID
+    override: GltfOverride = GltfOverride()
+
+
 class Prim(Struct, frozen=True, omit_defaults=True, gc=False):
     """A grid's smallest object: a shape, a sculpt, a mesh or a plant."""
 
@@ -74,7 +84,8 @@ class Prim(Struct, frozen=True, omit_defaults=True, gc=False):
     plant: int | None = None  # a species, which replaces both
     light: Light | None = None
     phantom: bool = False  # whether one walks through it
-    pbr: bool = False  # whether materials that we do not read lie over its faces
+    gltf_faces: tuple[GltfFace, ...] = ()
+    inline_materials: tuple[tuple[str, LegacyMaterial], ...] = ()  # those that came with it as no assets, by UUID
     name: str = ""  # of its linked set, for messages
 
 

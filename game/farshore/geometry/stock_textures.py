@@ -2,7 +2,7 @@
 
 import uuid
 
-from farshore.geometry.materials import PLYWOOD, TRANSPARENT, WHITE
+from farshore.geometry.materials import INVISIPRIM_TEXTURES, PLYWOOD, TRANSPARENT, WHITE
 from farshore.geometry.plants import LEAVES
 
 LIT_FACADES = ("house", "office", "glass")  # the alpha of these textures marks the windows that shine
@@ -14,11 +14,12 @@ def stock_uuid(name: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_OID, f"farshore {name}"))
 
 
-# This maps each UUID to the texture's name in models/. Every grid has the first three, so archives leave them out.
+# This maps each UUID to the texture's name in models/. Every grid has the first five, so archives leave them out.
 STOCK = {
     PLYWOOD: "plywood",
     WHITE: "white",
     TRANSPARENT: "white",
+    **dict.fromkeys(INVISIPRIM_TEXTURES, "white"),
     LEAVES: "leaves",
     **{stock_uuid(name): name for name in _TOWN_TEXTURES},
 }

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from farshore.common.arrays import Floats
-from farshore.formats.oar import RegionSettings
+from farshore.formats.oar import DEFAULT_GROUND_MATERIALS, RegionSettings
 from farshore.importing.cutting import cutter
 from farshore.importing.objects import ObjectCollector
 from farshore.importing.source import Contents
@@ -31,22 +31,25 @@ class RegionAssembler:
     """Takes the parts of a source's regions in any order, and makes their contents.
 
     A reader fills in `parts` and adds linked sets to `objects`, under keys of its own choice. It then offers the
-    textures and meshes that `used_uuids` names to the asset writer, and returns `contents` from `Source.open`.
+    assets that `used_uuids` names to the asset writer, and returns `contents` from `Source.open`.
     """
 
     def __init__(self, blocks: Mapping[Hashable, Block]) -> None:
         self.parts = {key: RegionParts(block) for key, block in blocks.items()}
         self.objects = ObjectCollector(blocks)
 
-    def used_uuids(self) -> set[str]:
-        """Return the grid's UUIDs of the textures and meshes that the ground and the prims so far use."""
+    def used_uuids(self, asset_writer: AssetWriter) -> set[str]:
+        """Return the grid's UUIDs of the assets that the ground and the prims so far are known to use."""
         uuids: set[str] = set()
+        gltf_materials: set[str] = set()
         for key, parts in self.parts.items():
             uuids.update(parts.settings.textures)
+            gltf_materials.update(filter(None, parts.settings.materials))
             for prims in self.objects.prims_of(key).values():
-                textures, shapes = uses_of(prims)
-                uuids.update(textures, shapes)
-        return uuids
+                uses = uses_of(prims)
+                uuids.update(uses.textures, uses.shapes, uses.legacy_materials)
+                gltf_materials.update(uses.gltf_materials)
+        return uuids.union(gltf_materials, *map(asset_writer.textures_of, gltf_materials))
 
     def contents(self, asset_writer: AssetWriter, notes: list[str]) -> list[Contents]:
         """Store the prims, and return each region's contents. What the user should know is added to `notes`."""
@@ -55,11 +58,13 @@ class RegionAssembler:
 
     def _contents_of(self, key: Hashable, asset_writer: AssetWriter, notes: list[str]) -> Contents:
         settings = self.parts[key].settings
-        asset_writer.use_textures(settings.textures, built_in=RegionSettings().textures)
+        ground = GroundTextures(settings.textures, settings.starts, settings.ranges, settings.materials)
+        asset_writer.use_textures(ground.textures, built_in=RegionSettings().textures)
+        asset_writer.use_materials(ground.gltf_materials, built_in=DEFAULT_GROUND_MATERIALS)
         return Contents(
             heights=cutter(_fitted_heights(self.parts[key], notes), 1, 1, wrap=False),
             water=settings.water,
-            cover=GroundCover(textures=GroundTextures(settings.textures, settings.starts, settings.ranges)),
+            cover=GroundCover(textures=ground),
             objects={cell: asset_writer.put_objects(prims) for cell, prims in self.objects.prims_of(key).items()},
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from farshore.common.wording import free_name
-from farshore.importing.source import Gives, ImportOptions, Source, SourceRegion
+from farshore.importing.source import Gives, ImportOptions, Source, SourceRegion, of_files_alone
 from farshore.world.snapshot import Snapshot
 
 _FIRST_CELL = " 0,0"  # what a terrain file of several cells adds to the name of its south-west one
@@ -55,5 +55,6 @@ def restore_garbled_names(snapshot: Snapshot, sources: Sequence[Source]) -> None
     for source in sources:
         for source_region in source.regions:
             region = snapshot.regions.get(source_region.garbled_name)
-            if region and region.fingerprint == source.fingerprint and source_region.name not in known:
+            is_its_file = region and of_files_alone(region.fingerprint) == of_files_alone(source.fingerprint)
+            if is_its_file and source_region.name not in known:
                 snapshot.regions[source_region.name] = snapshot.regions.pop(source_region.garbled_name)

@@ -29,7 +29,6 @@ class _Counts:
     objects: int = 0
     prims: int = 0
     plants: int = 0
-    with_pbr: int = 0
 
 
 class ObjectCollector:
@@ -48,7 +47,6 @@ class ObjectCollector:
         self._counts.prims += len(prims)
         for prim in prims:
             self._counts.plants += prim.plant is not None
-            self._counts.with_pbr += prim.pbr
             if _is_wide_grass(prim):
                 self.report(prim, _WIDE_GRASS)
             self._put_in_cell(region, prim)
@@ -80,9 +78,6 @@ class ObjectCollector:
         if self._broken:
             notes.append(f"{counted(len(self._broken), 'broken object')} could not be read")
             notes += _first_few(self._broken, "broken object")
-        if counts.with_pbr:
-            prims = counted(counts.with_pbr, "prim")
-            notes.append(f"PBR materials are not read, so {prims} kept the textures under them")
         for by_fate in (self._by_fate, self._strays()):
             warnings = [ObjectWarning.of(fate, prims).described() for fate, prims in by_fate.items()]
             notes += _first_few(warnings, "fault")

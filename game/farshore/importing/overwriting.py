@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from farshore.common.errors import FarshoreError
 from farshore.common.wording import folded, free_name, listed
 from farshore.importing.changes import Change
-from farshore.importing.source import Gives, cell_name, places_source
+from farshore.importing.source import Gives, cell_name, of_files_alone, places_source
 from farshore.world.cells import Block, Cell
 from farshore.world.records import RegionRow
 from farshore.world.snapshot import Snapshot
@@ -44,9 +44,10 @@ def _checked_guess(change: Change, snapshot: Snapshot) -> Change:
     source_region = change.source_region
     if not source_region.guessed_from:
         return change
+    fingerprint = of_files_alone(change.source.fingerprint)
     for name, retired in snapshot.retired.items():
         has_its_name = folded(name) == folded(source_region.guessed_from)
-        is_its_file = has_its_name or retired.region.fingerprint == change.source.fingerprint
+        is_its_file = has_its_name or of_files_alone(retired.region.fingerprint) == fingerprint
         if is_its_file and name != change.name and retired.region.block != change.block:
             return change._replace(source=places_source(str(source_region.layout), [source_region]), number=0)
     change.source.notes.append(f"it was taken for {source_region.name}, the only region that is listed")
@@ -74,6 +75,9 @@ def _brings_news(change: Change, held: RegionRow | None, snapshot: Snapshot, rep
     """Return whether the source is to be read. `held` is the world's region, if that has the same extent."""
     source = change.source
     if held and (source.gives is Gives.PLACES or held.fingerprint == source.fingerprint != ""):
+        return False
+    if held and not replace and of_files_alone(held.fingerprint) == of_files_alone(source.fingerprint) != "":
+        source.notes.append("an earlier Farshore imported it without its materials, and --replace adds them")
         return False
     if snapshot.has_heights(change.name) and not replace:
         raise FarshoreError(

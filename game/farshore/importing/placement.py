@@ -13,7 +13,7 @@ from collections.abc import Collection, Hashable, Sequence
 from farshore.common.errors import FarshoreError
 from farshore.importing.changes import Change
 from farshore.importing.naming import Namer
-from farshore.importing.source import GRID, MAX_CELLS, ImportOptions, Source
+from farshore.importing.source import GRID, MAX_CELLS, ImportOptions, Source, of_files_alone
 from farshore.world.cells import GRID_CELLS, Block, Cell
 from farshore.world.snapshot import Snapshot
 
@@ -99,10 +99,13 @@ def _around_existing(changes: Sequence[Change], snapshot: Snapshot) -> list[Chan
 def _with_earlier_copies(changes: Sequence[Change], snapshot: Snapshot) -> list[Change]:
     """Give a copy the name of the one that was made of the same file at the same place, so that it is not doubled."""
     names = {
-        (region.block, region.fingerprint): name for name, region in snapshot.regions.items() if region.fingerprint
+        (region.block, of_files_alone(region.fingerprint)): name
+        for name, region in snapshot.regions.items()
+        if region.fingerprint
     }
     return [
-        change._replace(name=names.get((change.block, change.source.fingerprint), change.name)) for change in changes
+        change._replace(name=names.get((change.block, of_files_alone(change.source.fingerprint)), change.name))
+        for change in changes
     ]
 
 

@@ -120,6 +120,16 @@ def fingerprint_of(paths: Iterable[Path], options: ImportOptions) -> str:
     return digest.hexdigest()
 
 
+def with_reader_version(fingerprint: str, version: int) -> str:
+    """Return a fingerprint that also says which version of their reader has read the files."""
+    return f"{fingerprint}/{version}"
+
+
+def of_files_alone(fingerprint: str) -> str:
+    """Return a fingerprint without its reader's version, to tell the same files whichever reader has read them."""
+    return fingerprint.partition("/")[0]
+
+
 def cell_name(cell: Cell) -> str:
     """Return "COL,ROW", which is also the name of a region that is known only by its map tile."""
     col, row = cell

@@ -1,7 +1,8 @@
 """Where an import puts its assets. It keeps only those that something uses, and can take them all back."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Literal
+from contextlib import suppress
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -9,30 +10,49 @@ from farshore.common.errors import FarshoreError
 from farshore.common.wording import counted, listed
 from farshore.formats.errors import FormatError
 from farshore.formats.objects.llmesh import read_mesh
+from farshore.formats.objects.materials import read_material
 from farshore.formats.objects.textures import decode_texture, is_cut_short
+from farshore.geometry.material_assets import BLANK_MATERIAL, textures_in
 from farshore.geometry.prim_measures import extents, materials_of
 from farshore.geometry.prims import Prim
 from farshore.geometry.stock_textures import STOCK
 from farshore.world.records import StoredObjects
 from farshore.world.store import AssetId, Store, asset_id
+from farshore.world.stored_materials import material_textures
 from farshore.world.stored_prims import pack_prims
 
-Use = Literal["texture", "mesh", "sculpt map"]
+Use = Literal["texture", "mesh", "sculpt map", "material"]
 
 
-def uses_of(prims: Iterable[Prim]) -> tuple[set[str], dict[str, Use]]:
-    """Return the grid's UUIDs of these prims' textures, and those of their meshes and sculpt maps."""
-    materials = set()
-    shapes: dict[str, Use] = {}
+class Uses(NamedTuple):
+    """The grid's UUIDs of the assets that some prims name."""
+
+    textures: set[str]
+    shapes: dict[str, Use]  # meshes and sculpt maps
+    legacy_materials: set[str]
+    gltf_materials: set[str]
+
+
+def uses_of(prims: Iterable[Prim]) -> Uses:
+    """Return what these prims name. The textures that only their glTF materials name are not among it."""
+    uses = Uses(textures=set(), shapes={}, legacy_materials=set(), gltf_materials=set())
+    distinct_faces = set()
     for prim in prims:
-        materials.add(materials_of(prim))
+        distinct_faces.add((materials_of(prim), prim.inline_materials))
         if prim.sculpt:
-            shapes[prim.sculpt.asset] = "mesh" if prim.sculpt.is_mesh else "sculpt map"
-    return {material.texture for faces in materials for material in faces}, shapes
+            uses.shapes[prim.sculpt.asset] = "mesh" if prim.sculpt.is_mesh else "sculpt map"
+        for gltf_face in prim.gltf_faces:
+            uses.gltf_materials.add(gltf_face.material)
+            uses.textures.update(textures_in(gltf_face.override))
+    for faces, inline_materials in distinct_faces:
+        uses.textures.update(face.texture for face in faces)
+        named = {face.legacy_material for face in faces if face.legacy_material}
+        uses.legacy_materials.update(named.difference(dict(inline_materials)))
+    return uses
 
 
 class AssetWriter:
-    """Writes the source assets of one import, and decides which of a grid's textures and meshes the world gets."""
+    """Writes the source assets of one import, and decides which of a grid's assets the world gets."""
 
     def __init__(
         self,
@@ -42,7 +62,7 @@ class AssetWriter:
         replace: bool = False,
         dry_run: bool = False,
     ) -> None:
-        """`earlier` holds the world's textures and meshes by the grid's UUID, and `used_earlier` those it uses."""
+        """`earlier` holds the world's grid assets by the grid's UUID, and `used_earlier` those it uses."""
         self.earlier = earlier
         self.filed: dict[str, AssetId] = {}  # what this import adds to those, or finds unchanged
         self._store = store
@@ -56,6 +76,7 @@ class AssetWriter:
         self._broken: dict[str, str] = {}  # with the cause
         self._cut_short: set[str] = set()
         self._differing: set[str] = set()
+        self._material_textures: dict[str, set[str]] = {}  # by the UUID of each material that has been read
         self._suppliers: list[tuple[Collection[str] | None, Callable[[], None]]] = []
 
     def put(self, content: bytes) -> AssetId:
@@ -70,17 +91,20 @@ class AssetWriter:
 
     def put_objects(self, prims: Sequence[Prim]) -> StoredObjects:
         """Store one cell's prims, which are placed from its corner."""
-        textures, shapes = uses_of(prims)
-        self.use_textures(textures, built_in=STOCK.keys())
-        self._used |= shapes.keys()
-        self._reported |= shapes
+        uses = uses_of(prims)
+        self.use_textures(uses.textures, built_in=STOCK.keys())
+        self.use_materials(uses.legacy_materials | uses.gltf_materials, built_in=[BLANK_MATERIAL])
+        self._used |= uses.shapes.keys()
+        self._reported |= uses.shapes
         boxes = extents(prims)
         reach = np.concatenate([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]).round(2).tolist()
         return StoredObjects(
             asset=self.put(pack_prims(prims)),
-            textures=tuple(sorted(textures)),
-            shapes=tuple(sorted(shapes)),
+            textures=tuple(sorted(uses.textures)),
+            shapes=tuple(sorted(uses.shapes)),
             reach=tuple(reach),
+            legacy_materials=tuple(sorted(uses.legacy_materials)),
+            gltf_materials=tuple(sorted(uses.gltf_materials)),
         )
 
     def use_textures(self, uuids: Collection[str], built_in: Collection[str]) -> None:
@@ -88,17 +112,34 @@ class AssetWriter:
         self._used.update(uuids)
         self._reported |= {uuid: "texture" for uuid in uuids if uuid not in built_in}
 
+    def use_materials(self, uuids: Collection[str], built_in: Collection[str]) -> None:
+        """Record that these materials are used, and so their textures. Nothing of a built-in one is missed."""
+        self._used.update(uuids)
+        self._reported |= {uuid: "material" for uuid in uuids if uuid not in built_in}
+        for uuid in uuids:
+            self._use_textures_of(uuid)
+
+    def textures_of(self, material: str) -> set[str]:
+        """Return the UUIDs of the textures that a material names, or none while the world lacks it."""
+        if material not in self._material_textures and material in self.earlier:
+            with suppress(FarshoreError):  # A damaged copy names none, and gives way to the next that is offered.
+                self._material_textures[material] = material_textures(self._store.get(self.earlier[material]))
+        return self._material_textures.get(material, set())
+
     def needs(self, uuid: str) -> bool:
-        """Return whether prims or ground use this texture or mesh, and the world has no whole copy of it yet."""
+        """Return whether prims or ground use this asset, and the world has no whole copy of it yet."""
         is_used = uuid in self._used or uuid in self._lacking_earlier
         return is_used and (self._lacks(uuid) or uuid in self._cut_short)
 
-    def offer(self, uuid: str, content: bytes, is_mesh: bool) -> None:
-        """Keep a texture or mesh that is used, unless it is broken, or a copy that is as good must stay."""
+    def offer(self, uuid: str, content: bytes, kind: str) -> None:
+        """Keep an asset that is used, unless it is broken, or a copy that is as good must stay.
+
+        Its `kind` is "texture", "mesh" or "material".
+        """
         asset = asset_id(content)
         held = self.filed.get(uuid) or self.earlier.get(uuid)
         if asset != held:
-            if cause := _why_unusable(content, is_mesh):
+            if cause := _why_unusable(content, kind):
                 self._broken[uuid] = cause
                 return
             if held and not self._may_replace(uuid, content):
@@ -108,6 +149,9 @@ class AssetWriter:
             self._cut_short.add(uuid)
         else:
             self._cut_short.discard(uuid)
+        if kind == "material":
+            self._material_textures[uuid] = material_textures(content)
+            self._use_textures_of(uuid)
 
     def add_supplier(self, uuids: Collection[str] | None, supply: Callable[[], None]) -> None:
         """Remember a way to be offered these UUIDs, or unknown ones, should any of them be needed in the end."""
@@ -115,9 +159,13 @@ class AssetWriter:
 
     def ask_suppliers(self) -> None:
         """Fetch what is still needed, now that all prims and ground are known."""
-        for uuids, supply in self._suppliers:
-            if any(map(self.needs, self._reported if uuids is None else uuids)):
-                supply()
+        used_before = None
+        # A material that is fetched may name textures that a supplier has already passed over.
+        while used_before != len(self._used):
+            used_before = len(self._used)
+            for uuids, supply in self._suppliers:
+                if any(map(self.needs, self._reported if uuids is None else uuids)):
+                    supply()
 
     def flush(self) -> None:
         """Wait until all that was stored would outlast a power cut. Call it before the index names any of that."""
@@ -128,7 +176,7 @@ class AssetWriter:
         self._store.remove(self._added.difference(keep))
 
     def notes(self) -> list[str]:
-        """Return what the summary says about textures and meshes."""
+        """Return what the summary says about textures, meshes and materials."""
         uses = [self._describe(use) for use in dict.fromkeys(self._reported.values())]
         notes = [f"objects and ground use {', '.join(uses)}"] if uses else []
         if broken := [f"{uuid} ({cause})" for uuid, cause in self._broken.items() if self._lacks(uuid)]:
@@ -140,6 +188,10 @@ class AssetWriter:
                 f"has already, and the first copy stays{remedy}"
             )
         return notes
+
+    def _use_textures_of(self, material: str) -> None:
+        textures = self.textures_of(material)
+        self.use_textures(textures, built_in=STOCK.keys() if material in self._reported else textures)
 
     def _lacks(self, uuid: str) -> bool:
         return uuid not in self.filed and uuid not in self.earlier
@@ -163,20 +215,23 @@ class AssetWriter:
     def _describe(self, use: Use) -> str:
         uuids = {uuid for uuid, own in self._reported.items() if own == use}
         lacking = set(filter(self._lacks, uuids))
+        remedy = "so not applied" if use == "material" else "with a stand-in"
         fates = {
             "from earlier imports": uuids - lacking - self.filed.keys(),
             "cut short, so blurred": uuids & self._cut_short,
-            "missing, with a stand-in": lacking - self._broken.keys(),
-            "broken, with a stand-in": lacking & self._broken.keys(),
+            f"missing, {remedy}": lacking - self._broken.keys(),
+            f"broken, {remedy}": lacking & self._broken.keys(),
         }
         details = "; ".join(f"{len(some):,} {fate}" for fate, some in fates.items() if some)
         return counted(len(uuids), use) + (f" ({details})" if details else "")
 
 
-def _why_unusable(content: bytes, is_mesh: bool) -> str | None:
+def _why_unusable(content: bytes, kind: str) -> str | None:
     try:
-        if is_mesh:
+        if kind == "mesh":
             read_mesh(content)
+        elif kind == "material":
+            read_material(content)
         else:
             decode_texture(content, 1)
     except FormatError as error:

@@ -3,7 +3,7 @@
 from enum import IntEnum, StrEnum
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from farshore.geometry.pose import Pose
 from farshore.world.cells import Block
@@ -36,9 +36,20 @@ class Properties(Struct, frozen=True):
 class GroundTextures(Struct, frozen=True):
     """A grid's four textures, blended by height. Corners run south-west, south-east, north-west, north-east."""
 
-    uuids: tuple[str, ...]
+    textures: tuple[str, ...] = field(name="uuids")
     starts: tuple[float, ...]  # metres, at each corner of the region
     ranges: tuple[float, ...]
+    materials: tuple[str | None, ...] = ()  # UUIDs of glTF materials that take the textures' places, if any does
+
+    @property
+    def gltf_materials(self) -> tuple[str, ...]:
+        """The grid's UUIDs of its glTF materials."""
+        return tuple(filter(None, self.materials))
+
+    @property
+    def uuids(self) -> tuple[str, ...]:
+        """The grid's UUIDs of all that it names."""
+        return self.textures + self.gltf_materials
 
 
 class GroundCover(Struct, frozen=True):
@@ -58,11 +69,13 @@ class StoredObjects(Struct, frozen=True):
     textures: tuple[str, ...]
     shapes: tuple[str, ...]  # sculpt maps and meshes
     reach: tuple[float, ...]  # metres from its corner to their west, south, east and north
+    legacy_materials: tuple[str, ...] = ()
+    gltf_materials: tuple[str, ...] = ()  # These name further textures.
 
     @property
     def uuids(self) -> tuple[str, ...]:
-        """The grid's UUIDs of all that they need."""
-        return self.textures + self.shapes
+        """The grid's UUIDs of all that they name."""
+        return self.textures + self.shapes + self.legacy_materials + self.gltf_materials
 
 
 class Landmark(Struct, frozen=True, tag=True):
@@ -138,12 +151,12 @@ class RetiredRegion(Struct, frozen=True):
     additions: tuple[AdditionRow, ...]
 
     @property
-    def uuids(self) -> list[str]:
-        """The grid's UUIDs of the textures and meshes that its prims and ground use."""
+    def asset_users(self) -> list[StoredObjects | GroundTextures]:
+        """Its prims and its ground, which name a grid's assets."""
         users: list[StoredObjects | GroundTextures | None] = [self.region.cover.textures]
         users += [cell.objects for cell in self.cells]
         users += [added.content.objects for added in self.additions if isinstance(added.content, Landmark)]
-        return [uuid for user in users if user for uuid in user.uuids]
+        return [user for user in users if user]
 
     def assets(self) -> list[AssetId]:
         """Return the source assets of its cells and its additions."""

@@ -45,7 +45,7 @@ class _Format1Prim(Struct, array_like=True, gc=False):
     plant: int | None
     light: tuple[Vector, float] | None
     phantom: bool
-    pbr: bool
+    pbr: bool  # whether it had glTF materials, which were not kept
 
     def as_prim(self) -> Prim:
         return Prim(
@@ -58,7 +58,6 @@ class _Format1Prim(Struct, array_like=True, gc=False):
             plant=self.plant,
             light=Light(*self.light) if self.light else None,
             phantom=self.phantom,
-            pbr=self.pbr,
         )
 
 

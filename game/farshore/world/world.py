@@ -33,6 +33,7 @@ from farshore.world.schema import (
     RetiredTable,
 )
 from farshore.world.store import AssetId, Store
+from farshore.world.stored_materials import material_textures
 
 INDEX = "index.sqlite"
 _NEW_INDEX = "index.new"
@@ -151,11 +152,11 @@ class World:
             self.index.connection().executemany(sql, values)  # type: ignore[no-untyped-call]
 
     def grid_assets(self) -> dict[str, AssetId]:
-        """Return the world's textures and meshes, by the UUID that their grid gave them."""
+        """Return the world's textures, meshes and materials, by the UUID that their grid gave them."""
         return dict(self.rows(GridAssetTable.select(GridAssetTable.uuid, GridAssetTable.asset)))
 
     def add_grid_assets(self, assets: Mapping[str, AssetId]) -> None:
-        """Record textures and meshes under the UUIDs that their grid gave them."""
+        """Record textures, meshes and materials under the UUIDs that their grid gave them."""
         self.put_rows([GridAssetTable.uuid, GridAssetTable.asset], list(assets.items()))
 
     def source_assets(self) -> set[AssetId]:
@@ -168,11 +169,17 @@ class World:
         return assets
 
     def used_uuids(self) -> set[str]:
-        """Return the grid's UUID of each texture and mesh that prims or ground use, whether or not it is here."""
-        users = self._values(CellTable.objects) + self._values(RetiredTable.content)
+        """Return the grid's UUID of each asset that prims or ground use, whether or not it is here."""
+        users = self._values(CellTable.objects)
+        users += [user for retired in self._values(RetiredTable.content) for user in retired.asset_users]
         users += [cover.textures for cover in self._values(RegionTable.cover) if cover.textures]
         users += [content.objects for content in self._values(AdditionTable.content) if isinstance(content, Landmark)]
-        return {uuid for user in users for uuid in user.uuids}
+        uuids = {uuid for user in users for uuid in user.uuids}
+        held = self.grid_assets()
+        for material in held.keys() & {uuid for user in users for uuid in user.gltf_materials}:
+            with suppress(FarshoreError):  # The import that mends a damaged material brings its textures again.
+                uuids |= material_textures(self.sources.get(held[material]))
+        return uuids
 
     def sweep(self) -> None:
         """Remove the source assets that nothing uses any more, and what interrupted writes left."""

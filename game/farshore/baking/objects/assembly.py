@@ -7,7 +7,7 @@ import numpy as np
 
 from farshore.baking.columns import LIGHT_COLUMNS, RUN_COLOUR_COLUMNS, UNIT_NORMAL
 from farshore.common.arrays import Bytes, Floats, Ints, Mask, cross, ranges, starts_of, unit
-from farshore.geometry.materials import Material
+from farshore.geometry.appearances import Appearance, TextureVariant
 from farshore.geometry.meshes import NORMAL, POSITION, UV, FaceMesh
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import run_bounds
@@ -15,7 +15,6 @@ from farshore.geometry.prim_measures import rotation_matrices
 from farshore.geometry.prims import Prim
 
 _RUNS_AT_A_TIME = 4096  # This bounds the memory for the matrices that are repeated for each vertex.
-_SHINE_PER_GLOW = 3  # A face with a third of the full glow already looks fullbright.
 _PLANAR_REPEATS = 2  # a metre, as a grid's viewer maps them
 _MAX_USUAL_REPEAT = 64  # metres; a face that shows one texel would otherwise count as endless
 _VERTEX_COLUMNS = 8  # in `FaceMesh.vertices`
@@ -28,7 +27,7 @@ class Runs(NamedTuple):
     mesh: Ints
     face: Ints
     grades: Ints  # bit g is set for grade g
-    material: Ints
+    appearance: Ints
 
 
 class _Transforms(NamedTuple):
@@ -43,7 +42,7 @@ class _Transforms(NamedTuple):
 
 
 class _Mappings(NamedTuple):
-    """How the texture lies on n materials, or on the materials of n vertices."""
+    """How the texture lies in n appearances, or in those of n vertices."""
 
     u_axes: Floats  # (n, 2); where a step along the mesh's u leads, once the texture is turned and repeated
     v_axes: Floats  # (n, 2); the same for its v
@@ -70,12 +69,12 @@ def assemble_model(
     sizes: Floats,
     runs: Runs,
     meshes: Sequence[FaceMesh],
-    materials: Sequence[Material],
-    texture_slots: Sequence[str],
+    appearances: Sequence[Appearance],
+    texture_slots: Sequence[TextureVariant],
 ) -> Model:
     """Copy each run's mesh to its prim, whose size is in the (prims, 3) metres of `sizes`.
 
-    The numbers in `runs` count into `prims`, `meshes` and `materials`. `texture_slots` has the UUID of each slot.
+    The numbers in `runs` count into `prims`, `meshes` and `appearances`. `texture_slots` has each slot's texture.
     """
     transforms = _Transforms(
         sizes=sizes,
@@ -84,9 +83,9 @@ def assemble_model(
     )
     run_vertices = np.array([len(mesh.vertices) for mesh in meshes], np.int32)[runs.mesh]
     run_triangles = np.array([len(mesh.triangles) for mesh in meshes], np.int32)[runs.mesh]
-    vertices = _place_vertices(runs, meshes, transforms, _mappings_of(materials))
-    slot_by_uuid = {uuid: slot for slot, uuid in enumerate(texture_slots)}
-    run_slots = np.array([slot_by_uuid[material.texture] for material in materials], np.int32)[runs.material]
+    vertices = _place_vertices(runs, meshes, transforms, _mappings_of(appearances))
+    slot_numbers = {texture: slot for slot, texture in enumerate(texture_slots)}
+    run_slots = np.array([slot_numbers[appearance.texture] for appearance in appearances], np.int32)[runs.appearance]
     model = Model(
         positions=vertices.positions,
         normals=vertices.normals,
@@ -98,7 +97,7 @@ def assemble_model(
         run_face=runs.face,
         run_grades=runs.grades,
         run_texture=run_slots,
-        run_colour=_colours_of(materials)[runs.material],
+        run_colour=_colours_of(appearances)[runs.appearance],
         spheres=_bounding_spheres(prims, transforms),
         repeats=np.zeros(len(texture_slots), np.float32),
         lights=_lights_of(prims),
@@ -116,7 +115,7 @@ def _place_vertices(runs: Runs, meshes: Sequence[FaceMesh], transforms: _Transfo
         counts = mesh_counts[runs.mesh[some]]
         vertices = unit_vertices[ranges(mesh_starts[runs.mesh[some]], counts)]
         vertex_transforms = transforms.chosen(np.repeat(runs.prim[some], counts))
-        vertex_mappings = mappings.chosen(np.repeat(runs.material[some], counts))
+        vertex_mappings = mappings.chosen(np.repeat(runs.appearance[some], counts))
         parts.append(_transform(vertices, vertex_transforms, vertex_mappings))
     return _Vertices(
         positions=np.concatenate([part.positions for part in parts]),
@@ -159,24 +158,19 @@ def _join_triangles(runs: Runs, meshes: Sequence[FaceMesh], run_vertices: Ints) 
     return triangles
 
 
-def _mappings_of(materials: Sequence[Material]) -> _Mappings:
-    angles = np.array([material.rotation for material in materials], float)
-    u_repeats, v_repeats = np.array([material.repeats for material in materials], float).reshape(-1, 2).T
-    cos = np.cos(angles)
-    sin = np.sin(angles)
+def _mappings_of(appearances: Sequence[Appearance]) -> _Mappings:
+    mappings = [appearance.mapping for appearance in appearances]
     return _Mappings(
-        u_axes=np.column_stack([cos * u_repeats, -sin * v_repeats]).astype(np.float32),
-        v_axes=np.column_stack([sin * u_repeats, cos * v_repeats]).astype(np.float32),
-        offsets=np.array([material.offset for material in materials], np.float32).reshape(-1, 2),
-        is_planar=np.array([material.planar for material in materials], bool),
+        u_axes=np.array([mapping.u_axis for mapping in mappings], np.float32).reshape(-1, 2),
+        v_axes=np.array([mapping.v_axis for mapping in mappings], np.float32).reshape(-1, 2),
+        offsets=np.array([mapping.offset for mapping in mappings], np.float32).reshape(-1, 2),
+        is_planar=np.array([appearance.planar for appearance in appearances], bool),
     )
 
 
-def _colours_of(materials: Sequence[Material]) -> Bytes:
-    """Return a row of `Model.run_colour` for each material."""
-    rows = [
-        (*material.tint, 255 * min(material.fullbright + _SHINE_PER_GLOW * material.glow, 1)) for material in materials
-    ]
+def _colours_of(appearances: Sequence[Appearance]) -> Bytes:
+    """Return a row of `Model.run_colour` for each appearance."""
+    rows = [(*appearance.tint, 255 * appearance.shine) for appearance in appearances]
     return np.array(rows, np.uint8).reshape(-1, RUN_COLOUR_COLUMNS)
 
 

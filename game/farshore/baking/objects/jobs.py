@@ -13,6 +13,7 @@ from farshore.baking.objects.meshing import BuiltModel
 from farshore.baking.objects.prim_sets import ONE_CELL, LoadedPrims, PrimSet, load_prims, mesh_prims, overlaps
 from farshore.common.arrays import Bytes, Floats, Ints, Mask
 from farshore.formats.objects.object_warnings import ObjectWarning
+from farshore.geometry.appearances import TextureVariant
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import bounding_box
 from farshore.lighting import lamps
@@ -51,6 +52,7 @@ class StoredModel(Struct, frozen=True):
     clearings: bytes = b""
     public: AssetId | None = None
     reductions: tuple[ObjectWarning, ...] = ()  # what could not be kept whole
+    texture_slots: tuple[TextureVariant, ...] = ()
 
     def assets(self) -> list[AssetId]:
         return [asset for asset in (self.model, self.lamps, self.public) if asset]
@@ -67,20 +69,21 @@ class CellModel(Job[StoredModel], frozen=True):
     Objects are cut at the cell's borders, so each part is drawn once, whatever the levels of the cells around.
     """
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     result_type: ClassVar[type] = StoredModel
     weight: ClassVar[int] = 100
     prim_sets: tuple[PrimSet, ...]
     neighbours: tuple[Cell, ...]  # the offsets to the cells that its own prims reach into
-    shape_assets: dict[str, AssetId]  # meshes and sculpt maps, by the grid's UUID
+    grid_assets: dict[str, AssetId]  # meshes, sculpt maps and materials, by the grid's UUID
     ground: CellGround
 
     def run(self, stores: Stores) -> StoredModel:
         loaded = load_prims(stores.sources, self.prim_sets)
-        whole, reductions = self._mesh(stores, loaded)
+        built = self._mesh(stores, loaded)
+        whole = built.model
         is_public = ~loaded.is_hidden & (loaded.is_landmark | overlaps(loaded.prims, ONE_CELL, margin=MAX_OFFSHORE))
         # It is meshed afresh, so that not even the budget of triangles or a texture's size tells of what is hidden.
-        public = whole if is_public.all() else self._mesh(stores, loaded.chosen(is_public)).model
+        public = whole if is_public.all() else self._mesh(stores, loaded.chosen(is_public), built.texture_slots).model
         ground = self.ground.samples(stores)
         showing = unburied(public, ground, self.ground.water)
         lamp_map = self._lamp_map(showing, ground)
@@ -93,10 +96,13 @@ class CellModel(Job[StoredModel], frozen=True):
             lamps=None if lamp_map is None else stores.derived.put(pack_maps(lamp_map)),
             clearings=clearings(showing) if box else b"",
             public=None if public is whole else stores.derived.put(pack_model(public)),
-            reductions=reductions,
+            reductions=built.reductions,
+            texture_slots=built.texture_slots,
         )
 
-    def _mesh(self, stores: Stores, loaded: LoadedPrims) -> BuiltModel:
+    def _mesh(
+        self, stores: Stores, loaded: LoadedPrims, texture_slots: tuple[TextureVariant, ...] | None = None
+    ) -> BuiltModel:
         """Mesh these prims, and keep what lies in this cell, and what its own prims hang over the open sea."""
 
         def keeps(prims: Ints, cells: Ints) -> Mask:
@@ -106,7 +112,7 @@ class CellModel(Job[StoredModel], frozen=True):
             kept: Mask = is_in_this_cell | (loaded.is_own[prims] & ~is_in_a_neighbour)
             return kept
 
-        built = mesh_prims(stores.sources, loaded.prims, self.prim_sets, self.shape_assets)
+        built = mesh_prims(stores.sources, loaded.prims, self.grid_assets, texture_slots)
         if self.neighbours or not loaded.is_own.all():
             return built._replace(model=cut_by_cell(built.model, keeps))
         return built

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.baking.objects.assembly import Runs, assemble_model
+from farshore.baking.objects.back_faces import with_back_faces
 from farshore.baking.objects.shapes import MeshedShape, ShapeLibrary, ShapeReader
 from farshore.common.arrays import Floats, Ints
 from farshore.formats.objects.object_warnings import ObjectWarning
-from farshore.geometry.materials import Material
+from farshore.geometry.appearances import Appearance, AppearanceLibrary, Appearances, MaterialReader, TextureVariant
 from farshore.geometry.model import GRADES, Model
-from farshore.geometry.prim_measures import materials_of, prim_sizes
+from farshore.geometry.prim_measures import prim_sizes
 from farshore.geometry.prims import Prim
 from farshore.lod.grades import GONE, choose_grades
 
@@ -24,19 +25,40 @@ class BuiltModel(NamedTuple):
     """A model, and a warning for each way in which some of its prims could not be kept whole."""
 
     model: Model
+    texture_slots: tuple[TextureVariant, ...]
     reductions: tuple[ObjectWarning, ...]
 
 
-def build_model(prims: Sequence[Prim], texture_slots: Sequence[str], read_shape: ShapeReader) -> BuiltModel:
-    """Mesh the prims, within MAX_TRIANGLES. `texture_slots` has the grid's UUID of the texture in each slot."""
+def build_model(
+    prims: Sequence[Prim],
+    read_shape: ShapeReader,
+    read_material: MaterialReader,
+    texture_slots: tuple[TextureVariant, ...] | None = None,
+) -> BuiltModel:
+    """Mesh the prims, within MAX_TRIANGLES. A part of another model can be given that model's `texture_slots`."""
     library = ShapeLibrary(read_shape)
+    appearance_library = AppearanceLibrary(read_material)
+    appearances = [appearance_library.appearances_of(prim) for prim in prims]
     shapes = [library.shape_of(prim) for prim in prims]
+    shapes = with_back_faces(prims, shapes, appearances, library.meshes)
+    if texture_slots is None:
+        texture_slots = _textures_shown(shapes, appearances)
     sizes = prim_sizes(prims)
     triangles = np.array([shape.triangles for shape in shapes], np.int64).reshape(-1, GRADES)
     finest_grades = _finest_grades(triangles, np.linalg.norm(sizes, axis=1)).tolist()
-    runs, materials = _list_runs(prims, shapes, finest_grades)
-    model = assemble_model(prims, sizes, runs, library.meshes, materials, texture_slots)
-    return BuiltModel(model, _reductions(prims, shapes, finest_grades))
+    runs, distinct_appearances = _list_runs(appearances, shapes, finest_grades)
+    model = assemble_model(prims, sizes, runs, library.meshes, distinct_appearances, texture_slots)
+    return BuiltModel(model, texture_slots, _reductions(prims, shapes, finest_grades))
+
+
+def _textures_shown(shapes: Sequence[MeshedShape], appearances: Sequence[Appearances]) -> tuple[TextureVariant, ...]:
+    """Return the textures on the faces that these prims have, in an order that does not depend on the prims'."""
+    textures = set()
+    for shape, by_face in zip(shapes, appearances, strict=True):
+        for face in {shape_face.face for shape_face in shape.faces}:
+            if appearance := by_face[face]:
+                textures.add(appearance.texture)
+    return tuple(sorted(textures))
 
 
 def _finest_grades(triangles: Ints, diagonals: Floats) -> Ints:
@@ -59,20 +81,19 @@ def _finest_grades(triangles: Ints, diagonals: Floats) -> Ints:
 
 
 def _list_runs(
-    prims: Sequence[Prim], shapes: Sequence[MeshedShape], finest_grades: Sequence[int]
-) -> tuple[Runs, list[Material]]:
-    """Return a run for each visible face of each prim at the grades that it keeps, and the distinct materials."""
-    material_numbers: dict[Material, int] = {}
+    appearances: Sequence[Appearances], shapes: Sequence[MeshedShape], finest_grades: Sequence[int]
+) -> tuple[Runs, list[Appearance]]:
+    """Return a run for each visible face of each prim at the grades that it keeps, and the distinct appearances."""
+    appearance_numbers: dict[Appearance, int] = {}
     rows = []  # These are plain tuples in the order of the fields of Runs, since a cell may have a million.
-    for prim_number, (prim, shape, finest) in enumerate(zip(prims, shapes, finest_grades, strict=True)):
-        materials = materials_of(prim)
+    for prim_number, (by_face, shape, finest) in enumerate(zip(appearances, shapes, finest_grades, strict=True)):
         for mesh_number, face, grades in shape.faces:
             kept_grades = _kept_grades(grades, finest)
-            if kept_grades and not materials[face].invisible:
-                material_number = material_numbers.setdefault(materials[face], len(material_numbers))
-                rows.append((prim_number, mesh_number, face, kept_grades, material_number))
+            if kept_grades and (appearance := by_face[face]):
+                appearance_number = appearance_numbers.setdefault(appearance, len(appearance_numbers))
+                rows.append((prim_number, mesh_number, face, kept_grades, appearance_number))
     columns = np.array(rows, np.int32).reshape(-1, len(Runs._fields)).T
-    return Runs(*columns), list(material_numbers)
+    return Runs(*columns), list(appearance_numbers)
 
 
 def _kept_grades(grades: int, finest: int) -> int:

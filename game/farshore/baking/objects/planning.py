@@ -1,58 +1,62 @@
-"""The stages of a bake that decode textures, find skyboxes, and mesh the objects of each cell."""
+"""The stages of a bake that find skyboxes, mesh the objects of each cell, and decode textures."""
 
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from farshore.baking.job import Job
-from farshore.baking.objects.jobs import CellGround, CellModel
+from farshore.baking.objects.jobs import CellGround, CellModel, StoredModel
 from farshore.baking.objects.placement import ObjectPlacement
-from farshore.baking.objects.prim_sets import ONE_CELL, PrimSet, texture_slots
+from farshore.baking.objects.prim_sets import ONE_CELL, PrimSet
 from farshore.baking.objects.skyboxes import FindSkyboxes, with_neighbours
-from farshore.baking.objects.textures import MAX_TEXTURE_SIDE, GridTexture, StockTexture
+from farshore.baking.objects.textures import MAX_TEXTURE_SIDE, GridTexture, MaterialTexture, StockTexture
 from farshore.baking.overflight import atlas
 from farshore.baking.runner import Runner
 from farshore.baking.sources import BakeSources
 from farshore.formats.objects.object_warnings import ObjectWarning
+from farshore.geometry.appearances import TextureVariant
+from farshore.geometry.material_assets import AlphaMode
 from farshore.geometry.stock_textures import STOCK
 from farshore.terrain.cell_models import MAX_CUT_CELLS
 from farshore.world.cells import Block, Cell
-from farshore.world.records import BakedTexture, MeshedObjects
+from farshore.world.records import BakedTexture
 from farshore.world.store import AssetId
 
 log = logging.getLogger(__name__)
 
 
-def bake_textures(runner: Runner, placement: ObjectPlacement) -> dict[str, BakedTexture]:
-    """Make every texture in use ready to be drawn. One that the world lacks is left out of the result.
+class BakedTextures(NamedTuple):
+    """Every texture in use, ready to be drawn. One that the world lacks is left out."""
 
-    The key of a texture on prims or on the ground is the grid's UUID. That of a supplied model's is its asset.
-    """
-    grid_assets = placement.sources.grid_assets
-    jobs: dict[str, Job[BakedTexture]] = {}
-    for uuid in sorted(_texture_uuids(placement)):
-        if uuid in grid_assets:
-            jobs[uuid] = GridTexture(grid_assets[uuid], MAX_TEXTURE_SIDE)
-        elif uuid in STOCK:
-            jobs[uuid] = StockTexture(STOCK[uuid])
-    for model in placement.supplied.values():
-        jobs.update({asset: GridTexture(asset, atlas.MAX_ATLAS_SIDE) for asset in model.textures})
-    return runner.run_named(jobs, "Decoding textures")
+    of_grid: dict[TextureVariant, BakedTexture]  # on prims and on the ground
+    supplied: dict[str, BakedTexture]  # on supplied models, by their source assets
 
 
-def mesh_objects(
-    runner: Runner, placement: ObjectPlacement, textures: Mapping[str, BakedTexture]
-) -> dict[Cell, MeshedObjects]:
+def mesh_objects(runner: Runner, placement: ObjectPlacement) -> dict[Cell, StoredModel]:
     """Mesh the objects of every cell that any reach into, and warn of what had to be reduced."""
     skybox_prims = _find_skyboxes(runner, placement)
     jobs = {cell: _model_job(placement, cell, skybox_prims) for cell in sorted(placement.built_on)}
-    objects = {}
-    for cell, stored in runner.run_named(jobs, "Meshing objects").items():
+    models = runner.run_named(jobs, "Meshing objects")
+    for cell, stored in models.items():
         for reduction in stored.reductions:
             _warn(placement, cell, reduction)
-        if stored.model:
-            objects[cell] = stored.with_textures(textures.get(uuid) for uuid in texture_slots(jobs[cell].prim_sets))
-    return objects
+    return {cell: stored for cell, stored in models.items() if stored.model}
+
+
+def bake_textures(runner: Runner, placement: ObjectPlacement, variants: Iterable[TextureVariant]) -> BakedTextures:
+    """Bake these textures of prims and ground, and those of the supplied models."""
+    jobs: dict[TextureVariant | str, Job[BakedTexture]] = {}
+    for variant in sorted(set(variants)):
+        if job := _texture_job(variant, placement.sources.grid_assets):
+            jobs[variant] = job
+    for model in placement.supplied.values():
+        jobs.update({asset: GridTexture(asset, atlas.MAX_ATLAS_SIDE) for asset in model.textures})
+    baked = runner.run_named(jobs, "Decoding textures")
+    return BakedTextures(
+        of_grid={key: texture for key, texture in baked.items() if isinstance(key, TextureVariant)},
+        supplied={key: texture for key, texture in baked.items() if isinstance(key, str)},
+    )
 
 
 def ground_of(sources: BakeSources, cell: Cell) -> CellGround:
@@ -60,12 +64,14 @@ def ground_of(sources: BakeSources, cell: Cell) -> CellGround:
     return CellGround(sources.cell_rows[cell].heights, sources.region_at(cell).water)
 
 
-def _texture_uuids(placement: ObjectPlacement) -> set[str]:
-    uuids = {uuid for placed in placement.placed for uuid in placed.objects.textures}
-    for region in placement.sources.regions.values():
-        if region.cover.textures:
-            uuids.update(region.cover.textures.uuids)
-    return uuids
+def _texture_job(variant: TextureVariant, grid_assets: Mapping[str, AssetId]) -> Job[BakedTexture] | None:
+    """Return the simplest job that bakes a variant, or None if the world lacks all that it is made from."""
+    asset = grid_assets.get(variant.base.texture)
+    if variant.is_repainted or (asset and variant.alpha_mode is not AlphaMode.BLEND):
+        return MaterialTexture(variant, asset, grid_assets.get(variant.emissive.texture))
+    if asset:
+        return GridTexture(asset, MAX_TEXTURE_SIDE)
+    return StockTexture(STOCK[variant.base.texture]) if variant.base.texture in STOCK else None
 
 
 def _find_skyboxes(runner: Runner, placement: ObjectPlacement) -> dict[int, set[int]]:
@@ -102,7 +108,7 @@ def _skybox_job(placement: ObjectPlacement, cell: Cell, extent: Block) -> FindSk
         ground_of(sources, other) if sources.in_same_group(cell, other) else open_sea
         for other in with_neighbours(extent).moved(cell).cells()
     )
-    return FindSkyboxes(extent, prim_sets, _shape_assets(sources, prim_sets), grounds)
+    return FindSkyboxes(extent, prim_sets, _meshing_assets(sources, prim_sets), grounds)
 
 
 def _model_job(placement: ObjectPlacement, cell: Cell, skybox_prims: Mapping[int, set[int]]) -> CellModel:
@@ -111,14 +117,15 @@ def _model_job(placement: ObjectPlacement, cell: Cell, skybox_prims: Mapping[int
     return CellModel(
         prim_sets=prim_sets,
         neighbours=placement.neighbours_reached(cell),
-        shape_assets=_shape_assets(placement.sources, prim_sets),
+        grid_assets=_meshing_assets(placement.sources, prim_sets),
         ground=ground_of(placement.sources, cell),
     )
 
 
-def _shape_assets(sources: BakeSources, prim_sets: Iterable[PrimSet]) -> dict[str, AssetId]:
-    """Return the meshes and sculpt maps that these prims use and the world holds, by the grid's UUID."""
-    uuids = (uuid for prim_set in prim_sets for uuid in prim_set.objects.shapes)
+def _meshing_assets(sources: BakeSources, prim_sets: Iterable[PrimSet]) -> dict[str, AssetId]:
+    """Return the meshes, sculpt maps and materials that these prims use and the world holds, by the grid's UUID."""
+    stored = [prim_set.objects for prim_set in prim_sets]
+    uuids = (uuid for objects in stored for uuid in objects.shapes + objects.legacy_materials + objects.gltf_materials)
     return {uuid: sources.grid_assets[uuid] for uuid in uuids if uuid in sources.grid_assets}
 
 

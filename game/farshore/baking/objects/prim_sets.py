@@ -9,11 +9,13 @@ from msgspec.structs import replace
 from farshore.baking.objects.meshing import BuiltModel, build_model
 from farshore.baking.objects.strays import Rectangle, find_strays
 from farshore.common.arrays import Ints, Mask
+from farshore.geometry.appearances import TextureVariant
 from farshore.geometry.prim_measures import extents
 from farshore.geometry.prims import Prim
 from farshore.world.cells import CELL, Block
 from farshore.world.records import StoredObjects
 from farshore.world.store import AssetId, Store
+from farshore.world.stored_materials import material_reader
 from farshore.world.stored_prims import unpack_prims
 
 ONE_CELL = Block(0, 0, 1, 1)  # the cell itself, where blocks are counted from a cell
@@ -76,14 +78,17 @@ def load_prims(store: Store, prim_sets: Sequence[PrimSet], extent: Block = ONE_C
 
 
 def mesh_prims(
-    store: Store, prims: Sequence[Prim], prim_sets: Sequence[PrimSet], shape_assets: Mapping[str, AssetId]
+    store: Store,
+    prims: Sequence[Prim],
+    grid_assets: Mapping[str, AssetId],
+    texture_slots: tuple[TextureVariant, ...] | None = None,
 ) -> BuiltModel:
-    """Mesh prims that were loaded from these sets. `shape_assets` has their meshes and sculpt maps, by UUID."""
+    """Mesh prims as `build_model` does. `grid_assets` has their meshes, sculpt maps and materials, by UUID."""
 
     def read_shape(uuid: str) -> bytes | None:
-        return store.get(shape_assets[uuid]) if uuid in shape_assets else None
+        return store.get(grid_assets[uuid]) if uuid in grid_assets else None
 
-    return build_model(prims, texture_slots(prim_sets), read_shape)
+    return build_model(prims, read_shape, material_reader(store, grid_assets), texture_slots)
 
 
 def overlaps(prims: Sequence[Prim], cells: Block, offset: Offset = (0, 0, 0), margin: float = 0.0) -> Mask:
@@ -94,11 +99,6 @@ def overlaps(prims: Sequence[Prim], cells: Block, offset: Offset = (0, 0, 0), ma
     north_east = south_west + np.array([cells.cols, cells.rows]) * CELL
     inside: Mask = ((bounds[:, 1] > south_west - margin) & (bounds[:, 0] < north_east + margin)).all(axis=1)
     return inside
-
-
-def texture_slots(prim_sets: Sequence[PrimSet]) -> list[str]:
-    """Return the grid's UUID of the texture in each slot of the model that these sets make."""
-    return sorted({uuid for prim_set in prim_sets for uuid in prim_set.objects.textures})
 
 
 def _hidden(prims: Sequence[Prim], prim_set: PrimSet) -> Mask:

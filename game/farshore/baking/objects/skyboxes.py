@@ -34,12 +34,12 @@ class Skyboxes(Struct, frozen=True):
 class FindSkyboxes(Job[Skyboxes], frozen=True):
     """Judge the builds that reach into one cell. All of a build is judged, so it is alike in every cell."""
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     result_type: ClassVar[type] = Skyboxes
     weight: ClassVar[int] = 20
     extent: Block  # the cells that the job is shown, counted from the one that it judges
     prim_sets: tuple[PrimSet, ...]  # all that reach into the extent
-    shape_assets: dict[str, AssetId]  # meshes and sculpt maps, by the grid's UUID
+    grid_assets: dict[str, AssetId]  # meshes, sculpt maps and materials, by the grid's UUID
     grounds: tuple[CellGround, ...]  # for each cell of with_neighbours(extent)
 
     def run(self, stores: Stores) -> Skyboxes:
@@ -62,7 +62,7 @@ class FindSkyboxes(Job[Skyboxes], frozen=True):
 
     def _judge(self, stores: Stores, loaded: LoadedPrims, is_subject: Mask, floor: Floor) -> tuple[Mask, Block]:
         """Mesh the prims. Return which are in a skybox, and the cells that must be seen to be sure of that."""
-        model = mesh_prims(stores.sources, loaded.prims, self.prim_sets, self.shape_assets).model
+        model = mesh_prims(stores.sources, loaded.prims, self.grid_assets).model
         finest = only_runs(model, np.flatnonzero(model.run_grades & _FINEST_GRADE))
         voxels = voxelise(finest, np.array([prim.position for prim in loaded.prims]))
         is_visible = np.isin(np.arange(len(loaded.prims)), finest.run_prim)

@@ -14,7 +14,11 @@ EXTRA_HEADER = struct.Struct("<HI")  # kind, bytes of its data
 LIGHT_EXTRA = 0x20
 SCULPT_EXTRA = 0x30
 MESH_EXTRA = 0x60
-PBR_EXTRA = 0x80
+GLTF_EXTRA = 0x80
 
 LIGHT_DATA = struct.Struct("<4Bf")  # red, green, blue, intensity, radius in metres; more may follow
 SCULPT_DATA = struct.Struct("<16sB")  # the asset's UUID, the sculpt's type; a mesh has the same
+GLTF_FACE = struct.Struct("<B16s")  # a face and its material's UUID; one byte for their count comes first
+
+# MatOvrd holds one byte for the count of overrides, and then each one's header and text.
+OVERRIDE_HEADER = struct.Struct("<BH")  # face, bytes of its text

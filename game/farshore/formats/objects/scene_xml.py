@@ -8,13 +8,14 @@ from msgspec.structs import asdict, replace
 
 from farshore.common.uuids import uuid_in
 from farshore.formats.errors import FormatError
+from farshore.formats.objects.materials import read_gltf_uuids, read_inline_materials, read_override, split_overrides
 from farshore.formats.objects.prim_codes import (
     EXTRA_HEADER,
+    GLTF_EXTRA,
     GRASS_PCODE,
     LIGHT_DATA,
     LIGHT_EXTRA,
     MESH_EXTRA,
-    PBR_EXTRA,
     PHANTOM_FLAG,
     PRIM_PCODE,
     SCULPT_DATA,
@@ -22,7 +23,19 @@ from farshore.formats.objects.prim_codes import (
     TREE_PCODES,
 )
 from farshore.formats.xml import Element, children, number_in, parse_xml, text_in
-from farshore.geometry.prims import GRASS, Light, Prim, PrimShape, Quaternion, Sculpt, Vector, quaternion_product
+from farshore.geometry.material_assets import GltfOverride
+from farshore.geometry.materials import MAX_FACES
+from farshore.geometry.prims import (
+    GRASS,
+    GltfFace,
+    Light,
+    Prim,
+    PrimShape,
+    Quaternion,
+    Sculpt,
+    Vector,
+    quaternion_product,
+)
 
 MAX_DISTANCE = 1e5  # metres from its region's corner; single precision places a prim there only to a centimetre
 MAX_PRIM_SIDE = 1e4  # metres
@@ -35,9 +48,10 @@ _MIN_QUATERNION_LENGTH = 1e-6  # A shorter one stands for no rotation.
 
 _Fields = dict[str, Element]  # an element's children, by their tags in lower case
 _Extras = dict[int, bytes]  # the data of a prim's extra parameters, by their kinds
+_Report = Callable[[Prim, str], None]
 
 
-def read_object(content: bytes, report: Callable[[Prim, str], None] = lambda prim, fate: None) -> list[Prim]:
+def read_object(content: bytes, report: _Report = lambda prim, fate: None) -> list[Prim]:
     """Return an object's prims in metres from their region's corner, the root first.
 
     Avatars and particle systems have no shape, and are left out. A prim that is damaged or past a limit costs only
@@ -53,7 +67,7 @@ def read_object(content: bytes, report: Callable[[Prim, str], None] = lambda pri
         try:
             if part is not parts[0]:
                 placed = _placed_child(part, root)
-            prim = _with_size_and_look(part, placed)
+            prim = _with_size_and_look(part, placed, report)
         except FormatError as error:
             report(placed, f"is left out: {str(error).removesuffix('.')}")
             continue
@@ -81,7 +95,7 @@ def _placed_child(part: _Fields, root: Prim) -> Prim:
     return replace(root, position=(x + east, y + north, z + up), rotation=rotation)
 
 
-def _with_size_and_look(part: _Fields, placed: Prim) -> Prim | None:
+def _with_size_and_look(part: _Fields, placed: Prim, report: _Report) -> Prim | None:
     """Complete a prim that has only its place and name. One of a kind that has no shape gives None."""
     if "shape" not in part:
         raise FormatError("it has no Shape.")
@@ -102,7 +116,7 @@ def _with_size_and_look(part: _Fields, placed: Prim) -> Prim | None:
     extras = _extra_params(_binary(fields.get("extraparams")))
     shape = _shape(fields)
     sculpt = _sculpt(extras, fields)
-    return replace(
+    prim = replace(
         placed,
         scale=scale,
         faces=_binary(fields.get("textureentry")),
@@ -110,8 +124,43 @@ def _with_size_and_look(part: _Fields, placed: Prim) -> Prim | None:
         sculpt=sculpt,
         light=_light(extras),
         phantom=_is_phantom(text_in(part.get("flags"))),
-        pbr=len(extras.get(PBR_EXTRA, b"")) > 1,  # Its first byte only counts the materials.
     )
+    gltf_uuids = read_gltf_uuids(extras.get(GLTF_EXTRA, b""))
+    prim = _with_gltf_faces(prim, gltf_uuids, fields.get("matovrd"), report)
+    return _with_inline_materials(prim, part.get("dynattrs"), report)
+
+
+def _with_gltf_faces(prim: Prim, uuids: dict[int, str], overrides: Element | None, report: _Report) -> Prim:
+    """Give a prim the glTF material of each face. An override that is damaged costs only itself."""
+    if not uuids:
+        return prim
+    is_damaged = False
+    try:
+        texts = split_overrides(_binary(overrides))
+    except FormatError:
+        texts = {}
+        is_damaged = True
+    gltf_faces = []
+    for face in sorted(uuids.keys() & range(MAX_FACES)):
+        override = GltfOverride()
+        try:
+            override = read_override(texts.get(face, b""))
+        except FormatError:
+            is_damaged = True
+        gltf_faces.append(GltfFace(face, uuids[face], override))
+    if is_damaged:
+        report(prim, "has a glTF material without its override, which is damaged")
+    return replace(prim, gltf_faces=tuple(gltf_faces))
+
+
+def _with_inline_materials(prim: Prim, attributes: Element | None, report: _Report) -> Prim:
+    if attributes is None:
+        return prim
+    try:
+        return replace(prim, inline_materials=tuple(read_inline_materials(attributes).items()))
+    except FormatError:
+        report(prim, "is drawn without its legacy materials, which are damaged")
+        return prim
 
 
 def _shape(fields: _Fields) -> PrimShape:

@@ -30,6 +30,12 @@ def decode_texture(content: bytes, side: int) -> Image.Image:
         return picture.convert("RGBA")
 
 
+def has_alpha(content: bytes) -> bool:
+    """Return whether a texture has an alpha channel. Only its header is read."""
+    with decoding("texture"):
+        return open_picture(content).has_transparency_data
+
+
 def is_cut_short(content: bytes) -> bool:
     """Return whether a texture is a codestream that lacks its end."""
     return content.startswith(_START) and not content.rstrip(b"\0").endswith(_END)

@@ -1,4 +1,4 @@
-"""A region archive as a source: its terrain, settings, objects, textures and meshes."""
+"""A region archive as a source: its terrain, settings, objects and assets."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,9 +11,10 @@ from farshore.formats import oar
 from farshore.formats.errors import FormatError, reading
 from farshore.formats.objects.scene_xml import MAX_NAME_LETTERS, read_object
 from farshore.importing.assembly import RegionAssembler
-from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion, fingerprint_of
+from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion, fingerprint_of, with_reader_version
 from farshore.world.asset_writer import AssetWriter
 
+_READER_VERSION = 2  # Raise it when more is read of an archive, so that --replace reads an unchanged one again.
 # OpenSimulator names an object's file for the object and its position.
 _OBJECT_FILE = re.compile(r"(?:.*?objects/)?(?P<name>.*)_(?P<x>-?\d{1,5})-(?P<y>-?\d{1,5})-(?P<z>-?\d{1,5})__")
 
@@ -38,7 +39,7 @@ def archive_source(
             asset_writer.add_supplier(None, partial(_supply, backup, asset_writer, notes))
         return assembler.contents(asset_writer, notes)
 
-    fingerprint = fingerprint_of([path, *backups], options)
+    fingerprint = with_reader_version(fingerprint_of([path, *backups], options), _READER_VERSION)
     return Source(str(path), list(regions.values()), contents, fingerprint=fingerprint, notes=notes)
 
 
@@ -86,11 +87,13 @@ class _ArchiveReader:
             objects.add_broken(entry.folder, entry.name[: 2 * MAX_NAME_LETTERS], cause, position=None)
 
     def _read_asset(self, entry: oar.Entry) -> None:
-        # OpenSimulator writes assets last, so one pass will do. In any other order, they are fetched in a second.
+        # OpenSimulator writes assets last, so one pass finds most. One that comes before what names it takes a second.
         if self._used is None:
-            self._used = self._assembler.used_uuids()
+            self._used = self._assembler.used_uuids(self._asset_writer)
         if entry.name in self._used:
-            self._asset_writer.offer(entry.name, entry.read(), entry.kind == "mesh")
+            self._asset_writer.offer(entry.name, entry.read(), entry.kind)
+            if entry.kind == "material":
+                self._used |= self._asset_writer.textures_of(entry.name)
         else:
             self.passed_over.add(entry.name)
 
@@ -113,6 +116,6 @@ def _supply(path: Path, asset_writer: AssetWriter, notes: list[str]) -> None:
         with reading(path):
             for entry in _entries(path):
                 if entry.is_asset and asset_writer.needs(entry.name):
-                    asset_writer.offer(entry.name, entry.read(), entry.kind == "mesh")
+                    asset_writer.offer(entry.name, entry.read(), entry.kind)
     except FarshoreError as error:
         notes.append(f"some textures and meshes could not be taken from {str(error).rstrip('.')}")
