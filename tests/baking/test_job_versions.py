@@ -72,7 +72,7 @@ def test_every_kind_of_job_is_listed_and_has_a_version_of_its_own():
         ("meshes of hills", "ground_jobs.MAX_GROUND_TRIANGLES", 1000),
         ("walls on two sides", "walls._FOOTING", 1.1),
         ("a texture of glass", "objects.textures._SOLID", 100),
-        ("prims of each sort", "objects.assembly._SHINE_PER_GLOW", 4),
+        ("prims of each sort", "objects.assembly._PLANAR_REPEATS", 3),
         ("roofs in a relief", "overflight.jobs._MIN_PIER_COVER", 0.5),
     ],
 )

@@ -12,7 +12,7 @@ from farshore.baking.baked_tile import BakedTile
 from farshore.baking.grids import GroundMeshes
 from farshore.baking.job import Assets, Job, OneAsset
 from farshore.baking.objects.ground_textures import ground_variants
-from farshore.baking.objects.jobs import StoredModel
+from farshore.baking.objects.jobs import StoredPrimModel
 from farshore.baking.objects.placement import ObjectPlacement
 from farshore.baking.objects.planning import BakedTextures, bake_textures, mesh_objects
 from farshore.baking.overflight.planning import BuiltUpCells
@@ -99,7 +99,7 @@ class CellJobs:
         )
 
     def _bake_textures(
-        self, runner: Runner, placement: ObjectPlacement, models: Iterable[StoredModel]
+        self, runner: Runner, placement: ObjectPlacement, models: Iterable[StoredPrimModel]
     ) -> BakedTextures:
         """Bake the textures of these models and of the ground, and keep the ground's for its jobs."""
         on_ground = {

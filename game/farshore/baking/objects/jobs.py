@@ -52,7 +52,6 @@ class StoredModel(Struct, frozen=True):
     clearings: bytes = b""
     public: AssetId | None = None
     reductions: tuple[ObjectWarning, ...] = ()  # what could not be kept whole
-    texture_slots: tuple[TextureVariant, ...] = ()
 
     def assets(self) -> list[AssetId]:
         return [asset for asset in (self.model, self.lamps, self.public) if asset]
@@ -63,21 +62,27 @@ class StoredModel(Struct, frozen=True):
         return MeshedObjects(self.model, tuple(textures), self.box, self.lamps, self.clearings, self.public)
 
 
-class CellModel(Job[StoredModel], frozen=True):
+class StoredPrimModel(StoredModel, frozen=True):
+    """A model that was made of prims, with the texture that each of its slots needs."""
+
+    texture_slots: tuple[TextureVariant, ...] = ()
+
+
+class CellModel(Job[StoredPrimModel], frozen=True):
     """Mesh all the prims that reach into a cell.
 
     Objects are cut at the cell's borders, so each part is drawn once, whatever the levels of the cells around.
     """
 
     version: ClassVar[int] = 2
-    result_type: ClassVar[type] = StoredModel
+    result_type: ClassVar[type] = StoredPrimModel
     weight: ClassVar[int] = 100
     prim_sets: tuple[PrimSet, ...]
     neighbours: tuple[Cell, ...]  # the offsets to the cells that its own prims reach into
     grid_assets: dict[str, AssetId]  # meshes, sculpt maps and materials, by the grid's UUID
     ground: CellGround
 
-    def run(self, stores: Stores) -> StoredModel:
+    def run(self, stores: Stores) -> StoredPrimModel:
         loaded = load_prims(stores.sources, self.prim_sets)
         built = self._mesh(stores, loaded)
         whole = built.model
@@ -88,9 +93,9 @@ class CellModel(Job[StoredModel], frozen=True):
         showing = unburied(public, ground, self.ground.water)
         lamp_map = self._lamp_map(showing, ground)
         if not len(whole.triangles) and lamp_map is None:
-            return StoredModel(model=None)
+            return StoredPrimModel(model=None)
         box = bounding_box(showing)
-        return StoredModel(
+        return StoredPrimModel(
             model=stores.derived.put(pack_model(whole)),
             box=box,
             lamps=None if lamp_map is None else stores.derived.put(pack_maps(lamp_map)),

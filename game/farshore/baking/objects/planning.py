@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from farshore.baking.job import Job
-from farshore.baking.objects.jobs import CellGround, CellModel, StoredModel
+from farshore.baking.objects.jobs import CellGround, CellModel, StoredPrimModel
 from farshore.baking.objects.placement import ObjectPlacement
 from farshore.baking.objects.prim_sets import ONE_CELL, PrimSet
 from farshore.baking.objects.skyboxes import FindSkyboxes, with_neighbours
@@ -33,7 +33,7 @@ class BakedTextures(NamedTuple):
     supplied: dict[str, BakedTexture]  # on supplied models, by their source assets
 
 
-def mesh_objects(runner: Runner, placement: ObjectPlacement) -> dict[Cell, StoredModel]:
+def mesh_objects(runner: Runner, placement: ObjectPlacement) -> dict[Cell, StoredPrimModel]:
     """Mesh the objects of every cell that any reach into, and warn of what had to be reduced."""
     skybox_prims = _find_skyboxes(runner, placement)
     jobs = {cell: _model_job(placement, cell, skybox_prims) for cell in sorted(placement.built_on)}
