@@ -1,5 +1,6 @@
 """The array types that the packages pass to each other, and what numpy lacks."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,24 @@ def starts_of(counts: Ints) -> Ints:
     """Return where each part begins, when parts of these lengths follow one another from 0."""
     starts: Ints = np.cumsum(counts) - counts
     return starts
+
+
+def connected_labels(links: Iterable[tuple[Ints, Ints]], count: int) -> Ints:
+    """Label each of `count` things with the lowest number among those that it is joined to by a chain of links.
+
+    The links come in any number of lots, each as the numbers at their one end and those at their other.
+    """
+    labels = np.arange(count)
+    for first, second in links:
+        # This is union-find on whole arrays: each higher label points to a lower one, until every pair agrees.
+        while (differs := labels[first] != labels[second]).any():
+            first = first[differs]
+            second = second[differs]
+            ends = np.stack([labels[first], labels[second]])
+            np.minimum.at(labels, ends.max(axis=0), ends.min(axis=0))
+            while (labels[labels] != labels).any():
+                labels = labels[labels]
+    return labels
 
 
 def unit(vectors: Floats) -> Floats:

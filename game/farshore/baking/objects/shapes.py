@@ -9,6 +9,7 @@ from farshore.formats.errors import FormatError
 from farshore.formats.objects.llmesh import MAX_MESH_FACES, read_mesh
 from farshore.formats.objects.textures import decode_texture
 from farshore.geometry import prim_shapes, sculpts
+from farshore.geometry.grading.grades import usable_grades
 from farshore.geometry.materials import MAX_FACES
 from farshore.geometry.meshes import FaceMesh, PrimMesh, triangle_count
 from farshore.geometry.model import GRADES
@@ -88,10 +89,11 @@ def _mesh_grades(prim: Prim, read_shape: ShapeReader) -> tuple[list[PrimMesh], s
         grades = _decode_grades(prim.sculpt, content)
     except FormatError as error:
         return stand_in, f"has a stand-in for the asset {prim.sculpt.asset}: {str(error).removesuffix('.')}"
+    loss = ""
     if any(len(prim_mesh) > MAX_MESH_FACES for prim_mesh in grades):
         loss = f"has a mesh with more than the limit of {MAX_MESH_FACES} faces, and the others are left out"
-        return [prim_mesh[:MAX_MESH_FACES] for prim_mesh in grades], loss
-    return grades, ""
+        grades = [prim_mesh[:MAX_MESH_FACES] for prim_mesh in grades]
+    return usable_grades(grades, np.array(prim.scale)), loss
 
 
 def _decode_grades(sculpt: Sculpt, content: bytes) -> list[PrimMesh]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farshore.common.arrays import Floats, Ints, Mask, ranges
+from farshore.common.arrays import Floats, Ints, Mask, connected_labels, ranges
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import triangle_runs
 
@@ -81,17 +81,7 @@ def touching(these: Voxels, those: Voxels) -> Iterator[tuple[Ints, Ints]]:
 
 def connected(voxels: Voxels, count: int) -> Ints:
     """Label each of `count` prims with the lowest number among those that it is joined to by a chain of touches."""
-    labels = np.arange(count)
-    for first, second in touching(voxels, voxels):
-        # This is union-find on whole arrays: each higher label points to a lower one, until every pair agrees.
-        while (differs := labels[first] != labels[second]).any():
-            first = first[differs]
-            second = second[differs]
-            ends = np.stack([labels[first], labels[second]])
-            np.minimum.at(labels, ends.max(axis=0), ends.min(axis=0))
-            while (labels[labels] != labels).any():
-                labels = labels[labels]
-    return labels
+    return connected_labels(touching(voxels, voxels), count)
 
 
 def is_above(these: Voxels, those: Voxels, metres: float) -> Mask:
