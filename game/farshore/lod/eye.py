@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from farshore.lod.gaze import Gaze
 from farshore.terrain.rings import HYSTERESIS
 from farshore.world.catalog import TileInfo
 from farshore.world.cells import CELL, Cell, Tile
@@ -24,6 +25,7 @@ class Eye(NamedTuple):
     half_span: float = math.pi  # radians of compass bearing that it sees on either side of `facing`
     facing: tuple[float, float] = (0.0, 0.0)  # a horizontal unit vector
     lead: tuple[float, float] = (0.0, 0.0)  # metres east and north that it is about to travel
+    gaze: Gaze | None = None  # if it is zoomed enough to show objects at a finer level
 
     def distance_to(self, tile_info: TileInfo, soon: bool = False) -> float:
         """Return the metres to a tile's bounding box, from here or, with `soon`, from the end of the lead.
@@ -54,6 +56,8 @@ class Eye(NamedTuple):
         if math.dist((self.x, self.y, self.z), (old.x, old.y, old.z)) > HYSTERESIS * self.spacing:
             return True
         if self.centre != old.centre or self.error_angle != old.error_angle or self.texel_angle != old.texel_angle:
+            return True
+        if self.gaze and old.gaze and self.gaze.differs_from(old.gaze):
             return True
         if self.zoom <= 1:
             return False

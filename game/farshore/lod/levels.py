@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from farshore.lod.eye import Eye
 from farshore.lod.rings import RING_LEVELS, ring_of
+from farshore.lod.zoom import zoomed_rings
 from farshore.terrain.rings import ARC_RINGS
 from farshore.world.catalog import TileInfo
 from farshore.world.cells import Cell, Tile
@@ -26,11 +27,19 @@ class Drawn(NamedTuple):
     """How one tile is drawn."""
 
     level: Level
-    grade: int | None  # of that level's mesh; None where the arc draws the ground
+    grade: int | None  # of that level's mesh, or of `medium`'s for a zoomed `high`; None where the arc draws the ground
 
     @property
     def on_arc(self) -> bool:
         return self.grade is None
+
+
+class _Leaf(NamedTuple):
+    """A tile that does not split."""
+
+    tile_info: TileInfo
+    ring: int
+    distance: float  # metres
 
 
 @dataclass
@@ -40,6 +49,7 @@ class Choice:
     drawn: dict[Tile, Drawn] = field(default_factory=dict)
     missing: list[TileInfo] = field(default_factory=list)  # to be loaded, the most urgent first
     needed: set[Tile] = field(default_factory=set)  # drawn, an ancestor of one that is, or about to be drawn
+    zoomed: dict[Tile, int] = field(default_factory=dict)  # the ring that a zoom brings each of some cells into
 
 
 def choose_levels(
@@ -54,7 +64,7 @@ def choose_levels(
 
     `resident` maps each loaded tile to its children, and `paged` holds the cells that the arc can draw. The children
     of a `damaged` tile stand in for it. A tile splits only once all its children are resident, so there is never a
-    hole or an overlap.
+    hole or an overlap. If its structures show, it waits for theirs too.
     """
     choice = Choice()
     ranks: dict[Tile, float] = {}
@@ -68,6 +78,11 @@ def choose_levels(
         choice.missing.append(tile_info)
         return False
 
+    def would_go_bare(tile: Tile, children: Sequence[TileInfo]) -> bool:
+        built_up = [child.tile for child in children if Level.TILE in child.structures]
+        return (tile, Level.TILE) in ready and any((child, Level.TILE) not in ready for child in built_up)
+
+    leaves = []
     queue = [top for top in tops if require(top, rank=0.0)]
     for tile_info in queue:  # It grows as tiles split.
         tile = tile_info.tile
@@ -79,11 +94,21 @@ def choose_levels(
             if splits_now or _splits_soon(tile_info, eye, ring, distance, split_distance):
                 rank = _rank_of_children(tile, eye, distance, splits_now)
                 are_resident = [require(child, rank) for child in children]
-                if splits_now and all(are_resident):
+                if splits_now and all(are_resident) and not would_go_bare(tile, children):
                     queue += children
                     continue
+        leaves.append(_Leaf(tile_info, ring, distance))
+
+    if eye.gaze:
+        choice.zoomed = zoomed_rings([leaf.tile_info for leaf in leaves], eye)
+    for tile_info, ring, distance in leaves:
+        tile = tile_info.tile
         arc_has_it = tile.lod == 0 and ring < ARC_RINGS and (tile.col, tile.row) in paged
-        choice.drawn[tile] = _how_to_draw(tile_info, ring, arc_has_it, ready, distance * eye.error_angle)
+        seeming_ring = choice.zoomed.get(tile, ring)
+        drawn = _how_to_draw(tile_info, seeming_ring, arc_has_it, ready, distance * eye.error_angle)
+        if seeming_ring < ARC_RINGS <= ring and drawn.level is Level.MEDIUM and _high_can_stand_in(tile_info, ready):
+            drawn = drawn._replace(level=Level.HIGH)
+        choice.drawn[tile] = drawn
     choice.missing.sort(key=lambda tile_info: ranks[tile_info.tile])
     return choice
 
@@ -147,6 +172,11 @@ def _near_level(tile_info: TileInfo, ring: int, ready: ReadyObjects) -> Level | 
         if (tile_info.tile, level) in ready:
             return level
     return None if Level.HIGH in levels else RING_LEVELS[ring]
+
+
+def _high_can_stand_in(tile_info: TileInfo, ready: ReadyObjects) -> bool:
+    """Return whether a cell's `high` structures are loaded, and can stand on the ground of its `medium`."""
+    return (tile_info.tile, Level.HIGH) in ready and not tile_info.structures[Level.HIGH].owns_ground
 
 
 def _has_medium(tile_info: TileInfo, ready: ReadyObjects) -> bool:

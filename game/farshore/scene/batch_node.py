@@ -78,6 +78,8 @@ class BatchNode:
         self._far = by_pass.attach_new_node(GeomNode("far"))
         self._far.hide(NEAR_PASS | NEAR_GLASS_PASS)
         self._whole = self._node.attach_new_node(GeomNode("whole"))
+        for holder in (self._near, self._far, self._whole):
+            holder.node().set_bounds_type(BoundingBox.BT_box)  # The budget counts on it; a sphere is culled later.
 
     def geoms_of(self, selection: Selection) -> BatchGeoms:
         whole = self._geom_of(selection.whole)

@@ -6,12 +6,14 @@ from farshore.geometry.directions import heading_vector
 from farshore.geometry.frustum import Frustum
 from farshore.geometry.pose import Pose
 from farshore.lod.eye import Eye
+from farshore.lod.gaze import Gaze
 from farshore.lod.rings import ring_centre
 from farshore.scene.settings import Quality
 from farshore.world.cells import Cell
 
 _EARLY_HYSTERESIS = 6  # samples; less than the rings' own, so that a choice has a few frames before they must move
-_UNZOOMED_HALF_WIDTH = math.tan(math.radians(70) / 2)  # any view narrower than 70 degrees is a zoom
+UNZOOMED_HALF_WIDTH = math.tan(math.radians(70) / 2)  # any view narrower than 70 degrees is a zoom
+_MIN_GAZE_ZOOM = 1.5  # A view of 50 degrees or more is only a preference, and keeps the levels of its rings.
 _LEAD_SECONDS = 2.0  # of flight that are loaded ahead
 
 
@@ -54,6 +56,8 @@ class EyeTracker:
         return True
 
     def _eye_at(self, pose: Pose, frustum: Frustum, pixel_angle: float, drawn_centre: Cell | None) -> Eye:
+        zoom = max(UNZOOMED_HALF_WIDTH / frustum.half_width, 1.0)
+        half_angle = math.atan(math.hypot(frustum.half_width, frustum.half_height))
         return Eye(
             x=pose.x,
             y=pose.y,
@@ -62,7 +66,8 @@ class EyeTracker:
             spacing=self._spacing,
             error_angle=self._quality.height_error * pixel_angle,
             texel_angle=self._quality.texel * pixel_angle,
-            zoom=max(_UNZOOMED_HALF_WIDTH / frustum.half_width, 1.0),
+            zoom=zoom,
             half_span=frustum.half_span,
             facing=heading_vector(pose.heading),
+            gaze=Gaze(tuple(frustum.forward.tolist()), half_angle, zoom) if zoom > _MIN_GAZE_ZOOM else None,
         )

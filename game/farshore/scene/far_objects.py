@@ -16,8 +16,9 @@ from panda3d.core import PreparedGraphicsObjects
 from farshore.common.arrays import Floats, Ints
 from farshore.geometry.pose import Pose
 from farshore.lod.grades import share_fairly
+from farshore.scene.allowances import FAR_TEXTURE_SHARE
 from farshore.scene.batches import BatchedModel
-from farshore.scene.object_loading import load_real_objects, measure_real_objects
+from farshore.scene.object_loading import load_far_objects, measure_real_objects
 from farshore.scene.objects_node import ObjectsNode
 from farshore.scene.settings import Quality
 from farshore.scene.shading import ViewState
@@ -27,8 +28,7 @@ from farshore.world.cells import CELL
 from farshore.world.records import Level
 from farshore.world.world import World
 
-FAR_TEXTURE_SHARE = 1 / 8  # of the quality's budget, for all these cells together
-_FAR_TRIANGLE_SHARE = 1 / 2  # likewise; what they leave of it goes to the nearest cells
+_FAR_TRIANGLE_SHARE = 1 / 2  # of the budget, for all these cells together; what they leave goes to the nearest cells
 _DISTANCES = 64 * 2 ** np.arange(0, 16, 0.5)  # metres, half an octave apart, at which each cell is measured
 _MAX_LOADS = 4  # at once; more would keep the ground's waiting
 _TINY_WEIGHT = 1e-12  # stands for 0, which has no logarithm
@@ -132,7 +132,7 @@ class FarObjects:
             self._is_stale = True
 
     def _loading_task(self, tile_node: TileNode, allowance: _Allowance) -> Task:
-        load = partial(load_real_objects, self._world, tile_node.cell, allowance.texture_bytes, allowance.triangles)
+        load = partial(load_far_objects, self._world, tile_node.cell, allowance.texture_bytes, allowance.triangles)
         return Task((tile_node, allowance), load, partial(self._install, tile_node, allowance))
 
     def _install(self, tile_node: TileNode, allowance: _Allowance, model: BatchedModel) -> Iterator[None] | None:

@@ -10,11 +10,12 @@ from panda3d.core import NodePath, PreparedGraphicsObjects
 from farshore.geometry.frustum import Frustum
 from farshore.geometry.pose import Pose
 from farshore.lod.eye import Eye
-from farshore.lod.levels import choose_levels, object_levels
+from farshore.lod.levels import Choice, choose_levels, object_levels
 from farshore.lod.rings import arc_block, ring_centre, ring_of
 from farshore.scene.arc_node import ArcNode
 from farshore.scene.eye_tracker import EyeTracker
-from farshore.scene.objects import ObjectStreamer, TileObjects
+from farshore.scene.object_memory import TileObjects
+from farshore.scene.objects import ObjectStreamer
 from farshore.scene.page_streamer import PageStreamer
 from farshore.scene.schedule import PendingChoice, Schedule
 from farshore.scene.settings import Quality, Settings, View
@@ -49,6 +50,7 @@ class Ground:
         self.centre: Cell | None = None  # the cell corner that the drawn rings surround
         self._properties = world.properties
         self._view_state = ViewState()
+        self._settles = False  # whether this frame waits for all that its pose needs
 
         # The parts that decide.
         spacing = world.properties.spacing
@@ -104,14 +106,15 @@ class Ground:
         `seconds` is the time on any clock, and without one nothing fades. With `settle`, the levels are chosen for
         exactly this pose, and the call returns only when everything is loaded.
         """
+        self._settles = settle
         self.tiles.fades.now = None if settle else seconds
         self._track_eye(pose, frustum, pixel_angle, seconds, exactly=settle)
         for _ in range(self._schedule.turns_in_frame(seconds)):
-            self._take_turn(pose, blocking=settle)
+            self._take_turn(pose, frustum, blocking=settle)
         while settle and self.busy:
             # The memory budget may have changed the errors that the eye allows.
             self._track_eye(pose, frustum, pixel_angle, seconds, exactly=False)
-            self._take_turn(pose, blocking=True)
+            self._take_turn(pose, frustum, blocking=True)
 
         if self.tiles.fades.advance():
             self.arc_node.own(self.tiles.arc_cells())
@@ -133,7 +136,7 @@ class Ground:
         if self._eye_tracker.track(pose, frustum, allowed_angle, self.centre, seconds, exactly):
             self._schedule.note_new_eye(self._eye_tracker.eye)
 
-    def _take_turn(self, pose: Pose, blocking: bool) -> None:
+    def _take_turn(self, pose: Pose, frustum: Frustum, blocking: bool) -> None:
         """Either do one stage of a choice of levels, or install what has been loaded.
 
         Choosing is the dearest work here, so its three stages have turns of their own, unless it cannot wait.
@@ -141,7 +144,7 @@ class Ground:
         schedule = self._schedule
         if self._rings_are_overdue(pose) or (blocking and schedule.has_work):
             self._choose_at_once()
-            self._install_loads(pose, blocking)
+            self._install_loads(pose, frustum, blocking)
         elif schedule.pending and schedule.pending.is_prepared:
             self._show_choice(schedule.pending)
         elif schedule.pending:
@@ -149,16 +152,16 @@ class Ground:
         elif schedule.is_due(rings_have_moved=self._eye_tracker.eye.centre != self.centre):
             self._begin_choice()
         else:
-            self._install_loads(pose, blocking)
+            self._install_loads(pose, frustum, blocking)
 
     def _rings_are_overdue(self, pose: Pose) -> bool:
         """Return whether the camera is so far past a boundary that the arc might not reach all its cells."""
         spacing = self._properties.spacing
         return ring_centre(pose.x / spacing, pose.y / spacing, self.centre) != self.centre
 
-    def _install_loads(self, pose: Pose, blocking: bool) -> None:
+    def _install_loads(self, pose: Pose, frustum: Frustum, blocking: bool) -> None:
         self._schedule.note_install_turn()
-        self.objects.follow(pose, exactly=blocking)
+        self.objects.follow(pose, frustum, exactly=blocking)
         if self.streamer.step(blocking):
             self._schedule.is_stale = True
 
@@ -181,7 +184,7 @@ class Ground:
             resident=self.memory.children,
             paged=self.arc_node.paged_cells,
             eye=eye,
-            ready=self.objects.ready,
+            ready=self.objects.memory.ready(),
             damaged=self.memory.damaged,
         )
         self._schedule.pending = PendingChoice(eye, choice)
@@ -201,18 +204,20 @@ class Ground:
         self.arc_node.own(self.tiles.arc_cells())
         if not self.full_detail:
             self._pages.want(arc_block(eye.centre))
-        self.objects.want(self._wanted_objects(eye))
+        self.objects.want(self._wanted_objects(pending.choice, eye), eye, pending.choice.zoomed, self._settles)
         for dropped in self.memory.keep(pending.choice.needed, pending.choice.missing):
             self.objects.forget(dropped)
 
-    def _wanted_objects(self, eye: Eye) -> list[TileObjects]:
-        """Return the objects that the drawn tiles may show, the nearest first."""
+    def _wanted_objects(self, choice: Choice, eye: Eye) -> list[TileObjects]:
+        """Return the objects that the drawn tiles may show, and those that may be drawn next, the nearest first."""
         wanted = [
             TileObjects(node, level)
             for node in self.tiles.nodes
             if node.tile_info.built_on or node.tile_info.structures
-            for level in object_levels(node.tile_info, ring_of(node.tile, eye.centre))
+            for level in object_levels(node.tile_info, choice.zoomed.get(node.tile, ring_of(node.tile, eye.centre)))
         ]
+        waiting = [self.memory.nodes[tile] for tile in choice.needed - choice.drawn.keys() if tile in self.memory.nodes]
+        wanted += [TileObjects(node, Level.TILE) for node in waiting if Level.TILE in node.tile_info.structures]
         return sorted(wanted, key=lambda objects: eye.distance_to(objects.tile_node.tile_info))
 
     def _after_new_pages(self, block: Block) -> None:

@@ -1,25 +1,51 @@
 """A tile's objects from the store into batches. This runs on workers, and touches no node."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from farshore.common.arrays import Floats, Ints
+from farshore.geometry.model import Model
 from farshore.geometry.model_editing import only_runs
-from farshore.lod.grades import at_one_grade, triangles_needed
+from farshore.lod.grades import at_one_grade, choose_grades, triangle_table, triangles_needed, without_finer_grades
+from farshore.scene.allowances import Allowance, Viewpoint
 from farshore.scene.batches import BatchedModel, batch_model
 from farshore.world import catalog
 from farshore.world.catalog import TileInfo
 from farshore.world.cells import Cell
 from farshore.world.models import in_metres, unpack_model
-from farshore.world.records import Level
+from farshore.world.records import Level, Structures
 from farshore.world.world import World
 
+_SPHERE_RADIUS = 3  # the column of a model's spheres
+_MIN_DISTANCE = 8.0  # metres added to a prim's, so that what is beside the eye does not take the whole allowance
+_COARSER_LEVELS = {Level.HIGH: Level.MEDIUM, Level.MEDIUM: Level.TILE}
 
-def load_real_objects(world: World, cell: Cell, texture_bytes: float, triangles: int | None = None) -> BatchedModel:
-    """Load a cell's prims at every grade or, given a budget of triangles, each at the one grade that this allows."""
+
+class LoadedObjects(NamedTuple):
+    """A tile's objects at one level, cut down to an allowance if they exceeded it."""
+
+    model: BatchedModel
+    whole_triangles: int  # how many they have when they are not cut down
+
+
+def load_near_objects(world: World, cell: Cell, allowance: Allowance) -> LoadedObjects:
+    """Load a cell's prims at every grade, but for the finer grades of those that the allowance cannot hold."""
     meshed_objects = catalog.meshed_objects_at(world, cell)
     model = unpack_model(world.derived.get(meshed_objects.model))
-    if triangles is not None:
-        model = at_one_grade(model, triangles)
+    table = triangle_table(model)
+    whole_triangles = int(table[:, 0].sum())
+    if allowance.viewpoint and whole_triangles > allowance.triangles:
+        sizes = _largest_sizes(model, allowance.viewpoint)
+        model = without_finer_grades(model, choose_grades(table, sizes, allowance.triangles))
+    batched = batch_model(world.derived, model, meshed_objects.textures, allowance.texture_bytes)
+    return LoadedObjects(batched, whole_triangles)
+
+
+def load_far_objects(world: World, cell: Cell, texture_bytes: float, triangles: int) -> BatchedModel:
+    """Load a cell's prims, each at the one grade that a budget of triangles allows."""
+    meshed_objects = catalog.meshed_objects_at(world, cell)
+    model = at_one_grade(unpack_model(world.derived.get(meshed_objects.model)), triangles)
     return batch_model(world.derived, model, meshed_objects.textures, texture_bytes)
 
 
@@ -29,11 +55,28 @@ def measure_real_objects(world: World, cell: Cell, distances: Floats) -> Ints:
     return triangles_needed(unpack_model(world.derived.get(meshed_objects.model)), distances)
 
 
-def load_structures(world: World, tile_info: TileInfo, level: Level, texture_bytes: float) -> BatchedModel:
-    """Load the structures of one of a tile's impostors."""
+def load_structures(world: World, tile_info: TileInfo, level: Level, allowance: Allowance) -> LoadedObjects:
+    """Load the structures of one of a tile's impostors, or those of the next level if they exceed the allowance."""
     structures = tile_info.structures[level]
+    model = _standing_model(world, tile_info, structures)
+    whole_triangles = len(model.triangles)
+    if whole_triangles > allowance.triangles and not structures.owns_ground:
+        structures = tile_info.structures.get(_COARSER_LEVELS[level], structures)
+        model = _standing_model(world, tile_info, structures)
+    batched = batch_model(world.derived, model, structures.textures, allowance.texture_bytes)
+    return LoadedObjects(batched, whole_triangles)
+
+
+def _standing_model(world: World, tile_info: TileInfo, structures: Structures) -> Model:
     unit_model = unpack_model(world.derived.get(structures.model))
     model = in_metres(unit_model, structures.low, structures.high, tile_info.tile.span)
     # Texture 0 is the impostor's ground, which the arc or the tile's own mesh draws.
-    without_ground = only_runs(model, np.flatnonzero(model.run_texture))
-    return batch_model(world.derived, without_ground, structures.textures, texture_bytes)
+    return only_runs(model, np.flatnonzero(model.run_texture))
+
+
+def _largest_sizes(model: Model, viewpoint: Viewpoint) -> Floats:
+    """Return the largest radius over distance that each prim has from anywhere within the viewpoint's leeway."""
+    centres = model.spheres[:, :_SPHERE_RADIUS] - viewpoint.position
+    radii = model.spheres[:, _SPHERE_RADIUS]
+    sizes: Floats = radii / ((np.linalg.norm(centres, axis=1) - viewpoint.leeway).clip(0) + _MIN_DISTANCE)
+    return sizes * viewpoint.gaze.magnifications(centres, radii) if viewpoint.gaze else sizes

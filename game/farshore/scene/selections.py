@@ -6,9 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.common.arrays import Floats, Ints, ranges
-from farshore.lod.grades import choose_grades, grade_bits
+from farshore.geometry.frustum import Boxes
+from farshore.lod.gaze import Gaze
+from farshore.lod.grades import Culling, choose_grades, grade_bits
+from farshore.lod.sightings import sightings
 from farshore.scene.batches import Batch, BatchedModel
-from farshore.scene.passes import Passes, passes_of
+from farshore.scene.passes import LEEWAY, Passes, passes_of
 from farshore.world.records import Alpha
 
 _DISTANCE_OFFSET = 1  # metres added to a prim's distance, so that its size on screen stays finite
@@ -27,6 +30,15 @@ class SeenModel(NamedTuple):
         return distances
 
 
+class Lens(NamedTuple):
+    """What the choice of triangles needs to know of the view, whichever way it turns."""
+
+    half_width: float  # this and the next are as in a Frustum, but without any zoom
+    half_height: float
+    near_reach: float  # metres from the eye to the corners of the near pass
+    gaze: Gaze | None
+
+
 class Selection(NamedTuple):
     """The triangles of a batch that are to be drawn, each (n, 3): all of them, and those that each pass needs."""
 
@@ -35,21 +47,26 @@ class Selection(NamedTuple):
     far: Ints
 
 
-def choose_triangles(seen_models: Sequence[SeenModel], budget: float, near_reach: float) -> list[list[Selection]]:
-    """Return a selection for each batch of each model. All models and both passes share one budget of triangles.
-
-    `near_reach` is the metres from the eye to the corners of the near pass.
-    """
+def choose_triangles(seen_models: Sequence[SeenModel], budget: float, lens: Lens) -> list[list[Selection]]:
+    """Return a selection for each batch of each model. All that can be in view at once shares the budget."""
     distances = [seen.distances() + _DISTANCE_OFFSET for seen in seen_models]
-    passes = [passes_of(seen.model.boxes, seen.eye, near_reach) for seen in seen_models]
+    passes = [passes_of(seen.model.boxes, seen.eye, lens.near_reach) for seen in seen_models]
 
     # The prims of all models compete as one list.
-    sizes = np.concatenate([seen.model.radii for seen in seen_models]) / np.concatenate(distances)
+    radii = np.concatenate([seen.model.radii for seen in seen_models])
+    sizes = radii / np.concatenate(distances)
+    if lens.gaze:
+        centres = np.concatenate([seen.model.centres - seen.eye for seen in seen_models])
+        sizes *= lens.gaze.magnifications(centres, radii)
     times_sent = np.concatenate([own.near.astype(np.int32) + own.far for own in passes])
     costs = np.concatenate([seen.model.triangle_table for seen in seen_models]) * times_sent[:, None]
-    bits = grade_bits(choose_grades(costs, sizes, budget))
-    model_ends = np.cumsum([len(own) for own in distances])
-    bits_by_model = np.split(bits, model_ends[:-1])
+    prim_counts = [len(own) for own in distances]
+    culling = Culling(
+        groups=np.repeat(np.arange(len(seen_models)), prim_counts),
+        sightings=sightings(_boxes_of(seen_models), lens.half_width, lens.half_height),
+    )
+    bits = grade_bits(choose_grades(costs, sizes, budget, culling))
+    bits_by_model = np.split(bits, np.cumsum(prim_counts)[:-1])
 
     return [
         [_selection(batch, own_bits, own_passes, own_distances) for batch in seen.model.batches]
@@ -67,6 +84,18 @@ def solid_triangles(seen: SeenModel, reach: float) -> Floats:
         runs = _ordered_runs(batch, bits, model.radii)
         corners.append(batch.positions[_triangles_of(batch, runs)])
     return np.concatenate(corners) - seen.eye
+
+
+def _boxes_of(seen_models: Sequence[SeenModel]) -> Boxes:
+    """Return a box around each model, measured from the eye, and with room for the eye to move."""
+    lows = np.zeros((len(seen_models), 3))
+    highs = np.zeros((len(seen_models), 3))
+    for index, (model, eye) in enumerate(seen_models):
+        if model.batches:
+            corners = np.concatenate([batch.bounds for batch in model.batches]) - eye
+            lows[index] = corners.min(axis=0)
+            highs[index] = corners.max(axis=0)
+    return Boxes(middle=(lows + highs) / 2, half=(highs - lows) / 2 + LEEWAY)
 
 
 def _selection(batch: Batch, prim_bits: Ints, passes: Passes, distances: Floats) -> Selection:

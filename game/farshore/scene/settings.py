@@ -41,10 +41,12 @@ class Quality(NamedTuple):
     tile_megabytes: float  # Memory for the pyramid's tiles.
     anisotropy: int  # The degree of anisotropic filtering; 1 is none.
     object_triangles: int  # The budget for real objects.
+    held_triangles: int  # How many the four nearest cells keep in memory to choose from, at their finest grades.
     texture_megabytes: int  # Memory for the objects' textures in the four nearest cells.
     shadow_texels: int  # The side of the map of objects' shadows.
     woods: float  # Metres out to which single trees stand.
     multisamples: int
+    light_impostors: bool = False  # Whether a dense cell's impostors show the structures of the next coarser level.
     skips_hidden: bool = False  # Whether to work out what hills hide, and leave it undrawn.
 
 
@@ -56,10 +58,12 @@ QUALITIES = {
         tile_megabytes=300,
         anisotropy=2,
         object_triangles=120_000,
+        held_triangles=500_000,
         texture_megabytes=64,
         shadow_texels=1024,
         woods=170,
         multisamples=0,
+        light_impostors=True,
     ),
     "medium": Quality(
         triangles=65_000,
@@ -68,6 +72,7 @@ QUALITIES = {
         tile_megabytes=400,
         anisotropy=4,
         object_triangles=500_000,
+        held_triangles=1_200_000,
         texture_megabytes=192,
         shadow_texels=2048,
         woods=300,
@@ -80,6 +85,7 @@ QUALITIES = {
         tile_megabytes=550,
         anisotropy=8,
         object_triangles=1_500_000,
+        held_triangles=2_400_000,
         texture_megabytes=512,
         shadow_texels=4096,
         woods=480,
@@ -92,6 +98,7 @@ QUALITIES = {
         tile_megabytes=1200,
         anisotropy=16,
         object_triangles=4_000_000,
+        held_triangles=8_000_000,
         texture_megabytes=1024,
         shadow_texels=4096,
         woods=480,

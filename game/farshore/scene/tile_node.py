@@ -59,6 +59,9 @@ class TileNode:
             loaded.low + height / 2,
         )
 
+    def is_drawn_at(self, level: Level) -> bool:
+        return self.node.has_parent() and self.drawn.level is level
+
     def place(self, origin: Cell) -> None:
         """Place the node relative to a cell near the camera, so that float32 holds it anywhere on the grid."""
         east = (self.tile.col - origin[0]) * self._cell_width
@@ -88,7 +91,8 @@ class TileNode:
     def geom(self, level: Level, grade: int) -> Geom:
         """Return the geometry of one mesh. It is made on first use, since most grades are never drawn."""
         if (level, grade) not in self._geoms:
-            mesh = self._meshes[level][grade]
+            meshes = self._meshes.get(level) or self._meshes[Level.MEDIUM]  # Only a zoom draws `high` off the arc.
+            mesh = meshes[grade]
             geom = make_geom(_VERTEX_FORMAT, mesh.vertices, mesh.triangles)
             geom.set_bounds(self._bounds)
             self._geoms[level, grade] = geom

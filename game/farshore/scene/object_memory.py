@@ -1,0 +1,147 @@
+"""The objects that are loaded: the near cells' real ones, and the impostors' structures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from panda3d.core import PreparedGraphicsObjects
+
+from farshore.scene.allowances import Allowance
+from farshore.scene.object_loading import LoadedObjects, load_near_objects, load_structures
+from farshore.scene.objects_node import ObjectsNode
+from farshore.scene.shader_constants import level_number
+from farshore.scene.shading import ViewState
+from farshore.scene.streaming import Lane, Streamer, Task
+from farshore.scene.tile_node import TileNode
+from farshore.world.cells import Tile
+from farshore.world.records import Level
+from farshore.world.world import World
+
+# How many tiles keep their objects after they are wanted, for a camera that turns back.
+_MAX_SPARE = {Level.FULL: 1, Level.HIGH: 4, Level.MEDIUM: 6, Level.TILE: 12}
+
+
+class TileObjects(NamedTuple):
+    """Names the objects of one tile at one level: its real objects for `full`, or else an impostor's structures."""
+
+    tile_node: TileNode
+    level: Level
+
+
+class _Resident(NamedTuple):
+    node: ObjectsNode
+    allowance: Allowance  # that it was loaded with
+    whole_triangles: int
+
+    def serves_for(self, allowance: Allowance, exactly: bool) -> bool:
+        is_whole_in_both = self.whole_triangles <= min(self.allowance.triangles, allowance.triangles)
+        return is_whole_in_both or self.allowance.serves_for(allowance, exactly)
+
+
+class ObjectMemory:
+    """Loads objects within their allowances, loads them again when those change, and drops what is not wanted."""
+
+    def __init__(self, world: World, anisotropy: int, streamer: Streamer, prepared: PreparedGraphicsObjects) -> None:
+        self._world = world
+        self._anisotropy = anisotropy
+        self._prepared = prepared
+        # Tiles wait for their structures before they split, so those go first. Unpacking a dense cell's real objects
+        # takes hundreds of megabytes for a moment, so they are loaded one at a time.
+        self._lanes = {Level.TILE: streamer.lane(4), Level.FULL: streamer.lane(1)}
+        self._lanes[Level.HIGH] = self._lanes[Level.MEDIUM] = streamer.lane(2)
+        self._resident: dict[TileObjects, _Resident] = {}  # the least recently wanted first
+        self._drawn: dict[TileObjects, ObjectsNode] = {}  # A node that is replaced stays until its successor draws.
+        self._view_state = ViewState()
+
+    def __contains__(self, objects: TileObjects) -> bool:
+        return objects in self._resident
+
+    def node_of(self, objects: TileObjects) -> ObjectsNode:
+        return self._resident[objects].node
+
+    def ready(self) -> set[tuple[Tile, Level]]:
+        """Return the objects that have triangles to draw. Damaged tiles' structures count, so that nothing waits."""
+        failed: set[Any] = self._lanes[Level.TILE].failed
+        return {(tile_node.tile, level) for tile_node, level in self._drawn.keys() | failed}
+
+    def has_drawn(self, objects: TileObjects) -> bool:
+        return objects in self._drawn
+
+    def note_drawn(self, objects: TileObjects, node: ObjectsNode) -> None:
+        """Note that a node has been given triangles to draw, and remove the one that it replaces."""
+        if objects not in self._resident or self.node_of(objects) is not node:
+            return
+        replaced = self._drawn.get(objects, node)
+        if replaced is not node:
+            replaced.node.remove_node()
+        self._drawn[objects] = node
+
+    def nodes(self) -> set[ObjectsNode]:
+        return {resident.node for resident in self._resident.values()}.union(self._drawn.values())
+
+    def set_view(self, view_state: ViewState) -> None:
+        self._view_state = view_state
+        for node in self.nodes():
+            node.set_view(view_state)
+
+    def want(self, allowances: Mapping[TileObjects, Allowance], exactly: bool) -> None:
+        """Load these objects, which come nearest first, and let go of most others.
+
+        With `exactly`, what was cut down for another eye is loaded again, however near that eye was.
+        """
+        self._drop_all_but_spares(allowances)
+        tasks: dict[Lane, list[Task]] = {lane: [] for lane in self._lanes.values()}
+        for objects in sorted(allowances, key=self.__contains__):  # The missing ones go first.
+            allowance = allowances[objects]
+            if objects not in self or not self._resident[objects].serves_for(allowance, exactly):
+                load = partial(self._load, objects, allowance)
+                install = partial(self._install, objects, allowance)
+                tasks[self._lanes[objects.level]].append(Task(objects, load, install))
+        for lane, own in tasks.items():
+            lane.want(own)
+
+    def drop(self, objects: TileObjects) -> None:
+        """Let go of objects, if they are loaded."""
+        if resident := self._resident.pop(objects, None):
+            resident.node.node.remove_node()
+        if drawn := self._drawn.pop(objects, None):
+            drawn.node.remove_node()
+
+    def _drop_all_but_spares(self, wanted: Mapping[TileObjects, Allowance]) -> None:
+        for objects in wanted:
+            if objects in self._resident:
+                self._resident[objects] = self._resident.pop(objects)  # This moves it to the end.
+        for level, max_spare in _MAX_SPARE.items():
+            spare = [objects for objects in self._resident if objects.level is level and objects not in wanted]
+            for objects in spare[:-max_spare]:
+                self.drop(objects)
+
+    def _load(self, objects: TileObjects, allowance: Allowance) -> LoadedObjects:
+        tile_node, level = objects
+        if level is Level.FULL:
+            return load_near_objects(self._world, tile_node.cell, allowance)
+        return load_structures(self._world, tile_node.tile_info, level, allowance)
+
+    def _install(self, objects: TileObjects, allowance: Allowance, loaded: LoadedObjects) -> Iterator[None]:
+        """Upload a model and attach it. Structures show at once, and real objects after their first grading."""
+        tile_node, level = objects
+        node = ObjectsNode(
+            loaded.model,
+            water=tile_node.tile_info.water,
+            has_lamps="lamps" in tile_node.features,
+            level_number=level_number(level, tile_node.tile.lod),
+            span=tile_node.tile.span,
+        )
+        yield from node.upload(self._anisotropy, self._prepared)
+        if not tile_node.is_resident:
+            return
+        node.set_view(self._view_state)
+        tile_node.attach_objects(level, node.node)
+        if objects in self and self.node_of(objects) is not self._drawn.get(objects):
+            self.node_of(objects).node.remove_node()  # It is replaced before it has drawn anything.
+        self._resident[objects] = _Resident(node, allowance, loaded.whole_triangles)
+        if level is not Level.FULL:
+            node.draw_all()
+            self.note_drawn(objects, node)
