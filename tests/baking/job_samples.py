@@ -16,7 +16,7 @@ from farshore.baking.objects.jobs import CellGround, CellModel
 from farshore.baking.objects.prim_sets import ONE_CELL, PrimSet
 from farshore.baking.objects.skyboxes import FindSkyboxes
 from farshore.baking.objects.strays import Rectangle
-from farshore.baking.objects.textures import GridTexture, MaterialTexture, StockTexture
+from farshore.baking.objects.textures import GridTexture, MaterialTexture, ReadTextureHeaders, StockTexture
 from farshore.baking.overflight.jobs import Overflight, RoofedRelief
 from farshore.baking.overflight.supplied import SuppliedHigh, SuppliedObjects
 from farshore.baking.steps import FindSteps
@@ -123,6 +123,7 @@ def _texture_jobs(stores):
     emissive = Layer(TEXTURE_UUID, (1.0, 0.5, 0.2), UvMapping(u_axis=(2.0, 0.0)))
     shining = plain._replace(alpha_mode=AlphaMode.NONE, emissive=emissive)
     return {
+        "headers": ReadTextureHeaders((leaves, job(_waves(3)).asset, stores.sources.put(b"no texture"))),
         "a masked texture": MaterialTexture(plain._replace(alpha_mode=AlphaMode.MASK, cutoff=100), leaves, None),
         "a texture with an emissive map": MaterialTexture(shining, leaves, job(_waves(3, 5)).asset),
         "an opaque texture": job(_waves(3)),

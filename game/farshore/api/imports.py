@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Unpack
 
 from farshore.api.cache import refuse_cached
-from farshore.api.keywords import ImportKeywords, checked_keywords
+from farshore.api.keywords import ImportKeywords, checked_jobs, checked_keywords
+from farshore.baking.runner import WorkerOptions
 from farshore.baking.staleness import ensure_baked
 from farshore.common.errors import FarshoreError
 from farshore.importing.gathering import gathered
@@ -41,6 +42,7 @@ def import_world(
     replace: bool = False,
     dry_run: bool = False,
     no_bake: bool = False,
+    jobs: int | None = None,
     report: Callable[[str], None] = log.info,
     **options: Unpack[ImportKeywords],
 ) -> ImportSummary:
@@ -52,11 +54,12 @@ def import_world(
     names = _names_of(sources)
     folder = Path(world)
     import_options = ImportOptions(replace=replace, **checked_keywords(options))
+    processes = checked_jobs(jobs)
     refuse_cached(folder)
 
     run_import = dry_run_import if dry_run else import_sources
     with gathered(names, import_options, dry_run) as (found, notes):
-        outcome = run_import(folder, found, import_options)
+        outcome = run_import(folder, found, import_options, processes)
     result = ImportSummary({change.name: change.action for change in outcome.changes}, outcome.retired)
 
     def say(line: str) -> None:
@@ -66,18 +69,18 @@ def import_world(
     for line in summary(outcome, notes, dry_run):
         say(line)
     if not dry_run:
-        finish_import(folder, no_bake, say)
+        finish_import(folder, no_bake, say, processes)
     return result
 
 
-def finish_import(folder: Path, no_bake: bool, report: Callable[[str], None]) -> None:
+def finish_import(folder: Path, no_bake: bool, report: Callable[[str], None], processes: int | None = None) -> None:
     """Report the groups that cannot be seen from a world's largest one, and bake the world unless told not to."""
     with World(folder) as world:
         note = groups_note(world)
         if note:
             report(note)
         if not no_bake:
-            ensure_baked(world)
+            ensure_baked(world, worker_options=WorkerOptions(processes))
             report(f"Baked {folder}. It is ready for `farshore fly`.")
 
 

@@ -1,11 +1,13 @@
 """The options of `farshore import` as Python keywords, and the values that they may take."""
 
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Annotated, Any, Literal, TypedDict
 
 import msgspec
 
 from farshore.common.errors import FarshoreError
+from farshore.common.workers import MAX_PROCESSES
 
 _Index = Annotated[int, msgspec.Meta(ge=0)]
 _Count = Annotated[int, msgspec.Meta(ge=1)]
@@ -43,6 +45,15 @@ def checked_keywords(given: Mapping[str, object]) -> ImportKeywords:
     if metres and metres[0] >= metres[1]:
         raise FarshoreError(f"range={metres}: the first height must be below the second.")
     return keywords
+
+
+def checked_jobs(jobs: object) -> int | None:
+    """Return a number of worker processes, or None for the default. Anything else is refused."""
+    if jobs is None:
+        return None
+    if not (isinstance(jobs, Integral) and 1 <= int(jobs) <= MAX_PROCESSES):
+        raise FarshoreError(f"jobs={jobs!r}: it must be a whole number from 1 to {MAX_PROCESSES}.")
+    return int(jobs)
 
 
 def _plain_value(value: Any) -> object:

@@ -1,8 +1,7 @@
 """The stages of a bake that work on single cells, and the planning of each cell's ground jobs."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from itertools import chain
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,8 @@ from farshore.baking.job import Assets, Job, OneAsset
 from farshore.baking.objects.ground_textures import ground_variants
 from farshore.baking.objects.jobs import StoredPrimModel
 from farshore.baking.objects.placement import ObjectPlacement
-from farshore.baking.objects.planning import BakedTextures, bake_textures, mesh_objects
+from farshore.baking.objects.planning import mesh_objects
+from farshore.baking.objects.texture_planning import BakedTextures, Slots, bake_textures
 from farshore.baking.overflight.planning import BuiltUpCells
 from farshore.baking.runner import Runner
 from farshore.baking.sources import BakeSources
@@ -25,7 +25,7 @@ from farshore.terrain.horizons import HORIZON_REACH
 from farshore.world.bake_rows import BakedCellRow
 from farshore.world.cells import AROUND, Block, Cell, Tile
 from farshore.world.heights import AFLOAT, quad_of
-from farshore.world.records import BakedTexture, GroundLayers, MeshedObjects
+from farshore.world.records import GroundLayers, MeshedObjects
 from farshore.world.steps import Border, is_joined
 from farshore.world.store import AssetId
 from farshore.world.stored_materials import material_reader
@@ -62,16 +62,14 @@ class CellJobs:
         self._heights = {cell: row.heights for cell, row in self.sources.cell_rows.items()}
         self._outlines = {cell: row.outline for cell, row in self.sources.cell_rows.items()}
         self._read_material = material_reader(world.sources, self.sources.grid_assets)
-        self._ground_textures: dict[int, tuple[BakedTexture | None, ...]] = {}  # by the region's id
+        self._ground_textures: dict[int, Slots] = {}  # by the region's id
 
     def bake(self, runner: Runner, groups: set[int], opening_view_only: bool) -> BakedCells:
         """Bake each cell's objects and ground, and the impostors of those in `groups`."""
         placement = ObjectPlacement(self.sources)
         models = mesh_objects(runner, placement)
-        textures = self._bake_textures(runner, placement, models.values())
-        objects = {
-            cell: model.with_textures(map(textures.of_grid.get, model.texture_slots)) for cell, model in models.items()
-        }
+        textures = self._bake_textures(runner, placement, models)
+        objects = {cell: model.with_textures(textures.on_models[cell]) for cell, model in models.items()}
         if not self.sources.wrap:
             self.steps.find(runner, self.order)
         rows, tiles = self._bake_ground(runner, groups, objects)
@@ -99,7 +97,7 @@ class CellJobs:
         )
 
     def _bake_textures(
-        self, runner: Runner, placement: ObjectPlacement, models: Iterable[StoredPrimModel]
+        self, runner: Runner, placement: ObjectPlacement, models: Mapping[Cell, StoredPrimModel]
     ) -> BakedTextures:
         """Bake the textures of these models and of the ground, and keep the ground's for its jobs."""
         on_ground = {
@@ -107,9 +105,8 @@ class CellJobs:
             for region in self.sources.regions.values()
             if region.cover.textures
         }
-        on_models = [model.texture_slots for model in models]
-        textures = bake_textures(runner, placement, chain(*on_ground.values(), *on_models))
-        self._ground_textures = {region: tuple(map(textures.of_grid.get, own)) for region, own in on_ground.items()}
+        textures = bake_textures(runner, placement, models, on_ground)
+        self._ground_textures = textures.on_ground
         return textures
 
     def _bake_ground(

@@ -16,7 +16,7 @@ from farshore.baking.cluster import cluster_executor
 from farshore.baking.job import Job, Result, Stores
 from farshore.common.errors import FarshoreError
 from farshore.common.progress import track
-from farshore.common.workers import CORES, map_in_order, worker_pool
+from farshore.common.workers import default_processes, map_in_order, worker_pool
 from farshore.world.job_results import delete_job_results, read_job_results, save_job_results
 from farshore.world.world import World, derived_store, source_store
 
@@ -30,7 +30,7 @@ _KEY_BYTES = 20  # With 160 bits of the hash, no two jobs will ever share a key.
 class WorkerOptions(NamedTuple):
     """Where the jobs of a bake run."""
 
-    processes: int | None = None  # None means one for each core
+    processes: int | None = None  # None means one for each core, as far as the memory allows
     scheduler: str | None = None  # the address of a Dask cluster, which is used in place of local processes
 
 
@@ -50,7 +50,7 @@ class Runner:
         self.built = 0  # how many jobs it has run
         self._world = world
         self._scheduler = worker_options.scheduler
-        self._processes = worker_options.processes or CORES
+        self._processes = worker_options.processes or default_processes()
         self._pool: Executor | None = None
         self._closing = ExitStack()
         self._earlier_results = read_job_results(world)

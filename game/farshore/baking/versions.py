@@ -12,11 +12,12 @@ from farshore.baking.overflight import supplied
 
 # They are in the order in which a bake runs them.
 JOB_KINDS: tuple[type[Job[Any]], ...] = (
+    skyboxes.FindSkyboxes,
+    object_jobs.CellModel,
+    textures.ReadTextureHeaders,
     textures.GridTexture,
     textures.MaterialTexture,
     textures.StockTexture,
-    skyboxes.FindSkyboxes,
-    object_jobs.CellModel,
     steps.FindSteps,
     ground_jobs.CellColour,
     ground_jobs.LayeredColour,

@@ -16,6 +16,9 @@ _REGION_COUNT = click.IntRange(1, 100_000)
 _PROCESS_COUNT = click.IntRange(1, 61)  # Windows cannot wait on more.
 
 _no_bake_option = click.option("--no-bake", is_flag=True, help="Leave the bake for later.")
+_jobs_option = click.option(
+    "--jobs", type=_PROCESS_COUNT, metavar="N", help="Worker processes. Default: one a core, as memory allows."
+)
 
 
 @click.command("import")
@@ -25,6 +28,7 @@ _no_bake_option = click.option("--no-bake", is_flag=True, help="Leave the bake f
 @click.option("--replace", is_flag=True, help="Overwrite regions and layers that exist.")
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 @_no_bake_option
+@_jobs_option
 def import_(sources: tuple[str, ...], folder: Path, **options: Any) -> None:
     """Create a world, or add to one, from archives, terrain files, layouts, map tiles, or folders of these."""
     farshore.import_world(sources, folder, report=say, **options)
@@ -49,7 +53,7 @@ def generate(folder: Path, regions: int, seed: int, no_bake: bool) -> None:
 @click.command()
 @click.argument("name", metavar="WORLD")
 @click.option("--all", "small_groups", is_flag=True, help="Make impostors for groups of under five cells too.")
-@click.option("--jobs", type=_PROCESS_COUNT, metavar="N", help="Worker processes. Default: one a core.")
+@_jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Bake on this Dask cluster, which must share the world's folder.")
 @click.option("--verify", is_flag=True, help="Read every derived asset, to find damage that left no trace.")
 @json_option

@@ -6,19 +6,23 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
 from typing import TypeVar
 
+from farshore.common.memory import usable_memory
 from farshore.common.progress import track
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MAX_WINDOWS_PROCESSES = 61  # Windows cannot wait on more.
-CORES = min(os.cpu_count() or 1, _MAX_WINDOWS_PROCESSES)
+MAX_PROCESSES = 61  # Windows cannot wait on more.
+_ALLOWED_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+CORES = min(_ALLOWED_CORES, MAX_PROCESSES)
+_WORKER_BYTES = 600 << 20  # what a worker takes for a dense region
+_PARENT_BYTES = 300 << 20  # what the process that hands out the work takes
 
 _MIN_ITEMS_FOR_A_POOL = 40  # Fewer items are done before the workers have started.
 _MAX_STREAMING_PROCESSES = 8  # One process takes all their results, and cannot keep up with more.
@@ -41,6 +45,11 @@ class _WorkerContext(SpawnContext):
     Process = _WorkerProcess
 
 
+def default_processes(cores: int = CORES) -> int:
+    """Return how many workers to start: one for each of these cores, or fewer if the memory would not hold them."""
+    return max(min(cores, (usable_memory() - _PARENT_BYTES) // _WORKER_BYTES), 1)
+
+
 def worker_pool(processes: int) -> ProcessPoolExecutor:
     """Return a pool of spawned processes, which inherit neither threads nor an OpenGL context."""
     return ProcessPoolExecutor(processes, _WorkerContext(), start_worker)
@@ -54,7 +63,7 @@ def start_worker() -> None:
 
 def map_in_order(
     work: Callable[[Item], Result], items: Iterable[Item], pool: Executor | None, max_ahead: int | None = None
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yield `work(item)` for each item, in order. Without a pool, this process does the work.
 
     At most `max_ahead` items are started beyond the one whose result is awaited. With None, all start at once.
@@ -81,7 +90,7 @@ def map_with_progress(work: Callable[[Item], Result], items: Sequence[Item], lab
     if len(items) < _MIN_ITEMS_FOR_A_POOL:
         yield from map_in_order(work, tracked, pool=None)
         return
-    processes = min(CORES, _MAX_STREAMING_PROCESSES)
+    processes = min(default_processes(), _MAX_STREAMING_PROCESSES)
     with worker_pool(processes) as pool:
         yield from map_in_order(work, tracked, pool, max_ahead=_ITEMS_AHEAD_PER_PROCESS * processes)
 

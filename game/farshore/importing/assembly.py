@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from farshore.formats.oar import DEFAULT_GROUND_MATERIALS, RegionSettings
 from farshore.importing.cutting import cutter
 from farshore.importing.objects import ObjectCollector
 from farshore.importing.source import Contents
-from farshore.world.asset_writer import AssetWriter, uses_of
-from farshore.world.cells import CELL, Block
+from farshore.world.asset_intake import PackedObjects, pack_objects, uses_of
+from farshore.world.asset_writer import AssetWriter
+from farshore.world.cells import CELL, Block, Cell
 from farshore.world.records import GroundCover, GroundTextures
 
 _BARE_GROUND = 21.0  # metres; OpenSimulator's flat terrain
@@ -27,6 +29,27 @@ class RegionParts:
     settings: RegionSettings = field(default_factory=RegionSettings)
 
 
+class AssembledRegion(NamedTuple):
+    """A region that has been read in full, in a form that is quick to hand to another process."""
+
+    heights: Floats  # (rows, columns) metres, of the region's own size
+    settings: RegionSettings
+    objects: dict[Cell, PackedObjects]
+
+    def contents(self, asset_writer: AssetWriter) -> Contents:
+        """Store its prims, and record which assets it uses."""
+        settings = self.settings
+        ground = GroundTextures(settings.textures, settings.starts, settings.ranges, settings.materials)
+        asset_writer.use_textures(ground.textures, built_in=RegionSettings().textures)
+        asset_writer.use_materials(ground.gltf_materials, built_in=DEFAULT_GROUND_MATERIALS)
+        return Contents(
+            heights=cutter(self.heights, 1, 1, wrap=False),
+            water=settings.water,
+            cover=GroundCover(textures=ground),
+            objects={cell: asset_writer.put_packed(packed) for cell, packed in self.objects.items()},
+        )
+
+
 class RegionAssembler:
     """Takes the parts of a source's regions in any order, and makes their contents.
 
@@ -38,35 +61,28 @@ class RegionAssembler:
         self.parts = {key: RegionParts(block) for key, block in blocks.items()}
         self.objects = ObjectCollector(blocks)
 
-    def used_uuids(self, asset_writer: AssetWriter) -> set[str]:
-        """Return the grid's UUIDs of the assets that the ground and the prims so far are known to use."""
+    def used_uuids(self) -> set[str]:
+        """Return the grid's UUIDs of the assets that the ground and the prims so far name. Materials name more."""
         uuids: set[str] = set()
-        gltf_materials: set[str] = set()
         for key, parts in self.parts.items():
-            uuids.update(parts.settings.textures)
-            gltf_materials.update(filter(None, parts.settings.materials))
+            uuids.update(parts.settings.textures, filter(None, parts.settings.materials))
             for prims in self.objects.prims_of(key).values():
                 uses = uses_of(prims)
-                uuids.update(uses.textures, uses.shapes, uses.legacy_materials)
-                gltf_materials.update(uses.gltf_materials)
-        return uuids.union(gltf_materials, *map(asset_writer.textures_of, gltf_materials))
+                uuids.update(uses.textures, uses.shapes, uses.legacy_materials, uses.gltf_materials)
+        return uuids
+
+    def assembled(self, notes: list[str]) -> list[AssembledRegion]:
+        """Return each region. What the user should know is added to `notes`."""
+        notes[:0] = self.objects.notes()
+        regions = []
+        for key, parts in self.parts.items():
+            objects = {cell: pack_objects(prims) for cell, prims in self.objects.prims_of(key).items()}
+            regions.append(AssembledRegion(_fitted_heights(parts, notes), parts.settings, objects))
+        return regions
 
     def contents(self, asset_writer: AssetWriter, notes: list[str]) -> list[Contents]:
         """Store the prims, and return each region's contents. What the user should know is added to `notes`."""
-        notes[:0] = self.objects.notes()
-        return [self._contents_of(key, asset_writer, notes) for key in self.parts]
-
-    def _contents_of(self, key: Hashable, asset_writer: AssetWriter, notes: list[str]) -> Contents:
-        settings = self.parts[key].settings
-        ground = GroundTextures(settings.textures, settings.starts, settings.ranges, settings.materials)
-        asset_writer.use_textures(ground.textures, built_in=RegionSettings().textures)
-        asset_writer.use_materials(ground.gltf_materials, built_in=DEFAULT_GROUND_MATERIALS)
-        return Contents(
-            heights=cutter(_fitted_heights(self.parts[key], notes), 1, 1, wrap=False),
-            water=settings.water,
-            cover=GroundCover(textures=ground),
-            objects={cell: asset_writer.put_objects(prims) for cell, prims in self.objects.prims_of(key).items()},
-        )
+        return [region.contents(asset_writer) for region in self.assembled(notes)]
 
 
 def _fitted_heights(parts: RegionParts, notes: list[str]) -> Floats:

@@ -14,6 +14,7 @@ from farshore.importing.changes import Change, rearrange
 from farshore.importing.naming import restore_garbled_names
 from farshore.importing.overwriting import decide
 from farshore.importing.placement import place
+from farshore.importing.reading_ahead import Opener, WorkerLostError, opening_in_order
 from farshore.importing.retiring import regions_to_retire
 from farshore.importing.source import Gives, ImportOptions, Source
 from farshore.importing.storing import StoredRegion, store_regions
@@ -43,27 +44,31 @@ class _Result(NamedTuple):
     report: ImportReport
 
 
-def dry_run_import(folder: Path, sources: Sequence[Source], options: ImportOptions) -> ImportReport:
+def dry_run_import(
+    folder: Path, sources: Sequence[Source], options: ImportOptions, processes: int | None = None
+) -> ImportReport:
     """Read everything and write nothing."""
     if not is_world(folder):
         check_free(folder)
         asset_writer = AssetWriter(source_store(folder), {}, dry_run=True)
-        return _Import(Snapshot(), Properties(), asset_writer, options).run(sources).report
+        return _Import(Snapshot(), Properties(), asset_writer, options, processes).run(sources).report
     with World(folder) as world:
         asset_writer = AssetWriter(
             world.sources, world.grid_assets(), world.used_uuids(), options.replace, dry_run=True
         )
-        return _Import(Snapshot.of(world), world.properties, asset_writer, options).run(sources).report
+        return _Import(Snapshot.of(world), world.properties, asset_writer, options, processes).run(sources).report
 
 
-def import_sources(folder: Path, sources: Sequence[Source], options: ImportOptions) -> ImportReport:
-    """Import into the world in this folder, which is made if there is none."""
+def import_sources(
+    folder: Path, sources: Sequence[Source], options: ImportOptions, processes: int | None = None
+) -> ImportReport:
+    """Import into the world in this folder, which is made if there is none. At most `processes` read archives."""
     with writing_or_creating(folder) as world:
         before = Snapshot.of(world)
         asset_writer = AssetWriter(world.sources, world.grid_assets(), world.used_uuids(), options.replace)
         trusted = _without_damaged_fingerprints(world, before) if options.replace else before
         try:
-            result = _Import(trusted, world.properties, asset_writer, options).run(sources)
+            result = _Import(trusted, world.properties, asset_writer, options, processes).run(sources)
             _commit(world, before, result, asset_writer)
         except BaseException:
             # Ctrl-C may come just after the commit, and then the index names the new assets.
@@ -97,12 +102,18 @@ class _Import:
     """Works out the world as it will be, and stores the assets for that. It leaves the index alone."""
 
     def __init__(
-        self, snapshot: Snapshot, properties: Properties, asset_writer: AssetWriter, options: ImportOptions
+        self,
+        snapshot: Snapshot,
+        properties: Properties,
+        asset_writer: AssetWriter,
+        options: ImportOptions,
+        processes: int | None,
     ) -> None:
         self._snapshot = snapshot.copy()
         self._properties = properties
         self._asset_writer = asset_writer
         self._options = options
+        self._processes = processes
         self._is_empty = not snapshot.regions
         self._stored: dict[tuple[Source, int], StoredRegion] = {}
         self._failures: dict[Source, FarshoreError] = {}
@@ -144,18 +155,21 @@ class _Import:
         for change in changes:
             if change.reads and (change.source, change.number) not in self._stored:
                 by_source[change.source].append(change)
-        steps = (step for source, own in by_source.items() for step in self._read_source(source, own))
-        for _ in track(steps, "Storing", sum(map(len, by_source.values()))):
-            pass
+        with opening_in_order(list(by_source), self._asset_writer, self._processes) as opener:
+            steps = (step for source, own in by_source.items() for step in self._read_source(source, own, opener))
+            for _ in track(steps, "Storing", sum(map(len, by_source.values()))):
+                pass
 
-    def _read_source(self, source: Source, changes: Sequence[Change]) -> Iterator[None]:
+    def _read_source(self, source: Source, changes: Sequence[Change], opener: Opener) -> Iterator[None]:
         """Yield after each region."""
         try:
-            for change, stored in store_regions(source, changes, self._snapshot, self._asset_writer, self._options):
+            contents = opener(source)
+            regions = store_regions(source, contents, changes, self._snapshot, self._asset_writer, self._options)
+            for change, stored in regions:
                 self._stored[source, change.number] = stored
                 yield
         except FarshoreError as error:
-            if source.fallback is None:
+            if source.fallback is None or isinstance(error, WorkerLostError):
                 raise
             self._failures[source] = error
 

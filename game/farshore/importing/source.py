@@ -5,15 +5,18 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from farshore.common.arrays import Floats
 from farshore.common.errors import FarshoreError
 from farshore.common.wording import listed
 from farshore.formats.heights.heightmap import GRID_WATER, ReadOptions
+from farshore.world.asset_intake import AssetIntake
 from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import Block, Cell
 from farshore.world.records import GroundCover, Rules, StoredObjects
+
+Read = TypeVar("Read")
 
 MAX_CELLS = 100_000  # in one import; all of Second Life has 28,000
 GRID = "grid"  # the frame of places that a source states itself
@@ -75,6 +78,18 @@ class Contents(NamedTuple):
     cover: GroundCover | None = None
     objects: Mapping[Cell, StoredObjects] | None = None
     picture: Callable[[], bytes] | None = None
+
+
+@dataclass(frozen=True)
+class TwoStepOpening(Generic[Read]):
+    """A `Source.open` whose first step a worker can take. That step and its result must be fit to be pickled."""
+
+    read: Callable[[AssetIntake], Read]
+    finish: Callable[[Read, AssetWriter], list[Contents]]
+    size: float  # the bytes that it reads, which tell whether workers are worth starting
+
+    def __call__(self, asset_writer: AssetWriter) -> list[Contents]:
+        return self.finish(self.read(asset_writer.intake), asset_writer)
 
 
 @dataclass(eq=False)

@@ -1,4 +1,4 @@
-"""Reading a source's regions and storing their layers, one source at a time so that memory holds only that one."""
+"""Storing the layers of a source's regions, one source at a time so that memory holds few."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -49,10 +49,14 @@ class _StoredCell(NamedTuple):
 
 
 def store_regions(
-    source: Source, changes: Sequence[Change], snapshot: Snapshot, asset_writer: AssetWriter, options: ImportOptions
+    source: Source,
+    contents: Sequence[Contents],
+    changes: Sequence[Change],
+    snapshot: Snapshot,
+    asset_writer: AssetWriter,
+    options: ImportOptions,
 ) -> Iterator[tuple[Change, StoredRegion]]:
     """Yield each of this source's changes with its stored region. The snapshot is as it was before the import."""
-    contents = source.open(asset_writer)
     waters = [_water_level(change, contents[change.number], snapshot, options) for change in changes]
     places = [list(Block(0, 0, change.block.cols, change.block.rows).cells()) for change in changes]
     work = [

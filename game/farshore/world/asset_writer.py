@@ -1,54 +1,18 @@
 """Where an import puts its assets. It keeps only those that something uses, and can take them all back."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from typing import Literal, NamedTuple
-
-import numpy as np
 
 from farshore.common.errors import FarshoreError
 from farshore.common.wording import counted, listed
-from farshore.formats.errors import FormatError
-from farshore.formats.objects.llmesh import read_mesh
-from farshore.formats.objects.materials import read_material
-from farshore.formats.objects.textures import decode_texture, is_cut_short
-from farshore.geometry.material_assets import BLANK_MATERIAL, textures_in
-from farshore.geometry.prim_measures import extents, materials_of
+from farshore.formats.objects.textures import is_cut_short
+from farshore.geometry.material_assets import BLANK_MATERIAL
 from farshore.geometry.prims import Prim
 from farshore.geometry.stock_textures import STOCK
+from farshore.world.asset_intake import AssetIntake, CheckedAsset, PackedObjects, Use, pack_objects
 from farshore.world.records import StoredObjects
 from farshore.world.store import AssetId, Store, asset_id
 from farshore.world.stored_materials import material_textures
-from farshore.world.stored_prims import pack_prims
-
-Use = Literal["texture", "mesh", "sculpt map", "material"]
-
-
-class Uses(NamedTuple):
-    """The grid's UUIDs of the assets that some prims name."""
-
-    textures: set[str]
-    shapes: dict[str, Use]  # meshes and sculpt maps
-    legacy_materials: set[str]
-    gltf_materials: set[str]
-
-
-def uses_of(prims: Iterable[Prim]) -> Uses:
-    """Return what these prims name. The textures that only their glTF materials name are not among it."""
-    uses = Uses(textures=set(), shapes={}, legacy_materials=set(), gltf_materials=set())
-    distinct_faces = set()
-    for prim in prims:
-        distinct_faces.add((materials_of(prim), prim.inline_materials))
-        if prim.sculpt:
-            uses.shapes[prim.sculpt.asset] = "mesh" if prim.sculpt.is_mesh else "sculpt map"
-        for gltf_face in prim.gltf_faces:
-            uses.gltf_materials.add(gltf_face.material)
-            uses.textures.update(textures_in(gltf_face.override))
-    for faces, inline_materials in distinct_faces:
-        uses.textures.update(face.texture for face in faces)
-        named = {face.legacy_material for face in faces if face.legacy_material}
-        uses.legacy_materials.update(named.difference(dict(inline_materials)))
-    return uses
 
 
 class AssetWriter:
@@ -65,11 +29,12 @@ class AssetWriter:
         """`earlier` holds the world's grid assets by the grid's UUID, and `used_earlier` those it uses."""
         self.earlier = earlier
         self.filed: dict[str, AssetId] = {}  # what this import adds to those, or finds unchanged
+        self.intake = AssetIntake(store, dry_run)
         self._store = store
         self._replace = replace
         self._dry_run = dry_run
         self._written: set[AssetId] = set()
-        self._added: set[AssetId] = set()  # those of them that were not there before
+        self._files_before = store.names()
         self._lacking_earlier = set(used_earlier) - earlier.keys()
         self._used: set[str] = set()
         self._reported: dict[str, Use] = {}  # those of them that an archive is expected to hold
@@ -83,26 +48,26 @@ class AssetWriter:
         """Store one source asset."""
         asset = asset_id(content)
         if not self._dry_run:
-            if not self._store.path(asset).exists():
-                self._added.add(asset)
             self._store.put(content, asset)
             self._written.add(asset)
         return asset
 
     def put_objects(self, prims: Sequence[Prim]) -> StoredObjects:
         """Store one cell's prims, which are placed from its corner."""
-        uses = uses_of(prims)
+        return self.put_packed(pack_objects(prims))
+
+    def put_packed(self, objects: PackedObjects) -> StoredObjects:
+        """Store one cell's prims that have been packed already."""
+        uses = objects.uses
         self.use_textures(uses.textures, built_in=STOCK.keys())
         self.use_materials(uses.legacy_materials | uses.gltf_materials, built_in=[BLANK_MATERIAL])
         self._used |= uses.shapes.keys()
         self._reported |= uses.shapes
-        boxes = extents(prims)
-        reach = np.concatenate([boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)]).round(2).tolist()
         return StoredObjects(
-            asset=self.put(pack_prims(prims)),
+            asset=self.put(objects.content),
             textures=tuple(sorted(uses.textures)),
             shapes=tuple(sorted(uses.shapes)),
-            reach=tuple(reach),
+            reach=objects.reach,
             legacy_materials=tuple(sorted(uses.legacy_materials)),
             gltf_materials=tuple(sorted(uses.gltf_materials)),
         )
@@ -132,25 +97,26 @@ class AssetWriter:
         return is_used and (self._lacks(uuid) or uuid in self._cut_short)
 
     def offer(self, uuid: str, content: bytes, kind: str) -> None:
-        """Keep an asset that is used, unless it is broken, or a copy that is as good must stay.
+        """Check a "texture", a "mesh" or a "material" that is used, and file it."""
+        self.file(self.intake.take(uuid, content, kind))
 
-        Its `kind` is "texture", "mesh" or "material".
-        """
-        asset = asset_id(content)
+    def file(self, checked: CheckedAsset) -> None:
+        """Keep an asset that is used, unless it is broken, or a copy that is as good must stay."""
+        uuid = checked.uuid
         held = self.filed.get(uuid) or self.earlier.get(uuid)
-        if asset != held:
-            if cause := _why_unusable(content, kind):
-                self._broken[uuid] = cause
-                return
-            if held and not self._may_replace(uuid, content):
-                return
-        self.filed[uuid] = self.put(content)
-        if is_cut_short(content):
+        if checked.why_broken:
+            self._broken[uuid] = checked.why_broken
+            return
+        if held and checked.asset != held and not self._may_replace(checked):
+            return
+        self.filed[uuid] = checked.asset
+        self._written.add(checked.asset)
+        if checked.is_cut_short:
             self._cut_short.add(uuid)
         else:
             self._cut_short.discard(uuid)
-        if kind == "material":
-            self._material_textures[uuid] = material_textures(content)
+        if checked.textures is not None:
+            self._material_textures[uuid] = checked.textures
             self._use_textures_of(uuid)
 
     def add_supplier(self, uuids: Collection[str] | None, supply: Callable[[], None]) -> None:
@@ -172,8 +138,8 @@ class AssetWriter:
         self._store.flush(self._written)
 
     def take_back(self, keep: Collection[AssetId] = ()) -> None:
-        """Delete the assets that were not there before, but for those to keep."""
-        self._store.remove(self._added.difference(keep))
+        """Delete the files that were not there before, whichever process wrote them, but for the assets to keep."""
+        self._store.remove(self._store.names().difference(self._files_before, keep))
 
     def notes(self) -> list[str]:
         """Return what the summary says about textures, meshes and materials."""
@@ -196,8 +162,9 @@ class AssetWriter:
     def _lacks(self, uuid: str) -> bool:
         return uuid not in self.filed and uuid not in self.earlier
 
-    def _may_replace(self, uuid: str, content: bytes) -> bool:
+    def _may_replace(self, checked: CheckedAsset) -> bool:
         """Decide between two contents of one UUID. A whole copy always wins over one that is cut short or lost."""
+        uuid = checked.uuid
         if uuid in self.filed:
             held_is_cut_short = uuid in self._cut_short
         else:
@@ -205,7 +172,7 @@ class AssetWriter:
                 held_is_cut_short = is_cut_short(self._store.get(self.earlier[uuid]))
             except FarshoreError:
                 return True
-        if is_cut_short(content) != held_is_cut_short:
+        if checked.is_cut_short != held_is_cut_short:
             return held_is_cut_short
         if self._replace and uuid not in self.filed:
             return True
@@ -224,16 +191,3 @@ class AssetWriter:
         }
         details = "; ".join(f"{len(some):,} {fate}" for fate, some in fates.items() if some)
         return counted(len(uuids), use) + (f" ({details})" if details else "")
-
-
-def _why_unusable(content: bytes, kind: str) -> str | None:
-    try:
-        if kind == "mesh":
-            read_mesh(content)
-        elif kind == "material":
-            read_material(content)
-        else:
-            decode_texture(content, 1)
-    except FormatError as error:
-        return str(error).partition(". ")[0].rstrip(".")  # Its remedy is for a file of the user's own.
-    return None

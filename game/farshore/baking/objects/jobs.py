@@ -66,6 +66,8 @@ class StoredPrimModel(StoredModel, frozen=True):
     """A model that was made of prims, with the texture that each of its slots needs."""
 
     texture_slots: tuple[TextureVariant, ...] = ()
+    repeats: tuple[float, ...] = ()  # for each slot, as in Model
+    public_repeats: tuple[float, ...] = ()  # the same for the public model, with 0 for a slot that it does not use
 
 
 class CellModel(Job[StoredPrimModel], frozen=True):
@@ -74,7 +76,7 @@ class CellModel(Job[StoredPrimModel], frozen=True):
     Objects are cut at the cell's borders, so each part is drawn once, whatever the levels of the cells around.
     """
 
-    version: ClassVar[int] = 3
+    version: ClassVar[int] = 4
     result_type: ClassVar[type] = StoredPrimModel
     weight: ClassVar[int] = 100
     prim_sets: tuple[PrimSet, ...]
@@ -103,6 +105,8 @@ class CellModel(Job[StoredPrimModel], frozen=True):
             public=None if public is whole else stores.derived.put(pack_model(public)),
             reductions=built.reductions,
             texture_slots=built.texture_slots,
+            repeats=tuple(whole.repeats.tolist()),
+            public_repeats=tuple(public.repeats.tolist()),
         )
 
     def _mesh(

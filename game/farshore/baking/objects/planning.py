@@ -1,36 +1,21 @@
-"""The stages of a bake that find skyboxes, mesh the objects of each cell, and decode textures."""
+"""The stages of a bake that find skyboxes, and mesh the objects of each cell."""
 
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
-from farshore.baking.job import Job
 from farshore.baking.objects.jobs import CellGround, CellModel, StoredPrimModel
 from farshore.baking.objects.placement import ObjectPlacement
 from farshore.baking.objects.prim_sets import ONE_CELL, PrimSet
 from farshore.baking.objects.skyboxes import FindSkyboxes, with_neighbours
-from farshore.baking.objects.textures import MAX_TEXTURE_SIDE, GridTexture, MaterialTexture, StockTexture
-from farshore.baking.overflight import atlas
 from farshore.baking.runner import Runner
 from farshore.baking.sources import BakeSources
 from farshore.formats.objects.object_warnings import ObjectWarning
-from farshore.geometry.appearances import TextureVariant
-from farshore.geometry.material_assets import AlphaMode
-from farshore.geometry.stock_textures import STOCK
 from farshore.terrain.cell_models import MAX_CUT_CELLS
 from farshore.world.cells import Block, Cell
-from farshore.world.records import BakedTexture
 from farshore.world.store import AssetId
 
 log = logging.getLogger(__name__)
-
-
-class BakedTextures(NamedTuple):
-    """Every texture in use, ready to be drawn. One that the world lacks is left out."""
-
-    of_grid: dict[TextureVariant, BakedTexture]  # on prims and on the ground
-    supplied: dict[str, BakedTexture]  # on supplied models, by their source assets
 
 
 def mesh_objects(runner: Runner, placement: ObjectPlacement) -> dict[Cell, StoredPrimModel]:
@@ -44,34 +29,9 @@ def mesh_objects(runner: Runner, placement: ObjectPlacement) -> dict[Cell, Store
     return {cell: stored for cell, stored in models.items() if stored.model}
 
 
-def bake_textures(runner: Runner, placement: ObjectPlacement, variants: Iterable[TextureVariant]) -> BakedTextures:
-    """Bake these textures of prims and ground, and those of the supplied models."""
-    jobs: dict[TextureVariant | str, Job[BakedTexture]] = {}
-    for variant in sorted(set(variants)):
-        if job := _texture_job(variant, placement.sources.grid_assets):
-            jobs[variant] = job
-    for model in placement.supplied.values():
-        jobs.update({asset: GridTexture(asset, atlas.MAX_ATLAS_SIDE) for asset in model.textures})
-    baked = runner.run_named(jobs, "Decoding textures")
-    return BakedTextures(
-        of_grid={key: texture for key, texture in baked.items() if isinstance(key, TextureVariant)},
-        supplied={key: texture for key, texture in baked.items() if isinstance(key, str)},
-    )
-
-
 def ground_of(sources: BakeSources, cell: Cell) -> CellGround:
     """Return the heights and the water level of a cell."""
     return CellGround(sources.cell_rows[cell].heights, sources.region_at(cell).water)
-
-
-def _texture_job(variant: TextureVariant, grid_assets: Mapping[str, AssetId]) -> Job[BakedTexture] | None:
-    """Return the simplest job that bakes a variant, or None if the world lacks all that it is made from."""
-    asset = grid_assets.get(variant.base.texture)
-    if variant.is_repainted or (asset and variant.alpha_mode is not AlphaMode.BLEND):
-        return MaterialTexture(variant, asset, grid_assets.get(variant.emissive.texture))
-    if asset:
-        return GridTexture(asset, MAX_TEXTURE_SIDE)
-    return StockTexture(STOCK[variant.base.texture]) if variant.base.texture in STOCK else None
 
 
 def _find_skyboxes(runner: Runner, placement: ObjectPlacement) -> dict[int, set[int]]:

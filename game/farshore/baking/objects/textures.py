@@ -3,13 +3,16 @@
 from typing import ClassVar
 
 import numpy as np
-from PIL import Image, ImageFilter
+from msgspec import Struct
+from msgspec.structs import replace
+from PIL import Image, ImageFilter, ImageStat
 
 from farshore.baking.job import Job, Stores
 from farshore.baking.objects import painting
 from farshore.common.arrays import Bytes, Ints, Mask
 from farshore.common.resources import DATA
-from farshore.formats.objects.textures import decode_texture, has_alpha
+from farshore.formats.errors import FormatError
+from farshore.formats.objects.textures import TextureHeader, decode_texture, read_header
 from farshore.geometry.appearances import TextureVariant
 from farshore.geometry.material_assets import AlphaMode
 from farshore.geometry.stock_textures import LIT_FACADES, STOCK
@@ -37,14 +40,35 @@ _HALF_SOLID = 128
 _MIN_SHARP_SHARE = 0.8  # of the partly clear texels
 
 
+class TextureHeaders(Struct, frozen=True):
+    """The header of each asset, or None for one that is no texture: a face may name a mesh as its texture."""
+
+    headers: tuple[TextureHeader | None, ...]
+
+    def assets(self) -> list[AssetId]:
+        return []
+
+
+class ReadTextureHeaders(Job[TextureHeaders], frozen=True):
+    """Read the headers of a cell's textures, which decide how each of them is baked."""
+
+    version: ClassVar[int] = 1
+    result_type: ClassVar[type] = TextureHeaders
+    weight: ClassVar[int] = 5
+    textures: tuple[AssetId, ...]
+
+    def run(self, stores: Stores) -> TextureHeaders:
+        return TextureHeaders(tuple(_header_of(stores.sources.get(asset)) for asset in self.textures))
+
+
 class GridTexture(Job[BakedTexture], frozen=True):
     """Bake a texture that was imported."""
 
-    version: ClassVar[int] = 2
+    version: ClassVar[int] = 3
     result_type: ClassVar[type] = BakedTexture
     weight: ClassVar[int] = 6
     asset: AssetId
-    max_side: int  # pixels
+    max_side: int  # pixels; but see `_needs_whole_size`
 
     def run(self, stores: Stores) -> BakedTexture:
         return _bake_texture(stores.derived, stores.sources.get(self.asset), self.max_side)
@@ -53,40 +77,43 @@ class GridTexture(Job[BakedTexture], frozen=True):
 class MaterialTexture(Job[BakedTexture], frozen=True):
     """Bake a texture as a material makes it."""
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     result_type: ClassVar[type] = BakedTexture
     weight: ClassVar[int] = 10
     variant: TextureVariant
     base_asset: AssetId | None  # None for a stock texture, or one that is missing
     emissive_asset: AssetId | None
+    max_side: int = MAX_TEXTURE_SIDE  # pixels; but see `_needs_whole_size`
 
     def run(self, stores: Stores) -> BakedTexture:
         content = _content_of(stores.sources, self.base_asset, self.variant.base.texture)
         picture = self._base_picture(content) if content else Image.new("RGBA", (1, 1), _MISSING_BASE)
         alpha = self._base_alpha(picture, content)
+        if _needs_whole_size(alpha, self.max_side):
+            return replace(self, max_side=MAX_TEXTURE_SIDE).run(stores)
         if self.variant.is_repainted:
             return self._repaint(stores, picture, alpha)
         return _store_texture(stores.derived, picture, alpha)
 
     def _base_picture(self, content: bytes) -> Image.Image:
-        size = MAX_TEXTURE_SIDE, MAX_TEXTURE_SIDE
+        size = self.max_side, self.max_side
         if self.variant.alpha_mode is AlphaMode.MASK:
             picture = painting.masked(decode_texture(content, _MAX_MASK_SIDE), self.variant.cutoff)
             picture.thumbnail(size, Image.Resampling.BOX)  # Plain averaging keeps the share that is covered.
             return picture
-        picture = decode_texture(content, MAX_TEXTURE_SIDE)
+        picture = decode_texture(content, self.max_side)
         if self.variant.alpha_mode is AlphaMode.BLEND:
             picture.thumbnail(size)
             return picture
         if self.variant.alpha_mode is AlphaMode.NONE:
             picture.putalpha(255)
-        return painting.shrunk_by_channel(picture, MAX_TEXTURE_SIDE)
+        return painting.shrunk_by_channel(picture, self.max_side)
 
     def _base_alpha(self, picture: Image.Image, content: bytes | None) -> Alpha:
         opacity = np.asarray(picture.getchannel("A"))
         if self.variant.alpha_mode is AlphaMode.EMISSIVE:
             # A viewer ignores the mode of a texture that has no alpha channel.
-            return Alpha.SHINING if content and has_alpha(content) else Alpha.OPAQUE
+            return Alpha.SHINING if content and read_header(content).has_alpha else Alpha.OPAQUE
         if self.variant.alpha_mode is AlphaMode.MASK:
             return Alpha.OPAQUE if opacity.min() == 255 else Alpha.CUTOUT
         return _kind_of_alpha(opacity)
@@ -97,9 +124,9 @@ class MaterialTexture(Job[BakedTexture], frozen=True):
         emissive = self.variant.emissive
         emissive_picture = Image.new("RGBA", (1, 1), _MISSING_EMISSION)
         if content := _content_of(stores.sources, self.emissive_asset, emissive.texture):
-            emissive_picture = decode_texture(content, MAX_TEXTURE_SIDE)
+            emissive_picture = decode_texture(content, self.max_side)
             emissive_picture.putalpha(255)
-        size = painting.painted_size([base_picture, emissive_picture], [base, emissive], MAX_TEXTURE_SIDE)
+        size = painting.painted_size([base_picture, emissive_picture], [base, emissive], self.max_side)
         base_pixels = painting.mapped(base_picture, base.mapping, size)
         emissive_pixels = painting.mapped(emissive_picture, emissive.mapping, size)
         pixels = painting.with_emission(base_pixels, base, emissive_pixels, emissive)
@@ -126,6 +153,13 @@ def bake_stock_texture(store: Store, name: str) -> BakedTexture:
     return _bake_texture(store, _stock_content(name), MAX_TEXTURE_SIDE, alpha_is_shine=name in LIT_FACADES)
 
 
+def _header_of(content: bytes) -> TextureHeader | None:
+    try:
+        return read_header(content)
+    except FormatError:
+        return None
+
+
 def _stock_content(name: str) -> bytes:
     return (DATA / "models" / f"{name}.png").read_bytes()
 
@@ -141,20 +175,26 @@ def _bake_texture(store: Store, content: bytes, max_side: int, alpha_is_shine: b
     picture = decode_texture(content, max_side)
     picture.thumbnail((max_side, max_side))
     alpha = Alpha.SHINING if alpha_is_shine else _kind_of_alpha(np.asarray(picture.getchannel("A")))
+    if _needs_whole_size(alpha, max_side):
+        return _bake_texture(store, content, MAX_TEXTURE_SIDE)
     return _store_texture(store, picture, alpha)
+
+
+def _needs_whole_size(alpha: Alpha, side: int) -> bool:
+    """Return whether a texture is to be baked at more than this side. Small leaves blur, and would pass for glass."""
+    return side < MAX_TEXTURE_SIDE and alpha in (Alpha.CUTOUT, Alpha.BLENDED)
 
 
 def _store_texture(store: Store, picture: Image.Image, alpha: Alpha) -> BakedTexture:
     """Store an RGBA picture whose fourth channel has this meaning."""
-    pixels = np.array(picture)
     if alpha in (Alpha.CUTOUT, Alpha.BLENDED):
+        pixels = np.array(picture)
         mean = _mean_colour(pixels)
-        pixels[pixels[..., 3] < _INVISIBLE, :3] = (
-            mean  # Filtering would otherwise bleed whatever colour was left there.
-        )
+        # Filtering would otherwise bleed whatever colour was left there.
+        pixels[pixels[..., 3] < _INVISIBLE, :3] = mean
         picture = Image.fromarray(pixels)
     else:
-        mean = pixels[..., :3].mean(axis=(0, 1)).round().astype(int)
+        mean = np.round(ImageStat.Stat(picture).mean[:3]).astype(int)
     if alpha is Alpha.OPAQUE:
         picture = picture.convert("RGB")
     return BakedTexture(store.put(pack_texture(picture)), max(picture.size), alpha, tuple(mean.tolist()))

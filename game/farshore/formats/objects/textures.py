@@ -2,6 +2,7 @@
 
 import math
 import struct
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -19,6 +20,13 @@ _LENGTH_OFFSET = 6  # from a tile-part's marker to its length
 _MAX_PADDING = 1 << 24  # bytes; no real texture lacks more
 
 
+class TextureHeader(NamedTuple):
+    """What is known of a texture before it is decoded."""
+
+    side: int  # pixels along the longer side
+    has_alpha: bool
+
+
 def decode_texture(content: bytes, side: int) -> Image.Image:
     """Return a texture as RGBA. JPEG 2000 is decoded only as far as `side` pixels need, which saves most work."""
     with decoding("texture"):
@@ -30,10 +38,11 @@ def decode_texture(content: bytes, side: int) -> Image.Image:
         return picture.convert("RGBA")
 
 
-def has_alpha(content: bytes) -> bool:
-    """Return whether a texture has an alpha channel. Only its header is read."""
+def read_header(content: bytes) -> TextureHeader:
+    """Return what a texture's first bytes say of it."""
     with decoding("texture"):
-        return open_picture(content).has_transparency_data
+        picture = open_picture(content)
+        return TextureHeader(max(picture.size), picture.has_transparency_data)
 
 
 def is_cut_short(content: bytes) -> bool:

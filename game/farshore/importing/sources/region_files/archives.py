@@ -1,22 +1,43 @@
 """A region archive as a source: its terrain, settings, objects and assets."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from farshore.common.errors import FarshoreError
 from farshore.common.progress import track_share
 from farshore.formats import oar
 from farshore.formats.errors import FormatError, reading
 from farshore.formats.objects.scene_xml import MAX_NAME_LETTERS, read_object
-from farshore.importing.assembly import RegionAssembler
-from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion, fingerprint_of, with_reader_version
+from farshore.importing.assembly import AssembledRegion, RegionAssembler
+from farshore.importing.source import (
+    Contents,
+    ImportOptions,
+    Source,
+    SourceRegion,
+    TwoStepOpening,
+    fingerprint_of,
+    with_reader_version,
+)
+from farshore.world.asset_intake import AssetIntake, CheckedAsset
 from farshore.world.asset_writer import AssetWriter
+from farshore.world.cells import Block
 
 _READER_VERSION = 2  # Raise it when more is read of an archive, so that --replace reads an unchanged one again.
 # OpenSimulator names an object's file for the object and its position.
 _OBJECT_FILE = re.compile(r"(?:.*?objects/)?(?P<name>.*)_(?P<x>-?\d{1,5})-(?P<y>-?\d{1,5})-(?P<z>-?\d{1,5})__")
+
+
+class _ReadArchive(NamedTuple):
+    """What an archive holds for some of its regions."""
+
+    regions: list[AssembledRegion]
+    assets: list[CheckedAsset]  # those that the regions use
+    passed_over: set[str]  # the UUIDs of the others
+    notes: list[str]
 
 
 def archive_source(
@@ -28,29 +49,57 @@ def archive_source(
     """
     notes: list[str] = []
 
-    def contents(asset_writer: AssetWriter) -> list[Contents]:
-        assembler = RegionAssembler({folder: region.block for folder, region in regions.items()})
-        reader = _ArchiveReader(assembler, asset_writer)
-        with reading(path):
-            for entry in _entries(path):
-                reader.read(entry)
-        asset_writer.add_supplier(reader.passed_over, partial(_supply, path, asset_writer, notes))
+    def finish(archive: _ReadArchive, asset_writer: AssetWriter) -> list[Contents]:
+        notes[:0] = archive.notes
+        for checked in archive.assets:
+            asset_writer.file(checked)
+        asset_writer.add_supplier(archive.passed_over, partial(_supply, path, asset_writer, notes))
         for backup in backups:
             asset_writer.add_supplier(None, partial(_supply, backup, asset_writer, notes))
-        return assembler.contents(asset_writer, notes)
+        return [region.contents(asset_writer) for region in archive.regions]
 
     fingerprint = with_reader_version(fingerprint_of([path, *backups], options), _READER_VERSION)
-    return Source(str(path), list(regions.values()), contents, fingerprint=fingerprint, notes=notes)
+    blocks = {folder: region.block for folder, region in regions.items()}
+    size = math.inf if path.is_dir() else path.stat().st_size
+    opening = TwoStepOpening(partial(_read_archive, path, blocks), finish, size)
+    return Source(str(path), list(regions.values()), opening, fingerprint=fingerprint, notes=notes)
+
+
+def _read_archive(path: Path, blocks: Mapping[str, Block], intake: AssetIntake) -> _ReadArchive:
+    """Read the regions in these folders of an archive, and the assets that they use."""
+    assembler = RegionAssembler(dict(blocks.items()))
+    reader = _ArchiveReader(assembler, intake)
+    with reading(path):
+        for entry in _entries(path):
+            reader.read(entry)
+        # OpenSimulator writes assets last, so one pass finds most. One that comes before what names it takes another.
+        while missed := reader.missed():
+            reader.read_again(_entries(path), missed)
+    notes: list[str] = []
+    return _ReadArchive(assembler.assembled(notes), reader.assets, reader.passed_over, notes)
 
 
 class _ArchiveReader:
     """Hands an archive's entries to an assembler. Most assets are people's inventories, and those are passed over."""
 
-    def __init__(self, assembler: RegionAssembler, asset_writer: AssetWriter) -> None:
+    def __init__(self, assembler: RegionAssembler, intake: AssetIntake) -> None:
+        self.assets: list[CheckedAsset] = []
         self.passed_over: set[str] = set()
         self._assembler = assembler
-        self._asset_writer = asset_writer
-        self._used: set[str] | None = None
+        self._intake = intake
+        self._named_before_assets: set[str] | None = None
+        self._named_by_materials: set[str] = set()
+
+    def missed(self) -> set[str]:
+        """Return the UUIDs of the assets that were passed over, and have turned out to be used."""
+        return self.passed_over & (self._assembler.used_uuids() | self._named_by_materials)
+
+    def read_again(self, entries: Iterator[oar.Entry], uuids: set[str]) -> None:
+        """Take these assets from another pass over the entries."""
+        self.passed_over -= uuids
+        for entry in entries:
+            if entry.is_asset and entry.name in uuids:
+                self._take(entry)
 
     def read(self, entry: oar.Entry) -> None:
         """Read an entry, if it is an asset in use or a part of one of the regions."""
@@ -87,15 +136,17 @@ class _ArchiveReader:
             objects.add_broken(entry.folder, entry.name[: 2 * MAX_NAME_LETTERS], cause, position=None)
 
     def _read_asset(self, entry: oar.Entry) -> None:
-        # OpenSimulator writes assets last, so one pass finds most. One that comes before what names it takes a second.
-        if self._used is None:
-            self._used = self._assembler.used_uuids(self._asset_writer)
-        if entry.name in self._used:
-            self._asset_writer.offer(entry.name, entry.read(), entry.kind)
-            if entry.kind == "material":
-                self._used |= self._asset_writer.textures_of(entry.name)
+        if self._named_before_assets is None:
+            self._named_before_assets = self._assembler.used_uuids()
+        if entry.name in self._named_before_assets or entry.name in self._named_by_materials:
+            self._take(entry)
         else:
             self.passed_over.add(entry.name)
+
+    def _take(self, entry: oar.Entry) -> None:
+        checked = self._intake.take(entry.name, entry.read(), entry.kind)
+        self.assets.append(checked)
+        self._named_by_materials.update(checked.textures or ())
 
 
 def _read_settings(entry: oar.Entry) -> oar.RegionSettings:
