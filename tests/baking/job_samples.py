@@ -15,6 +15,7 @@ from farshore.baking.grids import GroundMeshes
 from farshore.baking.objects.jobs import CellGround, CellModel
 from farshore.baking.objects.prim_sets import ONE_CELL, PrimSet
 from farshore.baking.objects.skyboxes import FindSkyboxes
+from farshore.baking.objects.stored_shapes import GradeShape, ListShapes, ShapeUse
 from farshore.baking.objects.strays import Rectangle
 from farshore.baking.objects.textures import GridTexture, MaterialTexture, ReadTextureHeaders, StockTexture
 from farshore.baking.overflight.jobs import Overflight, RoofedRelief
@@ -155,6 +156,8 @@ def _object_jobs(stores):
     prim_set = PrimSet(objects, (0.0, 0.0, 0.0), True, Rectangle(0, 0, 512, 256))
     ground = CellGround(_store_plain(stores), WATER)
     return {
+        "a list of meshes": ListShapes(objects.asset),
+        "a ball": GradeShape(ShapeUse(Sculpt(MESH_UUID, MESH), (1.0, 1.0, 0.5)), shape_assets[MESH_UUID]),
         "two skyboxes": FindSkyboxes(ONE_CELL, (prim_set,), shape_assets, (ground,) * 9),
         "prims of each sort": CellModel((prim_set._replace(skybox_prims=(8, 9)),), ((1, 0),), shape_assets, ground),
     }

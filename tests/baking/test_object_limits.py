@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from farshore.baking.objects import meshing
+from farshore.baking.objects.shapes import ShapeLibrary
 from farshore.geometry.prims import Prim
 from farshore.geometry.reduction import FaceReducer
 from farshore.importing import objects
@@ -17,12 +18,12 @@ def boxes(count):
 
 
 def test_as_many_boxes_as_a_cell_may_hold_are_whole():
-    built = meshing.build_model(boxes(objects.MAX_PRIMS_IN_A_CELL), lambda _: None, lambda _: None)
+    built = meshing.build_model(boxes(objects.MAX_PRIMS_IN_A_CELL), ShapeLibrary(lambda _: None), lambda _: None)
     assert (len(built.model.triangles), built.reductions) == (12 * 200_000, ())
 
 
 def test_equal_faces_fill_an_impostors_budget():
-    reducer = FaceReducer(meshing.build_model(boxes(2000), lambda _: None, lambda _: None).model)
+    reducer = FaceReducer(meshing.build_model(boxes(2000), ShapeLibrary(lambda _: None), lambda _: None).model)
     model, _ = reducer.reduced(reducer.areas, 6000)
     assert 5900 < len(model.triangles) <= 6000
 

@@ -6,12 +6,14 @@ from typing import Any
 from farshore.baking import ground_jobs, pyramid_jobs, steps, varregions, walls
 from farshore.baking.job import Job
 from farshore.baking.objects import jobs as object_jobs
-from farshore.baking.objects import skyboxes, textures
+from farshore.baking.objects import skyboxes, stored_shapes, textures
 from farshore.baking.overflight import jobs as overflight_jobs
 from farshore.baking.overflight import supplied
 
 # They are in the order in which a bake runs them.
 JOB_KINDS: tuple[type[Job[Any]], ...] = (
+    stored_shapes.ListShapes,
+    stored_shapes.GradeShape,
     skyboxes.FindSkyboxes,
     object_jobs.CellModel,
     textures.ReadTextureHeaders,

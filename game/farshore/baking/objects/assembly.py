@@ -1,6 +1,7 @@
 """The placing of unit meshes at their prims, for all of a cell's prims at a time."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from farshore.geometry.model_editing import run_bounds
 from farshore.geometry.prim_measures import rotation_matrices
 from farshore.geometry.prims import Prim
 
-_RUNS_AT_A_TIME = 4096  # This bounds the memory for the matrices that are repeated for each vertex.
+_VERTICES_AT_A_TIME = 1 << 15  # This bounds the memory for the matrices that are repeated for each vertex.
 _PLANAR_REPEATS = 2  # a metre, as a grid's viewer maps them
 _MAX_USUAL_REPEAT = 64  # metres; a face that shows one texel would otherwise count as endless
 _VERTEX_COLUMNS = 8  # in `FaceMesh.vertices`
@@ -38,7 +39,7 @@ class _Transforms(NamedTuple):
     origins: Floats  # (n, 3) metres
 
     def chosen(self, indices: Ints) -> "_Transforms":
-        return _Transforms(self.sizes[indices], self.rotations[indices], self.origins[indices])
+        return _Transforms._make(values.take(indices, axis=0) for values in self)
 
 
 class _Mappings(NamedTuple):
@@ -50,7 +51,7 @@ class _Mappings(NamedTuple):
     is_planar: Mask  # (n,); whether the texture is projected, and ignores the mesh's uvs
 
     def chosen(self, indices: Ints) -> "_Mappings":
-        return _Mappings(self.u_axes[indices], self.v_axes[indices], self.offsets[indices], self.is_planar[indices])
+        return _Mappings._make(values.take(indices, axis=0) for values in self)
 
 
 class _Vertices(NamedTuple):
@@ -59,9 +60,6 @@ class _Vertices(NamedTuple):
     positions: Floats
     normals: Ints
     uvs: Floats
-
-
-_NO_VERTICES = _Vertices(np.empty((0, 3), np.float32), np.empty((0, 3), np.int8), np.empty((0, 2), np.float32))
 
 
 def assemble_model(
@@ -109,19 +107,22 @@ def _place_vertices(runs: Runs, meshes: Sequence[FaceMesh], transforms: _Transfo
     unit_vertices = np.concatenate([np.empty((0, _VERTEX_COLUMNS), np.float32), *(mesh.vertices for mesh in meshes)])
     mesh_counts = np.array([len(mesh.vertices) for mesh in meshes], np.int32)
     mesh_starts = starts_of(mesh_counts)
-    parts = [_NO_VERTICES]
-    for first in range(0, len(runs.mesh), _RUNS_AT_A_TIME):
-        some = np.s_[first : first + _RUNS_AT_A_TIME]
-        counts = mesh_counts[runs.mesh[some]]
-        vertices = unit_vertices[ranges(mesh_starts[runs.mesh[some]], counts)]
-        vertex_transforms = transforms.chosen(np.repeat(runs.prim[some], counts))
-        vertex_mappings = mappings.chosen(np.repeat(runs.appearance[some], counts))
-        parts.append(_transform(vertices, vertex_transforms, vertex_mappings))
-    return _Vertices(
-        positions=np.concatenate([part.positions for part in parts]),
-        normals=np.concatenate([part.normals for part in parts]),
-        uvs=np.concatenate([part.uvs for part in parts]),
+    run_counts = mesh_counts[runs.mesh]
+    run_starts = starts_of(run_counts)
+    total = int(run_counts.sum())
+    placed = _Vertices(
+        np.empty((total, 3), np.float32), np.empty((total, 3), np.int8), np.empty((total, 2), np.float32)
     )
+    _, first_runs = np.unique(run_starts // _VERTICES_AT_A_TIME, return_index=True)
+    for first, end in pairwise([*first_runs, len(run_counts)]):
+        counts = run_counts[first:end]
+        vertices = unit_vertices.take(ranges(mesh_starts[runs.mesh[first:end]], counts), axis=0)
+        vertex_transforms = transforms.chosen(np.repeat(runs.prim[first:end], counts))
+        vertex_mappings = mappings.chosen(np.repeat(runs.appearance[first:end], counts))
+        start = run_starts[first]
+        for whole, part in zip(placed, _transform(vertices, vertex_transforms, vertex_mappings), strict=True):
+            whole[start : start + len(part)] = part
+    return placed
 
 
 def _transform(vertices: Floats, transforms: _Transforms, mappings: _Mappings) -> _Vertices:

@@ -24,7 +24,8 @@ def unburied(model: Model, ground: Floats, water: float) -> Model:
     lows, highs = run_bounds(model.positions, model)
     run_floors = _lowest_under(floor, lows[:, :2], highs[:, :2])
     showing = np.flatnonzero(highs[:, 2] >= run_floors - _FLUSH)
-    model = only_runs(model, showing)
+    if len(showing) < len(lows):
+        model = only_runs(model, showing)
     bottom = float(run_floors[showing].min(initial=ground.min()))
     if lows[showing, 2].min(initial=bottom) < bottom - _FOUNDATIONS:
         return cut_below(model, bottom - _FLUSH)

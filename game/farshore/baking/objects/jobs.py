@@ -11,6 +11,7 @@ from farshore.baking.job import Job, Stores
 from farshore.baking.objects.burial import unburied
 from farshore.baking.objects.meshing import BuiltModel
 from farshore.baking.objects.prim_sets import ONE_CELL, LoadedPrims, PrimSet, load_prims, mesh_prims, overlaps
+from farshore.baking.objects.stored_shapes import StoredShape
 from farshore.common.arrays import Bytes, Floats, Ints, Mask
 from farshore.formats.objects.object_warnings import ObjectWarning
 from farshore.geometry.appearances import TextureVariant
@@ -70,6 +71,14 @@ class StoredPrimModel(StoredModel, frozen=True):
     public_repeats: tuple[float, ...] = ()  # the same for the public model, with 0 for a slot that it does not use
 
 
+class _Footprint(NamedTuple):
+    """What is kept of the part of a model that shows above the ground. The fields are as in StoredModel."""
+
+    box: tuple[float, ...] | None
+    clearings: bytes
+    lamp_map: Bytes | None
+
+
 class CellModel(Job[StoredPrimModel], frozen=True):
     """Mesh all the prims that reach into a cell.
 
@@ -83,6 +92,7 @@ class CellModel(Job[StoredPrimModel], frozen=True):
     neighbours: tuple[Cell, ...]  # the offsets to the cells that its own prims reach into
     grid_assets: dict[str, AssetId]  # meshes, sculpt maps and materials, by the grid's UUID
     ground: CellGround
+    shapes: tuple[StoredShape, ...] = ()  # the meshes and sculpts that have been graded already
 
     def run(self, stores: Stores) -> StoredPrimModel:
         loaded = load_prims(stores.sources, self.prim_sets)
@@ -91,17 +101,14 @@ class CellModel(Job[StoredPrimModel], frozen=True):
         is_public = ~loaded.is_hidden & (loaded.is_landmark | overlaps(loaded.prims, ONE_CELL, margin=MAX_OFFSHORE))
         # It is meshed afresh, so that not even the budget of triangles or a texture's size tells of what is hidden.
         public = whole if is_public.all() else self._mesh(stores, loaded.chosen(is_public), built.texture_slots).model
-        ground = self.ground.samples(stores)
-        showing = unburied(public, ground, self.ground.water)
-        lamp_map = self._lamp_map(showing, ground)
-        if not len(whole.triangles) and lamp_map is None:
+        footprint = self._footprint(public, self.ground.samples(stores))
+        if not len(whole.triangles) and footprint.lamp_map is None:
             return StoredPrimModel(model=None)
-        box = bounding_box(showing)
         return StoredPrimModel(
             model=stores.derived.put(pack_model(whole)),
-            box=box,
-            lamps=None if lamp_map is None else stores.derived.put(pack_maps(lamp_map)),
-            clearings=clearings(showing) if box else b"",
+            box=footprint.box,
+            lamps=None if footprint.lamp_map is None else stores.derived.put(pack_maps(footprint.lamp_map)),
+            clearings=footprint.clearings,
             public=None if public is whole else stores.derived.put(pack_model(public)),
             reductions=built.reductions,
             texture_slots=built.texture_slots,
@@ -121,10 +128,15 @@ class CellModel(Job[StoredPrimModel], frozen=True):
             kept: Mask = is_in_this_cell | (loaded.is_own[prims] & ~is_in_a_neighbour)
             return kept
 
-        built = mesh_prims(stores.sources, loaded.prims, self.grid_assets, texture_slots)
+        built = mesh_prims(stores, loaded.prims, self.grid_assets, self.shapes, texture_slots)
         if self.neighbours or not loaded.is_own.all():
             return built._replace(model=cut_by_cell(built.model, keeps))
         return built
+
+    def _footprint(self, public: Model, ground: Floats) -> _Footprint:
+        showing = unburied(public, ground, self.ground.water)
+        box = bounding_box(showing)
+        return _Footprint(box, clearings(showing) if box else b"", self._lamp_map(showing, ground))
 
     def _lamp_map(self, model: Model, ground: Floats) -> Bytes | None:
         """Return the map of the light from the lamps that are near enough to the ground, or None if there are none."""

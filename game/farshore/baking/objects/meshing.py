@@ -8,7 +8,7 @@ import numpy as np
 
 from farshore.baking.objects.assembly import Runs, assemble_model
 from farshore.baking.objects.back_faces import with_back_faces
-from farshore.baking.objects.shapes import MeshedShape, ShapeLibrary, ShapeReader
+from farshore.baking.objects.shapes import MeshedShape, ShapeLibrary
 from farshore.common.arrays import Floats, Ints
 from farshore.formats.objects.object_warnings import ObjectWarning
 from farshore.geometry.appearances import Appearance, AppearanceLibrary, Appearances, MaterialReader, TextureVariant
@@ -31,12 +31,11 @@ class BuiltModel(NamedTuple):
 
 def build_model(
     prims: Sequence[Prim],
-    read_shape: ShapeReader,
+    library: ShapeLibrary,
     read_material: MaterialReader,
     texture_slots: tuple[TextureVariant, ...] | None = None,
 ) -> BuiltModel:
     """Mesh the prims, within MAX_TRIANGLES. A part of another model can be given that model's `texture_slots`."""
-    library = ShapeLibrary(read_shape)
     appearance_library = AppearanceLibrary(read_material)
     appearances = [appearance_library.appearances_of(prim) for prim in prims]
     shapes = [library.shape_of(prim) for prim in prims]

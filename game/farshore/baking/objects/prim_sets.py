@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from farshore.baking.job import Stores
 from farshore.baking.objects.meshing import BuiltModel, build_model
+from farshore.baking.objects.stored_shapes import StoredShape, StoredShapeLibrary
 from farshore.baking.objects.strays import Rectangle, find_strays
 from farshore.common.arrays import Ints, Mask
 from farshore.geometry.appearances import TextureVariant
@@ -78,17 +80,19 @@ def load_prims(store: Store, prim_sets: Sequence[PrimSet], extent: Block = ONE_C
 
 
 def mesh_prims(
-    store: Store,
+    stores: Stores,
     prims: Sequence[Prim],
     grid_assets: Mapping[str, AssetId],
+    shapes: Sequence[StoredShape],
     texture_slots: tuple[TextureVariant, ...] | None = None,
 ) -> BuiltModel:
     """Mesh prims as `build_model` does. `grid_assets` has their meshes, sculpt maps and materials, by UUID."""
 
     def read_shape(uuid: str) -> bytes | None:
-        return store.get(grid_assets[uuid]) if uuid in grid_assets else None
+        return stores.sources.get(grid_assets[uuid]) if uuid in grid_assets else None
 
-    return build_model(prims, read_shape, material_reader(store, grid_assets), texture_slots)
+    library = StoredShapeLibrary(read_shape, stores.derived, shapes)
+    return build_model(prims, library, material_reader(stores.sources, grid_assets), texture_slots)
 
 
 def overlaps(prims: Sequence[Prim], cells: Block, offset: Offset = (0, 0, 0), margin: float = 0.0) -> Mask:

@@ -9,6 +9,7 @@ from farshore.baking.job import Job, Stores
 from farshore.baking.objects.builds import FLOOR_STRIDE, MAX_GAP, Floor, judge_builds
 from farshore.baking.objects.jobs import CellGround
 from farshore.baking.objects.prim_sets import ONE_CELL, LoadedPrims, PrimSet, load_prims, mesh_prims, overlaps
+from farshore.baking.objects.stored_shapes import StoredShape
 from farshore.baking.objects.voxels import Voxels, voxelise
 from farshore.common.arrays import Mask
 from farshore.geometry.model_editing import only_runs
@@ -41,6 +42,7 @@ class FindSkyboxes(Job[Skyboxes], frozen=True):
     prim_sets: tuple[PrimSet, ...]  # all that reach into the extent
     grid_assets: dict[str, AssetId]  # meshes, sculpt maps and materials, by the grid's UUID
     grounds: tuple[CellGround, ...]  # for each cell of with_neighbours(extent)
+    shapes: tuple[StoredShape, ...] = ()  # the meshes and sculpts that have been graded already
 
     def run(self, stores: Stores) -> Skyboxes:
         loaded = load_prims(stores.sources, self.prim_sets, self.extent)
@@ -62,7 +64,7 @@ class FindSkyboxes(Job[Skyboxes], frozen=True):
 
     def _judge(self, stores: Stores, loaded: LoadedPrims, is_subject: Mask, floor: Floor) -> tuple[Mask, Block]:
         """Mesh the prims. Return which are in a skybox, and the cells that must be seen to be sure of that."""
-        model = mesh_prims(stores.sources, loaded.prims, self.grid_assets).model
+        model = mesh_prims(stores, loaded.prims, self.grid_assets, self.shapes).model
         finest = only_runs(model, np.flatnonzero(model.run_grades & _FINEST_GRADE))
         voxels = voxelise(finest, np.array([prim.position for prim in loaded.prims]))
         is_visible = np.isin(np.arange(len(loaded.prims)), finest.run_prim)

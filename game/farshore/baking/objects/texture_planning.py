@@ -27,7 +27,7 @@ from farshore.world.cells import Cell
 from farshore.world.records import BakedTexture
 from farshore.world.store import AssetId
 
-CELL_TEXTURE_BYTES = 256 << 20  # No quality gives the textures of one cell more memory.
+CELL_TEXTURE_BYTES = 224 << 20  # No quality gives the textures of one cell more memory.
 _MIN_TEXTURE_SIDE = 128  # pixels; a smaller size saves next to nothing
 
 TextureJob = GridTexture | MaterialTexture | StockTexture
