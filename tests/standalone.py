@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -15,6 +14,7 @@ from PIL import Image
 
 from farshore.scene.variants import VARIANTS
 from tests.support import archives, files, terrains
+from tests.support.files import unpack
 from tests.support.window import Window, x_server
 
 draws = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can draw without a graphics card")
@@ -26,8 +26,7 @@ def program(tmp_path_factory):
     archive = max(Path(__file__).parents[1].glob("dist/farshore-*"), key=lambda path: path.stat().st_mtime)
     assert archive.stat().st_size < 100e6
     folder = tmp_path_factory.mktemp("standalone") / "déjà vu"
-    options = {} if archive.suffix == ".zip" else {"filter": "data"}
-    shutil.unpack_archive(archive, folder, **options)
+    unpack(archive, folder)
     for path in folder.rglob("*"):
         path.chmod(0o555)
     yield next(path for path in (folder / "farshore").glob("farshore*") if path.is_file())

@@ -1,8 +1,9 @@
 """Reads back where arc.vert.glsl puts each vertex, by drawing each one's coordinates into a pixel of its own."""
 
 import numpy as np
-from panda3d.core import Camera, Geom, GeomPoints, GraphicsEngine, NodePath, Shader
+from panda3d.core import Camera, Filename, Geom, GeomPoints, GraphicsEngine, NodePath, Shader
 
+from farshore.common.resources import DATA
 from farshore.scene.arc_node import PATCH_FORMAT
 from farshore.scene.display import make_buffer
 from farshore.scene.geoms import Copies, vertex_data
@@ -14,9 +15,11 @@ from farshore.terrain.arc_layout import Field, lay_out, skirt_margin
 from farshore.terrain.bounds import HeightBounds
 
 WIDTH = 1024  # pixels
-VERTEX = """
-#define main place_vertex
-#pragma include "arc.vert.glsl"
+INCLUDE = f'#pragma include "{Filename.from_os_specific(str(DATA / "shaders" / "arc.vert.glsl"))}"'
+VERTEX = (
+    "#define main place_vertex\n"
+    + INCLUDE
+    + """
 #undef main
 
 uniform vec3 readback;   // the vertices of a patch; the picture's width and height
@@ -32,6 +35,7 @@ void main() {
     gl_Position = vec4(pixel / readback.yz * 2.0 - 1.0, 0.0, 1.0);
 }
 """
+)
 FRAGMENT = """
 flat in float coordinate;
 

@@ -6,7 +6,9 @@ with row 0 south, and returns its path.
 
 import gzip
 import io
+import shutil
 import struct
+import tarfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -201,3 +203,9 @@ def picture(farshore, at, look, *words, size="200x200", world="w"):
     assert (outcome.code, outcome.err) == (0, "")
     with Image.open("s.png") as shot:
         return ShotArrays(np.asarray(shot).astype(int), np.load("d.npy"))
+
+
+def unpack(archive, folder):
+    """Unpack an archive of our own. Python takes a filter for a tar file only from 3.11.4, and wants one from 3.12."""
+    takes_filter = hasattr(tarfile, "data_filter") and tarfile.is_tarfile(archive)
+    shutil.unpack_archive(archive, folder, **({"filter": "data"} if takes_filter else {}))

@@ -13,7 +13,7 @@ import pytest
 from farshore.exporting.uploads import uploaded
 from farshore.world.migrations import FORMAT_VERSION
 from farshore.world.world import World
-from tests.support.files import contents, picture, write_r32
+from tests.support.files import contents, picture, unpack, write_r32
 
 WORLDS = Path(__file__).parent / "released"
 
@@ -22,7 +22,7 @@ WORLDS = Path(__file__).parent / "released"
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
 def test_it_opens_whole(farshore, version, rebaked):
     """A sloping varregion, a region with a red tower, a model and a lighthouse, and a yellow map tile."""
-    shutil.unpack_archive(WORLDS / f"format{version}.tar.xz", "w", filter="data")
+    unpack(WORLDS / f"format{version}.tar.xz", "w")
     if rebaked:
         shutil.rmtree("w/assets/derived")
         assert farshore("bake", "w").code == 0
@@ -49,7 +49,7 @@ def test_it_opens_whole(farshore, version, rebaked):
 
 @pytest.fixture
 def format_1(farshore):
-    shutil.unpack_archive(WORLDS / "format1.tar.xz", "w", filter="data")
+    unpack(WORLDS / "format1.tar.xz", "w")
 
 
 def shape_of(folder):
