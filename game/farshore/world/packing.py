@@ -23,6 +23,7 @@ MAX_PICTURE_SIDE = 4096
 # JPEG qualities. A picture of the ground is enlarged far more than a texture is, so its blocks show sooner.
 _PICTURE_QUALITY = 93
 _TEXTURE_QUALITY = 90
+MAX_ALPHA_NOISE = 12  # of 255; that quality leaves this much in a hole, and takes as much from what is solid
 
 
 class _PackedArray(NamedTuple):

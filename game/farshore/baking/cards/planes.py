@@ -1,0 +1,57 @@
+"""Fitting planes to many sets of points at once, from the sums of their products."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from farshore.common.arrays import Floats, Ints
+
+_MAX_SLOPE = 1.5  # A steeper surface is sampled better along another axis.
+_RIDGE = 0.25  # square texels that are added to a set's spread, so that a line of points gets a level plane
+
+
+class Planes(NamedTuple):
+    """For each set of points, the plane `depth = col_slope * col + row_slope * row + offset`. Lengths are texels."""
+
+    counts: Floats
+    mean_cols: Floats
+    mean_rows: Floats
+    col_slopes: Floats
+    row_slopes: Floats
+    offsets: Floats
+    errors: Floats  # the sum of the squares of the points' depths from it
+    col_spreads: Floats  # the variances of their columns and rows
+    row_spreads: Floats
+
+
+def products_of(cols: Ints, rows: Ints, depths: Floats) -> Floats:
+    """Return the (10, n) products of n points' coordinates, whose sums are all that a fit needs."""
+    col, row, depth = np.array([cols, rows, depths], np.float64)
+    squares = col * col, col * row, row * row, col * depth, row * depth, depth * depth
+    return np.array([np.ones_like(col), col, row, depth, *squares])
+
+
+def sums_by_set(products: Floats, sets: Ints, set_count: int) -> Floats:
+    """Return the (10, set_count) sums of the products of each set's points."""
+    return np.array([np.bincount(sets, values, set_count) for values in products])
+
+
+def fit_planes(sums: Floats) -> Planes:
+    """Return the least-squares plane of each set, from its `sums_by_set`."""
+    counts = sums[0]
+    _, col, row, depth, col_col, col_row, row_row, col_depth, row_depth, depth_depth = sums / np.maximum(counts, 1e-9)
+    col_spread = np.maximum(col_col - col * col, 0)
+    row_spread = np.maximum(row_row - row * row, 0)
+    shear = col_row - col * row
+    col_rise = col_depth - col * depth
+    row_rise = row_depth - row * depth
+
+    determinant = (col_spread + _RIDGE) * (row_spread + _RIDGE) - shear * shear
+    col_slopes = ((col_rise * (row_spread + _RIDGE) - row_rise * shear) / determinant).clip(-_MAX_SLOPE, _MAX_SLOPE)
+    row_slopes = ((row_rise * (col_spread + _RIDGE) - col_rise * shear) / determinant).clip(-_MAX_SLOPE, _MAX_SLOPE)
+    explained = 2 * (col_slopes * col_rise + row_slopes * row_rise)
+    explained -= col_slopes**2 * col_spread + 2 * col_slopes * row_slopes * shear + row_slopes**2 * row_spread
+    variances = np.maximum(depth_depth - depth * depth - explained, 0)
+
+    offsets = depth - col_slopes * col - row_slopes * row
+    return Planes(counts, col, row, col_slopes, row_slopes, offsets, variances * counts, col_spread, row_spread)

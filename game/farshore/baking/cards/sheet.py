@@ -1,0 +1,222 @@
+"""Drawing the surfels of each card into one picture, and making the cards' mesh."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from farshore.baking.cards.clustering import NO_CARD, Bounds, Cards, CardTree
+from farshore.baking.cards.planes import fit_planes, products_of, sums_by_set
+from farshore.baking.cards.surfels import Surfels, grid_to_metres
+from farshore.baking.shelves import on_shelves
+from farshore.common.arrays import Bytes, Floats, Ints, ranges
+from farshore.geometry.model import ALL_GRADES, Model
+
+TRIANGLES_A_CARD = 2
+
+_PADDING = 1  # texel around a card, which repeats its edge so that filtering reads no other card
+_PACKED_SHARE = 0.9  # of a sheet, that shelves of cards usually fill
+_MIN_WIDTH = 32  # texels
+_MAX_FITTED_SURFELS = 400_000  # that the planes and normals are worked out from
+_MIN_SHINE = 64  # of 255; less is not worth a card of its own
+_SHINE_LIFT = 0.2  # texels by which a card that shines stands before the one under it
+_CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])  # counter-clockwise, seen from along the axis
+_FRONT = np.array([[0, 1, 2], [0, 2, 3]])
+
+
+class CardBudget(NamedTuple):
+    """The most that some cards may take."""
+
+    triangles: int
+    side: int  # texels of the square picture that they go into
+    share: float  # of its rows, that they may fill
+    shrink: int  # how many times as large as the surfels' its texels are
+
+
+class CardSheet(NamedTuple):
+    """Cards with their picture. Each card is a run of the model, whose uvs are in texels of the picture."""
+
+    model: Model
+    picture: Bytes  # (rows, columns, 4) RGBA, bottom row first. Alpha is 0 or 255
+    shine: Bytes  # (rows, columns) how much of its colour each texel gives off
+
+
+class _Layout(NamedTuple):
+    cards: Cards
+    sizes: Ints  # (cards, 2) texels, without their padding
+    corners: Ints  # (cards, 2) the first texel of each, inside its padding
+    width: int
+    height: int
+
+
+def make_cards(surfels: Surfels, budget: CardBudget) -> CardSheet | None:
+    """Return the cards that stand best for some surfels within a budget, or None if none is worth having."""
+    if not len(surfels.facings):
+        return None
+    surfels = _with_shine_apart(surfels)
+    layout = _lay_out(CardTree(surfels), budget)
+    if layout is None:
+        return None
+    is_kept = layout.cards.surfel_cards != NO_CARD
+    cards = layout.cards.surfel_cards[is_kept]
+    surfels = surfels.only(is_kept)
+    picture, showing = _draw(surfels, cards, layout, budget.shrink)
+    model = _card_model(surfels.only(showing), cards[showing], layout, budget.shrink)
+    shine = np.zeros(picture.shape[:2], np.uint8)
+    for card in np.flatnonzero(model.run_colour[:, 4]):
+        (x, y), (width, height) = layout.corners[card] - _PADDING, layout.sizes[card] + 2 * _PADDING
+        shine[y : y + height, x : x + width] = model.run_colour[card, 4]
+    return CardSheet(model, picture, shine * (picture[..., 3] > 0))
+
+
+def _with_shine_apart(surfels: Surfels) -> Surfels:
+    """Give each surfel that shines a dull twin behind it, since a whole card shines or does not."""
+    shining = np.flatnonzero(surfels.colours[:, 3] >= _MIN_SHINE)
+    count = len(surfels.facings)
+    doubled = surfels.only(np.concatenate([np.arange(count), shining]))
+    doubled.colours[:count, 3] = 0
+    doubled.depths[count:] += _SHINE_LIFT * _signs(doubled.facings[count:])
+    return doubled
+
+
+def _signs(facings: Ints) -> Floats:
+    """Return 1 for a facing that looks along its axis, and -1 for one that looks against it."""
+    signs: Floats = 1 - 2 * (facings & 1).astype(np.float32)
+    return signs
+
+
+def _lay_out(tree: CardTree, budget: CardBudget) -> _Layout | None:
+    """Choose cards, and fewer again until they fit on shelves."""
+    max_height = int(budget.side * budget.share)
+    max_texels = budget.side * max_height * _PACKED_SHARE
+    while True:
+        cards = tree.cut(budget.triangles // TRIANGLES_A_CARD, max_texels, budget.shrink, _PADDING)
+        sizes = cards.bounds.sizes(budget.shrink)
+        if not len(sizes):
+            return None
+        padded = sizes + 2 * _PADDING
+        area = int(padded.prod(axis=1).sum())
+        width = _MIN_WIDTH
+        while width < budget.side and (width < padded.max() or width * width * budget.share * _PACKED_SHARE < area):
+            width *= 2
+        corners, height = on_shelves(padded, width)
+        if height <= max_height and padded.max() <= width:
+            return _Layout(cards, sizes, corners + _PADDING, width, height)
+        max_texels = area * _PACKED_SHARE
+
+
+def _draw(surfels: Surfels, cards: Ints, layout: _Layout, shrink: int) -> tuple[Bytes, Ints]:
+    """Return the cards' picture, and the numbers of the surfels that no other of their card hides."""
+    bounds = layout.cards.bounds
+    cols = surfels.cols + (layout.corners[:, 0] * shrink - bounds.first_cols)[cards]
+    rows = surfels.rows + (layout.corners[:, 1] * shrink - bounds.first_rows)[cards]
+    showing = _nearest(rows * (layout.width * shrink) + cols, surfels.depths * _signs(surfels.facings))
+
+    texels = rows[showing] // shrink * layout.width + cols[showing] // shrink
+    area = layout.width * layout.height
+    counts = np.bincount(texels, minlength=area)
+    card_counts = np.bincount(cards[showing], minlength=len(layout.sizes)).clip(1)
+    owners, inside, sources = _padded_texels(layout)
+    picture = np.zeros((area, 4), np.uint8)
+    for channel, values in enumerate(surfels.colours[showing, :3].T):
+        # A hole takes its card's mean colour, since filtering blends that into the rim.
+        means = (np.bincount(cards[showing], values, len(card_counts)) / card_counts).astype(np.float32)
+        sums = np.bincount(texels, values, area).astype(np.float32)[sources]
+        picture[inside, channel] = np.where(counts[sources] > 0, sums / counts[sources].clip(1), means[owners]) + 0.5
+    picture[inside, 3] = 255 * (counts[sources] > _thresholds(sources, layout.width) * shrink**2)
+    return picture.reshape(layout.height, layout.width, 4), showing
+
+
+def _nearest(texels: Ints, nearness: Floats) -> Ints:
+    """Return the number of the nearest surfel in each texel."""
+    nearest = np.full(texels.max() + 1, -np.inf, np.float32)
+    np.maximum.at(nearest, texels, nearness)
+    candidates = np.flatnonzero(nearness == nearest[texels])
+    winners = np.full(len(nearest), -1, np.int32)
+    winners[texels[candidates]] = candidates
+    return winners[winners >= 0]
+
+
+def _padded_texels(layout: _Layout) -> tuple[Ints, Ints, Ints]:
+    """Return, for each texel of each card and its padding: the card, the texel, and the card's texel nearest to it."""
+    widths, heights = layout.sizes.T.astype(np.int32)
+    xs, ys = layout.corners.T.astype(np.int32)
+    row_cards = np.repeat(np.arange(len(widths), dtype=np.int32), heights + 2 * _PADDING)
+    rows = ranges(ys - _PADDING, heights + 2 * _PADDING)
+    source_rows = rows.clip(ys[row_cards], (ys + heights - 1)[row_cards])
+
+    row_lengths = widths[row_cards] + 2 * _PADDING
+    cards = np.repeat(row_cards, row_lengths)
+    cols = ranges(xs[row_cards] - _PADDING, row_lengths)
+    source_cols = cols.clip(xs[cards], (xs + widths - 1)[cards])
+    texels = np.repeat(rows * layout.width, row_lengths) + cols
+    return cards, texels, np.repeat(source_rows * layout.width, row_lengths) + source_cols
+
+
+def _thresholds(texels: Ints, width: int) -> Floats:
+    """Return an even dither from 0 to 1, by Roberts's R2 sequence. An export can hold only holes, and no shades."""
+    rows, cols = np.divmod(texels, width)
+    thresholds: Floats = (cols * np.float32(0.7548777) + rows * np.float32(0.5698403)) % 1
+    return thresholds
+
+
+def _card_model(surfels: Surfels, cards: Ints, layout: _Layout, shrink: int) -> Model:
+    """Return a rectangle for each card, in the plane of its surfels that show, and with their normals."""
+    count = len(layout.sizes)
+    facings = np.zeros(count, np.uint8)
+    facings[cards] = surfels.facings
+    shines = np.bincount(cards, surfels.colours[:, 3], count) / np.bincount(cards, minlength=count).clip(1)
+
+    # A small card keeps all its surfels, and a large one a share.
+    _, first_of_each = np.unique(cards, return_index=True)
+    stride = -(-len(cards) // _MAX_FITTED_SURFELS)
+    sample = np.concatenate([first_of_each, np.random.default_rng(0).permutation(len(cards))[::stride]])
+    surfels = surfels.only(sample)
+    cards = cards[sample]
+
+    bounds = layout.cards.bounds
+    spans = layout.sizes * shrink
+    cols = bounds.first_cols[:, None] - 0.5 + _CORNERS[:, 0] * spans[:, :1]
+    rows = bounds.first_rows[:, None] - 0.5 + _CORNERS[:, 1] * spans[:, 1:]
+    planes = fit_planes(sums_by_set(products_of(surfels.cols, surfels.rows, surfels.depths), cards, count))
+    depths = planes.col_slopes[:, None] * cols + planes.row_slopes[:, None] * rows + planes.offsets[:, None]
+    axes = np.repeat(facings // 2, len(_CORNERS))
+    positions = grid_to_metres(axes, cols.ravel(), rows.ravel(), depths.ravel(), surfels.texel)
+
+    faces_back = (facings & 1).astype(bool)[:, None, None]
+    triangles = np.where(faces_back, _FRONT[:, ::-1], _FRONT) + len(_CORNERS) * np.arange(count)[:, None, None]
+    uvs = layout.corners[:, None] + _CORNERS * layout.sizes[:, None]
+    corner_places = positions.reshape(count, len(_CORNERS), 3)
+    middles = corner_places.mean(axis=1)
+    radii = np.linalg.norm(corner_places[:, 0] - middles, axis=1)
+    return Model(
+        positions=positions,
+        normals=np.rint(_corner_normals(surfels, cards, bounds, spans).reshape(-1, 3)).astype(np.int8),
+        uvs=uvs.reshape(-1, 2).astype(np.float32),
+        triangles=triangles.reshape(-1, 3).astype(np.int32),
+        run_vertices=np.full(count, len(_CORNERS), np.int32),
+        run_triangles=np.full(count, TRIANGLES_A_CARD, np.int32),
+        run_prim=np.arange(count, dtype=np.int32),
+        run_face=np.zeros(count, np.int32),
+        run_grades=np.full(count, ALL_GRADES, np.int32),
+        run_texture=np.zeros(count, np.int32),
+        run_colour=np.column_stack([np.full((count, 4), 255), shines]).astype(np.uint8),
+        spheres=np.column_stack([middles, radii, np.zeros(count)]).astype(np.float32),
+        repeats=np.empty(0, np.float32),
+        lights=np.empty((0, 7), np.float32),
+    )
+
+
+def _corner_normals(surfels: Surfels, cards: Ints, bounds: Bounds, spans: Ints) -> Floats:
+    """Return (cards, 4, 3) means of the surfels' normals, in which each counts most for the corners near it.
+
+    The more the normals differ, the shorter is their mean. That tells the viewer to light a card as it would leaves.
+    """
+    across = (surfels.cols - bounds.first_cols[cards] + 0.5) / spans[cards, 0]
+    up = (surfels.rows - bounds.first_rows[cards] + 0.5) / spans[cards, 1]
+    normals = np.empty((len(spans), len(_CORNERS), 3))
+    for corner, (is_right, is_top) in enumerate(_CORNERS):
+        weights = (across if is_right else 1 - across) * (up if is_top else 1 - up)
+        totals = np.bincount(cards, weights, len(spans)) + 1e-9
+        for axis in range(3):
+            normals[:, corner, axis] = np.bincount(cards, weights * surfels.normals[:, axis], len(spans)) / totals
+    return normals
