@@ -18,7 +18,7 @@ from farshore.world.summary import built_up_box
 from tests.support.towns import SITE
 
 SIZE = 1280, 720  # pixels
-FOV = 75.0  # degrees across
+FOV = 70.0  # degrees across
 
 _RING_OF_LEVEL = {Level.FULL: 0, Level.HIGH: 1, Level.MEDIUM: 2, Level.TILE: 3}
 _MAX_AIM_HEIGHT = 15  # metres up the buildings, so that one tower does not lift the view off the streets

@@ -19,7 +19,10 @@ in Ground {
 #define WATER_ABOVE_EYE ground.owner.x
 #define DRAWN_LEVEL ground.owner.y
 
-const float CUTOUT_OPACITY = 0.35;   // under a half, or leaves would thin out as their mipmaps blur
+const float SCATTERED_NORMAL = 0.75 * 127.0;   // lengths of a mean normal, in the bytes of a vertex
+const float ALIGNED_NORMAL = 0.97 * 127.0;
+const float SPECKLE = 0.7;   // of the mean light; real leaves vary more, but so much noise would shimmer
+const float ALPHA_NOISE = float(MAX_ALPHA_NOISE) / 255.0;
 
 // Returns the metres of water over this fragment of the mesh. They are negative on land.
 float true_depth() {
@@ -52,17 +55,55 @@ Surface in_lamplight(Surface surface) {
 
 #pragma include "object.glsl"
 
+#ifdef CUTOUT
+// Three random numbers. They are fixed to the world, in cubes of about a pixel, so they do not crawl as the eye moves.
+vec3 pixel_noise() {
+    float pixel_metres = min(length(dFdx(ground.ray)), length(dFdy(ground.ray)));
+    vec3 cube = floor((ground.ray + pattern.xyz) * exp2(-floor(log2(pixel_metres + 1e-6) + 0.5)));
+    // Roberts's R3 sequence is far more even than a hash, so that it looks less grainy.
+    return fract(dot(mod(cube, 1024.0), vec3(0.8191725, 0.6710436, 0.5497005)) * vec3(1.0, 7.0, 0.0) + hash(vec3(OBJECT_RUN)));
+}
+
+// Wyman and McGuire, "Hashed Alpha Testing" (2017). A mipmap's alpha is the share of its texel that is solid, and a
+// random threshold draws just that share. With a fixed one, leaves would thin out or clot with distance.
+float cutout_threshold() {
+    vec2 texels = object.uv * vec2(textureSize(object_textures, 0).xy);
+    float texels_a_pixel = max(length(dFdx(texels)), length(dFdy(texels)));
+    float spread = smoothstep(0.7, 2.0, texels_a_pixel);   // A texture that is enlarged keeps its clean outline.
+    return mix(0.5, mix(ALPHA_NOISE, 1.0 - ALPHA_NOISE, pixel_noise().x), spread);
+}
+#endif
+
 // Discard a hole only after every texture has been read, or the neighbours' derivatives are undefined.
 bool is_hole(Surface surface) {
 #ifdef CUTOUT
-    return surface.opacity < CUTOUT_OPACITY;
+    return surface.opacity < cutout_threshold();
 #else
     return false;
 #endif
 }
 
+#ifdef CUTOUT
+// A card's normal is the mean of its leaves', and is short where they face all ways. The leaves that show are then
+// those that face the eye, whichever way the card does. So it takes their mean light, and some of their speckle.
+Surface as_leaves(Surface surface) {
+    bool is_impostor = ground.owner.y > LEVEL_FULL;
+    float scatter = falling(SCATTERED_NORMAL, ALIGNED_NORMAL, length(object.normal)) * float(is_impostor);
+    vec3 to_eye = -normalize(ground.ray);
+    float cosine = dot(to_eye, light_direction);
+    float mean_light = 0.212 + cosine * (0.333 + 0.121 * cosine);   // a fit to Lambert's phase function
+    float speckle = 1.0 + SPECKLE * (2.0 * pixel_noise().y - 1.0);
+    vec3 mean_normal = to_eye * (2.0 / 3.0);
+    mean_normal += (mean_light * speckle - dot(mean_normal, light_direction)) * light_direction;
+    surface.normal = mix(surface.normal, mean_normal, scatter);
+    return surface;
+}
+#endif
+
 Surface surface_here() {
-#if defined(OBJECT)
+#if defined(CUTOUT)
+    return as_leaves(object_surface());
+#elif defined(OBJECT)
     return object_surface();
 #elif defined(DETAIL)
     return in_lamplight(with_detail(baked_surface()));

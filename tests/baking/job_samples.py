@@ -18,7 +18,7 @@ from farshore.baking.objects.skyboxes import FindSkyboxes
 from farshore.baking.objects.stored_shapes import GradeShape, ListShapes, ShapeUse
 from farshore.baking.objects.strays import Rectangle
 from farshore.baking.objects.textures import GridTexture, MaterialTexture, ReadTextureHeaders, StockTexture
-from farshore.baking.overflight.jobs import Overflight, RoofedRelief
+from farshore.baking.overflight.jobs import Overflight
 from farshore.baking.overflight.supplied import SuppliedHigh, SuppliedObjects
 from farshore.baking.steps import FindSteps
 from farshore.baking.varregions import VarregionMeshes, VarregionPicture
@@ -104,10 +104,10 @@ def _pyramid_jobs(stores):
     return {
         "three pictures merged": pyramid_jobs.TileColour((*pictures, None)),
         "three reliefs merged": pyramid_jobs.TileRelief((*reliefs, None)),
-        "three grids merged": pyramid_jobs.TileMeshes((*quads, None), 0.1, 2.0, False, 2, ()),
-        "two grids merged at a step": pyramid_jobs.TileMeshes(stepped, 0.0, 2.0, True, 2, (step,)),
+        "three grids merged": pyramid_jobs.TileMeshes((*quads, None), 0.1, 2.0, 2, ()),
+        "two grids merged at a step": pyramid_jobs.TileMeshes(stepped, 0.0, 2.0, 2, (step,)),
         "two facade maps merged": pyramid_jobs.TileFacades((facades, None, None, facades)),
-        "too many structures merged": pyramid_jobs.TileStructures((structures, None, None, structures)),
+        "too many structures merged": pyramid_jobs.TileStructures((structures, None, None, structures), 2),
         "meshes of a varregion": VarregionMeshes(quads[:2], 2, False),
         "picture of a varregion": VarregionPicture((*pictures, None, None), 5),
     }
@@ -175,18 +175,15 @@ def _impostor_jobs(stores):
     quad = (_store_plain(stores), None, None, None)
     colour = stores.derived.put(pack_picture(_waves(3, 5)))
     supplied = SuppliedModel(stores.sources.put(content), textures=(), owns_ground=False)
-    relief = stores.derived.put(pack_maps(_waves(5)))
-    roofs = stores.derived.put(pack_maps(_waves(4, 5)))
     return {
         "a town with a crop": Overflight(objects, quad, colour, WATER),
-        "roofs in a relief": RoofedRelief(relief, roofs),
         "a supplied town as a high": SuppliedHigh(supplied, textures, quad, colour),
         "a supplied town as objects": SuppliedObjects(supplied.model, CellGround(quad[0], WATER)),
     }
 
 
 def _town():
-    """Return a model with more triangles than a `high` may have.
+    """Return a model with more triangles than a `medium` may have.
 
     No two faces lie in one plane, and each is either in plain view or sealed in, so that all drivers see the same.
     """

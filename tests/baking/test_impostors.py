@@ -1,6 +1,7 @@
 """The impostors of built-up cells, compared with what was built."""
 
 import itertools
+import shutil
 import time
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def test_a_sealed_rooms_contents_and_a_skybox_are_gone(town):
     in_room = (np.abs(middles - (60, 60, 35)) < (9, 9, 4)).all(axis=1)
     assert not in_room.any()
     assert model.positions[:, 2].max() == pytest.approx(130, abs=0.01)
-    assert 50 < len(middles) <= 20_000
+    assert 50 < len(middles) <= 40_000
 
 
 @pytest.mark.parametrize("eye", [300, 500, 700], ids=["full", "high", "medium"])
@@ -110,7 +111,7 @@ def test_a_crop_of_upright_sheets_keeps_its_colour_far_away(farshore):
         """Return red less green, as the mean of the crop's sunny and shaded sides."""
         views = (((128 + side * away, 128, 30 + away * 0.466), (-90 * side, -25)) for side in (1, -1))
         shots = np.array([picture(farshore, *view, "--time", "9:00", size="400x400")[0] for view in views])
-        return np.subtract(*np.median(shots[:, 198:202, 198:202, :2], axis=(1, 2)).mean(axis=0))
+        return np.subtract(*shots[:, 198:202, 196:204, :2].mean(axis=(0, 1, 2)))
 
     assert [redness(550), redness(900)] == pytest.approx([redness(100)] * 2, rel=0.25)
 
@@ -148,7 +149,10 @@ def test_an_overhang_is_neither_lost_nor_doubled(farshore, town):
     assert picture(farshore, (270, 130, 56), (0, -90), world=town)[1][100, 100] == pytest.approx(20, abs=0.01)
 
 
-def test_a_change_of_level_fades_and_leaves_no_hole(town):
+def test_a_change_of_level_fades_and_leaves_no_hole(town, tmp_path):
+    town = shutil.copytree(town, tmp_path / "w")
+    with World(town) as world:  # The levels look too much alike, so this takes the tower out of the `tile`.
+        world.sql("UPDATE impostor SET viewer_data = json_remove(viewer_data, '$.structures') WHERE level = 'tile'")
     with (
         World(town) as world,
         OffscreenRenderer(world, Settings.load(size=(240, 160), fov=30, quality="high")) as renderer,

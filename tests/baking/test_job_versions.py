@@ -73,7 +73,6 @@ def test_every_kind_of_job_is_listed_and_has_a_version_of_its_own():
         ("walls on two sides", "walls._FOOTING", 1.1),
         ("a texture of glass", "objects.textures._SOLID", 100),
         ("prims of each sort", "objects.assembly._PLANAR_REPEATS", 3),
-        ("roofs in a relief", "overflight.jobs._MIN_PIER_COVER", 0.5),
     ],
 )
 def test_the_summaries_notice_a_changed_constant(samples, stores, monkeypatch, sample, constant, value):
@@ -150,13 +149,13 @@ def test_a_change_to_the_overflight_bakes_no_bare_terrain_again(farshore, tmp_pa
 
         pool.built.clear()
         monkeypatch.setattr(Overflight, "version", Overflight.version + 1)
-        monkeypatch.setattr("farshore.baking.overflight.height_field.MIN_RAISED_HEIGHT", 50)
+        monkeypatch.setattr("farshore.baking.overflight.exterior._MAX_FLAT_HEIGHT", 50)
         assert is_stale(world)
         second = bake(world)
         assert not is_stale(world)
 
-    # The hut has gone from the height field into the structures. That changes its cell and the two tiles over it.
-    assert pool.built == {"Overflight": 1, "TileMeshes": 2, "TileStructures": 2, "WalledMeshes": 3}
+    # The hut has gone from the structures into the picture on the ground. Nothing else has changed.
+    assert pool.built == {"Overflight": 1}
     assert second.built == pool.built.total() < first.built / 4
 
 

@@ -141,7 +141,7 @@ def import_at_site(folder, archive):
 def fly_again(world):
     """Forget the results of a baked world's overflights, bake it again, and return the seconds that this took."""
     jobs = world.rows(JobTable.select(JobTable.key, JobTable.result))
-    overflights = [key for key, result in jobs if b"roofs" in result]  # No other job's result has that field.
+    overflights = [key for key, result in jobs if b"owns_ground" in result]  # No other job's result has that field.
     world.run(JobTable.delete().where(JobTable.key.in_(overflights)))
     start = time.perf_counter()
     bake(world)

@@ -6,17 +6,15 @@ from dataclasses import dataclass
 from farshore.baking.grids import GridSource, GroundMeshes
 from farshore.baking.overflight.results import BakedImpostor, FacadeMaps
 from farshore.world.cells import SIDES
-from farshore.world.records import Structures
 from farshore.world.store import AssetId
 
 
 @dataclass(slots=True)
 class BuiltMedium:
-    """The `medium` of a built-up cell, which is its largest structures on its bare ground."""
+    """The `medium` of a built-up cell, which is its structures on its bare ground."""
 
     impostor: BakedImpostor
     ground: GroundMeshes
-    relief: AssetId
 
 
 @dataclass(slots=True)
@@ -30,8 +28,9 @@ class BakedTile:
     water_levels: Counter[float]  # how many of its cells have each
     is_built_on: bool = False  # whether it is one cell, with objects
     lacks_heights: bool = False  # whether any of its cells has none
-    facades: FacadeMaps | None = None  # if it has buildings in its meshes
-    structures: Structures | None = None  # what its meshes cannot hold
+    facades: FacadeMaps | None = None  # if anything on it shines
+    structures: BakedImpostor | None = None  # what stands on it, at the level `tile`
+    grid_with_buildings: GridSource | None = None  # what its own meshes were made from, if it is a built-up cell
     high: BakedImpostor | None = None
     medium: BuiltMedium | None = None
     steps: tuple[bool, ...] = (False,) * len(SIDES)  # for each of SIDES, whether a step lies there

@@ -72,10 +72,12 @@ def _tile_row(common: BakedImpostorRow, baked: BakedTile) -> BakedImpostorRow:
     viewer_data = replace(
         common.viewer_data,
         errors=tuple(max(error, water_error) for error in baked.meshes.errors),
-        structures=baked.structures,
+        structures=baked.structures.structures() if baked.structures else None,
+        on_medium_ground=baked.medium is not None,
         sloped=baked.meshes.sloped,
     )
-    return common._replace(viewer_data=viewer_data)
+    _, *structure_faces = _faces(common, baked.structures) if baked.structures else common.faces
+    return common._replace(faces=(*common.faces, *structure_faces), viewer_data=viewer_data)
 
 
 def _built_medium_row(common: BakedImpostorRow, medium: BuiltMedium) -> BakedImpostorRow:
@@ -83,7 +85,6 @@ def _built_medium_row(common: BakedImpostorRow, medium: BuiltMedium) -> BakedImp
     viewer_data = replace(
         common.viewer_data,
         errors=medium.ground.medium_errors,
-        relief=medium.relief,
         facades=None,
         structures=medium.impostor.structures(),
     )

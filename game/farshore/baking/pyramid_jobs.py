@@ -10,15 +10,13 @@ import numpy as np
 from farshore.baking.grids import GridSource, GroundMeshes, load_tile_grid
 from farshore.baking.ground_jobs import MAX_GROUND_TRIANGLES
 from farshore.baking.job import Assets, Job, OneAsset, Stores
-from farshore.baking.overflight.results import BakedImpostor, FacadeMaps, store_facades, store_impostor
-from farshore.baking.overflight.tile_structures import merge_structures
+from farshore.baking.overflight.results import BakedImpostor, FacadeMaps, store_facades
 from farshore.common.arrays import Floats
 from farshore.terrain.pyramid import NO_FACADES, TileGrid, merge_grids, merge_pictures, merge_relief
 from farshore.terrain.tin import TOLERANCES, triangulate, triangulate_between_steps
 from farshore.terrain.walls import Cuts
 from farshore.world.cells import CELL
 from farshore.world.ground_mesh import GroundMesh, pack_grades
-from farshore.world.models import in_metres, unpack_model
 from farshore.world.packing import pack, pack_maps, pack_picture, unpack_maps, unpack_picture
 from farshore.world.records import Structures
 from farshore.world.steps import Border
@@ -58,12 +56,11 @@ class _Triangulated(NamedTuple):
 class TileMeshes(Job[GroundMeshes], frozen=True):
     """Merge four grids, and make the meshes of the result."""
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     result_type: ClassVar[type] = GroundMeshes
     quarters: tuple[GridSource | None, ...]
     inherited_error: float  # metres; the largest `grid_error` of the quarters
     texel: float  # metres between the points of the merged grid
-    has_buildings: bool  # whether its heights include some
     span: int  # cells along its side
     steps: tuple[Border, ...]  # those inside it, in cells from its corner
 
@@ -71,8 +68,6 @@ class TileMeshes(Job[GroundMeshes], frozen=True):
         cuts = Cuts.along(self.steps, (CELL, CELL), CELL // self.span) if self.steps else None
         quarters = [load_tile_grid(stores, source) if source else None for source in self.quarters]
         grid, added_error = merge_grids(quarters, cuts)
-        if self.has_buildings:
-            added_error = min(added_error, self.texel)  # A facade is never more than a texel out of place.
         grid_error = max(added_error, self.inherited_error)
         meshes = self._triangulate(grid, cuts)
         return GroundMeshes(
@@ -88,12 +83,10 @@ class TileMeshes(Job[GroundMeshes], frozen=True):
     def _triangulate(self, grid: TileGrid, cuts: Cuts | None) -> _Triangulated:
         tolerances = [tolerance * self.texel for tolerance in TOLERANCES]
         if cuts is None or grid.corners is None:
-            grades, errors = triangulate(
-                grid.points, grid.covered, tolerances, MAX_GROUND_TRIANGLES, self.has_buildings
-            )
+            grades, errors = triangulate(grid.points, grid.covered, tolerances, MAX_GROUND_TRIANGLES, False)
             return _Triangulated(grid.points, grades, errors)
         grades, errors = triangulate_between_steps(
-            grid.corners, grid.covered, cuts, tolerances, MAX_GROUND_TRIANGLES, self.has_buildings
+            grid.corners, grid.covered, cuts, tolerances, MAX_GROUND_TRIANGLES, False
         )
         no_cuts = Cuts.along((), (CELL, CELL), CELL)
         sloped, _ = triangulate_between_steps(
@@ -118,16 +111,13 @@ class TileFacades(Job[FacadeMaps], frozen=True):
 class TileStructures(Job[BakedImpostor], frozen=True):
     """Merge the structures of four tiles, of which at least one has some."""
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     result_type: ClassVar[type] = BakedImpostor
+    weight: ClassVar[int] = 30
     quarters: tuple[Structures | None, ...]
+    span: int  # cells along its side
 
     def run(self, stores: Stores) -> BakedImpostor:
-        models = {
-            place: in_metres(unpack_model(stores.derived.get(quarter.model)), quarter.low, quarter.high)
-            for place, quarter in enumerate(self.quarters)
-            if quarter
-        }
-        # The structures of every tile have the same plain textures.
-        textures = next(quarter.textures for quarter in self.quarters if quarter)
-        return store_impostor(stores.derived, merge_structures(models), textures)
+        from farshore.baking.overflight.merging import merge_structures  # This loads the engine.
+
+        return merge_structures(stores.derived, self.quarters, self.span)

@@ -63,7 +63,7 @@ def _bake_layer(
             water_levels=sum((child.water_levels for child in children), Counter[float]()),
             lacks_heights=any(child.lacks_heights for child in children),
             facades=facades,
-            structures=structures.structures() if structures else None,
+            structures=structures,
             has_steps_inside=parent in steps_inside,
         )
     return baked
@@ -73,7 +73,7 @@ def _parent_jobs(
     quarters: Sequence[BakedTile | None], span: int, spacing: float, steps_inside: tuple[Border, ...]
 ) -> _ParentJobs:
     facade_maps = tuple(child.facades.maps if child and child.facades else None for child in quarters)
-    structures = tuple(child.structures if child else None for child in quarters)
+    structures = tuple(child.structures.structures() if child and child.structures else None for child in quarters)
     return _ParentJobs(
         colour=TileColour(tuple(child.colour if child else None for child in quarters)),
         relief=TileRelief(tuple(child.relief if child else None for child in quarters)),
@@ -81,10 +81,9 @@ def _parent_jobs(
             quarters=tuple(child.grid if child else None for child in quarters),
             inherited_error=max(child.meshes.grid_error for child in quarters if child),
             texel=span * spacing,
-            has_buildings=any(facade_maps),
             span=span,
             steps=steps_inside,
         ),
         facades=TileFacades(facade_maps) if any(facade_maps) else None,
-        structures=TileStructures(structures) if any(structures) else None,
+        structures=TileStructures(structures, span) if any(structures) else None,
     )

@@ -130,8 +130,9 @@ def _is_varregion(region: RegionRow) -> bool:
 def _jobs_of(region: RegionRow, tiles: Mapping[Tile, BakedTile]) -> _VarregionJobs:
     cells = [tiles[Tile(region.group or 0, 0, *cell)] for cell in region.block.cells()]
     cols = region.block.cols
+    grids = tuple(cell.grid_with_buildings or cell.grid for cell in cells)
     return _VarregionJobs(
-        meshes=VarregionMeshes(tuple(cell.grid for cell in cells), cols, any(cell.facades for cell in cells)),
+        meshes=VarregionMeshes(grids, cols, has_buildings=any(cell.grid_with_buildings for cell in cells)),
         colour=VarregionPicture(tuple(cell.colour for cell in cells), cols),
         emissive=VarregionPicture(tuple(cell.facades.emissive if cell.facades else None for cell in cells), cols),
     )

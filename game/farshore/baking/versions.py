@@ -30,7 +30,6 @@ JOB_KINDS: tuple[type[Job[Any]], ...] = (
     ground_jobs.FlatMeshes,
     supplied.SuppliedObjects,
     overflight_jobs.Overflight,
-    overflight_jobs.RoofedRelief,
     supplied.SuppliedHigh,
     pyramid_jobs.TileColour,
     pyramid_jobs.TileRelief,

@@ -121,8 +121,9 @@ def _store_model(model: Model, parts: list[ModelPart], asset_writer: AssetWriter
     if len(model.triangles) > budget:
         model, atlas = remeshed(model, pixels_of, budget)
     else:
-        uvs, atlas, _ = make_atlas(model, [max(part.picture.size) for part in parts], pixels_of)
-        model = model._replace(uvs=uvs, run_texture=np.zeros_like(model.run_texture), repeats=model.repeats[:1])
+        made = make_atlas(model, [max(part.picture.size) for part in parts], pixels_of)
+        atlas = made.colour
+        model = model._replace(uvs=made.uvs, run_texture=np.zeros_like(model.run_texture), repeats=model.repeats[:1])
     model_asset = asset_writer.put(pack_model(model))
     atlas_asset = asset_writer.put(encode_png(Image.fromarray(atlas[::-1])))
     return SuppliedModel(model=model_asset, textures=(atlas_asset,), owns_ground=owns_ground)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from panda3d.core import Camera, GraphicsEngine, GraphicsOutput, Lens, NodePath, OrthographicLens, PerspectiveLens
 
-from farshore.common.arrays import Bytes
+from farshore.common.arrays import Bytes, Floats
 from farshore.geometry.pose import Pose
 from farshore.lighting.lamps import LAMP_HEIGHT_PERIOD
 from farshore.scene.batches import BatchedModel
@@ -33,8 +33,8 @@ class Attribute(IntEnum):
     RUN = 0  # the run's number, in three bytes
     COLOUR = 1
     EMISSION = 2
-    SHAPE = 3  # the normal's x and y, then the height within the span, in two bytes
-    WALL = 4  # x and y in metres, then the normal's x and y; only on a wall within the cell
+    HEIGHT = 3  # within the span, in three bytes
+    DISTANCE = 4  # from the camera, in three bytes
 
 
 class ModelCamera:
@@ -82,6 +82,17 @@ class ModelCamera:
         features = "object", "lamps", "unlit", f"attribute_{attribute.name.lower()}"
         self._root.set_shader(shader("object", "attribute", features=features))
         return np.ascontiguousarray(capture(self._buffers[self._side])[::-1])
+
+    def project(self, points: Floats) -> Floats:
+        """Return where (n, 3) points fall in the next photograph, as (n, 2) pixels from its bottom left corner.
+
+        A point behind the camera gives NaN.
+        """
+        to_screen = self._objects.node.get_mat(self._camera) * self._camera.node().get_lens().get_projection_mat()
+        matrix = np.array(to_screen)
+        xs, ys, _, ws = (points @ matrix[:3] + matrix[3]).T
+        pixels: Floats = (np.column_stack([xs, ys]) / np.where(ws > 0, ws, np.nan)[:, None] + 1) * self._side / 2
+        return pixels
 
     def _aim(self, lens: Lens, pose: Pose, near: float, side: int) -> None:
         if side not in self._buffers:

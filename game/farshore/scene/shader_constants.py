@@ -11,6 +11,7 @@ from farshore.terrain.lattice import BASIS
 from farshore.terrain.relief import DRY, SHORE_SCALE
 from farshore.terrain.skirts import SEA_FLOOR
 from farshore.world.cells import CELL
+from farshore.world.packing import MAX_ALPHA_NOISE
 from farshore.world.records import Alpha, Level
 
 PATTERN_REPEAT = 768.0  # metres; the repeat of every pattern on ground and water divides it
@@ -22,6 +23,7 @@ TONE_GAIN = 0.16
 TONE_SHOULDER = 0.55
 RUN_BITS = 22  # of three bytes in an object's vertex, these hold its run's number, and the other two its Alpha
 MAX_HEIGHT_CODE = 65534  # a photograph holds a height as 1 up to this plus 1, since 0 means that nothing is there
+DISTANCE_CODES_PER_METRE = 256  # in a photograph, whose three bytes then reach 65 km
 TREE_HASH = 917  # the fraction of a tree's height times this is its random number
 TREE_REACH_SPREAD = 0.25  # a tree vanishes up to this share of the woods' reach early, by its random number
 
@@ -58,6 +60,8 @@ DEFINES: dict[str, int | float | str] = {
     "LAMP_HEIGHT_PERIOD": float(LAMP_HEIGHT_PERIOD),
     "RUN_BITS": RUN_BITS,
     "MAX_HEIGHT_CODE": float(MAX_HEIGHT_CODE),
+    "DISTANCE_CODES_PER_METRE": float(DISTANCE_CODES_PER_METRE),
+    "MAX_ALPHA_NOISE": MAX_ALPHA_NOISE,
     "TREE_HASH": float(TREE_HASH),
     "TREE_REACH_SPREAD": TREE_REACH_SPREAD,
     "LEVEL_ARC": float(_ARC_LEVEL_NUMBER),

@@ -105,7 +105,8 @@ class ShownTiles:
 
     def _change(self, node: TileNode, old: Drawn, new: Drawn, eye: Eye) -> None:
         # A change of grade moves bare ground by less than the height error, and the arc's levels look the same.
-        would_pop = node.tile_info.facades or old.on_arc != new.on_arc
+        is_built_up = node.tile_info.structures or node.tile_info.facades
+        would_pop = (is_built_up and old.level is not new.level) or old.on_arc != new.on_arc
         if would_pop and not eye.has_behind(node.tile):
             self.fades.fade_out(node)
             self.fades.fade_in(node)

@@ -42,8 +42,9 @@ class TileShaders:
 def _features_of(tile_node: TileNode) -> frozenset[str]:
     """Return the features of surface.glsl that a tile needs in any view."""
     features = set(tile_node.features)
-    # Only the level `tile` has buildings in its mesh, and its lamplight is in its facade map.
-    features.discard("lamps" if tile_node.drawn.level is Level.TILE else "built")
+    # A facade map serves only the level `tile`, and has the lamplight in it.
+    uses_facades = "built" in features and tile_node.drawn.level is Level.TILE
+    features.discard("lamps" if uses_facades else "built")
     if Level.FULL in tile_node.tile_info.grounds:
         features.add("detail")
     if tile_node.has_water:

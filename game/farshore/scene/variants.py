@@ -40,7 +40,7 @@ def _combinations(vertex: str, fragment: str, *choices: Sequence[str]) -> list[V
 
 _WATER = ("", "water", "water submerged")
 _TILE_DETAIL = ("", "detail", "detail layers", "detail shadows", "detail layers shadows")
-_ATTRIBUTES = ("attribute_run", "attribute_colour", "attribute_emission", "attribute_shape", "attribute_wall")
+_ATTRIBUTES = ("attribute_run", "attribute_colour", "attribute_emission", "attribute_height", "attribute_distance")
 
 VARIANTS = (
     # The plain view.

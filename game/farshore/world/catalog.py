@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
 from peewee import fn
 
 from farshore.common.errors import FarshoreError
@@ -189,6 +190,7 @@ def _impostor_tiles(world: World, *conditions: Any) -> list[TileInfo]:
 
 def _tile_info(tile: Tile, rows: list[_LevelRow]) -> TileInfo:
     """Merge the rows of a tile's levels, of which the first is the coarsest."""
+    rows = _with_bare_ground(rows)
     coarsest = rows[0]
     facades = coarsest.viewer_data.facades
     grounds: dict[Level, GroundInfo] = {}
@@ -215,6 +217,16 @@ def _tile_info(tile: Tile, rows: list[_LevelRow]) -> TileInfo:
         structures=structures,
         steps=coarsest.viewer_data.steps,
     )
+
+
+def _with_bare_ground(rows: list[_LevelRow]) -> list[_LevelRow]:
+    """Stand a built-up cell's `tile` structures on the ground of its `medium`, which has no buildings in it."""
+    tile, *finer = rows
+    if not tile.viewer_data.on_medium_ground:
+        return rows
+    medium = finer[0]
+    viewer_data = replace(medium.viewer_data, structures=tile.viewer_data.structures)
+    return [medium._replace(level=tile.level, viewer_data=viewer_data), *finer]
 
 
 def _full_cells(world: World, group_ids: Any, errors: tuple[float, ...]) -> list[TileInfo]:

@@ -229,7 +229,8 @@ class ViewerData(Struct, frozen=True):
     coast: tuple[bool, ...]  # for each of SIDES, whether open sea may lie there
     relief: AssetId
     built_on: bool = False  # whether it is a cell with objects
-    facades: AssetId | None = None  # its walls and what shines, if it has buildings in its shape
+    facades: AssetId | None = None  # what shines on its ground; an older bake also keeps its buildings' walls there
     structures: Structures | None = None
     steps: tuple[bool, ...] = (True,) * 4  # for each of SIDES, whether a step may lie there; an older bake cannot say
+    on_medium_ground: bool = False  # whether a `tile`'s own mesh and picture have its buildings in them, for export
     sloped: AssetId | None = None  # a mesh with no walls inside, for an export whose budget cannot pay for them

@@ -10,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from farshore.baking.cards.sheet import CardSheet
 from farshore.baking.columns import SHINE, TINT_AND_OPACITY
-from farshore.common.arrays import Bytes, Floats, Ints
+from farshore.baking.shelves import on_shelves
+from farshore.common.arrays import Bytes, Floats, Ints, Mask
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import run_bounds, triangle_runs
 
@@ -37,6 +39,7 @@ class Atlas(NamedTuple):
     uvs: Floats  # (vertices, 2), in place of the model's own
     colour: Bytes  # (side, side, 4)
     emission: Bytes | None  # (side, side, 3), or None if nothing shines
+    sheet_corner: Ints  # (2,) the lowest x and y of the cards' sheet
 
 
 class Packing(NamedTuple):
@@ -66,6 +69,7 @@ class _AtlasLayout(NamedTuple):
     sizes: Ints
     corners: Ints  # where in the atlas it begins
     side: int  # of the atlas
+    sheet_corner: Ints  # (2,)
 
 
 def make_atlas(
@@ -74,16 +78,19 @@ def make_atlas(
     picture_of: Callable[[int], Bytes],
     masked: Container[int] = (),
     largest: int = MAX_ATLAS_SIDE,
+    cards: CardSheet | None = None,
 ) -> Atlas:
     """Draw a model's textures and tints into the finest atlas that fits `largest` pixels a side.
 
     For each texture slot, `picture_of` returns (h, w, 4) pixels with the bottom row first, and `sides` has their
-    longer side. In the `masked` slots, alpha says what shines.
+    longer side. In the `masked` slots, alpha says what shines. The sheet of any `cards` is copied in whole.
     """
     charts = _find_charts(model, sides)
-    layout = _lay_out(charts, largest)
+    sheet_height, sheet_width = cards.shine.shape if cards else (0, 0)
+    layout = _lay_out(charts, largest, (sheet_width, sheet_height))
     colour = np.zeros((layout.side, layout.side, 4), np.uint8)
     emission = np.zeros((layout.side, layout.side, 3), np.uint8)
+    is_used = np.zeros((layout.side, layout.side), bool)
     for chart, run in enumerate(charts.example_runs):
         slot = int(model.run_texture[run])
         run_colour = model.run_colour[run]
@@ -92,41 +99,42 @@ def make_atlas(
         width, height = layout.sizes[chart]
         area = np.s_[y : y + height, x : x + width]
         colour[area] = pixels
+        is_used[area] = True
         shine = np.maximum(run_colour[SHINE], pixels[..., 3:] if slot in masked else 0)
         if shine.any():
             emission[area] = pixels[..., :3] * (shine / 255)
-    return Atlas(_atlas_uvs(model, charts, layout), colour, emission if emission.any() else None)
+    if cards:
+        x, y = layout.sheet_corner
+        area = np.s_[y : y + sheet_height, x : x + sheet_width]
+        colour[area] = cards.picture
+        is_used[area] = cards.picture.view(np.uint32)[..., 0] > 0
+        if cards.shine.any():
+            emission[area] = cards.picture[..., :3] * (cards.shine[..., None] / np.float32(255))
+    uvs = _atlas_uvs(model, charts, layout)
+    return Atlas(uvs, _with_gaps_filled(colour, is_used), emission if emission.any() else None, layout.sheet_corner)
 
 
 def pack_rectangles(sizes: Ints, largest: int = MAX_ATLAS_SIDE) -> Packing | None:
     """Fit (n, 2) widths and heights into the smallest square whose side is a power of two, up to `largest`."""
-    tallest_first = np.lexsort((-sizes[:, 0], -sizes[:, 1]))
     area = sizes.prod(axis=1).sum()
     side = _MIN_SIDE
     while side <= largest:
         if area <= side * side and sizes.max() <= side:
-            corners = _on_shelves(sizes, tallest_first, side)
-            if corners is not None:
-                return Packing(side, corners)
+            shelves = on_shelves(sizes, side)
+            if shelves.height <= side:
+                return Packing(side, shelves.corners)
         side *= 2
     return None
 
 
-def _on_shelves(sizes: Ints, order: Ints, side: int) -> Ints | None:
-    """Put rectangles side by side in rows, in this order. Return their corners, or None if the square overflows."""
-    corners = np.empty_like(sizes)
-    x = 0
-    shelf_y = 0
-    shelf_height = 0
-    for index, (width, height) in zip(order, sizes[order].tolist(), strict=True):
-        if x + width > side:
-            x = 0
-            shelf_y += shelf_height
-            shelf_height = 0
-        corners[index] = x, shelf_y
-        x += width
-        shelf_height = max(shelf_height, height)
-    return corners if shelf_y + shelf_height <= side else None
+def _with_gaps_filled(colour: Bytes, is_used: Mask) -> Bytes:
+    """Give each unused texel the colour below it, or else the one on its left, so that no mipmap blends in black."""
+    side = len(colour)
+    numbers = np.arange(side * side, dtype=np.int32).reshape(side, side)
+    from_below = np.maximum.accumulate(np.where(is_used, numbers, -1), axis=0)
+    sources = np.where(from_below >= 0, from_below, np.maximum.accumulate(from_below, axis=1))
+    filled: Bytes = colour.reshape(-1, 4).take(sources, axis=0)
+    return filled
 
 
 def _find_charts(model: Model, sides: Sequence[int]) -> _Charts:
@@ -170,16 +178,16 @@ def _repeat_metres(model: Model) -> Floats:
     return metres.clip(_MIN_REPEAT, _MAX_REPEAT)
 
 
-def _lay_out(charts: _Charts, max_side: int) -> _AtlasLayout:
-    """Try ever larger texels, until the charts fit an atlas of `max_side` pixels a side."""
+def _lay_out(charts: _Charts, max_side: int, sheet_size: tuple[int, int]) -> _AtlasLayout:
+    """Try ever larger texels, until the charts fit an atlas of `max_side` pixels a side, beside a sheet."""
     for texel in _FINEST_TEXEL * MAX_ATLAS_SIDE / max_side * _TEXEL_GROWTH ** np.arange(_MAX_ATTEMPTS):
         densities = _densities(charts, texel, max_side)
         padding = _PADDING if texel < _MAX_PADDED_TEXEL else 0
         firsts = np.floor(charts.uv_lows * densities).astype(int) - padding
         lasts = np.ceil(charts.uv_highs * densities).astype(int) + padding
         sizes = lasts + 1 - firsts
-        if packing := pack_rectangles(sizes, max_side):
-            return _AtlasLayout(densities, firsts, sizes, packing.corners, packing.side)
+        if packing := pack_rectangles(np.vstack([sizes, sheet_size]), max_side):
+            return _AtlasLayout(densities, firsts, sizes, packing.corners[:-1], packing.side, packing.corners[-1])
     raise AssertionError("An atlas has more texels than any impostor has faces.")
 
 

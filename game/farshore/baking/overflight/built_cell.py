@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from farshore.baking.objects.burial import unburied
-from farshore.baking.overflight.foliage import leafy_slots
 from farshore.baking.overflight.results import ground_texture
-from farshore.common.arrays import Bytes, Floats, Mask
+from farshore.baking.overflight.whole_faces import FaceGrades, split_grades
+from farshore.common.arrays import Bytes, Floats, Ints
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import bounding_box, without_unused_prims
-from farshore.geometry.reduction import FaceReducer, KeptFaces
+from farshore.scene.batches import run_alphas
 from farshore.terrain.cell_models import GROUND_TRIANGLES, ground_model
 from farshore.terrain.pyramid import HeightGrid
 from farshore.world.cells import CELL
@@ -20,7 +20,6 @@ from farshore.world.packing import unpack_maps
 from farshore.world.records import BakedTexture, MeshedObjects
 from farshore.world.store import AssetId, Store
 
-_MAX_PHOTOGRAPHED_TRIANGLES = 120_000  # The model is drawn about a hundred times, often in software.
 _PHOTOGRAPHED_GROUND_TRIANGLES = 2 * GROUND_TRIANGLES  # It is finer than an impostor's, so that it hides less.
 
 
@@ -37,12 +36,17 @@ class BuiltCell:
     textures: tuple[BakedTexture | None, ...]  # for each slot; None for one that is missing
     lamps: Bytes | None  # the map of the light from its lamps
     box: tuple[float, ...]  # the lowest x, y and z of its objects, and then the highest
-    reducer: FaceReducer  # of the objects that are public and not buried
+    faces: FaceGrades  # of the objects that are public and not buried
+
+    @property
+    def objects(self) -> Model:
+        """The objects at their finest grade. Each run is one face."""
+        return self.faces.finest
 
     @cached_property
-    def photographed(self) -> KeptFaces:
-        """The objects as the camera is shown them, which favours the largest faces."""
-        return self.reducer.reduced(self.reducer.areas, _MAX_PHOTOGRAPHED_TRIANGLES)
+    def face_alphas(self) -> Ints:
+        """The kind of alpha of each face."""
+        return run_alphas(self.objects, self.textures)
 
     @cached_property
     def photographed_ground(self) -> Model:
@@ -60,11 +64,6 @@ class BuiltCell:
         _, _, bottom, _, _, top = self.box
         return min(bottom, float(self.ground.points.min())), max(top, float(self.ground.points.max()))
 
-    @cached_property
-    def is_leafy(self) -> Mask:
-        """For each texture slot, whether it shows leaves."""
-        return leafy_slots(self.store, self.textures)
-
 
 def load_built_cell(
     store: Store, objects: MeshedObjects, ground: HeightGrid, colour: AssetId, water: float
@@ -79,7 +78,7 @@ def load_built_cell(
         textures=(ground_texture(colour), *objects.textures),
         lamps=unpack_maps(store.get(objects.lamps)) if objects.lamps else None,
         box=bounding_box(model) or (0, 0, water, CELL, CELL, water),  # A cell may have nothing but lamps.
-        reducer=FaceReducer(_with_ground_slot(model)),
+        faces=split_grades(_with_ground_slot(model)),
     )
 
 

@@ -1,18 +1,20 @@
-"""The heights of a `tile`: the ground, raised to the buildings that a height field can stand for."""
+"""The heights of an exported `tile`: the ground, raised to the buildings that a height field can stand for."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from farshore.baking.overflight.built_cell import BuiltCell
+from farshore.baking.overflight.exterior import Exterior
 from farshore.baking.overflight.grid_points import MIN_RAISED_HEIGHT, nearest_points
-from farshore.baking.overflight.photographs import PIXELS_PER_METRE, TopView
+from farshore.baking.overflight.photographs import PIXELS_PER_METRE, open_camera, photograph_tops
+from farshore.baking.overflight.visibility import largest_triangles
 from farshore.common.arrays import Floats, Mask, cross, unit
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import triangle_areas
 from farshore.terrain.filters import highest_around, smoothed
 from farshore.world.cells import CELL
+from farshore.world.records import Alpha
 
 _TALL = 12.0  # metres above what is around; anything taller is in the height field, however thin
 _FAIRLY_TALL = _TALL / 3  # This is enough for what covers most of a square metre.
@@ -29,26 +31,19 @@ _MAX_FACADE_SAMPLES = 400_000  # This bounds the work for a cell.
 _FACADE_SAMPLES_PER_SQUARE_METRE = 4
 
 
-class HeightField(NamedTuple):
-    """The heights of a `tile`. Each array is (CELL + 1, CELL + 1)."""
-
-    points: Floats  # metres
-    is_raised: Mask  # whether a building is in the height there
-    is_open_below: Mask  # whether something is left out there because it has air under it
-
-
-def make_height_field(cell: BuiltCell, top_view: TopView) -> HeightField:
-    """Raise a cell's ground to whatever is broad or tall, unless that is open underneath, as a bridge is."""
+def heights_with_buildings(cell: BuiltCell, exterior: Exterior) -> Floats:
+    """Return a cell's (CELL + 1, CELL + 1) metres, raised to what is solid and broad or tall, but for bridges."""
+    is_solid = np.isin(cell.face_alphas, (Alpha.OPAQUE, Alpha.SHINING))
+    solids = largest_triangles(cell, is_solid & exterior.is_seen).model
+    with open_camera(cell, solids) as camera:
+        roofs = _broad_or_tall(photograph_tops(cell, camera), cell.floor)
     ground = cell.ground.points
-    roofs = _broad_or_tall(np.where(top_view.is_built, top_view.heights, -np.inf), cell.floor)
     points = np.where(roofs > cell.floor + MIN_RAISED_HEIGHT, roofs, ground).astype(np.float32)
-    is_open_below = _open_below(cell.photographed.model, points, cell.floor)
-    points = np.where(is_open_below, ground, points)
-    return HeightField(points, is_raised=points != ground, is_open_below=is_open_below)
+    return np.where(_open_below(solids, points, cell.floor), ground, points)
 
 
 def _broad_or_tall(tops: Floats, floor: Floats) -> Floats:
-    """Return the metres of what is broad or tall at each point, from the `tops` of the objects in a TopView."""
+    """Return the metres of what is broad or tall at each point, from the `tops` that `photograph_tops` gives."""
     points = CELL + 1
     squares = np.pad(tops, PIXELS_PER_METRE // 2, "edge").reshape(points, PIXELS_PER_METRE, points, PIXELS_PER_METRE)
     ranked = np.sort(squares.swapaxes(1, 2).reshape(points, points, -1), axis=2)  # the pixels around each point

@@ -2,15 +2,23 @@
 
 from farshore.baking.overflight.atlas import MAX_ATLAS_SIDE
 from farshore.baking.overflight.built_cell import BuiltCell
+from farshore.baking.overflight.exterior import Exterior
 from farshore.baking.overflight.results import BakedImpostor, store_impostor
-from farshore.baking.overflight.texturing import texture_with_atlas
-from farshore.baking.overflight.visibility import Visibility
+from farshore.baking.overflight.structures import StructureBudget, make_structures
+from farshore.baking.overflight.texturing import TexturedModel
 from farshore.geometry.model_editing import join_models
 from farshore.terrain.cell_models import GROUND_TRIANGLES, ground_model
 
+MAX_TRIANGLES = 40_000  # with its ground
+_BUDGET = StructureBudget(MAX_TRIANGLES - GROUND_TRIANGLES, atlas_side=MAX_ATLAS_SIDE, shrink=1)
 
-def make_high(cell: BuiltCell, visibility: Visibility) -> BakedImpostor:
-    """Make and store a cell's `high`."""
-    structures = texture_with_atlas(cell.store, visibility.exterior.model, cell.textures, max_side=MAX_ATLAS_SIDE)
+
+def make_high_structures(cell: BuiltCell, exterior: Exterior) -> TexturedModel:
+    """Make what stands on the ground of a cell's `high`."""
+    return make_structures(cell, exterior, exterior.is_seen, _BUDGET)
+
+
+def store_high(cell: BuiltCell, structures: TexturedModel) -> BakedImpostor:
+    """Store a cell's `high`, which has its ground in its model."""
     model = join_models([ground_model(cell.ground, GROUND_TRIANGLES), structures.model])
     return store_impostor(cell.store, model, structures.textures, structures.emissive)

@@ -3,41 +3,37 @@
 Every array here has its bottom row first, so that a picture from above has row 0 south.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from farshore.baking.overflight.built_cell import BuiltCell
-from farshore.baking.overflight.foliage import with_leaves_leaning
-from farshore.common.arrays import Bytes, Floats, Ints, Mask
+from farshore.common.arrays import Bytes, Floats, Ints
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import join_models
 from farshore.scene.batches import batch_model
 from farshore.scene.model_camera import Attribute, ModelCamera
-from farshore.scene.shader_constants import MAX_HEIGHT_CODE
+from farshore.scene.shader_constants import DISTANCE_CODES_PER_METRE, MAX_HEIGHT_CODE
 from farshore.world.cells import CELL
+from farshore.world.records import BakedTexture
 
 PIXELS_PER_METRE = 4  # in a photograph from above
 PICTURE_SIDE = 2 * CELL  # pixels of a stored picture from above
 
-_TEXTURE_BYTES = 96 << 20  # Textures are shrunk to fit this, since every worker has its own camera.
-_RUN_BITS = 0xFFFFFF  # A run's number takes three of a pixel's four bytes.
+_TEXTURE_BYTES = 48 << 20  # Textures are shrunk to fit this, since every worker has its own camera.
+_THREE_BYTES = 0xFFFFFF  # of a pixel's four, which hold a run's number or a distance
 
 
-class TopView(NamedTuple):
-    """What shows from straight above. Each array has PIXELS_PER_METRE * CELL rows and columns."""
+def open_camera(cell: BuiltCell, objects: Model, textures: Sequence[BakedTexture | None] | None = None) -> ModelCamera:
+    """Return a camera for the cell's ground with these objects on it. Close it with a `with` block.
 
-    is_built: Mask  # whether an object shows, and not the ground
-    heights: Floats  # metres
-    normal_east: Floats  # from 0 to 255, as in a relief
-    normal_north: Floats
-
-
-def open_camera(cell: BuiltCell) -> ModelCamera:
-    """Return a camera for the cell's ground and its photographed objects. Close it with a `with` block."""
-    model = join_models([cell.photographed_ground, cell.photographed.model])
-    return _camera_for(cell, model, cell.lamps)
+    The objects have the cell's textures, unless others are given.
+    """
+    model = join_models([cell.photographed_ground, objects])
+    batches = batch_model(cell.store, model, textures or cell.textures, _TEXTURE_BYTES)
+    return ModelCamera(batches, cell.lamps, cell.height_range)
 
 
 def look_down(camera: ModelCamera) -> None:
@@ -47,9 +43,7 @@ def look_down(camera: ModelCamera) -> None:
 
 def photograph_runs(camera: ModelCamera) -> Ints:
     """Return the (side, side) number of the run in each pixel. The ground and the sky are 0; objects count from 1."""
-    pixels = camera.photograph(Attribute.RUN).view("<u4")[..., 0]
-    runs: Ints = pixels & _RUN_BITS
-    return runs
+    return _photograph_numbers(camera, Attribute.RUN)
 
 
 def photograph_rgb(camera: ModelCamera, attribute: Attribute) -> Bytes:
@@ -57,14 +51,20 @@ def photograph_rgb(camera: ModelCamera, attribute: Attribute) -> Bytes:
     return camera.photograph(attribute)[..., 2::-1]
 
 
-def photograph_top_view(cell: BuiltCell, camera: ModelCamera) -> TopView:
-    """Look down on a cell, and return the heights and normals that show."""
+def photograph_distances(camera: ModelCamera) -> Floats:
+    """Return the (side, side) metres from the camera to what each pixel shows. The sky is infinitely far."""
+    codes = _photograph_numbers(camera, Attribute.DISTANCE)
+    return np.where(codes > 0, codes / np.float32(DISTANCE_CODES_PER_METRE), np.inf)
+
+
+def photograph_tops(cell: BuiltCell, camera: ModelCamera) -> Floats:
+    """Look down on a cell, and return the metres of the object in each pixel. Bare ground is infinitely low."""
     look_down(camera)
     is_built = photograph_runs(camera) > 0
-    high_byte, north, east, low_byte = camera.photograph(Attribute.SHAPE).astype(np.float32).transpose(2, 0, 1)
+    codes = _photograph_numbers(camera, Attribute.HEIGHT).astype(np.float32)
     bottom, top = cell.height_range
-    heights = bottom + (high_byte * 256 + low_byte - 1) / MAX_HEIGHT_CODE * (top - bottom)
-    return TopView(is_built, heights, normal_east=east, normal_north=north)
+    heights = bottom + (codes - 1) / MAX_HEIGHT_CODE * (top - bottom)
+    return np.where(is_built, heights, -np.inf)
 
 
 def picture_from_above(camera: ModelCamera) -> Bytes:
@@ -74,11 +74,10 @@ def picture_from_above(camera: ModelCamera) -> Bytes:
     return to_bytes(block_means(colours, len(colours) // PICTURE_SIDE))
 
 
-def leafy_picture_from_above(cell: BuiltCell, objects: Model) -> Bytes:
-    """Return a `picture_from_above` of the cell's ground with these objects, whose leaves are leant over to show."""
-    model = with_leaves_leaning(join_models([cell.photographed_ground, objects]), cell.is_leafy)
-    with _camera_for(cell, model, lamps=None) as camera:
-        return picture_from_above(camera)
+def emission_from_above(camera: ModelCamera) -> Bytes:
+    """Return the (CELL, CELL, 3) colours of what shines on the camera's model, from straight above."""
+    look_down(camera)
+    return to_bytes(block_means(photograph_rgb(camera, Attribute.EMISSION), PIXELS_PER_METRE))
 
 
 def block_means(values: NDArray[Any], side: int) -> Floats:
@@ -98,5 +97,6 @@ def to_bytes(values: Floats) -> Bytes:
     return (values + 0.5).clip(0, 255).astype(np.uint8)
 
 
-def _camera_for(cell: BuiltCell, model: Model, lamps: Bytes | None) -> ModelCamera:
-    return ModelCamera(batch_model(cell.store, model, cell.textures, _TEXTURE_BYTES), lamps, cell.height_range)
+def _photograph_numbers(camera: ModelCamera, attribute: Attribute) -> Ints:
+    numbers: Ints = camera.photograph(attribute).view("<u4")[..., 0] & _THREE_BYTES
+    return numbers

@@ -6,13 +6,12 @@ from collections.abc import Mapping
 from farshore.baking.baked_tile import BakedTile, BuiltMedium
 from farshore.baking.objects.placement import ObjectPlacement
 from farshore.baking.objects.planning import ground_of
-from farshore.baking.overflight.jobs import Overflight, RoofedRelief
+from farshore.baking.overflight.jobs import Overflight
 from farshore.baking.overflight.results import CellImpostors
 from farshore.baking.overflight.supplied import SuppliedHigh, SuppliedObjects
 from farshore.baking.runner import Runner
 from farshore.world.cells import CELL, Cell
 from farshore.world.records import BakedTexture, MeshedObjects
-from farshore.world.store import AssetId
 
 _MAX_OPENING_OVERFLIGHTS = 8  # Each takes seconds, while the player waits for the first picture.
 _HEIGHT_ALLOWANCE = 20  # metres that are added to a cell's height, so that low buildings nearby still count
@@ -42,11 +41,8 @@ class BuiltUpCells:
         )  # These read the bare tiles, so they are planned before any changes.
 
         impostors = runner.run_named(overflights, "Flying over buildings")
-        relief_jobs = {
-            cell: RoofedRelief(self._tiles[cell].relief, made.tile.roofs) for cell, made in impostors.items()
-        }
-        for cell, relief in runner.run_named(relief_jobs, "Roofs").items():
-            _put_into_tile(self._tiles[cell], impostors[cell], relief.asset)
+        for cell, made in impostors.items():
+            _put_into_tile(self._tiles[cell], made)
         for cell, high in runner.run_named(supplied_highs, "Fitting models").items():
             self._tiles[cell].high = high
         return len(overflights) == len(all_overflights)
@@ -96,16 +92,14 @@ class BuiltUpCells:
         return {cell: jobs[cell] for cell in largest_first[:_MAX_OPENING_OVERFLIGHTS]}
 
 
-def _put_into_tile(baked: BakedTile, impostors: CellImpostors, roofed_relief: AssetId) -> None:
-    """Make a bare cell's results those of a built-up one. Its `medium` keeps the bare ground's meshes and relief."""
+def _put_into_tile(baked: BakedTile, impostors: CellImpostors) -> None:
+    """Make a bare cell's results those of a built-up one. Its `medium` and its parent keep the bare ground."""
     tile = impostors.tile
-    assert tile.meshes.grid is not None
-    if baked.meshes.medium:
-        baked.medium = BuiltMedium(impostors.medium, baked.meshes, baked.relief)
+    if baked.meshes.medium:  # A cell with no heights has none, and stays flat.
+        baked.medium = BuiltMedium(impostors.medium, baked.meshes)
+        baked.meshes = tile.meshes
+        baked.grid_with_buildings = tile.meshes.grid
     baked.high = impostors.high
     baked.colour = tile.colour
-    baked.relief = roofed_relief
-    baked.meshes = tile.meshes
-    baked.grid = tile.meshes.grid
     baked.facades = tile.facades
-    baked.structures = tile.structures.structures()
+    baked.structures = tile.structures

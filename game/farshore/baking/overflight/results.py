@@ -45,20 +45,16 @@ class FacadeMaps(Struct, frozen=True):
 
 
 class StoredTile(Struct, frozen=True):
-    """The `tile` of a built-up cell.
-
-    `roofs` is a (CELL, CELL, 4) map. For what is built, it has the normal's x and y and the depth of water, each as
-    in a relief. Its last channel is the share of the square that is built on.
-    """
+    """The `tile` of a built-up cell."""
 
     colour: AssetId  # the picture from above
-    meshes: GroundMeshes  # of the ground with its buildings
-    roofs: AssetId
-    facades: FacadeMaps
-    structures: BakedImpostor  # what those meshes cannot hold
+    meshes: GroundMeshes  # of the ground with its buildings, for export
+    facades: FacadeMaps | None  # if anything shines
+    structures: BakedImpostor  # all that stands on the ground of its `medium`
 
     def assets(self) -> list[AssetId]:
-        return [self.colour, self.roofs, *self.meshes.assets(), *self.facades.assets(), *self.structures.assets()]
+        facades = self.facades.assets() if self.facades else []
+        return [self.colour, *self.meshes.assets(), *facades, *self.structures.assets()]
 
 
 class CellImpostors(Struct, frozen=True):

@@ -24,11 +24,10 @@ class _Circle(NamedTuple):
 
 FOV = 2 * math.degrees(math.atan(0.5))  # a 36 mm lens on 36 mm film, which EXIF can state exactly
 
-_FACADE_CIRCLES = (_Circle(12, 14), _Circle(28, 16))
+_SIDE_CIRCLES = (_Circle(12, 14), _Circle(28, 16))
 _ROOF_CIRCLES = (_Circle(45, 14), _Circle(62, 10))
 _CIRCLE_DISTANCE = 1.9  # in radii of the box; from there it about fills the picture
 _CIRCLE_STAGGER = 3  # Each circle is turned by a third of its spacing, so that it sees past what hid the last's view.
-_FACADE_STRIDE = 3  # A facade's mean colour needs only every third photograph.
 _OVERHEAD_SHARES = (0.2, 0.5, 0.8)  # of the box's width and depth
 _MIN_RADIUS = 25.0  # metres; this keeps the camera clear of its near plane
 
@@ -40,12 +39,7 @@ _EYE_HEIGHT = 2  # metres
 
 def viewpoints(box: Sequence[float]) -> list[Pose]:
     """Return poses in circles around the box that take in the whole of it, and then nine closer ones above it."""
-    return _on_circles(box, _FACADE_CIRCLES + _ROOF_CIRCLES) + _overhead(box)
-
-
-def facade_viewpoints(box: Sequence[float]) -> list[Pose]:
-    """Return a few of the `viewpoints`, which between them see the sides of buildings from all round."""
-    return _on_circles(box, _FACADE_CIRCLES)[::_FACADE_STRIDE]
+    return _on_circles(box, _SIDE_CIRCLES + _ROOF_CIRCLES) + _overhead(box)
 
 
 def low_viewpoints(box: Sequence[float], floor: float) -> list[Pose]:

@@ -1,0 +1,56 @@
+"""What shows of a cell's objects from outside, ready to be made into the structures of any level."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from farshore.baking.cards.palette import Palette
+from farshore.baking.cards.surfels import Surfels, sample_surfels
+from farshore.baking.columns import SHINE
+from farshore.baking.overflight.built_cell import BuiltCell
+from farshore.baking.overflight.grid_points import nearest_points
+from farshore.baking.overflight.visibility import photograph_from_outside
+from farshore.common.arrays import Mask
+from farshore.geometry.model_editing import run_bounds, run_means
+from farshore.world.records import Alpha
+
+_FINEST_TEXEL = 0.18  # metres; a pixel at 150 m is 0.16 m
+_MAX_SAMPLED_AREA = 4_000_000  # texels; a cell with more surface gets larger ones
+_PALETTE_SIDE = 64  # pixels; few textures span more texels than this
+_MAX_FLAT_HEIGHT = 0.5  # metres; what is lower is well enough shown by a picture on the ground
+
+
+class Exterior(NamedTuple):
+    """The faces that showed in the photographs."""
+
+    is_seen: Mask  # (faces,)
+    is_flat: Mask  # (faces,) whether the picture on the ground can stand for it
+    surfels: Surfels  # of those that showed; their runs are faces
+
+
+def find_exterior(cell: BuiltCell) -> Exterior:
+    """Photograph a cell from all round, and sample what showed."""
+    is_seen = photograph_from_outside(cell)
+    area = float(cell.faces.face_areas[is_seen].sum())
+    texel = max(_FINEST_TEXEL, math.sqrt(area / _MAX_SAMPLED_AREA))
+    palette = Palette(cell.store, cell.textures, np.unique(cell.objects.run_texture[is_seen]), _PALETTE_SIDE)
+    surfels = sample_surfels(cell.objects, is_seen, cell.face_alphas, palette, texel)
+    return Exterior(is_seen, _flat_faces(cell), surfels)
+
+
+def _flat_faces(cell: BuiltCell) -> Mask:
+    """Flag the faces that lie on the ground. A picture there cannot shine, nor show above the water."""
+    model = cell.objects
+    heights = model.positions[:, 2]
+    ground = cell.ground.points[nearest_points(model.positions)]
+    is_over_water = (ground < cell.water) & (cell.water < heights)
+    gaps = np.where(is_over_water, np.inf, heights - ground)
+
+    _, widest_gaps = run_bounds(gaps, model)
+    bottoms, tops = run_bounds(heights, model)
+    # A level floor may bridge a dip in the ground, so its mean gap will do.
+    clearances = np.minimum(widest_gaps, run_means(gaps, model) + tops - bottoms)
+    shines = (model.run_colour[:, SHINE] > 0) | (cell.face_alphas == Alpha.SHINING)
+    is_flat: Mask = (clearances < _MAX_FLAT_HEIGHT) & ~shines
+    return is_flat
