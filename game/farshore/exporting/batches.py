@@ -12,15 +12,17 @@ from msgspec.structs import replace
 from farshore.common.workers import map_with_progress
 from farshore.exporting.asset_names import MESH_PREFIX, lasting_name, place_in
 from farshore.exporting.choosing import baked_miniatures, baked_region
+from farshore.exporting.face_materials import MASK_CUTOFF
 from farshore.exporting.folder import ExportFolder, exporting_into
 from farshore.exporting.manifest import ExportedObject
 from farshore.exporting.miniatures import Miniature
-from farshore.exporting.report import describe_export
+from farshore.exporting.report import describe_export, describe_masks
 from farshore.exporting.slots import fill_slots, prim_size
 from farshore.exporting.targets.interface import ExportOptions
-from farshore.exporting.textures import texture_files, textured_object
+from farshore.exporting.textures import scene_materials, texture_files, textured_object
 from farshore.exporting.uploads import uploaded
-from farshore.formats.scenes import SceneObject
+from farshore.formats.scenes import SceneMaterial, SceneObject
+from farshore.geometry.material_assets import AlphaMode
 from farshore.geometry.meshes import PrimMesh, join_meshes, triangle_count
 from farshore.geometry.prim_shapes import swept
 from farshore.geometry.prims import PrimShape
@@ -29,6 +31,7 @@ from farshore.world.world import World
 
 _SLOT_SUFFIXES = ("", "_LOD2", "_LOD1", "_LOD0")  # by which the uploader finds High, Medium, Low and Lowest
 _PHYSICS_SUFFIX = "_PHYS"
+_PHYSICS_MATERIAL = SceneMaterial("face0", colour=None)
 _BATCH_FILE = re.compile(r"batch(?P<batch>\d+)/(?P<name>[^/]+)")
 
 
@@ -73,7 +76,7 @@ def export_batches(world: World, folder: Path, options: ExportOptions, mesh_form
             _put_in_batch(export_folder, encoded, first_batch + number // options.batch)
     if not export_folder.objects:
         return ["Nothing has changed since the last recorded upload. --everything exports it all."]
-    return describe_export(export_folder, folder, options.land_impact)
+    return describe_export(export_folder, folder, options.land_impact) + describe_masks(export_folder)
 
 
 def _make_room_for_region(region: Miniature, export_folder: ExportFolder, batch_size: int) -> int:
@@ -125,15 +128,24 @@ def _encode(store: Store, mesh_format: MeshFormat, options: ExportOptions, pendi
 
     slots = fill_slots(store, miniature, options)
     size = prim_size(miniature, options.size)
+    materials = scene_materials(miniature, textures)
     objects = [
-        textured_object(names[MESH_PREFIX] + suffix, mesh, textures, size)
+        textured_object(names[MESH_PREFIX] + suffix, mesh, materials, size)
         for suffix, mesh in zip(_SLOT_SUFFIXES, slots.meshes, strict=True)
     ]
-    objects.append(textured_object(names[MESH_PREFIX] + _PHYSICS_SUFFIX, _physics_box(), {}, size))
+    objects.append(textured_object(names[MESH_PREFIX] + _PHYSICS_SUFFIX, _physics_box(), [_PHYSICS_MATERIAL], size))
     for scene_object in objects:
         files[scene_object.name + mesh_format.extension] = mesh_format.write(scene_object)
-    triangles = [triangle_count(mesh) for mesh in slots.meshes]
-    return _Encoded(files, replace(entry, size=size, triangles=triangles, land_impact=round(slots.land_impact, 1)))
+    masked_faces = [face for face, material in enumerate(materials) if material.alpha_mode is AlphaMode.MASK]
+    entry = replace(
+        entry,
+        size=size,
+        triangles=[triangle_count(mesh) for mesh in slots.meshes],
+        land_impact=round(slots.land_impact, 1),
+        masked_faces=masked_faces,
+        mask_cutoff=MASK_CUTOFF if masked_faces else None,
+    )
+    return _Encoded(files, entry)
 
 
 def _physics_box() -> PrimMesh:

@@ -4,13 +4,17 @@ Each grade lies in the unit cube, from -0.5 to 0.5, and has one face for each of
 that the grade does not use is None.
 """
 
+from collections import defaultdict
+
 import numpy as np
 
-from farshore.common.arrays import Floats
-from farshore.exporting.miniatures import Miniature, structure_materials
-from farshore.geometry.meshes import PrimMesh, face_mesh, join_meshes, triangle_count, vertex_normals
-from farshore.geometry.model_editing import only_runs
-from farshore.geometry.reduction import FaceReducer
+from farshore.common.arrays import Floats, Ints
+from farshore.exporting.face_materials import MiniatureMaterial, ground_material, structure_materials
+from farshore.exporting.miniatures import Miniature
+from farshore.formats.objects.llmesh import MAX_FACE_TRIANGLES
+from farshore.geometry.meshes import FaceMesh, PrimMesh, face_mesh, triangle_count, vertex_normals
+from farshore.geometry.model import Model
+from farshore.geometry.model_editing import only_runs, triangle_areas, triangle_runs
 from farshore.terrain.cell_models import cropped_to_cell
 from farshore.terrain.walls import is_wall, only_walls
 from farshore.world.cells import CELL
@@ -29,15 +33,15 @@ _FACE_FROM_ABOVE = 0  # The first of a miniature's materials is its picture from
 
 def has_structures(miniature: Miniature) -> bool:
     """Return whether anything stands on the miniature's ground as a mesh of its own."""
-    medium = miniature.impostors.get(Level.MEDIUM)
-    return medium is not None and medium.viewer_data.structures is not None
+    return any(impostor.viewer_data.structures for impostor in miniature.impostors.values())
 
 
 def grades_of(store: Store, miniature: Miniature) -> list[PrimMesh]:
     """Return a miniature's grades, finest first.
 
-    With structures, the first three are its `high`, its `medium` and a reduced `medium`. The others are height
-    fields under the picture from above.
+    With structures, the first three have those of its `high`, its `medium` and its `tile`. A larger tile has only
+    the last of these, and all three stand it on ever coarser ground. The others are height fields under the picture
+    from above.
     """
     tile = miniature.impostors[Level.TILE]
     if not has_structures(miniature):
@@ -49,9 +53,15 @@ def grades_of(store: Store, miniature: Miniature) -> list[PrimMesh]:
     return grades + [mesh for mesh in height_fields if triangle_count(mesh) < coarsest]
 
 
-def sloped_grades(store: Store, miniature: Miniature) -> list[PrimMesh]:
-    """Return cheaper grades with slopes in place of the walls between regions. Only a tile with walls has any."""
+def budget_grades(store: Store, miniature: Miniature) -> list[PrimMesh]:
+    """Return the grades that only a budget of land impact calls for, finest first.
+
+    A built-up region's are its bare ground. A tile's have slopes in place of the walls between its regions.
+    """
     tile = miniature.impostors[Level.TILE]
+    if tile.viewer_data.on_medium_ground:
+        medium = miniature.impostors[Level.MEDIUM]
+        return _height_fields(store, miniature, medium, medium.mesh)
     sloped = tile.viewer_data.sloped
     return _height_fields(store, miniature, tile, sloped) if sloped else []
 
@@ -62,24 +72,23 @@ def _height_fields(store: Store, miniature: Miniature, impostor: StoredImpostor,
 
 
 def _grades_with_structures(store: Store, miniature: Miniature) -> list[PrimMesh]:
-    medium = miniature.impostors[Level.MEDIUM]
+    tile = miniature.impostors[Level.TILE]
+    medium = miniature.impostors.get(Level.MEDIUM, tile)
     high = miniature.impostors.get(Level.HIGH, medium)
     grounds = unpack_grades(store.get(medium.mesh))
-    ground_face = miniature.materials.index(miniature.ground_material)
+    ground_face = miniature.materials.index(ground_material(medium))
 
-    def grade(impostor: StoredImpostor, ground_triangles: int, structure_triangles: int | None = None) -> PrimMesh:
+    def grade(impostor: StoredImpostor, ground_triangles: int) -> PrimMesh:
         ground = next((ground for ground in grounds if len(ground.triangles) <= ground_triangles), grounds[-1])
         structures = impostor.viewer_data.structures
         if structures and structures.owns_ground:
             ground = only_walls(ground)
         mesh = _ground_mesh(miniature, medium, ground, ground_face)
-        return _with_structures(store, miniature, impostor, mesh, structure_triangles)
+        return _with_structures(store, miniature, impostor, mesh)
 
-    return [
-        grade(high, ground_triangles=MEDIUM_TRIANGLES),
-        grade(medium, ground_triangles=MEDIUM_TRIANGLES),
-        grade(medium, ground_triangles=LOW_TRIANGLES // 2, structure_triangles=LOW_TRIANGLES),
-    ]
+    # A larger tile's High slot is all that a far viewer has of many regions' hills, so it takes the finest of them.
+    high_ground_triangles = MAX_FACE_TRIANGLES if miniature.lod else MEDIUM_TRIANGLES
+    return [grade(high, high_ground_triangles), grade(medium, MEDIUM_TRIANGLES), grade(tile, LOW_TRIANGLES)]
 
 
 def _ground_mesh(miniature: Miniature, impostor: StoredImpostor, ground: GroundMesh, face: int) -> PrimMesh:
@@ -103,32 +112,46 @@ def _ground_mesh(miniature: Miniature, impostor: StoredImpostor, ground: GroundM
     return mesh
 
 
-def _with_structures(
-    store: Store, miniature: Miniature, impostor: StoredImpostor, ground: PrimMesh, max_triangles: int | None
-) -> PrimMesh:
-    """Return a grade with an impostor's structures added, each on the face of its material."""
+def _with_structures(store: Store, miniature: Miniature, impostor: StoredImpostor, ground: PrimMesh) -> PrimMesh:
+    """Return a grade with an impostor's structures added, on the faces of their materials."""
     structures = impostor.viewer_data.structures
     if structures is None:
         return ground
+    # This makes a larger tile one cell wide too, which is all the same in the unit cube.
     model = in_metres(unpack_model(store.get(structures.model)), structures.low, structures.high)
     model = only_runs(model, np.flatnonzero(model.run_texture))  # Texture 0 is for the ground.
     model = cropped_to_cell(model)
-    if max_triangles and len(model.triangles) > max_triangles:
-        reducer = FaceReducer(model)
-        model, _ = reducer.reduced(reducer.areas, max_triangles)
+    largest_first = np.argsort(-triangle_areas(model), kind="stable")
+    textures = model.run_texture[triangle_runs(model)[largest_first]]
 
     mesh: PrimMesh = list(ground)
-    for texture, material in enumerate(structure_materials(impostor), 1):
-        part = only_runs(model, np.flatnonzero(model.run_texture == texture))
-        if not len(part.triangles):
-            continue
-        positions = _in_unit_cube(miniature, part.positions[:, :2] / CELL, part.positions[:, 2])
-        normals = part.normals * np.array([CELL, CELL, miniature.span.height])
-        added = face_mesh(positions, normals, part.uvs, part.triangles)
-        face = miniature.materials.index(material)
-        present = mesh[face]
-        mesh[face] = join_meshes([present, added]) if present else added
+    for material, own_textures in _textures_by_material(miniature, impostor).items():
+        waiting = largest_first[np.isin(textures, own_textures)]
+        for face in (face for face, own in enumerate(miniature.materials) if own == material):
+            # Should a material's faces not hold all its triangles, the smallest are left out.
+            taken, waiting = np.split(waiting, [MAX_FACE_TRIANGLES])
+            if len(taken):
+                mesh[face] = _structure_face(miniature, model, np.sort(taken))
     return mesh
+
+
+def _textures_by_material(miniature: Miniature, impostor: StoredImpostor) -> dict[MiniatureMaterial, list[int]]:
+    """Return the numbers of the textures that each material shows. One with no face joins the impostor's other one."""
+    materials = structure_materials(impostor)
+    with_faces = [material for material in materials if material in miniature.materials]
+    textures = defaultdict(list)
+    for texture, material in enumerate(materials, 1):
+        textures[material if material in with_faces else with_faces[0]].append(texture)
+    return textures
+
+
+def _structure_face(miniature: Miniature, model: Model, triangles: Ints) -> FaceMesh:
+    """Return the triangles with these numbers as one face in the unit cube."""
+    vertices, corners = np.unique(model.triangles[triangles], return_inverse=True)
+    metres = model.positions[vertices]
+    positions = _in_unit_cube(miniature, metres[:, :2] / CELL, metres[:, 2])
+    normals = model.normals[vertices] * np.array([*miniature.size, miniature.span.height])
+    return face_mesh(positions, normals, model.uvs[vertices], corners.reshape(-1, 3).astype(np.int32))
 
 
 def _in_unit_cube(miniature: Miniature, shares: Floats, heights: Floats) -> Floats:

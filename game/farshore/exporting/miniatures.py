@@ -16,21 +16,20 @@ from farshore.exporting.asset_names import (
     emissive_prefix,
     lasting_name,
 )
+from farshore.exporting.face_materials import MiniatureMaterial, face_materials
 from farshore.world.cells import Block
 from farshore.world.export_queries import StoredImpostor
-from farshore.world.records import Alpha, Level
-from farshore.world.store import AssetId
+from farshore.world.records import Level
 
 _MIN_HEIGHT_SHARE = 0.01  # of a miniature's longer side, since a prim cannot be flat
 _CENTIMETRES = 100  # in a metre; an asset's name states heights to two decimals
 
 
-class MiniatureMaterial(NamedTuple):
-    """The textures of one face of a miniature, as derived assets."""
+class FacePrefixes(NamedTuple):
+    """The prefixes of the names of one face's textures."""
 
-    colour: AssetId
-    emissive: AssetId | None
-    has_alpha: bool = False
+    colour: str
+    emissive: str | None
 
 
 class HeightSpan(NamedTuple):
@@ -73,9 +72,9 @@ class Miniature(NamedTuple):
         """The heights of the ground and structures of all levels, rounded outward to centimetres."""
         lows = [impostor.low for impostor in self.impostors.values()]
         highs = [impostor.high for impostor in self.impostors.values()]
-        for level, impostor in self.impostors.items():
+        for impostor in self.impostors.values():
             structures = impostor.viewer_data.structures
-            if structures and level is not Level.TILE:
+            if structures:
                 lows.append(structures.low)
                 highs.append(structures.high)
         base = math.floor(min(lows) * _CENTIMETRES) / _CENTIMETRES
@@ -84,18 +83,18 @@ class Miniature(NamedTuple):
 
     @property
     def materials(self) -> list[MiniatureMaterial]:
-        """The material of each face: the picture from above, the ground under any structures, and their atlases."""
-        levels = [level for level in (Level.TILE, Level.MEDIUM, Level.HIGH) if level in self.impostors]
-        coarsest, *finer = [self.impostors[level] for level in levels]
-        materials = [_ground_material_of(coarsest), self.ground_material]
-        for impostor in finer:
-            materials += structure_materials(impostor)
-        return list(dict.fromkeys(materials))
+        """The material of each face."""
+        return face_materials(self.impostors)
 
     @property
-    def ground_material(self) -> MiniatureMaterial:
-        """The material of the ground that structures stand on."""
-        return _ground_material_of(self.impostors.get(Level.MEDIUM) or self.impostors[Level.TILE])
+    def face_prefixes(self) -> list[FacePrefixes]:
+        """The prefixes of each face. A texture that several share is one asset, which is named after the first."""
+        colours = [(material.colour, material.has_alpha) for material in self.materials]
+        emissives = [material.emissive for material in self.materials]
+        return [
+            FacePrefixes(colour_prefix(colours.index(colour)), emissive and emissive_prefix(emissives.index(emissive)))
+            for colour, emissive in zip(colours, emissives, strict=True)
+        ]
 
     def box_from(self, origin: Block) -> MiniatureBox:
         """Return this miniature's box at its true size, measured from the south-west corner of a block."""
@@ -137,25 +136,8 @@ class Miniature(NamedTuple):
             geometry.append((level, impostor.mesh, impostor.low, impostor.high, structures and structures.model))
         materials = self.materials
         hashes = {MESH_PREFIX: content_hash(geometry, len(materials))}
-        for face, material in enumerate(materials):
-            hashes[colour_prefix(face)] = content_hash(material.colour, material.has_alpha)
-            if material.emissive:
-                hashes[emissive_prefix(face)] = content_hash(material.emissive)
+        for material, prefixes in zip(materials, self.face_prefixes, strict=True):
+            hashes[prefixes.colour] = content_hash(material.colour, material.has_alpha)
+            if prefixes.emissive:
+                hashes[prefixes.emissive] = content_hash(material.emissive)
         return hashes
-
-
-def structure_materials(impostor: StoredImpostor) -> list[MiniatureMaterial]:
-    """Return the materials of an impostor's structures, from their texture 1 on. Texture 0 is the ground's."""
-    structures = impostor.viewer_data.structures
-    if structures is None:
-        return []
-    emissive = impostor.faces[-1].emissive
-    return [
-        MiniatureMaterial(texture.asset, emissive, has_alpha=texture.alpha in (Alpha.CUTOUT, Alpha.BLENDED))
-        for texture in structures.textures[1:]
-    ]
-
-
-def _ground_material_of(impostor: StoredImpostor) -> MiniatureMaterial:
-    ground = impostor.faces[0]
-    return MiniatureMaterial(ground.colour, ground.emissive)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from farshore.common.wording import counted
+from farshore.exporting.face_materials import MASK_CUTOFF
 from farshore.exporting.folder import ExportFolder
 from farshore.exporting.manifest import MANIFEST
 
@@ -17,6 +18,17 @@ def describe_export(export_folder: ExportFolder, place: Path, budget: float | No
     if impacts:
         lines += _describe_land_impact(impacts, budget)
     return lines
+
+
+def describe_masks(export_folder: ExportFolder) -> list[str]:
+    """Return the step that is left to the user if any object has cutouts, since an uploader would blend them."""
+    masked = sum(bool(entry.masked_faces) for entry in export_folder.objects)
+    if not masked:
+        return []
+    return [
+        f"Cutouts are on {counted(masked, 'object')}. After the upload, set the masked_faces that {MANIFEST} lists "
+        f"to Alpha masking, with a cutoff of {MASK_CUTOFF}."
+    ]
 
 
 def _describe_land_impact(impacts: list[float], budget: float | None) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any
 from farshore.common.errors import FarshoreError
 from farshore.common.files import replacing
 from farshore.common.wording import counted
-from farshore.exporting.asset_names import HASH_DIGITS, MESH_PREFIX, colour_prefix, emissive_prefix
+from farshore.exporting.asset_names import HASH_DIGITS, MESH_PREFIX
 from farshore.exporting.miniatures import Miniature
 from farshore.exporting.uploads import missing_assets
 
@@ -43,9 +43,9 @@ def _entry(miniature: Miniature, grid: str, uuids: Mapping[str, str]) -> dict[st
     span = miniature.span
     width, depth = miniature.size
     faces = [
-        _texture_fields("base", names[colour_prefix(face)], uuids)
-        | _texture_fields("emissive", names.get(emissive_prefix(face)), uuids)
-        for face in range(len(miniature.materials))
+        _texture_fields("base", names[prefixes.colour], uuids)
+        | _texture_fields("emissive", prefixes.emissive and names[prefixes.emissive], uuids)
+        for prefixes in miniature.face_prefixes
     ]
     return {
         "grid": grid,

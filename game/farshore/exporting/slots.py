@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farshore.exporting.grades import LOW_TRIANGLES, MEDIUM_TRIANGLES, grades_of, has_structures, sloped_grades
+from farshore.exporting.grades import LOW_TRIANGLES, MEDIUM_TRIANGLES, budget_grades, grades_of, has_structures
 from farshore.exporting.land_impact import estimate_land_impact
 from farshore.exporting.miniatures import Miniature
 from farshore.exporting.targets.interface import MAX_PRIM_SIZE, ExportOptions
@@ -57,7 +57,7 @@ def fill_slots(store: Store, miniature: Miniature, options: ExportOptions) -> Fi
 
     if options.land_impact:
         coarsest = triangle_count(grades[-1])
-        grades += [mesh for mesh in sloped_grades(store, miniature) if triangle_count(mesh) < coarsest]
+        grades += [mesh for mesh in budget_grades(store, miniature) if triangle_count(mesh) < coarsest]
         choice = _within_budget(choice, len(grades) - 1, impact_of, options.land_impact)
     return FilledSlots([uploadable(grade) for grade in choice], impact_of(choice))
 
@@ -74,10 +74,12 @@ def _usual_choice(miniature: Miniature, grades: Sequence[PrimMesh]) -> _Choice:
 
 
 def _within_budget(choice: _Choice, last_grade: int, impact_of: Callable[[_Choice], float], budget: float) -> _Choice:
-    """Coarsen whichever of High, Medium and Low saves the most, again and again."""
+    """Coarsen whichever of High, Medium and Low saves the most, again and again. End on the least step that fits."""
     while impact_of(choice) > budget and choice[0] < last_grade:
         trials = [_coarsened(choice, slot) for slot in range(len(choice) - 1)]
-        choice = min((trial for trial in trials if max(trial) <= last_grade), key=impact_of)
+        trials = [trial for trial in trials if max(trial) <= last_grade]
+        fitting = [trial for trial in trials if impact_of(trial) <= budget]
+        choice = max(fitting, key=impact_of) if fitting else min(trials, key=impact_of)
     return choice
 
 

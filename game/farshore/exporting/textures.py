@@ -7,62 +7,118 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from PIL import Image
 
-from farshore.exporting.asset_names import colour_prefix, emissive_prefix
+from farshore.common.arrays import Bytes
+from farshore.exporting.face_materials import MASK_CUTOFF
 from farshore.exporting.miniatures import Miniature
 from farshore.formats.scenes import SceneMaterial, SceneObject, SceneTexture
 from farshore.geometry.meshes import PrimMesh, face_mesh
-from farshore.world.packing import unpack_texture
+from farshore.geometry.model_editing import run_bounds
+from farshore.world.models import unpack_model
+from farshore.world.packing import MAX_ALPHA_NOISE, unpack_texture
+from farshore.world.records import Alpha, Structures
 from farshore.world.store import AssetId, Store
 
 _JPEG_QUALITY = 93  # It is high, since a grid compresses each texture again.
+_SOLID_MARGIN = 2  # texels round a solid face that filtering reads; the padding of its chart is wider
 
 
 def texture_files(store: Store, miniature: Miniature) -> dict[str, SceneTexture]:
     """Return the file of each of a miniature's textures, by the prefix of its name."""
     names = miniature.asset_names()
     files = {}
-    for face, material in enumerate(miniature.materials):
-        prefix = colour_prefix(face)
-        files[prefix] = _texture_file(store, material.colour, names[prefix], material.has_alpha)
-        if material.emissive:
-            prefix = emissive_prefix(face)
-            files[prefix] = _texture_file(store, material.emissive, names[prefix], has_alpha=False)
+    for material, prefixes in zip(miniature.materials, miniature.face_prefixes, strict=True):
+        if prefixes.colour not in files:
+            name = names[prefixes.colour]
+            if material.has_alpha:
+                files[prefixes.colour] = _png_file(_atlas_pixels(store, miniature, material.colour), name)
+            else:
+                files[prefixes.colour] = _jpeg_file(store.get(material.colour), name)
+        if material.emissive and prefixes.emissive and prefixes.emissive not in files:
+            files[prefixes.emissive] = _jpeg_file(store.get(material.emissive), names[prefixes.emissive])
     return files
+
+
+def scene_materials(miniature: Miniature, textures: Mapping[str, SceneTexture]) -> list[SceneMaterial]:
+    """Return the material of each face, with those of its textures that are given."""
+    return [
+        SceneMaterial(
+            name=f"face{number}",
+            colour=textures.get(prefixes.colour),
+            emissive=textures.get(prefixes.emissive or ""),
+            alpha_mode=material.alpha_mode,
+            cutoff=MASK_CUTOFF / 255,
+        )
+        for number, (material, prefixes) in enumerate(zip(miniature.materials, miniature.face_prefixes, strict=True))
+    ]
 
 
 def textured_object(
     name: str,
     mesh: PrimMesh,
-    textures: Mapping[str, SceneTexture],
+    materials: Sequence[SceneMaterial],
     size: Sequence[float],
     middle: Sequence[float] = (0, 0, 0),
 ) -> SceneObject:
-    """Stretch a unit mesh to `size` around `middle`, both in metres, and give each face its textures, if any."""
+    """Stretch a unit mesh to `size` around `middle`, both in metres, and give each face its material."""
     faces = []
-    for number, face in enumerate(mesh):
+    for face, material in zip(mesh, materials, strict=True):
         if face is None:
             continue
         positions, normals, uvs = np.split(face.vertices, (3, 6), axis=1)
-        stretched = face_mesh(positions * size + middle, normals / size, uvs, face.triangles)
-        colour = textures.get(colour_prefix(number))
-        emissive = textures.get(emissive_prefix(number))
-        faces.append((stretched, SceneMaterial(f"face{number}", colour, emissive)))
+        faces.append((face_mesh(positions * size + middle, normals / size, uvs, face.triangles), material))
     return SceneObject(name, faces)
 
 
-def _texture_file(store: Store, asset: AssetId, name: str, has_alpha: bool) -> SceneTexture:
-    """Return a texture as a PNG if it has alpha, or else as a JPEG. Its sides are powers of two, as a grid needs."""
-    file_name = name + (".png" if has_alpha else ".jpg")
-    stored = store.get(asset)
-    with Image.open(io.BytesIO(stored)) as header:
-        size = (_next_power_of_two(header.width), _next_power_of_two(header.height))
-        if header.mode == "RGB" and header.size == size and not has_alpha:
-            return SceneTexture(file_name, stored)  # The store holds such a texture as a JPEG already.
-    channels = 4 if has_alpha else 3
-    picture = Image.fromarray(unpack_texture(stored)[::-1, :, :channels]).resize(size)
+def _atlas_pixels(store: Store, miniature: Miniature, atlas: AssetId) -> Bytes:
+    """Return an atlas as (height, width, 4), bottom row first, with an alpha that is opacity and nothing else."""
+    pixels = unpack_texture(store.get(atlas)).copy()
+    alpha = pixels[..., 3]
+    alpha[alpha <= MAX_ALPHA_NOISE] = 0
+    alpha[alpha >= 255 - MAX_ALPHA_NOISE] = 255
+    for impostor in miniature.impostors.values():
+        if structures := impostor.viewer_data.structures:
+            _fill_solid_charts(store, structures, atlas, alpha)
+    return pixels
+
+
+def _fill_solid_charts(store: Store, structures: Structures, atlas: AssetId, alpha: Bytes) -> None:
+    """Make an atlas opaque under the structures' solid faces. Their own alpha says what shines, or means nothing."""
+    is_solid = [
+        texture.asset == atlas and texture.alpha in (Alpha.OPAQUE, Alpha.SHINING) for texture in structures.textures
+    ]
+    if not any(is_solid):
+        return
+    model = unpack_model(store.get(structures.model))
+    height, width = alpha.shape
+    lows, highs = run_bounds(model.uvs * (width, height), model)
+    boxes = np.hstack([np.floor(lows) - _SOLID_MARGIN, np.ceil(highs) + _SOLID_MARGIN]).clip(0).astype(int)
+    for left, bottom, right, top in np.unique(boxes[np.array(is_solid)[model.run_texture]], axis=0):
+        alpha[bottom:top, left:right] = 255
+
+
+def _png_file(pixels: Bytes, name: str) -> SceneTexture:
     file = io.BytesIO()
-    picture.save(file, "PNG" if has_alpha else "JPEG", quality=_JPEG_QUALITY, subsampling=0)
-    return SceneTexture(file_name, file.getvalue())
+    _grid_picture(pixels).save(file, "PNG")
+    return SceneTexture(f"{name}.png", file.getvalue())
+
+
+def _jpeg_file(stored: bytes, name: str) -> SceneTexture:
+    with Image.open(io.BytesIO(stored)) as header:
+        if header.mode == "RGB" and header.size == _grid_size(*header.size):
+            return SceneTexture(f"{name}.jpg", stored)  # The store holds such a texture as a JPEG already.
+    file = io.BytesIO()
+    _grid_picture(unpack_texture(stored)[..., :3]).save(file, "JPEG", quality=_JPEG_QUALITY, subsampling=0)
+    return SceneTexture(f"{name}.jpg", file.getvalue())
+
+
+def _grid_picture(pixels: Bytes) -> Image.Image:
+    """Return pixels, whose bottom row is first, as a picture of a size that a grid takes."""
+    picture = Image.fromarray(pixels[::-1])
+    return picture.resize(_grid_size(*picture.size))
+
+
+def _grid_size(width: int, height: int) -> tuple[int, int]:
+    return _next_power_of_two(width), _next_power_of_two(height)
 
 
 def _next_power_of_two(pixels: int) -> int:

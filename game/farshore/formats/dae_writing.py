@@ -10,6 +10,7 @@ from collada import Collada, asset, geometry, material, scene, source
 
 from farshore.common.arrays import Floats
 from farshore.formats.scenes import SceneMaterial, SceneObject, unit_normals
+from farshore.geometry.material_assets import AlphaMode
 
 _FIXED_DATE = datetime(2000, 1, 1)  # With this for its dates, the same mesh always gives the same file.
 _DECIMALS = 6  # a micrometre
@@ -83,7 +84,9 @@ def _add_material(document: Any, face_material: SceneMaterial) -> Any:
         sampler = material.Sampler2D(f"{name}-sampler", surface)
         parameters = [surface, sampler]
         diffuse = material.Map(sampler, _UV_SET)
-    effect = material.Effect(f"{name}-effect", parameters, "lambert", diffuse=diffuse)
+    # COLLADA has no masks, so cutouts are marked as glass is. A grid's uploader goes by the texture's alpha alone.
+    transparent = None if face_material.alpha_mode is AlphaMode.NONE else diffuse
+    effect = material.Effect(f"{name}-effect", parameters, "lambert", diffuse=diffuse, transparent=transparent)
     document.effects.append(effect)
     added = material.Material(name, name, effect)
     document.materials.append(added)

@@ -14,6 +14,7 @@ import numpy as np
 
 from farshore.common.arrays import Floats
 from farshore.formats.scenes import SceneMaterial, SceneObject, SceneTexture, unit_normals
+from farshore.geometry.material_assets import AlphaMode
 from farshore.geometry.meshes import FaceMesh
 
 _VERSION = 2
@@ -98,9 +99,11 @@ class _GlbBuilder:
         entry: dict[str, Any] = {"name": material.name, "pbrMetallicRoughness": shading}
         if material.colour:
             shading["baseColorTexture"] = {"index": self._add_texture(material.colour)}
-        *_, opacity = material.tint
-        if opacity < 1 or (material.colour and material.colour.has_alpha):
+        if material.alpha_mode is AlphaMode.BLEND:
             entry["alphaMode"] = "BLEND"
+        elif material.alpha_mode is AlphaMode.MASK:
+            entry["alphaMode"] = "MASK"
+            entry["alphaCutoff"] = material.cutoff
         if material.emissive:
             entry["emissiveTexture"] = {"index": self._add_texture(material.emissive)}
             entry["emissiveFactor"] = (1, 1, 1)

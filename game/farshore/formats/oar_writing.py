@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO
 
+import llsd
 from lxml import etree
 from msgspec.structs import asdict
 from PIL import Image
@@ -18,6 +19,7 @@ from farshore.formats.grid import MAX_NAME_BYTES
 from farshore.formats.oar import MANIFEST
 from farshore.formats.objects.prim_codes import EXTRA_HEADER, PRIM_PCODE, SCULPT_DATA, SCULPT_EXTRA
 from farshore.formats.xml import Element
+from farshore.geometry.material_assets import LegacyMaterial
 from farshore.geometry.prims import Prim
 
 _MANIFEST_XML = b"""<?xml version="1.0" encoding="utf-16"?>
@@ -27,6 +29,15 @@ _MANIFEST_XML = b"""<?xml version="1.0" encoding="utf-16"?>
 </archive>"""
 _ALL_PERMISSIONS = 0x7FFFFFFF
 _QUALITY_LAYERS = [160, 40, 10]  # the compression ratio of each layer of a JPEG 2000, coarsest first
+# A legacy material also has a normal map and a specular map. These are the fields of one that uses neither.
+_NO_MAPS = {
+    **{f"{kind}Map": uuid.UUID(int=0) for kind in ("Norm", "Spec")},
+    **{f"{kind}{field}": 0 for kind in ("Norm", "Spec") for field in ("OffsetX", "OffsetY", "Rotation")},
+    **{f"{kind}Repeat{axis}": 10_000 for kind in ("Norm", "Spec") for axis in "XY"},  # ten-thousandths
+    "SpecColor": [255, 255, 255, 255],
+    "SpecExp": 51,  # a viewer's default
+    "EnvIntensity": 0,
+}
 
 
 class OarWriter:
@@ -43,6 +54,11 @@ class OarWriter:
     def add_texture(self, asset: str, content: bytes) -> None:
         """Add a texture from `grid_texture`, under the UUID `asset`."""
         self._add(f"assets/{asset}_texture.jp2", content)
+
+    def add_material(self, asset: str, material: LegacyMaterial) -> None:
+        """Add a legacy material, under the UUID `asset`."""
+        fields = {**_NO_MAPS, "DiffuseAlphaMode": int(material.alpha_mode), "AlphaMaskCutoff": material.cutoff}
+        self._add(f"assets/{asset}_material.xml", llsd.format_xml(fields))
 
     def add_object(self, name: str, prim: Prim) -> None:
         """Add an object of one prim. Its UUID follows from its place and its mesh."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.common.arrays import Floats, unit
+from farshore.geometry.material_assets import AlphaMode
 from farshore.geometry.meshes import FaceMesh
 
 _MIN_UNIT_LENGTH = 0.999  # A normal that is shorter after scaling had no length to begin with.
@@ -30,6 +31,8 @@ class SceneMaterial(NamedTuple):
     colour: SceneTexture | None
     emissive: SceneTexture | None = None
     tint: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)  # RGBA
+    alpha_mode: AlphaMode = AlphaMode.NONE
+    cutoff: float = 0.5  # the least alpha that a mask keeps
 
 
 class SceneObject(NamedTuple):

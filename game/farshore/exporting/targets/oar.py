@@ -14,8 +14,9 @@ import numpy as np
 
 from farshore.common.wording import plain_text
 from farshore.common.workers import map_with_progress
-from farshore.exporting.asset_names import MESH_PREFIX, colour_prefix
+from farshore.exporting.asset_names import MESH_PREFIX
 from farshore.exporting.choosing import baked_miniatures, baked_region
+from farshore.exporting.face_materials import MASK_CUTOFF
 from farshore.exporting.folder import ExportFolder, exporting_into
 from farshore.exporting.manifest import ExportedObject
 from farshore.exporting.miniatures import Miniature
@@ -26,6 +27,7 @@ from farshore.exporting.targets.interface import ExportOptions
 from farshore.exporting.textures import texture_files
 from farshore.formats.oar_writing import OarWriter, grid_texture, writing_oar
 from farshore.formats.objects.llmesh import write_mesh
+from farshore.geometry.material_assets import AlphaMode, LegacyMaterial
 from farshore.geometry.materials import Material, write_materials
 from farshore.geometry.prim_builders import plain, standing_prim
 from farshore.geometry.prims import MESH, Prim, Sculpt
@@ -35,6 +37,9 @@ from farshore.world.summary import main_group
 from farshore.world.world import World
 
 _DEFAULT_GRID = "opensim"
+# All faces with cutouts share this material. Glass needs none, since a grid blends any other texture that has alpha.
+_MASK = LegacyMaterial(AlphaMode.MASK, MASK_CUTOFF)
+_MASK_UUID = str(uuid.uuid5(uuid.NAMESPACE_OID, f"mask {MASK_CUTOFF}"))
 
 # The table-top model, in metres within the region that the archive is loaded into.
 _REGION_MIDDLE = 128
@@ -78,6 +83,7 @@ def export(world: World, folder: Path, options: ExportOptions) -> list[str]:
         files = _files_sparing_other_regions(miniatures[0], export_folder) if options.region else _FileNames()
         with export_folder.writing(files.archive) as file, writing_oar(file) as archive:
             export_folder.objects += _add_assets(archive, world.derived, miniatures, uuids, options, files)
+            archive.add_material(_MASK_UUID, _MASK)
             for name, prim in _table_top_model(on_table, options.size, uuids):
                 archive.add_object(name, prim)
         index = sharpview_index(miniatures, (options.grid or _DEFAULT_GRID).lower(), uuids)
@@ -151,10 +157,8 @@ def _table_top_model(regions: Sequence[Miniature], size: float, uuids: Mapping[s
         box = region.box_from(block)
         position = tuple((origin + box.middle * scale).tolist())
         sides = tuple((box.size * scale).tolist())
-        names = region.lasting_names()
-        textures = [uuids[names[colour_prefix(face)]] for face in range(len(region.materials))]
-        faces = write_materials([Material(texture) for texture in textures])
-        mesh = Sculpt(uuids[names[MESH_PREFIX]], MESH)
+        mesh = Sculpt(uuids[region.lasting_names()[MESH_PREFIX]], MESH)
+        faces = _texture_entry(region, uuids)
         yield plain_text(region.name), Prim(position, sides, faces=faces, sculpt=mesh, phantom=True)
 
     sea_foot = (_REGION_MIDDLE, _REGION_MIDDLE, _SEA_LEVEL - _SEA_THICKNESS)
@@ -165,3 +169,12 @@ def _table_top_model(regions: Sequence[Miniature], size: float, uuids: Mapping[s
     table_foot = (_REGION_MIDDLE, _REGION_MIDDLE, _SEA_LEVEL - sea_depth * scale - _TABLE_DROP)
     table_size = (width + _TABLE_MARGIN, depth + _TABLE_MARGIN, _TABLE_THICKNESS)
     yield "Miniature table", standing_prim(table_foot, table_size, plain(_TABLE_COLOUR))
+
+
+def _texture_entry(region: Miniature, uuids: Mapping[str, str]) -> bytes:
+    names = region.lasting_names()
+    faces = []
+    for material, prefixes in zip(region.materials, region.face_prefixes, strict=True):
+        mask = _MASK_UUID if material.alpha_mode is AlphaMode.MASK else None
+        faces.append(Material(uuids[names[prefixes.colour]], legacy_material=mask))
+    return write_materials(faces)

@@ -15,9 +15,10 @@ from farshore.exporting.manifest import ExportedObject
 from farshore.exporting.miniatures import Miniature
 from farshore.exporting.report import describe_export
 from farshore.exporting.targets.interface import ExportOptions
-from farshore.exporting.textures import texture_files, textured_object
+from farshore.exporting.textures import scene_materials, texture_files, textured_object
 from farshore.formats.glb_writing import write_glb
 from farshore.formats.scenes import SceneMaterial, SceneObject
+from farshore.geometry.material_assets import AlphaMode
 from farshore.geometry.meshes import face_mesh
 from farshore.world.cells import Block
 from farshore.world.store import Store
@@ -69,8 +70,8 @@ def _scene_file(store: Store, group: Sequence[Miniature], shown: Sequence[Miniat
 def _at_true_size(store: Store, miniature: Miniature, origin: Block) -> SceneObject:
     box = miniature.box_from(origin)
     finest = grades_of(store, miniature)[0]
-    textures = texture_files(store, miniature)
-    return textured_object(plain_text(miniature.name), finest, textures, box.size.tolist(), box.middle.tolist())
+    materials = scene_materials(miniature, texture_files(store, miniature))
+    return textured_object(plain_text(miniature.name), finest, materials, box.size.tolist(), box.middle.tolist())
 
 
 def _sea(block: Block, cell_width: float, water: float) -> SceneObject:
@@ -79,4 +80,4 @@ def _sea(block: Block, cell_width: float, water: float) -> SceneObject:
     corners = unit_square * (block.cols, block.rows) * cell_width
     positions = np.column_stack([corners, [water] * len(corners)])
     mesh = face_mesh(positions, np.array([0.0, 0, 1]), unit_square, np.array([[0, 1, 2], [0, 2, 3]]))
-    return SceneObject("Sea", [(mesh, SceneMaterial("sea", colour=None, tint=_SEA_COLOUR))])
+    return SceneObject("Sea", [(mesh, SceneMaterial("sea", colour=None, tint=_SEA_COLOUR, alpha_mode=AlphaMode.BLEND))])
