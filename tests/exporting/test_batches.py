@@ -46,8 +46,13 @@ def test_meshes_placed_by_the_index_alone_match_the_ground(farshore, target):
         clear = np.hypot(x - 200, y - 316) > 30
         assert np.percentile(np.abs(z - heights(x, y))[clear], 95) < 1
         if not clear.all():
-            assert z[~clear].max() == pytest.approx(95, abs=0.5)
-        assert np.average(trimesh.triangles.cross(placed)[:, 2] > -1e-3, weights=areas) > 0.99  # not mirrored
+            # A larger tile's tower is cards, which end on a whole texel. Those are finer than the ground's.
+            ground_texel = entry["region_size"][0] / 256
+            assert z[~clear].max() == pytest.approx(95, abs=ground_texel if entry["impostor_lod"] else 0.5)
+        # A mirrored mesh would face down. Cards may do that anyway, so only a larger tile's ground counts.
+        judged = corners if entry["impostor_lod"] == 0 else faces["face0"][0]
+        faces_up = trimesh.triangles.cross(judged)[:, 2] > -1e-6
+        assert np.average(faces_up, weights=trimesh.triangles.area(judged)) > 0.99
 
 
 @pytest.mark.parametrize("target", ["dae", "glb"])
