@@ -68,7 +68,7 @@ def glb_faces(entry, suffix=""):
 def alphas_at_centres(face):
     """Return the alpha of a face's texture in the middle of each triangle."""
     centres = face.visual.uv[face.faces].mean(axis=1)
-    return trimesh.visual.color.uv_to_color(centres, face.visual.material.baseColorTexture)[:, 3]
+    return trimesh.visual.color.uv_to_color(centres, face.visual.material.baseColorTexture)[:, 3].astype(int)
 
 
 def tops(entry, face):
