@@ -15,6 +15,7 @@ from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import Settings, View
 from farshore.world.records import Level
 from tests.support import towns
+from tests.support.dense_regions import write_dense_region
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
 JPEG_QUALITY = 86  # The sky shows no bands at this.
@@ -37,7 +38,7 @@ SHOTS = {
 }
 DEBUG_VIEW_POSE = Pose(4400, 2480, 130, 10, -20)
 DEBUG_VIEWS = [view for view in View if view not in (View.PLAIN, View.DISTANCE)]
-TOWN_CROP = np.s_[100:550, 240:1040]  # the rows and columns that the town fills
+LEVELS_CROP = np.s_[100:550, 240:1040]  # the rows and columns that the woods fill
 
 
 def save(name, picture):
@@ -77,11 +78,13 @@ def save_debug_views(world):
 
 
 def save_levels():
-    """Save one sheet of a town at each level, all from the same pose."""
-    with tempfile.TemporaryDirectory() as folder, towns.sited(Path(folder)) as (world, _, _):
-        pose = pose_facing(site_box(world), distance=130, heading=37, elevation=20)
-        with renderer_of(world) as renderer:
-            pictures = {level: picture_at(renderer, pose, level).colours[TOWN_CROP] for level in Level}
+    """Save one sheet of a wooded region at each level, all from the same pose."""
+    with tempfile.TemporaryDirectory() as folder:
+        archive = Path(folder, "woods.oar")
+        write_dense_region("woods", archive)
+        with towns.sited(Path(folder), archive) as site, renderer_of(site.built) as renderer:
+            pose = pose_facing(site_box(site.built), distance=130, heading=37, elevation=20)
+            pictures = {level: picture_at(renderer, pose, level).colours[LEVELS_CROP] for level in Level}
     save("levels", contact_sheet(pictures, columns=2, size=(640, 360)))
 
 

@@ -1,6 +1,5 @@
 """Generated regions with objects, for tests and benchmarks."""
 
-import time
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from farshore.importing.importer import import_sources
 from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion
 from farshore.procedural.towns.streets import Town, lay_out
 from farshore.world.cells import Block
-from farshore.world.schema import CellTable, JobTable
+from farshore.world.schema import CellTable
 from farshore.world.world import World
 from tests.support import archives, terrains
 from tests.support.archives import linked, new_uuid, part, texture_entry
@@ -36,7 +35,6 @@ class SitedWorlds(NamedTuple):
 
     built: World
     bare: World
-    overflight_seconds: float
 
 
 def textures(count, side, rng):
@@ -124,7 +122,7 @@ def sited(folder, archive=None):
         bare.run(CellTable.update(objects=None))
         bake(bare)
         bake(built)
-        yield SitedWorlds(built, bare, overflight_seconds=fly_again(built))
+        yield SitedWorlds(built, bare)
 
 
 def import_at_site(folder, archive):
@@ -136,13 +134,3 @@ def import_at_site(folder, archive):
             import_sources(folder, sources, options)
     else:
         import_sources(folder, [town_source()], options)
-
-
-def fly_again(world):
-    """Forget the results of a baked world's overflights, bake it again, and return the seconds that this took."""
-    jobs = world.rows(JobTable.select(JobTable.key, JobTable.result))
-    overflights = [key for key, result in jobs if b"owns_ground" in result]  # No other job's result has that field.
-    world.run(JobTable.delete().where(JobTable.key.in_(overflights)))
-    start = time.perf_counter()
-    bake(world)
-    return time.perf_counter() - start
