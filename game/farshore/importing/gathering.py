@@ -43,8 +43,8 @@ def _sources_of_files(files: Sequence[FoundFile], request: Request) -> list[Sour
         names = [file.path.name for file in request.ignored]
         request.notes.append(f"ignored {counted(len(names), 'file')} of other kinds: {listed(names)}")
 
-    turns = {file.path: turn for turn, file in enumerate(files)}
-    made.sort(key=lambda file_source: turns[file_source.path])
+    places = {file.path: place for place, file in enumerate(files)}
+    made.sort(key=lambda file_source: places[file_source.path])
     return [file_source.source for file_source in made]
 
 

@@ -28,7 +28,7 @@ class FoundFile(NamedTuple):
 
 
 class FileSource(NamedTuple):
-    """A source with the file that it comes from, which gives it its turn among the user's files."""
+    """A source with the file that it comes from, which gives it its place among the user's files."""
 
     path: Path
     source: Source

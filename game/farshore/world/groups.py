@@ -53,7 +53,7 @@ def _owners(world: World) -> dict[Cell, _Member]:
 def _connected(owners: dict[Cell, _Member], rules: Rules) -> Iterator[list[Cell]]:
     """Yield each set of cells that are joined: by edges, under OpenSimulator's rules by corners, or by the user."""
     offsets = AROUND if rules == "opensim" else SIDES
-    joined_by_user: dict[int | None, list[Cell]] = defaultdict(list)
+    joined_by_user: dict[int, list[Cell]] = defaultdict(list)
     for cell, region in owners.items():
         if region.joined_as is not None:
             joined_by_user[region.joined_as].append(cell)
@@ -68,7 +68,8 @@ def _connected(owners: dict[Cell, _Member], rules: Rules) -> Iterator[list[Cell]
             region = owners[col, row]
             neighbours = unseen.intersection((col + east, row + north) for east, north in offsets)
             found = {cell for cell in neighbours if owners[cell].separated_as == region.separated_as}
-            found |= unseen.intersection(joined_by_user.pop(region.joined_as, ()))
+            if region.joined_as is not None:
+                found |= unseen.intersection(joined_by_user.pop(region.joined_as, ()))
             unseen -= found
             cells += sorted(found)
         yield cells

@@ -1,6 +1,6 @@
 """Bringing the index of an older format up to this one.
 
-Each step is plain SQL that stands for one released format, so it must never change, and must not use schema.py.
+Each script is plain SQL that stands for one released format, so it must never change, and must not use schema.py.
 """
 
 import sqlite3
@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 # The script at index n turns format n + 1 into format n + 2.
-_STEPS = [
+_SCRIPTS = [
     """
     ALTER TABLE "estate" RENAME TO "group";
     ALTER TABLE "plot" RENAME TO "cell";
@@ -33,15 +33,15 @@ _STEPS = [
     CREATE TABLE "retired" ("name" TEXT NOT NULL PRIMARY KEY, "content" TEXT NOT NULL);
     """,
 ]
-FORMAT_VERSION = len(_STEPS) + 1
+FORMAT_VERSION = len(_SCRIPTS) + 1
 
 
 def migrate(index: Path) -> None:
     """Change an index to this format in one transaction, so that an interruption leaves it as it was."""
     with closing(sqlite3.connect(index, timeout=30)) as connection:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
-        steps = "".join(_STEPS[version - 1 :])
-        connection.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+        scripts = "".join(_SCRIPTS[version - 1 :])
+        connection.executescript(f"BEGIN IMMEDIATE; {scripts} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
 
 
 def write_migrated_copy(index: Path, copy: Path) -> None:

@@ -13,7 +13,7 @@ Rules = Literal["opensim", "sl"]
 
 
 class Level(StrEnum):
-    """How a cell is drawn, in the order of a region node's children."""
+    """How a cell is drawn, in the order of a TileNode's children."""
 
     FULL = "full"
     HIGH = "high"
