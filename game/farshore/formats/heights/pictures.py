@@ -129,7 +129,7 @@ def _from_colour(pixels: Bytes) -> HeightMap:
 
 
 def _encoding_of(values: Floats) -> _ColourEncoding | None:
-    """Return the encoding under which all these 24-bit values are heights on Earth. Neither encoding uses pure black."""
+    """Return the encoding under which all these 24-bit values are heights on Earth. Neither uses pure black."""
     lowest = lowest_of(values)
     highest = highest_of(values)
     for encoding in _ENCODINGS:
