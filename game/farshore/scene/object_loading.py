@@ -13,7 +13,7 @@ from farshore.scene.batches import BatchedModel, batch_model
 from farshore.world import catalog
 from farshore.world.catalog import TileInfo
 from farshore.world.cells import Cell
-from farshore.world.models import in_metres, unpack_model
+from farshore.world.models import in_metres, unpack_model, unpack_runs
 from farshore.world.records import Level, Structures
 from farshore.world.world import World
 
@@ -32,12 +32,13 @@ class LoadedObjects(NamedTuple):
 def load_near_objects(world: World, cell: Cell, allowance: Allowance) -> LoadedObjects:
     """Load a cell's prims at every grade, but for the finer grades of those that the allowance cannot hold."""
     meshed_objects = catalog.meshed_objects_at(world, cell)
-    model = unpack_model(world.derived.get(meshed_objects.model))
+    model = unpack_runs(world.derived.get(meshed_objects.model))
     table = triangle_table(model)
     whole_triangles = int(table[:, 0].sum())
+    finest_grades: Ints = np.zeros(len(table), int)
     if allowance.viewpoint and whole_triangles > allowance.triangles:
-        sizes = _largest_sizes(model, allowance.viewpoint)
-        model = without_finer_grades(model, choose_grades(table, sizes, allowance.triangles))
+        finest_grades = choose_grades(table, _largest_sizes(model, allowance.viewpoint), allowance.triangles)
+    model = without_finer_grades(model, finest_grades)
     batched = batch_model(world.derived, model, meshed_objects.textures, allowance.texture_bytes)
     return LoadedObjects(batched, whole_triangles)
 
@@ -45,14 +46,14 @@ def load_near_objects(world: World, cell: Cell, allowance: Allowance) -> LoadedO
 def load_far_objects(world: World, cell: Cell, texture_bytes: float, triangles: int) -> BatchedModel:
     """Load a cell's prims, each at the one grade that a budget of triangles allows."""
     meshed_objects = catalog.meshed_objects_at(world, cell)
-    model = at_one_grade(unpack_model(world.derived.get(meshed_objects.model)), triangles)
+    model = at_one_grade(unpack_runs(world.derived.get(meshed_objects.model)), triangles)
     return batch_model(world.derived, model, meshed_objects.textures, texture_bytes)
 
 
 def measure_real_objects(world: World, cell: Cell, distances: Floats) -> Ints:
     """Return the triangles that a cell's prims need, as seen from each of these distances in metres."""
     meshed_objects = catalog.meshed_objects_at(world, cell)
-    return triangles_needed(unpack_model(world.derived.get(meshed_objects.model)), distances)
+    return triangles_needed(unpack_runs(world.derived.get(meshed_objects.model)), distances)
 
 
 def load_structures(world: World, tile_info: TileInfo, level: Level, allowance: Allowance) -> LoadedObjects:

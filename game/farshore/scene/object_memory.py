@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from panda3d.core import PreparedGraphicsObjects
 
+from farshore.common.allocator import release_free_memory
 from farshore.scene.allowances import Allowance
 from farshore.scene.object_loading import LoadedObjects, load_near_objects, load_structures
 from farshore.scene.objects_node import ObjectsNode
@@ -36,6 +37,8 @@ class _Resident(NamedTuple):
     whole_triangles: int
 
     def serves_for(self, allowance: Allowance, exactly: bool) -> bool:
+        if self.allowance.texture_bytes != allowance.texture_bytes:
+            return False
         is_whole_in_both = self.whole_triangles <= min(self.allowance.triangles, allowance.triangles)
         return is_whole_in_both or self.allowance.serves_for(allowance, exactly)
 
@@ -54,6 +57,7 @@ class ObjectMemory:
         self._resident: dict[TileObjects, _Resident] = {}  # the least recently wanted first
         self._drawn: dict[TileObjects, ObjectsNode] = {}  # A node that is replaced stays until its successor draws.
         self._view_state = ViewState()
+        self._settles = False  # whether no frame is drawn until everything is loaded
 
     def __contains__(self, objects: TileObjects) -> bool:
         return objects in self._resident
@@ -91,6 +95,7 @@ class ObjectMemory:
 
         With `exactly`, what was cut down for another eye is loaded again, however near that eye was.
         """
+        self._settles = exactly
         self._drop_all_but_spares(allowances)
         tasks: dict[Lane, list[Task]] = {lane: [] for lane in self._lanes.values()}
         for objects in sorted(allowances, key=self.__contains__):  # The missing ones go first.
@@ -121,7 +126,10 @@ class ObjectMemory:
     def _load(self, objects: TileObjects, allowance: Allowance) -> LoadedObjects:
         tile_node, level = objects
         if level is Level.FULL:
-            return load_near_objects(self._world, tile_node.cell, allowance)
+            release_free_memory()  # The peak of a dense cell's load would come on top of it.
+            loaded = load_near_objects(self._world, tile_node.cell, allowance)
+            release_free_memory()
+            return loaded
         return load_structures(self._world, tile_node.tile_info, level, allowance)
 
     def _install(self, objects: TileObjects, allowance: Allowance, loaded: LoadedObjects) -> Iterator[None]:
@@ -134,7 +142,9 @@ class ObjectMemory:
             level_number=level_number(level, tile_node.tile.lod),
             span=tile_node.tile.span,
         )
-        yield from node.upload(self._anisotropy, self._prepared)
+        # The engine keeps its copy of a texture until the end of the frame that uploads it. Were a whole scene queued
+        # for one frame, all would be in memory twice, so there each waits until it comes into view.
+        yield from node.upload(self._anisotropy, None if self._settles else self._prepared)
         if not tile_node.is_resident:
             return
         node.set_view(self._view_state)

@@ -15,7 +15,7 @@ from farshore.geometry.frustum import Frustum
 from farshore.geometry.pose import Pose
 from farshore.lod.eye import Eye
 from farshore.lod.gaze import Gaze
-from farshore.scene.allowances import NEAR_CELLS, Allowance, real_allowances, structures_allowance
+from farshore.scene.allowances import NEAR_CELLS, Allowance, real_allowance, structures_allowance
 from farshore.scene.eye_tracker import UNZOOMED_HALF_WIDTH
 from farshore.scene.far_objects import FarObjects
 from farshore.scene.object_memory import ObjectMemory, TileObjects
@@ -84,17 +84,20 @@ class ObjectStreamer:
         self.memory.set_view(view_state)
 
     def want(self, wanted: Sequence[TileObjects], eye: Eye, zoomed: Container[Tile], exactly: bool) -> None:
-        """Load these objects, which come nearest first, and let go of most others.
+        """Load these objects, and let go of most others. The nearest tile comes first, and its finest level first.
 
         `zoomed` holds the cells that a zoom looks at. With `exactly`, what is held does not depend on earlier eyes.
         """
         self._gaze = eye.gaze
         near_cells = self._share_with_far([objects.tile_node for objects in wanted if objects.level is Level.FULL])
-        allowances = self._real_allowances(near_cells, eye)
-        for objects in wanted:
-            if objects.level is not Level.FULL:
-                is_zoomed = objects.tile_node.tile in zoomed
-                allowances[objects] = structures_allowance(self._quality, objects.level, is_zoomed)
+        allowances = {TileObjects(cell, Level.FULL): self._real_allowance(cell, eye) for cell in near_cells}
+        with_finer_level: set[TileNode] = set()
+        for tile_node, level in wanted:
+            if level is not Level.FULL:
+                allowances[TileObjects(tile_node, level)] = structures_allowance(
+                    self._quality, level, is_zoomed=tile_node.tile in zoomed, stands_by=tile_node in with_finer_level
+                )
+            with_finer_level.add(tile_node)
         self.memory.want(allowances, exactly)
 
         # Structures that only stand by for their level take none of the budget.
@@ -135,12 +138,10 @@ class ObjectStreamer:
         half_height = math.ceil(frustum.half_height * zoom / _LENS_STEP) * _LENS_STEP
         return Lens(half_width, half_height, self._near_reach, self._gaze)
 
-    def _real_allowances(self, cells: list[TileNode], eye: Eye) -> dict[TileObjects, Allowance]:
+    def _real_allowance(self, cell: TileNode, eye: Eye) -> Allowance:
         if self._full_detail:
-            allowances = [Allowance(texture_bytes=math.inf)] * len(cells)
-        else:
-            allowances = real_allowances(self._quality, [cell.tile_info for cell in cells], eye)
-        return {TileObjects(cell, Level.FULL): allowance for cell, allowance in zip(cells, allowances, strict=True)}
+            return Allowance(texture_bytes=math.inf)
+        return real_allowance(self._quality, cell.tile_info, eye)
 
     def _share_with_far(self, cells: list[TileNode]) -> list[TileNode]:
         """Give FarObjects all but the nearest cells, and return the rest. Neither lets go until the other shows."""

@@ -1,10 +1,14 @@
 """Models as a world keeps them."""
 
-import numpy as np
+from typing import Any, Literal
 
-from farshore.geometry.model import Model
+import numpy as np
+from numpy.typing import NDArray
+
+from farshore.common.arrays import Ints
+from farshore.geometry.model import VERTEX_FIELDS, Model
 from farshore.world.cells import CELL
-from farshore.world.packing import MAX_MODEL_BYTES, decoding, pack_named, unpack_named
+from farshore.world.packing import MAX_MODEL_BYTES, PackedArray, decoding, pack_named, unpack_named
 
 # Format 1 stored a model's arrays without their names, in this order.
 _FORMAT_1_ARRAYS = (
@@ -51,4 +55,32 @@ def unpack_model(content: bytes) -> Model:
     """Return the model that an asset of any format holds."""
     arrays = unpack_named(content, _FORMAT_1_ARRAYS, MAX_MODEL_BYTES)
     with decoding():
-        return Model(**{name: np.ascontiguousarray(array.T) for name, array in arrays.items()})
+        return Model(**{name: _rows_of(array) for name, array in arrays.items()})
+
+
+def unpack_runs(content: bytes) -> Model:
+    """Return an asset's model with its vertices and triangles still packed, so that only `only_runs` can read them.
+
+    That unpacks one array at a time, and so a small part of a dense model takes half the memory to get.
+    """
+    arrays = unpack_named(content, _FORMAT_1_ARRAYS, MAX_MODEL_BYTES)
+    fields: dict[str, Any] = {
+        name: _PackedRows(array) if name in (*VERTEX_FIELDS, "triangles") else _rows_of(array)
+        for name, array in arrays.items()
+    }
+    with decoding():
+        return Model(**fields)
+
+
+class _PackedRows:
+    """Stands for an array of a model, of which only some rows will be taken."""
+
+    def __init__(self, packed: PackedArray) -> None:
+        self._packed = packed
+
+    def take(self, rows: Ints, axis: Literal[0]) -> NDArray[Any]:
+        return np.ascontiguousarray(self._packed.unpacked().take(rows, axis=1).T)
+
+
+def _rows_of(packed: PackedArray) -> NDArray[Any]:
+    return np.ascontiguousarray(packed.unpacked().T)

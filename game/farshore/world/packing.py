@@ -26,10 +26,20 @@ _TEXTURE_QUALITY = 90
 MAX_ALPHA_NOISE = 12  # of 255; that quality leaves this much in a hole, and takes as much from what is solid
 
 
-class _PackedArray(NamedTuple):
+class PackedArray(NamedTuple):
+    """An array as an asset holds it, once that is decompressed."""
+
     dtype: str
     shape: tuple[int, ...]
-    planes: bytes
+    planes: memoryview  # into the asset, which is not copied
+
+    def unpacked(self) -> NDArray[Any]:
+        with decoding():
+            word_size = np.dtype(self.dtype).itemsize
+            planes = np.frombuffer(self.planes, np.uint8).reshape(word_size, -1)
+            words = np.stack(list(planes), axis=1).view(f"<u{word_size}").reshape(-1)
+            np.cumsum(words, dtype=words.dtype, out=words)
+            return words.view(self.dtype).reshape(self.shape)
 
 
 def pack(arrays: Sequence[NDArray[Any]]) -> bytes:
@@ -39,7 +49,7 @@ def pack(arrays: Sequence[NDArray[Any]]) -> bytes:
 
 def unpack(content: bytes, limit: int = MAX_MAP_BYTES) -> list[NDArray[Any]]:
     """Return the arrays that `pack` was given, unless they would take more than `limit` bytes."""
-    return [_unpack_array(packed) for packed in unpack_records(content, list[_PackedArray], limit)]
+    return [packed.unpacked() for packed in unpack_records(content, list[PackedArray], limit)]
 
 
 def pack_named(arrays: Mapping[str, NDArray[Any]]) -> bytes:
@@ -47,31 +57,22 @@ def pack_named(arrays: Mapping[str, NDArray[Any]]) -> bytes:
     return pack_records({name: _pack_array(array) for name, array in arrays.items()})
 
 
-def unpack_named(content: bytes, format_1_names: Sequence[str], limit: int) -> dict[str, NDArray[Any]]:
-    """Return the arrays that `pack_named` was given. An asset of format 1 is a list, which gets the names given."""
-    stored = unpack_records(content, dict[str, _PackedArray] | list[_PackedArray], limit)
+def unpack_named(content: bytes, format_1_names: Sequence[str], limit: int) -> dict[str, PackedArray]:
+    """Return what `pack_named` was given, still packed. An asset of format 1 is a list, which gets the names given."""
+    stored = unpack_records(content, dict[str, PackedArray] | list[PackedArray], limit)
     if isinstance(stored, list):
         with decoding():
             stored = dict(zip(format_1_names, stored, strict=True))
-    return {name: _unpack_array(packed) for name, packed in stored.items()}
+    return dict(stored)
 
 
-def _pack_array(array: NDArray[Any]) -> _PackedArray:
+def _pack_array(array: NDArray[Any]) -> PackedArray:
     """Differences between neighbours, split into byte planes, compress far better than the values do."""
     words = np.ascontiguousarray(array).reshape(-1).view(f"<u{array.itemsize}")
     differences = words.copy()
     differences[1:] -= words[:-1]
     planes = differences.view(np.uint8).reshape(-1, array.itemsize).T
-    return _PackedArray(array.dtype.str, array.shape, planes.tobytes())
-
-
-def _unpack_array(packed: _PackedArray) -> NDArray[Any]:
-    with decoding():
-        word_size = np.dtype(packed.dtype).itemsize
-        planes = np.frombuffer(packed.planes, np.uint8).reshape(word_size, -1)
-        differences = np.stack(list(planes), axis=1).view(f"<u{word_size}")
-        words = np.cumsum(differences, dtype=differences.dtype)
-        return words.view(packed.dtype).reshape(packed.shape)
+    return PackedArray(array.dtype.str, array.shape, memoryview(planes.tobytes()))
 
 
 def pack_picture(rgb: Bytes) -> bytes:
