@@ -21,7 +21,7 @@ GONE = GRADES  # the grade of a prim that is not drawn
 _MIN_SIZES = np.array([0.24, 0.06, 0.03, 0.012]) / 16
 # How much of a prim's look each grade adds to the next coarser one. The coarsest adds the prim itself.
 _GAINS = np.array([0.02, 0.06, 0.15, 1.0])
-_TINY_SIZE = 1e-9  # stands for 0 in a division
+_TINY_WEIGHT = 1e-18  # stands for 0 in a division
 _GRADE_BITS = 1 << np.arange(GRADES + 1)
 # Triangles, falling by quarters of an octave from more than any need to less than one.
 _SHARE_LIMITS = [2 ** (quarters / 4) for quarters in range(160, -2, -1)]
@@ -50,11 +50,13 @@ def grade_bits(grades: Ints) -> Ints:
     return bits
 
 
-def choose_grades(table: Ints, sizes: Floats, budget: float, culling: Culling | None = None) -> Ints:
+def choose_grades(
+    table: Ints, sizes: Floats, budget: float, culling: Culling | None = None, worths: Floats | float = 1.0
+) -> Ints:
     """Return each prim's grade, with the most detail that fits a budget of triangles.
 
     `table` is as `triangle_table` returns it, and `sizes` holds each prim's radius over its distance. With an endless
-    budget every prim is at its finest, however small it is.
+    budget every prim is at its finest, however small it is. `worths` scales how much each prim's look counts.
     """
     if math.isinf(budget):
         return np.zeros(len(table), int)
@@ -62,7 +64,7 @@ def choose_grades(table: Ints, sizes: Floats, budget: float, culling: Culling | 
     added = table[:, :-1] - table[:, 1:]
     # A prim that exceeds the budget even at its coarsest would keep all later ones from being drawn.
     is_made = (sizes[:, None] >= _MIN_SIZES) & (table[:, GRADES - 1, None] <= budget)
-    prims, grades = _refinements_by_worth(added, sizes, is_made)
+    prims, grades = _refinements_by_worth(added, worths * sizes**2, is_made)
     ordered_groups = groups[prims]
     ordered_triangles = added[prims, grades].astype(float)
 
@@ -115,12 +117,13 @@ def share_fairly(needs: Ints, weights: Floats, budget: float) -> Ints:
     return shares(_SHARE_LIMITS[first_to_fit])
 
 
-def _refinements_by_worth(added: Ints, sizes: Floats, is_possible: Mask) -> tuple[Ints, Ints]:
+def _refinements_by_worth(added: Ints, weights: Floats, is_possible: Mask) -> tuple[Ints, Ints]:
     """Return the prim and the new grade of each refinement that changes its triangles, the most worthwhile first.
 
     `added` is the (prims, GRADES) triangles that each adds, and `is_possible` flags those that may be made.
+    `weights` is how much of the picture each prim counts for.
     """
-    prices = added / _GAINS / np.maximum(sizes, _TINY_SIZE)[:, None] ** 2
+    prices = added / _GAINS / np.maximum(weights, _TINY_WEIGHT)[:, None]
     # From the coarsest grade on, since no refinement can come before those that lead to it.
     prices = np.maximum.accumulate(prices[:, ::-1], axis=1)
     prims, steps = np.nonzero((is_possible & (added != 0))[:, ::-1])

@@ -1,6 +1,7 @@
 """How much of a tile's objects is held in memory. A dense cell has far more than a frame draws from any one place."""
 
 import math
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from farshore.lod.eye import Eye
 from farshore.lod.gaze import Gaze
 from farshore.scene.settings import Quality
+from farshore.scene.texture_stacks import stack_bytes
 from farshore.world.catalog import TileInfo
 from farshore.world.cells import CELL, Block, Cell
 from farshore.world.records import Level
@@ -15,16 +17,23 @@ from farshore.world.records import Level
 NEAR_CELLS = 4  # those of ring 0; their real objects are graded as the camera moves, and FarObjects shows any others
 FAR_TEXTURE_SHARE = 1 / 8  # of the quality's budget, for all those others together
 
-# The atlas of one tile's structures may take the quality's budget for textures divided by this.
-_ATLAS_DIVISORS = {Level.HIGH: 8, Level.MEDIUM: 32, Level.TILE: 128}
-_STANDBY_ATLAS_SHARE = 1 / 4  # which halves its side
-_ZOOMED_LIGHT_ATLAS = 4  # times the bytes of a light one, which doubles its side
+_ATLAS_DIVISORS = {Level.HIGH: 1, Level.MEDIUM: 2, Level.TILE: 4}  # of the quality's `atlas_side`
+_MIN_ATLAS_SIDE = 256
+_ATLAS_METRES = 680  # An atlas needs as many texels as the ground of a square this wide, for each cell along its side.
 # With light impostors, structures of more triangles than these give way to those of the next level.
 _LIGHT_TRIANGLES = {Level.HIGH: 20_000, Level.MEDIUM: 6_000}
 _MIN_LEEWAY = 32.0  # metres that the eye may move in a cell before that is loaded again
 _LEEWAY_PER_METRE = 0.5  # more, of the distance to a cell that it is outside
 _MIN_HELD_SHARE = 1 / 8  # for a cell beyond ring 0, which is near only since it has no impostors
 _NEARNESS_SCALE = 64.0  # metres from a cell at which its weight among the near cells has halved
+
+
+class Role(Enum):
+    """What an impostor's structures are loaded for."""
+
+    DRAWN = auto()
+    ZOOMED = auto()  # A zoom looks at them, so they are never made lighter.
+    STANDING_BY = auto()  # Their tile has a finer level, so they show only until they have been loaded anew.
 
 
 class Viewpoint(NamedTuple):
@@ -50,19 +59,18 @@ class Allowance(NamedTuple):
         return not has_left and self.viewpoint.gaze == other.viewpoint.gaze and self.triangles < 2 * other.triangles
 
 
-def structures_allowance(quality: Quality, level: Level, is_zoomed: bool, stands_by: bool) -> Allowance:
-    """Return the allowance for an impostor's structures. Those that a zoom looks at are never made lighter.
-
-    Structures stand by while their tile has a finer level, and show only until they have been loaded anew.
-    """
-    texture_bytes = (quality.texture_megabytes << 20) / _ATLAS_DIVISORS[level]
-    if stands_by and level is not Level.TILE:  # A tile's atlas is too small to be worth a second load.
-        texture_bytes *= _STANDBY_ATLAS_SHARE
-    if not quality.light_impostors:
-        return Allowance(texture_bytes)
-    if is_zoomed:
-        return Allowance(texture_bytes * _ZOOMED_LIGHT_ATLAS)
-    return Allowance(texture_bytes, _LIGHT_TRIANGLES.get(level, math.inf))
+def structures_allowance(quality: Quality, tile_info: TileInfo, level: Level, eye: Eye, role: Role) -> Allowance:
+    """Return the allowance for an impostor's structures. Their atlas is no larger than their distance calls for."""
+    texel_metres = max(eye.distance_to(tile_info), 1.0) * eye.texel_angle
+    useful_side = 2 ** math.ceil(math.log2(_ATLAS_METRES * tile_info.tile.span / texel_metres))
+    max_side = max(quality.atlas_side // _ATLAS_DIVISORS[level], _MIN_ATLAS_SIDE)
+    if role is Role.STANDING_BY:
+        max_side //= 2
+    is_light = quality.light_impostors and role is not Role.ZOOMED
+    if role is Role.ZOOMED and quality.light_impostors:
+        max_side *= 2
+    triangles = _LIGHT_TRIANGLES.get(level, math.inf) if is_light else math.inf
+    return Allowance(stack_bytes(min(useful_side, max_side)), triangles)
 
 
 def real_allowance(quality: Quality, cell: TileInfo, eye: Eye) -> Allowance:

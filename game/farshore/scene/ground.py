@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from panda3d.core import NodePath, PreparedGraphicsObjects
@@ -48,6 +49,7 @@ class Ground:
         self.full_detail = settings.full_detail
         self.skips_hidden = quality.skips_hidden  # whether to work out what the hills hide
         self.centre: Cell | None = None  # the cell corner that the drawn rings surround
+        self.after_settling_turn: Callable[[], None] = lambda: None  # for whoever may draw frames meanwhile
         self._properties = world.properties
         self._view_state = ViewState()
         self._settles = False  # whether this frame waits for all that its pose needs
@@ -115,6 +117,7 @@ class Ground:
             # The memory budget may have changed the errors that the eye allows.
             self._track_eye(pose, frustum, pixel_angle, seconds, exactly=False)
             self._take_turn(pose, frustum, blocking=True)
+            self.after_settling_turn()
 
         if self.tiles.fades.advance():
             self.arc_node.own(self.tiles.arc_cells())

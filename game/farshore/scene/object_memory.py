@@ -21,7 +21,7 @@ from farshore.world.records import Level
 from farshore.world.world import World
 
 # How many tiles keep their objects after they are wanted, for a camera that turns back.
-_MAX_SPARE = {Level.FULL: 1, Level.HIGH: 4, Level.MEDIUM: 6, Level.TILE: 12}
+_MAX_SPARE = {Level.FULL: 1, Level.HIGH: 2, Level.MEDIUM: 6, Level.TILE: 12}
 
 
 class TileObjects(NamedTuple):
@@ -57,7 +57,6 @@ class ObjectMemory:
         self._resident: dict[TileObjects, _Resident] = {}  # the least recently wanted first
         self._drawn: dict[TileObjects, ObjectsNode] = {}  # A node that is replaced stays until its successor draws.
         self._view_state = ViewState()
-        self._settles = False  # whether no frame is drawn until everything is loaded
 
     def __contains__(self, objects: TileObjects) -> bool:
         return objects in self._resident
@@ -95,7 +94,6 @@ class ObjectMemory:
 
         With `exactly`, what was cut down for another eye is loaded again, however near that eye was.
         """
-        self._settles = exactly
         self._drop_all_but_spares(allowances)
         tasks: dict[Lane, list[Task]] = {lane: [] for lane in self._lanes.values()}
         for objects in sorted(allowances, key=self.__contains__):  # The missing ones go first.
@@ -142,9 +140,7 @@ class ObjectMemory:
             level_number=level_number(level, tile_node.tile.lod),
             span=tile_node.tile.span,
         )
-        # The engine keeps its copy of a texture until the end of the frame that uploads it. Were a whole scene queued
-        # for one frame, all would be in memory twice, so there each waits until it comes into view.
-        yield from node.upload(self._anisotropy, None if self._settles else self._prepared)
+        yield from node.upload(self._anisotropy, self._prepared)
         if not tile_node.is_resident:
             return
         node.set_view(self._view_state)

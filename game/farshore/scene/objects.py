@@ -15,7 +15,7 @@ from farshore.geometry.frustum import Frustum
 from farshore.geometry.pose import Pose
 from farshore.lod.eye import Eye
 from farshore.lod.gaze import Gaze
-from farshore.scene.allowances import NEAR_CELLS, Allowance, real_allowance, structures_allowance
+from farshore.scene.allowances import NEAR_CELLS, Allowance, Role, real_allowance, structures_allowance
 from farshore.scene.eye_tracker import UNZOOMED_HALF_WIDTH
 from farshore.scene.far_objects import FarObjects
 from farshore.scene.object_memory import ObjectMemory, TileObjects
@@ -94,9 +94,10 @@ class ObjectStreamer:
         with_finer_level: set[TileNode] = set()
         for tile_node, level in wanted:
             if level is not Level.FULL:
-                allowances[TileObjects(tile_node, level)] = structures_allowance(
-                    self._quality, level, is_zoomed=tile_node.tile in zoomed, stands_by=tile_node in with_finer_level
-                )
+                role = Role.ZOOMED if tile_node.tile in zoomed else Role.DRAWN
+                role = Role.STANDING_BY if tile_node in with_finer_level else role
+                allowance = structures_allowance(self._quality, tile_node.tile_info, level, eye, role)
+                allowances[TileObjects(tile_node, level)] = allowance
             with_finer_level.add(tile_node)
         self.memory.want(allowances, exactly)
 
@@ -172,7 +173,8 @@ class ObjectStreamer:
         seen_models = []
         for objects, node in grading.shown.items():
             col, row = objects.tile_node.cell
-            seen_models.append(SeenModel(node.model, eye=np.subtract(grading.eye, (col * CELL, row * CELL, 0))))
+            eye = np.subtract(grading.eye, (col * CELL, row * CELL, 0))
+            seen_models.append(SeenModel(node.model, eye, is_impostor=objects.level is not Level.FULL))
         grade = partial(_grade, grading, seen_models)
         draw = partial(self._draw_graded, grading, seen_models)
         self._grading_lane.want([Task(grading.eye, grade, draw)])

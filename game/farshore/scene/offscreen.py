@@ -47,14 +47,17 @@ class OffscreenRenderer:
         self.buffer = make_buffer(settings.size, multisamples=quality.multisamples, host=self._host)
         self.buffer.active = False
         self._distance_buffer: GraphicsOutput | None = None
+        self._upload_buffer = make_buffer((1, 1), host=self._host)
+        self._upload_buffer.active = False
         self.scene = Scene(world, settings, self.buffer)
+        self.scene.ground.after_settling_turn = self._upload
 
     def __enter__(self) -> "OffscreenRenderer":
         return self
 
     def __exit__(self, *_: object) -> None:
         self.scene.close()
-        for buffer in filter(None, (self.buffer, self._distance_buffer)):
+        for buffer in filter(None, (self.buffer, self._upload_buffer, self._distance_buffer)):
             GraphicsEngine.get_global_ptr().remove_window(buffer)
 
     @property
@@ -82,6 +85,15 @@ class OffscreenRenderer:
         self.scene.set_view(view)
         return np.where(metres > 0, metres, np.float32(np.inf))  # The shaders write 0 for the sky.
 
+    def _upload(self) -> None:
+        """Draw an empty frame, in which the driver takes what is queued for it.
+
+        The engine keeps its own copy of a texture until the frame after that. If the picture's frame were the first,
+        every texture would be in memory twice.
+        """
+        if self.buffer.get_gsg().prepared_objects.get_num_queued():
+            _draw(self._upload_buffer)
+
 
 def workload(regions: Iterable[DisplayRegion]) -> Workload:
     """Count what the engine drew in these display regions in their last frame."""
@@ -103,8 +115,13 @@ def capture(buffer: GraphicsOutput) -> NDArray[Any]:
     if buffer.count_textures() == 0:
         require_memory((buffer.get_x_size(), buffer.get_y_size()), _READ_BACK_BYTES)
         buffer.add_render_texture(Texture(), GraphicsOutput.RTM_triggered_copy_ram)
-    buffer.active = True
     buffer.trigger_copy()
+    _draw(buffer)
+    return _pixels_of(buffer.get_texture())
+
+
+def _draw(buffer: GraphicsOutput) -> None:
+    buffer.active = True
     try:
         draw_frame()
     finally:
@@ -112,7 +129,6 @@ def capture(buffer: GraphicsOutput) -> NDArray[Any]:
     # ShowBase does this for a window. Spent states would keep their textures alive.
     TransformState.garbage_collect()
     RenderState.garbage_collect()
-    return _pixels_of(buffer.get_texture())
 
 
 def _pixels_of(texture: Texture) -> NDArray[Any]:

@@ -15,6 +15,7 @@ from farshore.scene.passes import LEEWAY, Passes, passes_of
 from farshore.world.records import Alpha
 
 _DISTANCE_OFFSET = 1  # metres added to a prim's distance, so that its size on screen stays finite
+_IMPOSTOR_WORTH = 0.1  # beside a real prim of its size; cards overlap, and what is nearer hides most of them
 _COLLISION_GRADE = 1  # the second finest: close to what is seen, with far fewer triangles
 
 
@@ -23,6 +24,7 @@ class SeenModel(NamedTuple):
 
     model: BatchedModel
     eye: Floats  # (3,)
+    is_impostor: bool
 
     def distances(self) -> Floats:
         """Return the metres from the eye to the centre of each prim."""
@@ -65,7 +67,8 @@ def choose_triangles(seen_models: Sequence[SeenModel], budget: float, lens: Lens
         groups=np.repeat(np.arange(len(seen_models)), prim_counts),
         sightings=sightings(_boxes_of(seen_models), lens.half_width, lens.half_height),
     )
-    bits = grade_bits(choose_grades(costs, sizes, budget, culling))
+    worths = np.repeat([_IMPOSTOR_WORTH if seen.is_impostor else 1.0 for seen in seen_models], prim_counts)
+    bits = grade_bits(choose_grades(costs, sizes, budget, culling, worths))
     bits_by_model = np.split(bits, np.cumsum(prim_counts)[:-1])
 
     return [
@@ -90,7 +93,7 @@ def _boxes_of(seen_models: Sequence[SeenModel]) -> Boxes:
     """Return a box around each model, measured from the eye, and with room for the eye to move."""
     lows = np.zeros((len(seen_models), 3))
     highs = np.zeros((len(seen_models), 3))
-    for index, (model, eye) in enumerate(seen_models):
+    for index, (model, eye, _) in enumerate(seen_models):
         if model.batches:
             corners = np.concatenate([batch.bounds for batch in model.batches]) - eye
             lows[index] = corners.min(axis=0)

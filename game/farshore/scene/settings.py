@@ -43,6 +43,7 @@ class Quality(NamedTuple):
     object_triangles: int  # The budget for real objects.
     held_triangles: int  # How many the four nearest cells keep in memory to choose from, at their finest grades.
     texture_megabytes: int  # Memory for the objects' textures in the four nearest cells.
+    atlas_side: int  # The most texels along the atlas of a `high`. Each coarser level has half as many.
     shadow_texels: int  # The side of the map of objects' shadows.
     woods: float  # Metres out to which single trees stand.
     multisamples: int
@@ -60,6 +61,7 @@ QUALITIES = {
         object_triangles=120_000,
         held_triangles=500_000,
         texture_megabytes=64,
+        atlas_side=1024,
         shadow_texels=1024,
         woods=170,
         multisamples=0,
@@ -74,6 +76,7 @@ QUALITIES = {
         object_triangles=500_000,
         held_triangles=1_200_000,
         texture_megabytes=192,
+        atlas_side=2048,
         shadow_texels=2048,
         woods=300,
         multisamples=0,
@@ -86,7 +89,8 @@ QUALITIES = {
         anisotropy=8,
         object_triangles=1_500_000,
         held_triangles=2_000_000,
-        texture_megabytes=384,
+        texture_megabytes=320,
+        atlas_side=2048,
         shadow_texels=4096,
         woods=480,
         multisamples=4,
@@ -100,6 +104,7 @@ QUALITIES = {
         object_triangles=4_000_000,
         held_triangles=8_000_000,
         texture_megabytes=1024,
+        atlas_side=2048,
         shadow_texels=4096,
         woods=480,
         multisamples=4,

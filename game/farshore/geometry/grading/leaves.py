@@ -5,16 +5,13 @@ This is the stochastic simplification of Cook, Halstead, Planck and Ryu (2007).
 
 import numpy as np
 
-from farshore.common.arrays import Floats, Ints, Mask, unit
-from farshore.geometry.grading.surface import Piece, Surface, cube_keys, means_by
+from farshore.common.arrays import Floats, Ints, Mask
+from farshore.geometry.grading.surface import Piece, Surface, is_built, means_by
 from farshore.geometry.meshes import POSITION
 
 _MAX_LEAF_TRIANGLES = 32
 _MIN_LEAVES = 16  # in one face
 _MIN_POINTS_PER_TRIANGLE = 0.7  # A box has 8 for its 12, and an open sheet has more.
-_DIRECTION_STEP = 0.125  # of a unit normal, within which two count as one direction
-_BUILT_DIRECTIONS = 6  # Most of what is built of flat pieces faces in so few, while leaves face every way.
-_MAX_SHARE_IN_BUILT_DIRECTIONS = 0.6
 _MIN_KEPT_LEAVES = 12
 _MAX_ENLARGEMENT = 6.0  # Beyond it the crown loses its shape. So dense a crown covers itself many times anyway.
 _ORDER_BITS = 5  # for each axis, in the order along which leaves are picked
@@ -28,7 +25,7 @@ def leaf_triangles(surface: Surface) -> Mask:
     is_leaf: Mask = ((is_open | is_flat_pair) & (part_triangles <= _MAX_LEAF_TRIANGLES))[surface.parts]
     for face in np.unique(surface.faces[is_leaf]):
         own = is_leaf & (surface.faces == face)
-        is_leaf[own] = len(np.unique(surface.parts[own])) >= _MIN_LEAVES and _faces_every_way(surface, own)
+        is_leaf[own] = len(np.unique(surface.parts[own])) >= _MIN_LEAVES and not is_built(surface, own)
     return is_leaf
 
 
@@ -73,13 +70,6 @@ class Leaves:
         added_spread /= 3  # The points of a card vary a third as much as its corners do.
         middles: Floats = centre + (self._middles - centre) * np.sqrt((1 - added_spread / spread).clip(0.5, 1))
         return middles
-
-
-def _faces_every_way(surface: Surface, chosen: Mask) -> bool:
-    keys = cube_keys(unit(surface.area_vectors[chosen]) + _DIRECTION_STEP / 2, _DIRECTION_STEP)
-    _, directions = np.unique(keys, return_inverse=True)
-    areas = np.sort(np.bincount(directions, surface.areas[chosen]))
-    return bool(areas[-_BUILT_DIRECTIONS:].sum() < _MAX_SHARE_IN_BUILT_DIRECTIONS * areas.sum())
 
 
 def _z_order(points: Floats) -> Ints:

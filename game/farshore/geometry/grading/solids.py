@@ -10,7 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.common.arrays import Floats, Ints, Mask, starts_of, unit
-from farshore.geometry.grading.surface import Piece, Surface, area_vectors, cube_keys, means_by, parts_of, sums_by
+from farshore.geometry.grading.surface import (
+    Piece,
+    Surface,
+    area_vectors,
+    cube_keys,
+    is_built,
+    means_by,
+    parts_of,
+    sums_by,
+)
 from farshore.geometry.materials import MAX_FACES
 from farshore.geometry.meshes import POSITION
 
@@ -18,7 +27,7 @@ _MAX_BOARD_TRIANGLES = 28  # Parts with no more may merge with one another. Twig
 _SIDES = 2 ** np.arange(-7, -1.9, 0.5)  # of the cubes that are tried, as shares of the prim's diagonal
 _OCTANT_BIAS = 0.1  # keeps the points of a level or an upright sheet in one octant, in spite of rounding
 _OUTWARD_SHARES = np.linspace(0, 1, 4)  # of the way from a cluster's mean to its outermost point
-_MIN_KEPT_AREA = 0.45  # the share of a face that stays when small parts are dropped
+_KEPT_AREA_POWER = 0.17  # A face keeps at least its share of triangles to this power of its area: 76% for a fifth.
 _MERGED_BOARD_AREA = 1.3  # times that of the boards; a merged one is thicker, and a gap in a wall shows
 _OCTANTS = 8
 
@@ -40,7 +49,7 @@ class Solids:
         self._corners = surface.vertex_points[self._triangles]
         self._outward = _outward_directions(surface.points, self._corners, surface.area_vectors[chosen])
         self._charts = parts_of(self._triangles, len(surface.vertices))  # Texture coordinates run on within each.
-        self._point_groups = self._groups(surface.parts[chosen])
+        self._point_groups = self._groups(chosen)
         self._triangle_groups = self._point_groups[self._corners[:, 0]]
         self._clusterings = self._ever_coarser()
         self._latest = _Clustering(0.0, np.arange(len(surface.points)), np.arange(len(self._triangles)))
@@ -62,10 +71,13 @@ class Solids:
         vertices[:, POSITION] = places[vertex_clusters[first_vertices]] / self._surface.proportions
         return Piece(vertices, merged[self._triangles[kept]], self._faces[kept])
 
-    def _groups(self, parts: Ints) -> Ints:
+    def _groups(self, chosen: Mask) -> Ints:
         """Return the (points,) group within which each may merge: its part, or all the boards of its face."""
         part_count = self._surface.point_parts.max() + 1
+        parts = self._surface.parts[chosen]
         is_board = np.bincount(parts)[parts] <= _MAX_BOARD_TRIANGLES
+        for face in np.unique(self._faces):  # Boards that touch at their corners make one large part.
+            is_board[self._faces == face] |= is_built(self._surface, chosen & (self._surface.faces == face))
         groups = self._surface.point_parts.copy()
         groups[self._corners[is_board]] = part_count + self._faces[is_board, None]
         return groups
@@ -106,7 +118,7 @@ class Solids:
         for face in np.unique(self._faces):
             own = best_first[self._faces[firsts[best_first]] == face]
             is_affordable = np.cumsum(counts[own]) <= share * np.count_nonzero(self._faces == face)
-            is_needed = np.cumsum(areas[own]) - areas[own] < _MIN_KEPT_AREA * areas[own].sum()
+            is_needed = np.cumsum(areas[own]) - areas[own] < share**_KEPT_AREA_POWER * areas[own].sum()
             is_kept[own] |= is_affordable | is_needed
         kept: Ints = triangles[is_kept[pieces[triangles]]]
         return kept

@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farshore.common.arrays import Floats, Ints, connected_labels, cross
+from farshore.common.arrays import Floats, Ints, Mask, connected_labels, cross, unit
 from farshore.geometry.meshes import POSITION, FaceMesh, PrimMesh, join_meshes
 
 _WELD_STEPS = 1 << 14  # across the unit cube; four of a mesh asset's own steps, so that rounding opens few seams
 _AXIS_BITS = 20  # in the key of a cube
+_DIRECTION_STEP = 0.125  # of a unit normal, within which two count as one direction
+_BUILT_DIRECTIONS = 6  # Most of what is built of flat pieces faces in so few, while plants face every way.
+_MIN_SHARE_IN_BUILT_DIRECTIONS = 0.6
 
 
 class Surface(NamedTuple):
@@ -48,6 +51,14 @@ def surface_of(mesh: PrimMesh, proportions: Floats) -> Surface:
         areas=np.linalg.norm(vectors, axis=1),
         proportions=proportions,
     )
+
+
+def is_built(surface: Surface, chosen: Mask) -> bool:
+    """Return whether these triangles face mostly in a few directions, as boards, tiles and bricks do."""
+    keys = cube_keys(unit(surface.area_vectors[chosen]) + _DIRECTION_STEP / 2, _DIRECTION_STEP)
+    _, directions = np.unique(keys, return_inverse=True)
+    areas = np.sort(np.bincount(directions, surface.areas[chosen]))
+    return bool(areas[-_BUILT_DIRECTIONS:].sum() >= _MIN_SHARE_IN_BUILT_DIRECTIONS * areas.sum())
 
 
 def parts_of(triangles: Ints, corner_count: int) -> Ints:
