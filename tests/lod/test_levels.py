@@ -29,10 +29,10 @@ class Pyramid(dict):
     def __missing__(self, tile):
         return [gentle_tile(child) for child in tile.children()] if tile.lod else []
 
-    def choose(self, x, y, z=30.0, paged=True):
+    def choose(self, x, y, z=30.0, paged=True, ready=()):
         centre = ring_centre(x, y)
         eye = Eye(x, y, z, centre, spacing=1.0, error_angle=1.2 * PIXEL_ANGLE, texel_angle=2 * PIXEL_ANGLE)
-        return choose_levels([self.top], self, set(arc_block(centre).cells()) if paged else (), eye)
+        return choose_levels([self.top], self, set(arc_block(centre).cells()) if paged else (), eye, ready)
 
 
 def gentle_tile(tile):
@@ -79,3 +79,13 @@ def test_hovering_on_a_boundary_does_not_move_the_rings():
     for x in (129, 127, 135, 120):
         assert ring_centre(x, 0, centre) == centre == (0, 0)
     assert ring_centre(150, 0, centre) == (1, 0)
+
+
+def test_a_tile_whose_structures_show_waits_for_those_of_its_children():
+    pyramid = Pyramid(1)
+    top = pyramid.top.tile
+    children = [gentle_tile(child)._replace(structures={Level.TILE: "structures"}) for child in top.children()]
+    pyramid[top] = children
+    all_ready = [(tile, Level.TILE) for tile in (top, *top.children())]
+    assert set(pyramid.choose(256, 256, ready=all_ready[:-1]).drawn) == {top}
+    assert set(pyramid.choose(256, 256, ready=all_ready).drawn) == set(top.children())

@@ -20,7 +20,7 @@ from panda3d.core import (
 from farshore.common.arrays import Floats, Ints
 from farshore.scene.batches import VERTEX, Batch
 from farshore.scene.cameras import FAR_PASS, NEAR_GLASS_PASS, NEAR_PASS, SHADOW_PASS
-from farshore.scene.geoms import primitive, record_columns, rows_in, vertex_data, vertex_format
+from farshore.scene.geoms import primitive, record_columns, vertex_data, vertex_format
 from farshore.scene.passes import LEEWAY
 from farshore.scene.selections import Selection
 from farshore.scene.settings import View
@@ -64,7 +64,6 @@ class BatchNode:
         data = vertex_data(_VERTEX_FORMAT, batch.vertices)
         if prepared:
             data.modify_array(0).prepare(prepared)
-        self.positions: Floats = rows_in(data, VERTEX)["vertex"]
         self._vertices = Geom(data)  # It has no triangles, and every selection copies it.
         self._vertices.set_bounds(BoundingBox(LPoint3(*lows), LPoint3(*highs)))
 

@@ -102,7 +102,7 @@ def _batch(model: Model, runs: Ints, layers: Ints, stack: int, alpha: Alpha) -> 
         stack=stack,
         alpha=alpha,
         vertices=vertices,
-        positions=vertices["vertex"],
+        positions=part.positions,
         bounds=np.array([lows, highs]),
         triangles=part.triangles.astype(index_type(len(vertices))),
         run_starts=starts_of(part.run_triangles),

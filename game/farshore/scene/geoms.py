@@ -62,12 +62,6 @@ def vertex_data(layout: GeomVertexFormat, rows: NDArray[Any]) -> GeomVertexData:
     return data
 
 
-def rows_in(data: GeomVertexData, record: np.dtype[Any]) -> NDArray[Any]:
-    """Return the first array of some vertices as records. It is a view that cannot be written, and no copy."""
-    array: Any = data.get_array(0)  # The stubs omit the buffer protocol.
-    return np.frombuffer(memoryview(array), record)
-
-
 def index_type(vertex_count: int) -> type[np.unsignedinteger[Any]]:
     """Return the smallest type that can index this many vertices."""
     return np.uint16 if vertex_count < _RESTART_INDEX else np.uint32

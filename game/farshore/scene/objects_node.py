@@ -60,10 +60,7 @@ class ObjectsNode:
             self._batch_nodes.append(BatchNode(self.node, batch, textures[batch.stack], self._water, prepared))
             yield from meter.add(batch.vertices.nbytes)
         # The engine has its own copies now.
-        batches = [
-            batch._replace(vertices=batch.vertices[:0].copy(), positions=batch_node.positions)
-            for batch, batch_node in zip(self.model.batches, self._batch_nodes, strict=True)
-        ]
+        batches = [batch._replace(vertices=batch.vertices[:0].copy()) for batch in self.model.batches]
         self.model = self.model._replace(stacks=[], batches=batches)
 
     def draw(self, selections: list[Selection], eye: Floats) -> Iterator[None]:
