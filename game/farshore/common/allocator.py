@@ -3,8 +3,20 @@
 import ctypes
 import sys
 
+_M_MMAP_THRESHOLD = -3  # as malloc.h numbers it
+_LARGE_BYTES = 1 << 20  # Textures and vertex buffers are larger, and the arrays that a frame works with are smaller.
+
+
+def map_large_blocks() -> None:
+    """Have large blocks go back to the system as they are freed. Left alone, glibc does so only above 32 MB."""
+    _call_glibc("mallopt", _M_MMAP_THRESHOLD, _LARGE_BYTES)
+
 
 def release_free_memory() -> None:
-    """Hand freed memory back to the system. glibc keeps hundreds of megabytes between what is still in use."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    """Hand back the freed memory that lies between what is still in use."""
+    _call_glibc("malloc_trim", 0)
+
+
+def _call_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)

@@ -21,7 +21,7 @@ _ATLAS_DIVISORS = {Level.HIGH: 1, Level.MEDIUM: 2, Level.TILE: 4}  # of the qual
 _MIN_ATLAS_SIDE = 256
 _ATLAS_METRES = 680  # An atlas needs as many texels as the ground of a square this wide, for each cell along its side.
 # With light impostors, structures of more triangles than these give way to those of the next level.
-_LIGHT_TRIANGLES = {Level.HIGH: 20_000, Level.MEDIUM: 6_000}
+LIGHT_TRIANGLES = {Level.HIGH: 20_000, Level.MEDIUM: 6_000}
 _MIN_LEEWAY = 32.0  # metres that the eye may move in a cell before that is loaded again
 _LEEWAY_PER_METRE = 0.5  # more, of the distance to a cell that it is outside
 _MIN_HELD_SHARE = 1 / 8  # for a cell beyond ring 0, which is near only since it has no impostors
@@ -50,6 +50,7 @@ class Allowance(NamedTuple):
     texture_bytes: float
     triangles: float = math.inf  # at the finest grade that is held of each prim
     viewpoint: Viewpoint | None = None  # for real objects
+    stand_ins: bool = False  # whether an impostor's structures may replace the farther of those
 
     def serves_for(self, other: "Allowance", exactly: bool) -> bool:
         """Return whether what was cut down to this allowance will do for the other, which is the present one."""
@@ -69,7 +70,7 @@ def structures_allowance(quality: Quality, tile_info: TileInfo, level: Level, ey
     is_light = quality.light_impostors and role is not Role.ZOOMED
     if role is Role.ZOOMED and quality.light_impostors:
         max_side *= 2
-    triangles = _LIGHT_TRIANGLES.get(level, math.inf) if is_light else math.inf
+    triangles = LIGHT_TRIANGLES.get(level, math.inf) if is_light else math.inf
     return Allowance(stack_bytes(min(useful_side, max_side)), triangles)
 
 
@@ -81,7 +82,8 @@ def real_allowance(quality: Quality, cell: TileInfo, eye: Eye) -> Allowance:
     share = _nearness(distance) / sum(_nearness(_metres_to(other, eye)) for other in ring_zero)
     texture_bytes = (quality.texture_megabytes << 20) * (1 - FAR_TEXTURE_SHARE) / NEAR_CELLS
     triangles = quality.held_triangles * max(share, _MIN_HELD_SHARE)
-    return Allowance(texture_bytes, triangles, _viewpoint(cell, eye._replace(zoom=1.0).distance_to(cell), eye))
+    viewpoint = _viewpoint(cell, eye._replace(zoom=1.0).distance_to(cell), eye)
+    return Allowance(texture_bytes, triangles, viewpoint, quality.light_impostors)
 
 
 def _metres_to(cell: Cell, eye: Eye) -> float:

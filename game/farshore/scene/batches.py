@@ -61,6 +61,7 @@ class BatchedModel(NamedTuple):
     is_solid: Mask  # (prims,)
     boxes: Floats  # (prims, 2, 3): the lowest and the highest metres of each
     triangle_table: Ints  # (prims, GRADES + 1): the triangles of each at each grade
+    stands_in: Mask | None = None  # (prims,) whether each is an impostor's, where there are real ones too
 
 
 def batch_model(

@@ -1,23 +1,27 @@
 """A tile's objects from the store into batches. This runs on workers, and touches no node."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from farshore.common.arrays import Floats, Ints
 from farshore.geometry.model import Model
-from farshore.geometry.model_editing import only_runs
+from farshore.geometry.model_editing import join_models, only_runs
 from farshore.lod.grades import at_one_grade, choose_grades, triangle_table, triangles_needed, without_finer_grades
-from farshore.scene.allowances import Allowance, Viewpoint
+from farshore.lod.stand_ins import is_too_heavy
+from farshore.scene.allowances import LIGHT_TRIANGLES, Allowance, Viewpoint
 from farshore.scene.batches import BatchedModel, batch_model
 from farshore.world import catalog
 from farshore.world.catalog import TileInfo
 from farshore.world.cells import Cell
 from farshore.world.models import in_metres, unpack_model, unpack_runs
-from farshore.world.records import Level, Structures
+from farshore.world.records import BakedTexture, Level, Structures
 from farshore.world.world import World
 
 _SPHERE_RADIUS = 3  # the column of a model's spheres
+_SPHERE_IS_SOLID = 4
+_ATLAS_REPEAT = 2048.0  # metres that an atlas is taken to span, so that it gets its texels before the real textures do
 _MIN_DISTANCE = 8.0  # metres added to a prim's, so that what is beside the eye does not take the whole allowance
 _COARSER_LEVELS = {Level.HIGH: Level.MEDIUM, Level.MEDIUM: Level.TILE}
 
@@ -29,9 +33,17 @@ class LoadedObjects(NamedTuple):
     whole_triangles: int  # how many they have when they are not cut down
 
 
-def load_near_objects(world: World, cell: Cell, allowance: Allowance) -> LoadedObjects:
+class _Impostor(NamedTuple):
+    """The structures that are shown for one level of a tile, which may be those of the next."""
+
+    model: Model
+    textures: Sequence[BakedTexture]
+    whole_triangles: int  # of the level's own
+
+
+def load_near_objects(world: World, tile_info: TileInfo, allowance: Allowance) -> LoadedObjects:
     """Load a cell's prims at every grade, but for the finer grades of those that the allowance cannot hold."""
-    meshed_objects = catalog.meshed_objects_at(world, cell)
+    meshed_objects = catalog.meshed_objects_at(world, (tile_info.tile.col, tile_info.tile.row))
     model = unpack_runs(world.derived.get(meshed_objects.model))
     table = triangle_table(model)
     whole_triangles = int(table[:, 0].sum())
@@ -39,7 +51,12 @@ def load_near_objects(world: World, cell: Cell, allowance: Allowance) -> LoadedO
     if allowance.viewpoint and whole_triangles > allowance.triangles:
         finest_grades = choose_grades(table, _largest_sizes(model, allowance.viewpoint), allowance.triangles)
     model = without_finer_grades(model, finest_grades)
-    batched = batch_model(world.derived, model, meshed_objects.textures, allowance.texture_bytes)
+    high = tile_info.structures.get(Level.HIGH)
+    if allowance.stand_ins and high and not high.owns_ground and is_too_heavy(table):
+        impostor = _impostor_within(world, tile_info, Level.HIGH, LIGHT_TRIANGLES[Level.HIGH])
+        batched = _with_stand_ins(world, model, meshed_objects.textures, impostor, allowance.texture_bytes)
+    else:
+        batched = batch_model(world.derived, model, meshed_objects.textures, allowance.texture_bytes)
     return LoadedObjects(batched, whole_triangles)
 
 
@@ -58,14 +75,32 @@ def measure_real_objects(world: World, cell: Cell, distances: Floats) -> Ints:
 
 def load_structures(world: World, tile_info: TileInfo, level: Level, allowance: Allowance) -> LoadedObjects:
     """Load the structures of one of a tile's impostors, or those of the next level if they exceed the allowance."""
+    impostor = _impostor_within(world, tile_info, level, allowance.triangles)
+    batched = batch_model(world.derived, impostor.model, impostor.textures, allowance.texture_bytes)
+    return LoadedObjects(batched, impostor.whole_triangles)
+
+
+def _impostor_within(world: World, tile_info: TileInfo, level: Level, triangles: float) -> _Impostor:
     structures = tile_info.structures[level]
     model = _standing_model(world, tile_info, structures)
     whole_triangles = len(model.triangles)
-    if whole_triangles > allowance.triangles and not structures.owns_ground:
+    if whole_triangles > triangles and not structures.owns_ground:
         structures = tile_info.structures.get(_COARSER_LEVELS[level], structures)
         model = _standing_model(world, tile_info, structures)
-    batched = batch_model(world.derived, model, structures.textures, allowance.texture_bytes)
-    return LoadedObjects(batched, whole_triangles)
+    return _Impostor(model, structures.textures, whole_triangles)
+
+
+def _with_stand_ins(
+    world: World, real: Model, textures: Sequence[BakedTexture | None], impostor: _Impostor, texture_bytes: float
+) -> BatchedModel:
+    """Batch a cell's real objects and its impostor's structures as one model, in which only the real are solid."""
+    spheres = impostor.model.spheres.copy()
+    spheres[:, _SPHERE_IS_SOLID] = 0
+    repeats = np.concatenate([real.repeats, np.full(len(impostor.textures), _ATLAS_REPEAT, np.float32)])
+    run_texture = impostor.model.run_texture + len(textures)
+    joined = join_models([real, impostor.model._replace(spheres=spheres, repeats=repeats, run_texture=run_texture)])
+    batched = batch_model(world.derived, joined, [*textures, *impostor.textures], texture_bytes)
+    return batched._replace(stands_in=np.arange(len(joined.spheres)) >= len(real.spheres))
 
 
 def _standing_model(world: World, tile_info: TileInfo, structures: Structures) -> Model:

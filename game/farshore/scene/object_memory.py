@@ -125,7 +125,7 @@ class ObjectMemory:
         tile_node, level = objects
         if level is Level.FULL:
             release_free_memory()  # The peak of a dense cell's load would come on top of it.
-            loaded = load_near_objects(self._world, tile_node.cell, allowance)
+            loaded = load_near_objects(self._world, tile_node.tile_info, allowance)
             release_free_memory()
             return loaded
         return load_structures(self._world, tile_node.tile_info, level, allowance)

@@ -10,6 +10,7 @@ from farshore.geometry.frustum import Boxes
 from farshore.lod.gaze import Gaze
 from farshore.lod.grades import Culling, choose_grades, grade_bits
 from farshore.lod.sightings import sightings
+from farshore.lod.stand_ins import is_left_out
 from farshore.scene.batches import Batch, BatchedModel
 from farshore.scene.passes import LEEWAY, Passes, passes_of
 from farshore.world.records import Alpha
@@ -55,11 +56,7 @@ def choose_triangles(seen_models: Sequence[SeenModel], budget: float, lens: Lens
     passes = [passes_of(seen.model.boxes, seen.eye, lens.near_reach) for seen in seen_models]
 
     # The prims of all models compete as one list.
-    radii = np.concatenate([seen.model.radii for seen in seen_models])
-    sizes = radii / np.concatenate(distances)
-    if lens.gaze:
-        centres = np.concatenate([seen.model.centres - seen.eye for seen in seen_models])
-        sizes *= lens.gaze.magnifications(centres, radii)
+    sizes = np.concatenate([_sizes(seen, own, lens.gaze) for seen, own in zip(seen_models, distances, strict=True)])
     times_sent = np.concatenate([own.near.astype(np.int32) + own.far for own in passes])
     costs = np.concatenate([seen.model.triangle_table for seen in seen_models]) * times_sent[:, None]
     prim_counts = [len(own) for own in distances]
@@ -87,6 +84,17 @@ def solid_triangles(seen: SeenModel, reach: float) -> Floats:
         runs = _ordered_runs(batch, bits, model.radii)
         corners.append(batch.positions[_triangles_of(batch, runs)])
     return np.concatenate(corners) - seen.eye
+
+
+def _sizes(seen: SeenModel, distances: Floats, gaze: Gaze | None) -> Floats:
+    """Return each prim's radius over the distance that it seems to be at, or 0 if it is not to be drawn from there."""
+    model = seen.model
+    if gaze:
+        distances = distances / gaze.magnifications(model.centres - seen.eye, model.radii)
+    sizes: Floats = model.radii / distances
+    if model.stands_in is not None:
+        sizes[is_left_out(model.stands_in, distances, model.radii)] = 0
+    return sizes
 
 
 def _boxes_of(seen_models: Sequence[SeenModel]) -> Boxes:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from panda3d.core import ConfigVariable, ConfigVariableString, Filename, load_prc_file
 
+from farshore.common.allocator import map_large_blocks
 from farshore.common.errors import FarshoreError
 from farshore.common.resources import DATA
 from farshore.terrain.arc import MAX_ARC_TRIANGLES, MIN_ARC_TRIANGLES
@@ -74,7 +75,7 @@ QUALITIES = {
         tile_megabytes=400,
         anisotropy=4,
         object_triangles=500_000,
-        held_triangles=1_200_000,
+        held_triangles=1_000_000,
         texture_megabytes=192,
         atlas_side=2048,
         shadow_texels=2048,
@@ -88,8 +89,8 @@ QUALITIES = {
         tile_megabytes=550,
         anisotropy=8,
         object_triangles=1_500_000,
-        held_triangles=2_000_000,
-        texture_megabytes=320,
+        held_triangles=1_600_000,
+        texture_megabytes=256,
         atlas_side=2048,
         shadow_texels=4096,
         woods=480,
@@ -142,6 +143,7 @@ class Settings:
     def load(cls, **overrides: Any) -> "Settings":
         """Apply config.prc to the engine, and return its settings with the overrides that are not None."""
         load_config()
+        map_large_blocks()
         return cls._from_variables(_engine_variable, overrides)
 
     @classmethod

@@ -84,7 +84,7 @@ class Shadows:
 
     def _output(self) -> GraphicsOutput:
         if self._buffer is None:
-            self._buffer = make_buffer((self._texels, self._texels), host=self._host.get_host())
+            self._buffer = make_buffer((self._texels, self._texels), host=self._host.get_host(), colour=False)
             self._buffer.sort = _BUFFER_SORT
             self._buffer.add_render_texture(self._map, GraphicsOutput.RTM_bind_or_copy, GraphicsOutput.RTP_depth)
             self._buffer.make_display_region().camera = self._camera
