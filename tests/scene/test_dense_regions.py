@@ -80,7 +80,7 @@ def test_binoculars_bring_in_the_high_impostor_of_what_they_look_at(street):
         renderer.scene.fov = 8
         renderer.aim(toward_the_last_tower)
         assert level_of(renderer, col=LENGTH - 1) is Level.HIGH
-        assert level_of(renderer, col=4) is not Level.HIGH  # It is nearer, but below the view.
+        assert level_of(renderer, col=3) is Level.MEDIUM  # It is nearer, but below the view.
         red, green, _ = renderer.picture()[180, 320].astype(int)
         assert red > green + 30
 
