@@ -23,12 +23,13 @@ def sides_within(own_sides: Ints, repeats: Floats, budget: float) -> Ints:
     for density in _DENSITIES:
         wanted = np.searchsorted(_SIDES, density * np.sqrt(repeats))
         sides: Ints = _SIDES[np.minimum(wanted, largest_useful)]
-        if _bytes_of(sides) <= budget:
+        if stack_bytes(sides) <= budget:
             return sides
-    while sides.max() > 1 and _bytes_of(sides) > budget:  # A far cell's share may be tiny.
+    while sides.max() > 1 and stack_bytes(sides) > budget:  # A far cell's share may be tiny.
         sides = np.maximum(sides // 2, 1)
     return sides
 
 
-def _bytes_of(sides: Ints) -> float:
-    return float((sides**2).sum() * _BYTES_PER_TEXEL)
+def stack_bytes(sides: Ints | int) -> float:
+    """Return the memory that textures with these sides take."""
+    return float(np.square(sides).sum() * _BYTES_PER_TEXEL)

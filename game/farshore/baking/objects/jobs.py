@@ -12,6 +12,7 @@ from farshore.baking.objects.burial import unburied
 from farshore.baking.objects.meshing import BuiltModel
 from farshore.baking.objects.prim_sets import ONE_CELL, LoadedPrims, PrimSet, load_prims, mesh_prims, overlaps
 from farshore.baking.objects.stored_shapes import StoredShape
+from farshore.common.allocator import release_free_memory
 from farshore.common.arrays import Bytes, Floats, Ints, Mask
 from farshore.formats.objects.object_warnings import ObjectWarning
 from farshore.geometry.appearances import TextureVariant
@@ -104,6 +105,7 @@ class CellModel(Job[StoredPrimModel], frozen=True):
         footprint = self._footprint(public, self.ground.samples(stores))
         if not len(whole.triangles) and footprint.lamp_map is None:
             return StoredPrimModel(model=None)
+        release_free_memory()  # Packing takes twice the model's own size, and is the peak of the job.
         return StoredPrimModel(
             model=stores.derived.put(pack_model(whole)),
             box=footprint.box,
