@@ -54,16 +54,11 @@ def is_software(output: GraphicsOutput) -> bool:
 
 
 def make_buffer(
-    size: tuple[int, int],
-    floats: bool = False,
-    multisamples: int = 0,
-    host: GraphicsOutput | None = None,
-    colour: bool = True,
+    size: tuple[int, int], floats: bool = False, multisamples: int = 0, host: GraphicsOutput | None = None
 ) -> GraphicsOutput:
     """Make an offscreen buffer with depth, of (width, height) pixels.
 
-    It holds 8-bit RGBA, or with `floats` one channel of float32, or without `colour` neither. It uses the context of
-    `host`, or else the shared one.
+    It holds 8-bit RGBA, or with `floats` one channel of float32. It uses the context of `host`, or else the shared one.
     """
     host = host or shared_host()
     limit = host.get_gsg().max_texture_dimension
@@ -72,7 +67,7 @@ def make_buffer(
     if is_software(host):  # A graphics card has its own memory, and says when that is full.
         require_memory(size, BUFFER_BYTES * (1 + multisamples))
     with EngineLog() as log:
-        buffer = _open_buffer(host.get_pipe(), _pixel_format(floats, multisamples, colour), size, host)
+        buffer = _open_buffer(host.get_pipe(), _pixel_format(floats, multisamples), size, host)
     check_engine_log(log.text)
     if buffer is None:
         raise FarshoreError(NO_OPENGL)
@@ -113,11 +108,11 @@ def _pipe(module: str) -> GraphicsPipe | None:
     return pipe if pipe and pipe.is_valid() else None
 
 
-def _pixel_format(floats: bool, multisamples: int, colour: bool) -> FrameBufferProperties:
+def _pixel_format(floats: bool, multisamples: int) -> FrameBufferProperties:
     wanted = FrameBufferProperties()
     if floats:
         wanted.set_rgba_bits(32, 0, 0, 0)
-    elif colour:
+    else:
         wanted.set_rgba_bits(8, 8, 8, 8)
     wanted.float_color = floats
     wanted.depth_bits = _DEPTH_BITS

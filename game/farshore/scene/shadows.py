@@ -22,13 +22,14 @@ from panda3d.core import (
 from farshore.geometry.pose import Pose
 from farshore.geometry.prims import Vector
 from farshore.scene.cameras import SHADOW_PASS
-from farshore.scene.display import make_buffer
+from farshore.scene.display import is_software, make_buffer
 from farshore.scene.shading import Uniforms, shader
 
 CASTER_TAG = "caster"  # a node with this tag set to "tree" casts its shadow with the trees' vertex shader
 
 # Metres of half the map's width, for each root of its texels. A larger map both reaches farther and is finer.
 _HALF_WIDTH_SCALE = 5.6
+_MAX_SOFTWARE_TEXELS = 2048  # Mesa takes over 400 MB to draw dense regions into a map of twice as many.
 _HALF_DEPTH = 1500.0  # metres along the light, enough for the long shadows of a low sun
 _REDRAW_DISTANCE = 12.0  # metres of travel, after which the map is drawn again
 _UNDRAWN_HALF_WIDTH = 1e-3  # metres; until the map is drawn, it covers nothing
@@ -39,11 +40,11 @@ class Shadows:
     """A depth map of a box around the camera, as seen from the sun or the moon. shaded.frag.glsl reads it."""
 
     def __init__(self, root: NodePath[Any], host: GraphicsOutput, texels: int) -> None:
-        """The map is `texels` a side. Its buffer shares the context of `host`, and is made on first use."""
+        """The map is `texels` a side, at most. Its buffer shares the context of `host`, and is made on first use."""
         self._host = host
-        self._texels = texels
+        self._texels = min(texels, _MAX_SOFTWARE_TEXELS) if is_software(host) else texels
         self._half_width = _HALF_WIDTH_SCALE * math.sqrt(texels)
-        self._texel_width = 2 * self._half_width / texels
+        self._texel_width = 2 * self._half_width / self._texels
         self._buffer: GraphicsOutput | None = None
         self._map = _empty_depth_map()
         root.set_shader_input("shadow_map", self._map)
@@ -84,7 +85,7 @@ class Shadows:
 
     def _output(self) -> GraphicsOutput:
         if self._buffer is None:
-            self._buffer = make_buffer((self._texels, self._texels), host=self._host.get_host(), colour=False)
+            self._buffer = make_buffer((self._texels, self._texels), host=self._host.get_host())
             self._buffer.sort = _BUFFER_SORT
             self._buffer.add_render_texture(self._map, GraphicsOutput.RTM_bind_or_copy, GraphicsOutput.RTP_depth)
             self._buffer.make_display_region().camera = self._camera
