@@ -21,7 +21,7 @@ in Ground {
 
 const float SCATTERED_NORMAL = 0.75 * 127.0;   // lengths of a mean normal, in the bytes of a vertex
 const float ALIGNED_NORMAL = 0.97 * 127.0;
-const float SPECKLE = 0.7;   // of the mean light; real leaves vary more, but so much noise would shimmer
+const float SPECKLE = 0.5;   // of the mean light; real leaves vary more, but so much noise would shimmer
 const float ALPHA_NOISE = float(MAX_ALPHA_NOISE) / 255.0;
 
 // Returns the metres of water over this fragment of the mesh. They are negative on land.

@@ -11,6 +11,7 @@ _WHOLE_CELL = 256.0  # metres that the texture of a model with a single face is 
 _WHITE_AND_OPAQUE = (255, 255, 255, 255, 0)  # a `run_colour` that does not shine
 _ON_THE_PLANE = 1e-3  # metres; a triangle that reaches no farther past a plane is not split
 _CUBE_BITS = 13  # for each axis, in the key of a cluster; cubes that share a key are hundreds of metres apart
+_TRIANGLES_AT_ONCE = 100_000  # This bounds the memory for their corners.
 
 
 def model_of(positions: Floats, facings: Floats, uvs: Floats, triangles: Ints, slot: int = 0) -> Model:
@@ -213,8 +214,17 @@ def triangle_runs(model: Model) -> Ints:
 
 def triangle_areas(model: Model) -> Floats:
     """Return the (triangles,) areas in square metres."""
-    a, b, c = (model.positions.take(corner, axis=0) for corner in model.triangles.T)
-    areas: Floats = np.linalg.norm(cross(b - a, c - a), axis=1) / 2
+    areas = np.empty(len(model.triangles), model.positions.dtype)
+    for start in range(0, len(areas), _TRIANGLES_AT_ONCE):
+        some = np.s_[start : start + _TRIANGLES_AT_ONCE]
+        a, b, c = (model.positions.take(corner, axis=0) for corner in model.triangles[some].T)
+        areas[some] = np.linalg.norm(cross(b - a, c - a), axis=1) / 2
+    return areas
+
+
+def run_areas(model: Model) -> Floats:
+    """Return the (runs,) areas in square metres."""
+    areas: Floats = np.add.reduceat(triangle_areas(model), starts_of(model.run_triangles))
     return areas
 
 

@@ -8,7 +8,7 @@ from farshore.baking.cards.clustering import NO_CARD, Bounds, Cards, CardTree
 from farshore.baking.cards.planes import fit_planes, products_of, sums_by_set
 from farshore.baking.cards.surfels import Surfels, grid_to_metres
 from farshore.baking.shelves import on_shelves
-from farshore.common.arrays import Bytes, Floats, Ints, ranges
+from farshore.common.arrays import Bytes, Floats, Ints, Mask
 from farshore.geometry.model import ALL_GRADES, Model
 
 TRIANGLES_A_CARD = 2
@@ -112,18 +112,41 @@ def _draw(surfels: Surfels, cards: Ints, layout: _Layout, shrink: int) -> tuple[
     showing = _nearest(rows * (layout.width * shrink) + cols, surfels.depths * _signs(surfels.facings))
 
     texels = rows[showing] // shrink * layout.width + cols[showing] // shrink
-    area = layout.width * layout.height
-    counts = np.bincount(texels, minlength=area)
-    card_counts = np.bincount(cards[showing], minlength=len(layout.sizes)).clip(1)
-    owners, inside, sources = _padded_texels(layout)
-    picture = np.zeros((area, 4), np.uint8)
-    for channel, values in enumerate(surfels.colours[showing, :3].T):
-        # A hole takes its card's mean colour, since filtering blends that into the rim.
-        means = (np.bincount(cards[showing], values, len(card_counts)) / card_counts).astype(np.float32)
-        sums = np.bincount(texels, values, area).astype(np.float32)[sources]
-        picture[inside, channel] = np.where(counts[sources] > 0, sums / counts[sources].clip(1), means[owners]) + 0.5
-    picture[inside, 3] = 255 * (counts[sources] > _thresholds(sources, layout.width) * shrink**2)
-    return picture.reshape(layout.height, layout.width, 4), showing
+    colours = surfels.colours[showing]
+    drawn, is_drawn = _mean_colours(texels, colours, layout.width * layout.height)
+    counts = np.bincount(texels, minlength=len(drawn)).astype(np.uint8)
+    drawn[:, 3] = np.uint8(255) * (counts > _thresholds(layout.width, layout.height).ravel() * shrink**2)
+
+    # A hole takes its card's mean colour, since filtering blends that into the rim.
+    hole_colours, _ = _mean_colours(cards[showing], colours, len(layout.sizes))
+    picture = np.zeros((layout.height, layout.width, 4), np.uint8)
+    drawn = drawn.reshape(picture.shape)
+    is_drawn = is_drawn.reshape(layout.height, layout.width, 1)
+    for (x, y), (width, height), hole in zip(layout.corners.tolist(), layout.sizes.tolist(), hole_colours, strict=True):
+        inside = np.s_[y : y + height, x : x + width]
+        padded = picture[y - _PADDING : y + height + _PADDING, x - _PADDING : x + width + _PADDING]
+        picture[inside] = np.where(is_drawn[inside], drawn[inside], hole)
+        _repeat_edges(padded)
+    return picture, showing
+
+
+def _mean_colours(sets: Ints, colours: Bytes, set_count: int) -> tuple[Bytes, Mask]:
+    """Return the (set_count, 4) mean RGB of each set of colours, with an alpha of 0, and whether the set has any."""
+    is_used = np.zeros(set_count, bool)
+    is_used[sets] = True
+    used_sets = (np.cumsum(is_used, dtype=np.int32) - 1)[sets]
+    counts = np.bincount(used_sets)
+    means = np.zeros((set_count, 4), np.uint8)
+    means[is_used, :3] = np.column_stack([np.bincount(used_sets, values) / counts + 0.5 for values in colours[:, :3].T])
+    return means, is_used
+
+
+def _repeat_edges(padded: Bytes) -> None:
+    """Fill a card's padding with its edges."""
+    padded[:_PADDING] = padded[_PADDING]
+    padded[-_PADDING:] = padded[-_PADDING - 1]
+    padded[:, :_PADDING] = padded[:, _PADDING, None]
+    padded[:, -_PADDING:] = padded[:, -_PADDING - 1, None]
 
 
 def _nearest(texels: Ints, nearness: Floats) -> Ints:
@@ -136,26 +159,12 @@ def _nearest(texels: Ints, nearness: Floats) -> Ints:
     return winners[winners >= 0]
 
 
-def _padded_texels(layout: _Layout) -> tuple[Ints, Ints, Ints]:
-    """Return, for each texel of each card and its padding: the card, the texel, and the card's texel nearest to it."""
-    widths, heights = layout.sizes.T.astype(np.int32)
-    xs, ys = layout.corners.T.astype(np.int32)
-    row_cards = np.repeat(np.arange(len(widths), dtype=np.int32), heights + 2 * _PADDING)
-    rows = ranges(ys - _PADDING, heights + 2 * _PADDING)
-    source_rows = rows.clip(ys[row_cards], (ys + heights - 1)[row_cards])
-
-    row_lengths = widths[row_cards] + 2 * _PADDING
-    cards = np.repeat(row_cards, row_lengths)
-    cols = ranges(xs[row_cards] - _PADDING, row_lengths)
-    source_cols = cols.clip(xs[cards], (xs + widths - 1)[cards])
-    texels = np.repeat(rows * layout.width, row_lengths) + cols
-    return cards, texels, np.repeat(source_rows * layout.width, row_lengths) + source_cols
-
-
-def _thresholds(texels: Ints, width: int) -> Floats:
+def _thresholds(width: int, height: int) -> Floats:
     """Return an even dither from 0 to 1, by Roberts's R2 sequence. An export can hold only holes, and no shades."""
-    rows, cols = np.divmod(texels, width)
-    thresholds: Floats = (cols * np.float32(0.7548777) + rows * np.float32(0.5698403)) % 1
+    cols = (np.arange(width) * 0.7548777 % 1).astype(np.float32)
+    rows = (np.arange(height) * 0.5698403 % 1).astype(np.float32)
+    sums = cols + rows[:, None]
+    thresholds: Floats = sums - (sums >= 1)
     return thresholds
 
 

@@ -9,7 +9,7 @@ from farshore.baking.cards.palette import Palette
 from farshore.baking.columns import SHINE, TINT_AND_OPACITY
 from farshore.common.arrays import Bytes, Floats, Ints, Mask
 from farshore.geometry.model import Model
-from farshore.geometry.model_editing import triangle_runs
+from farshore.geometry.model_editing import run_areas, run_bounds, triangle_runs
 from farshore.geometry.rasterising import Fragments, rasterise
 from farshore.world.packing import MAX_ALPHA_NOISE
 from farshore.world.records import Alpha
@@ -20,6 +20,9 @@ GRID_AXES = np.array([[1, 2], [2, 0], [0, 1]])
 GRID_OFFSET = 0.4871  # texels; not a half, so that no point lies just on an edge that was built at round metres
 
 _TRIANGLES_AT_ONCE = 200_000  # This bounds the memory.
+_MAX_OPEN_SHARE = 0.4  # of half of a box's surface; a ball has 1.05
+_MAX_TWIG_DOUBLE_AREA = 4.0  # square texels
+_LEAF_AREA = 0.9  # of its true area, since cards are tilted, and are mostly seen from between their axes
 _MIN_SOLID_COSINE = 0.3  # A solid is sampled along each axis that it faces this much, so that its cards leave no gap.
 
 
@@ -83,6 +86,7 @@ class _Sampler:
         self._model = model
         self._run_alphas = run_alphas
         self._is_solid = np.isin(run_alphas, (Alpha.OPAQUE, Alpha.SHINING))
+        self._is_open = _open_runs(model)
         self._palette = palette
         self._texel = texel
         self._coordinates = np.ascontiguousarray(model.positions.T / np.float32(texel) - np.float32(GRID_OFFSET))
@@ -94,7 +98,7 @@ class _Sampler:
         to_second = places[:, 1] - places[:, 0]
         to_third = places[:, 2] - places[:, 0]
         area_normals = np.array([to_second[u] * to_third[v] - to_second[v] * to_third[u] for u, v in GRID_AXES])
-        shares = _axis_shares(area_normals, self._is_solid[runs])
+        shares = _axis_shares(area_normals, self._is_solid[runs], self._is_open[runs])
         for axis, (col_axis, row_axis) in enumerate(GRID_AXES):
             own = np.flatnonzero(shares[axis])
             triangles = _Triangles(corners[:, own], runs[own], area_normals[axis, own], shares[axis, own])
@@ -141,16 +145,27 @@ class _Sampler:
         return self._palette.look_up(slots, uvs[:, 0], uvs[:, 1], np.abs(uv_areas / area_normals))
 
 
-def _axis_shares(area_normals: Floats, is_solid: Mask) -> Floats:
+def _open_runs(model: Model) -> Mask:
+    """Flag the runs whose faces cover little of the box around them, as a tree's twigs do."""
+    lows, highs = run_bounds(model.positions, model)
+    sizes = highs - lows
+    half_boxes = (sizes * np.roll(sizes, 1, axis=1)).sum(axis=1)
+    is_open: Mask = run_areas(model) < _MAX_OPEN_SHARE * half_boxes
+    return is_open
+
+
+def _axis_shares(area_normals: Floats, is_solid: Mask, is_open: Mask) -> Floats:
     """Return the (3, n) share of its points that each of n triangles keeps along each axis.
 
-    All are kept along the axis that it faces most. A leaf keeps just so many along the others that its points add up
-    to its true area, so that a crown is as dense as it was from any side.
+    All are kept along the axis that it faces most. A leaf or a twig keeps just so many along the others that its points
+    add up to its area, so that a crown is as dense as it was from any side.
     """
-    cosines = np.abs(area_normals) / (np.sqrt((area_normals * area_normals).sum(axis=0)) + 1e-20)
+    double_areas = np.sqrt((area_normals * area_normals).sum(axis=0))
+    cosines = np.abs(area_normals) / (double_areas + 1e-20)
+    is_closed = is_solid & ~(is_open & (double_areas < _MAX_TWIG_DOUBLE_AREA))
     largest = cosines.max(axis=0)
-    leaf_shares = (1 - largest) / (cosines.sum(axis=0) - largest + 1e-6)
-    other_shares = np.where(is_solid, cosines > _MIN_SOLID_COSINE, leaf_shares * (cosines > 0.1))
+    leaf_shares = (_LEAF_AREA - largest).clip(0) / (cosines.sum(axis=0) - largest + 1e-6)
+    other_shares = np.where(is_closed, cosines > _MIN_SOLID_COSINE, leaf_shares * (cosines > 0.1))
     shares: Floats = np.where(cosines == largest, largest > 0, other_shares).astype(np.float32)
     return shares
 

@@ -13,11 +13,11 @@ from farshore.baking.overflight.photographs import open_camera, photograph_dista
 from farshore.baking.overflight.viewpoints import FOV, low_viewpoints, viewpoints
 from farshore.common.arrays import Floats, Ints, Mask, starts_of
 from farshore.geometry.model import Model
-from farshore.geometry.model_editing import triangle_runs, with_triangles
+from farshore.geometry.model_editing import triangle_areas, triangle_runs, with_triangles
 from farshore.geometry.pose import Pose
 from farshore.scene.model_camera import ModelCamera
 
-_PHOTOGRAPH_SIDE = 768  # pixels; each then covers about half a metre of a whole cell
+_PHOTOGRAPH_SIDE = 640  # pixels; each then covers about half a metre of a whole cell
 _MAX_PHOTOGRAPHED_TRIANGLES = 60_000
 _PROBES_A_FACE = 16
 _MAX_PROBES = 200_000
@@ -36,7 +36,7 @@ def largest_triangles(cell: BuiltCell, is_wanted: Mask) -> PhotographedFaces:
     triangle_faces = triangle_runs(cell.objects)
     chosen = np.flatnonzero(is_wanted[triangle_faces])
     if len(chosen) > _MAX_PHOTOGRAPHED_TRIANGLES:
-        order = np.argpartition(-cell.faces.areas[chosen], _MAX_PHOTOGRAPHED_TRIANGLES)
+        order = np.argpartition(-triangle_areas(cell.objects)[chosen], _MAX_PHOTOGRAPHED_TRIANGLES)
         chosen = np.sort(chosen[order[:_MAX_PHOTOGRAPHED_TRIANGLES]])
     model = with_triangles(cell.objects, cell.objects.triangles[chosen], triangle_faces[chosen])
     return PhotographedFaces(model, np.unique(triangle_faces[chosen]))

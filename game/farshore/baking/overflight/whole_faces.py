@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farshore.common.arrays import Floats, Ints, Mask, starts_of
+from farshore.common.arrays import Floats, Ints, Mask
 from farshore.geometry.materials import MAX_FACES
 from farshore.geometry.model import ALL_GRADES, Model
-from farshore.geometry.model_editing import join_models, only_runs, run_bounds, triangle_areas
+from farshore.geometry.model_editing import join_models, only_runs, run_areas, run_bounds
 
 _MAX_AREA_CHANGE = 0.15  # A coarser grade that gains or loses more of its face's area is not the same shape.
 _MAX_WHOLE_TRIANGLES = 2_000  # of one face; cards stand better for one that is made of more
@@ -17,15 +17,10 @@ class FaceGrades(NamedTuple):
     """A model's faces at their finest grade, and the coarser grades that may stand for them."""
 
     finest: Model  # with one run for each face
-    areas: Floats  # (triangles,) square metres, of the finest
+    face_areas: Floats  # (faces,) square metres
     coarser: Model
     coarser_faces: Ints  # (runs,) the face that each of those runs is a grade of
     coarser_errors: Floats  # (runs,) metres by which its bounds differ from that face's
-
-    @property
-    def face_areas(self) -> Floats:
-        """The square metres of each face."""
-        return _run_sums(self.areas, self.finest)
 
 
 class WholeFaces(NamedTuple):
@@ -44,8 +39,8 @@ def split_grades(model: Model) -> FaceGrades:
     coarser = only_runs(model, coarser_runs)
     faces = run_faces[coarser_runs]
 
-    areas = triangle_areas(finest)
-    area_ratios = _run_sums(triangle_areas(coarser), coarser) / (_run_sums(areas, finest)[faces] + 1e-9)
+    areas = run_areas(finest)
+    area_ratios = run_areas(coarser) / (areas[faces] + 1e-9)
     finest_bounds = np.hstack(run_bounds(finest.positions, finest))
     errors = np.abs(np.hstack(run_bounds(coarser.positions, coarser)) - finest_bounds[faces]).max(axis=1, initial=0)
     sound = np.flatnonzero(np.abs(area_ratios - 1) <= _MAX_AREA_CHANGE)
@@ -77,8 +72,3 @@ def choose_whole_faces(grades: FaceGrades, is_wanted: Mask, tolerance: float, bu
     at_coarser = only_runs(grades.coarser, stand_ins[is_kept & (stand_ins >= 0)])
     model = join_models([at_finest, at_coarser], same_prims=True)
     return WholeFaces(model._replace(run_grades=np.full_like(model.run_grades, ALL_GRADES)), is_kept)
-
-
-def _run_sums(triangle_values: Floats, model: Model) -> Floats:
-    sums: Floats = np.add.reduceat(triangle_values, starts_of(model.run_triangles))
-    return sums
