@@ -21,6 +21,7 @@ _MIN_SAMPLES_TO_SPLIT = 4
 _MAX_DEPTH = 20
 _BLOCK_SIDE = 512  # texels; the tree starts from squares of this side, so that every card fits in a sheet
 _CARD_ASPECT = 5.0  # The surfels of a card spread about this many times as far along it as across it.
+_SOLID_WEIGHT = 5.0  # A wall that is out of place opens a crack, where leaves only look like other leaves.
 _DOWNWARD_WEIGHT = 0.2  # The error of what faces down counts this much, since few views look up.
 _DROPPED_ERROR = 12.0  # texels of a sheet; leaving a surfel out is taken to be as bad as moving it this far
 _MIN_CARD_PRICE = 30.0  # square texels of a sheet; a card must remove at least this much error
@@ -66,10 +67,10 @@ class CardTree:
     """All the ways in which some surfels can be shared out among cards. Nodes are numbered depth by depth."""
 
     def __init__(self, surfels: Surfels) -> None:
-        roots, root_facings = _roots(surfels)
+        roots, root_weights = _roots(surfels)
         stride = -(-len(roots) // _MAX_SAMPLES)
         sample = np.sort(np.random.default_rng(0).permutation(len(roots))[::stride])
-        all_splits, planes = _grow(surfels.only(sample), roots[sample], len(root_facings))
+        all_splits, planes = _grow(surfels.only(sample), roots[sample], len(root_weights))
 
         counts = [len(splits.first_children) for splits in all_splits]
         self._starts = np.concatenate([[0], np.cumsum(counts)])
@@ -83,7 +84,7 @@ class CardTree:
         self._bounds = self._bounds_of_nodes(surfels)
 
         weights = np.ones(len(self._children))
-        weights[: len(root_facings)] = np.where(root_facings == FACINGS - 1, _DOWNWARD_WEIGHT, 1)
+        weights[: len(root_weights)] = root_weights
         for parents in self._parents_by_depth:
             weights[self._children[parents]] = weights[self._children[parents] + 1] = weights[parents]
         self._errors = np.concatenate([own.errors for own in planes]) * stride * weights
@@ -175,16 +176,23 @@ def _cheapest_fit(choose: Callable[[float], Ints], fits: Callable[[Ints], bool],
     return best
 
 
-def _roots(surfels: Surfels) -> tuple[Ints, Ints]:
-    """Return the root that each surfel starts in, and the facing of each root. What shines has roots of its own."""
+def _roots(surfels: Surfels) -> tuple[Ints, Floats]:
+    """Return the root that each surfel starts in, and how much each root's error counts.
+
+    Solids have roots of their own, and so does what shines.
+    """
     cols = surfels.cols // _BLOCK_SIDE
     rows = surfels.rows // _BLOCK_SIDE
     cols -= cols.min()
     rows -= rows.min()
-    blocks = rows * (cols.max() + 1) + cols
-    keys = (blocks * 2 + (surfels.colours[:, 3] > 0)) * FACINGS + surfels.facings
+    shines = (surfels.colours[:, 3] > 0).astype(np.uint8)
+    parts = rows, cols, shines, surfels.is_closed.astype(np.uint8), surfels.facings
+    shape = rows.max() + 1, cols.max() + 1, 2, 2, FACINGS
+    keys = np.ravel_multi_index(parts, shape)
     is_used = np.bincount(keys) > 0
-    return (np.cumsum(is_used, dtype=np.int32) - 1)[keys], np.flatnonzero(is_used) % FACINGS
+    *_, is_closed, facings = np.unravel_index(np.flatnonzero(is_used), shape)
+    weights = np.where(is_closed, _SOLID_WEIGHT, 1) * np.where(facings == FACINGS - 1, _DOWNWARD_WEIGHT, 1)
+    return (np.cumsum(is_used, dtype=np.int32) - 1)[keys], weights
 
 
 def _grow(sample: Surfels, nodes: Ints, node_count: int) -> tuple[list[_Splits], list[Planes]]:

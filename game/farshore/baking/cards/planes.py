@@ -7,6 +7,7 @@ import numpy as np
 from farshore.common.arrays import Floats, Ints
 
 _MAX_SLOPE = 1.5  # A steeper surface is sampled better along another axis.
+_TRUSTED_SHARE = 0.8  # of the variance of the depths; a slope that explains this much is taken in full
 _RIDGE = 0.25  # square texels that are added to a set's spread, so that a line of points gets a level plane
 
 
@@ -49,9 +50,17 @@ def fit_planes(sums: Floats) -> Planes:
     determinant = (col_spread + _RIDGE) * (row_spread + _RIDGE) - shear * shear
     col_slopes = ((col_rise * (row_spread + _RIDGE) - row_rise * shear) / determinant).clip(-_MAX_SLOPE, _MAX_SLOPE)
     row_slopes = ((row_rise * (col_spread + _RIDGE) - col_rise * shear) / determinant).clip(-_MAX_SLOPE, _MAX_SLOPE)
-    explained = 2 * (col_slopes * col_rise + row_slopes * row_rise)
-    explained -= col_slopes**2 * col_spread + 2 * col_slopes * row_slopes * shear + row_slopes**2 * row_spread
-    variances = np.maximum(depth_depth - depth * depth - explained, 0)
 
+    def explained_by(col_slopes: Floats, row_slopes: Floats) -> Floats:
+        own_spread = col_slopes**2 * col_spread + 2 * col_slopes * row_slopes * shear + row_slopes**2 * row_spread
+        explained: Floats = 2 * (col_slopes * col_rise + row_slopes * row_rise) - own_spread
+        return explained
+
+    # A slope that explains little of the depths is chance, and would lean the trunks of a wood.
+    depth_spread = np.maximum(depth_depth - depth * depth, 1e-6)
+    trust = (explained_by(col_slopes, row_slopes) / depth_spread / _TRUSTED_SHARE).clip(0, 1) ** 2
+    col_slopes *= trust
+    row_slopes *= trust
+    variances = np.maximum(depth_spread - explained_by(col_slopes, row_slopes), 0)
     offsets = depth - col_slopes * col - row_slopes * row
     return Planes(counts, col, row, col_slopes, row_slopes, offsets, variances * counts, col_spread, row_spread)

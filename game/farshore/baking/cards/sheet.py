@@ -7,6 +7,7 @@ import numpy as np
 from farshore.baking.cards.clustering import NO_CARD, Bounds, Cards, CardTree
 from farshore.baking.cards.planes import fit_planes, products_of, sums_by_set
 from farshore.baking.cards.surfels import Surfels, grid_to_metres
+from farshore.baking.columns import UNIT_NORMAL
 from farshore.baking.shelves import on_shelves
 from farshore.common.arrays import Bytes, Floats, Ints, Mask
 from farshore.geometry.model import ALL_GRADES, Model
@@ -18,6 +19,7 @@ _PACKED_SHARE = 0.9  # of a sheet, that shelves of cards usually fill
 _MIN_WIDTH = 32  # texels
 _MAX_FITTED_SURFELS = 400_000  # that the planes and normals are worked out from
 _MIN_SHINE = 64  # of 255; less is not worth a card of its own
+_NORMAL_GAIN = 2.5
 _SHINE_LIFT = 0.2  # texels by which a card that shines stands before the one under it
 _CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])  # counter-clockwise, seen from along the axis
 _FRONT = np.array([[0, 1, 2], [0, 2, 3]])
@@ -228,4 +230,9 @@ def _corner_normals(surfels: Surfels, cards: Ints, bounds: Bounds, spans: Ints) 
         totals = np.bincount(cards, weights, len(spans)) + 1e-9
         for axis in range(3):
             normals[:, corner, axis] = np.bincount(cards, weights * surfels.normals[:, axis], len(spans)) / totals
-    return normals
+    # Those weights find only a third of a steady change across a card, such as that over a round crown.
+    means = normals.mean(axis=1, keepdims=True)
+    normals = means + _NORMAL_GAIN * (normals - means)
+    lengths = np.linalg.norm(normals, axis=2, keepdims=True)
+    within_unit: Floats = normals * UNIT_NORMAL / np.maximum(lengths, UNIT_NORMAL)
+    return within_unit

@@ -37,6 +37,7 @@ class Surfels(NamedTuple):
     colours: Bytes  # (n, 4) RGB, and how much of that it gives off by itself
     normals: Ints  # (n, 3) int8
     runs: Ints  # (n,) the model's run
+    is_closed: Mask  # (n,) whether it is on a solid surface, and not on a leaf or a twig
 
     def only(self, chosen: Mask | Ints) -> "Surfels":
         """Return some of them, chosen by a mask or by their numbers."""
@@ -79,6 +80,7 @@ class _Triangles(NamedTuple):
     runs: Ints  # (n,)
     area_normals: Floats  # (n,) twice the area as seen along the axis, in texels; negative if it faces away
     shares: Floats  # (n,) of its points that are kept
+    is_closed: Mask  # (n,)
 
 
 class _Sampler:
@@ -86,7 +88,7 @@ class _Sampler:
         self._model = model
         self._run_alphas = run_alphas
         self._is_solid = np.isin(run_alphas, (Alpha.OPAQUE, Alpha.SHINING))
-        self._is_open = _open_runs(model)
+        self._is_open = open_runs(model)
         self._palette = palette
         self._texel = texel
         self._coordinates = np.ascontiguousarray(model.positions.T / np.float32(texel) - np.float32(GRID_OFFSET))
@@ -98,10 +100,15 @@ class _Sampler:
         to_second = places[:, 1] - places[:, 0]
         to_third = places[:, 2] - places[:, 0]
         area_normals = np.array([to_second[u] * to_third[v] - to_second[v] * to_third[u] for u, v in GRID_AXES])
-        shares = _axis_shares(area_normals, self._is_solid[runs], self._is_open[runs])
+        double_areas = np.sqrt((area_normals * area_normals).sum(axis=0))
+        is_twig = self._is_open[runs] & (double_areas < _MAX_TWIG_DOUBLE_AREA)
+        is_closed = self._is_solid[runs] & ~is_twig
+        shares = _axis_shares(np.abs(area_normals) / (double_areas + 1e-20), is_closed)
         for axis, (col_axis, row_axis) in enumerate(GRID_AXES):
             own = np.flatnonzero(shares[axis])
-            triangles = _Triangles(corners[:, own], runs[own], area_normals[axis, own], shares[axis, own])
+            triangles = _Triangles(
+                corners[:, own], runs[own], area_normals[axis, own], shares[axis, own], is_closed[own]
+            )
             depths = places[axis].take(own, axis=1)
             for fragments in rasterise(places[col_axis].take(own, axis=1), places[row_axis].take(own, axis=1)):
                 yield self._shade(fragments, triangles, axis, fragments.interpolate(depths))
@@ -133,6 +140,7 @@ class _Sampler:
             colours=colours,
             normals=model.normals.take(nearest_corners, axis=0),
             runs=runs.astype(np.int32),
+            is_closed=triangles.is_closed[fragments.triangles],
         )
         return surfels.only(self._random.random(len(chances), np.float32) < chances)
 
@@ -145,7 +153,7 @@ class _Sampler:
         return self._palette.look_up(slots, uvs[:, 0], uvs[:, 1], np.abs(uv_areas / area_normals))
 
 
-def _open_runs(model: Model) -> Mask:
+def open_runs(model: Model) -> Mask:
     """Flag the runs whose faces cover little of the box around them, as a tree's twigs do."""
     lows, highs = run_bounds(model.positions, model)
     sizes = highs - lows
@@ -154,15 +162,12 @@ def _open_runs(model: Model) -> Mask:
     return is_open
 
 
-def _axis_shares(area_normals: Floats, is_solid: Mask, is_open: Mask) -> Floats:
-    """Return the (3, n) share of its points that each of n triangles keeps along each axis.
+def _axis_shares(cosines: Floats, is_closed: Mask) -> Floats:
+    """Return the (3, n) share of points that each of n triangles keeps along each axis, from its normal's `cosines`.
 
     All are kept along the axis that it faces most. A leaf or a twig keeps just so many along the others that its points
     add up to its area, so that a crown is as dense as it was from any side.
     """
-    double_areas = np.sqrt((area_normals * area_normals).sum(axis=0))
-    cosines = np.abs(area_normals) / (double_areas + 1e-20)
-    is_closed = is_solid & ~(is_open & (double_areas < _MAX_TWIG_DOUBLE_AREA))
     largest = cosines.max(axis=0)
     leaf_shares = (_LEAF_AREA - largest).clip(0) / (cosines.sum(axis=0) - largest + 1e-6)
     other_shares = np.where(is_closed, cosines > _MIN_SOLID_COSINE, leaf_shares * (cosines > 0.1))
@@ -180,4 +185,5 @@ def _no_surfels(texel: float) -> Surfels:
         colours=np.empty((0, 4), np.uint8),
         normals=np.empty((0, 3), np.int8),
         runs=np.empty(0, np.int32),
+        is_closed=np.empty(0, bool),
     )

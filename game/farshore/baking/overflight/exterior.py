@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from farshore.baking.cards.hiding import without_hidden
 from farshore.baking.cards.palette import Palette
 from farshore.baking.cards.surfels import Surfels, sample_surfels
 from farshore.baking.columns import SHINE
@@ -36,7 +37,7 @@ def find_exterior(cell: BuiltCell) -> Exterior:
     texel = max(_FINEST_TEXEL, math.sqrt(area / _MAX_SAMPLED_AREA))
     palette = Palette(cell.store, cell.textures, np.unique(cell.objects.run_texture[is_seen]), _PALETTE_SIDE)
     surfels = sample_surfels(cell.objects, is_seen, cell.face_alphas, palette, texel)
-    return Exterior(is_seen, _flat_faces(cell), surfels)
+    return Exterior(is_seen, _flat_faces(cell), without_hidden(surfels))
 
 
 def _flat_faces(cell: BuiltCell) -> Mask:

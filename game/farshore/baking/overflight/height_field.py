@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from farshore.baking.cards.surfels import open_runs
 from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.exterior import Exterior
 from farshore.baking.overflight.grid_points import MIN_RAISED_HEIGHT, nearest_points
@@ -33,7 +34,7 @@ _FACADE_SAMPLES_PER_SQUARE_METRE = 4
 
 def heights_with_buildings(cell: BuiltCell, exterior: Exterior) -> Floats:
     """Return a cell's (CELL + 1, CELL + 1) metres, raised to what is solid and broad or tall, but for bridges."""
-    is_solid = np.isin(cell.face_alphas, (Alpha.OPAQUE, Alpha.SHINING))
+    is_solid = np.isin(cell.face_alphas, (Alpha.OPAQUE, Alpha.SHINING)) & ~open_runs(cell.objects)
     solids = largest_triangles(cell, is_solid & exterior.is_seen).model
     with open_camera(cell, solids) as camera:
         roofs = _broad_or_tall(photograph_tops(cell, camera), cell.floor)

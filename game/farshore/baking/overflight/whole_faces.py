@@ -34,7 +34,8 @@ def split_grades(model: Model) -> FaceGrades:
     """Part a model's finest grades from its others. A grade that has lost its face's area is dropped."""
     _, finest_runs, run_faces = np.unique(model.run_prim * MAX_FACES + model.run_face, True, True)
     is_coarser = finest_runs[run_faces] != np.arange(len(run_faces))  # A face's first run is its finest.
-    coarser_runs = np.flatnonzero(is_coarser & (model.run_triangles <= _MAX_WHOLE_TRIANGLES))
+    is_plain = model.run_triangles[finest_runs] <= _MAX_WHOLE_TRIANGLES
+    coarser_runs = np.flatnonzero(is_coarser & is_plain[run_faces])
     finest = only_runs(model, finest_runs)
     coarser = only_runs(model, coarser_runs)
     faces = run_faces[coarser_runs]
