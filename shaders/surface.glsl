@@ -13,6 +13,8 @@
 //   CUTOUT     the object's texture has holes
 //   UNLIT      the object has no relief map, since its light is not wanted
 
+#extension GL_ARB_sample_shading : enable
+
 in Ground {
 #pragma include "ground_varyings.glsl"
 } ground;
@@ -61,23 +63,39 @@ vec3 pixel_noise() {
     float pixel_metres = min(length(dFdx(ground.ray)), length(dFdy(ground.ray)));
     vec3 cube = floor((ground.ray + pattern.xyz) * exp2(-floor(log2(pixel_metres + 1e-6) + 0.5)));
     // Roberts's R3 sequence is far more even than a hash, so that it looks less grainy.
-    return fract(dot(mod(cube, 1024.0), vec3(0.8191725, 0.6710436, 0.5497005)) * vec3(1.0, 7.0, 0.0) + hash(vec3(OBJECT_RUN)));
+    return fract(dot(mod(cube, 1024.0), vec3(0.8191725, 0.6710436, 0.5497005)) * vec3(1.0, 7.0, 13.0) + hash(vec3(OBJECT_RUN)));
 }
 
 // Wyman and McGuire, "Hashed Alpha Testing" (2017). A mipmap's alpha is the share of its texel that is solid, and a
 // random threshold draws just that share. With a fixed one, leaves would thin out or clot with distance.
-float cutout_threshold() {
+float cutout_cover(float opacity) {
     vec2 texels = object.uv * vec2(textureSize(object_textures, 0).xy);
     float texels_a_pixel = max(length(dFdx(texels)), length(dFdy(texels)));
-    float spread = smoothstep(0.7, 2.0, texels_a_pixel);   // A texture that is enlarged keeps its clean outline.
-    return mix(0.5, mix(ALPHA_NOISE, 1.0 - ALPHA_NOISE, pixel_noise().x), spread);
+    // A texture that is enlarged keeps its clean outline.
+    float softness = max(smoothstep(0.7, 2.0, texels_a_pixel) * (1.0 - 2.0 * ALPHA_NOISE), 1e-3);
+    return clamp((opacity - 0.5) / softness + 0.5, 0.0, 1.0);
+}
+
+// Returns whether any of the pixel is covered. With multisampling, a random choice of its samples is.
+bool covers_samples(float cover) {
+    vec3 noise = pixel_noise();
+#ifdef GL_ARB_sample_shading
+    int samples = max(gl_NumSamples, 1);
+    int count = min(int(cover * float(samples) + noise.x), samples);
+    int first = int(noise.y * float(samples));
+    int bits = (1 << count) - 1;
+    gl_SampleMask[0] = bits << first | bits >> (samples - first);
+    return count > 0;
+#else
+    return cover + noise.x >= 1.0;
+#endif
 }
 #endif
 
 // Discard a hole only after every texture has been read, or the neighbours' derivatives are undefined.
 bool is_hole(Surface surface) {
 #ifdef CUTOUT
-    return surface.opacity < cutout_threshold();
+    return !covers_samples(cutout_cover(surface.opacity));
 #else
     return false;
 #endif
@@ -92,7 +110,7 @@ Surface as_leaves(Surface surface) {
     vec3 to_eye = -normalize(ground.ray);
     float cosine = dot(to_eye, light_direction);
     float mean_light = 0.212 + cosine * (0.333 + 0.121 * cosine);   // a fit to Lambert's phase function
-    float speckle = 1.0 + SPECKLE * (2.0 * pixel_noise().y - 1.0);
+    float speckle = 1.0 + SPECKLE * (2.0 * pixel_noise().z - 1.0);
     vec3 mean_normal = to_eye * (2.0 / 3.0);
     mean_normal += (mean_light * speckle - dot(mean_normal, light_direction)) * light_direction;
     surface.normal = mix(surface.normal, mean_normal, scatter);

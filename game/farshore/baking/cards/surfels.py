@@ -22,7 +22,7 @@ GRID_OFFSET = 0.4871  # texels; not a half, so that no point lies just on an edg
 _TRIANGLES_AT_ONCE = 200_000  # This bounds the memory.
 _MAX_OPEN_SHARE = 0.4  # of half of a box's surface; a ball has 1.05
 _MAX_TWIG_DOUBLE_AREA = 4.0  # square texels
-_LEAF_AREA = 0.9  # of its true area, since cards are tilted, and are mostly seen from between their axes
+_LEAF_AREA = 0.95  # of its true area, since cards are tilted, and are mostly seen from between their axes
 _MIN_SOLID_COSINE = 0.3  # A solid is sampled along each axis that it faces this much, so that its cards leave no gap.
 
 
