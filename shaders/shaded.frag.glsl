@@ -61,12 +61,12 @@ void main() {
     light = through_haze(light, direction, range);
 #endif
     colour = vec4(to_screen(light).rgb, surface.opacity);
+    if (is_hole(surface)) {
+        discard;
+    }
 #ifdef FADES
     if (dither() < fading.x || dither() >= fading.y) {
         discard;
     }
 #endif
-    if (is_hole(surface)) {
-        discard;
-    }
 }
