@@ -19,7 +19,7 @@ WORLDS = Path(__file__).parent / "released"
 
 
 @pytest.mark.parametrize("rebaked", [False, True])
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
 def test_it_opens_whole(farshore, version, rebaked):
     """A sloping varregion, a region with a red tower, a model and a lighthouse, and a yellow map tile."""
     unpack(WORLDS / f"format{version}.tar.xz", "w")
