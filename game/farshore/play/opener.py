@@ -15,12 +15,12 @@ from farshore.baking.runner import WorkerOptions
 from farshore.baking.staleness import BakeNeed, ensure_baked, is_stale
 from farshore.common import progress
 from farshore.common.errors import explain
-from farshore.common.workers import CORES, start_worker
+from farshore.common.workers import CORES, default_processes, start_worker
 from farshore.importing.source import ImportOptions
 from farshore.world.world import UnwritableError
 
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)  # Windows has classes, and the others niceness.
-_BAKE_PROCESSES = max(CORES // 2, 1)  # The game keeps the other cores.
+_BAKE_CORES = CORES // 2  # The game keeps the others.
 
 
 class NewsKind(Enum):
@@ -95,4 +95,4 @@ def _finish_bake(folder: Path) -> None:
     with open_or_make(str(folder)) as world:
         if is_stale(world):
             psutil.Process().nice(_LOW_PRIORITY)
-            ensure_baked(world, worker_options=WorkerOptions(_BAKE_PROCESSES))
+            ensure_baked(world, worker_options=WorkerOptions(default_processes(_BAKE_CORES)))
