@@ -56,7 +56,9 @@ def choose_triangles(seen_models: Sequence[SeenModel], budget: float, lens: Lens
     passes = [passes_of(seen.model.boxes, seen.eye, lens.near_reach) for seen in seen_models]
 
     # The prims of all models compete as one list.
-    sizes = np.concatenate([_sizes(seen, own, lens.gaze) for seen, own in zip(seen_models, distances, strict=True)])
+    zooms = [_magnifications(seen, lens.gaze) for seen in seen_models]
+    seeming = zip(seen_models, distances, zooms, strict=True)
+    sizes = np.concatenate([_sizes(seen, own_distances / own_zooms) for seen, own_distances, own_zooms in seeming])
     times_sent = np.concatenate([own.near.astype(np.int32) + own.far for own in passes])
     costs = np.concatenate([seen.model.triangle_table for seen in seen_models]) * times_sent[:, None]
     prim_counts = [len(own) for own in distances]
@@ -65,6 +67,7 @@ def choose_triangles(seen_models: Sequence[SeenModel], budget: float, lens: Lens
         sightings=sightings(_boxes_of(seen_models), lens.half_width, lens.half_height),
     )
     worths = np.repeat([_IMPOSTOR_WORTH if seen.is_impostor else 1.0 for seen in seen_models], prim_counts)
+    worths *= np.concatenate(zooms) ** 2  # What lies outside a zoomed view only has to be ready for the zoom to end.
     bits = grade_bits(choose_grades(costs, sizes, budget, culling, worths))
     bits_by_model = np.split(bits, np.cumsum(prim_counts)[:-1])
 
@@ -86,11 +89,14 @@ def solid_triangles(seen: SeenModel, reach: float) -> Floats:
     return np.concatenate(corners) - seen.eye
 
 
-def _sizes(seen: SeenModel, distances: Floats, gaze: Gaze | None) -> Floats:
-    """Return each prim's radius over the distance that it seems to be at, or 0 if it is not to be drawn from there."""
+def _magnifications(seen: SeenModel, gaze: Gaze | None) -> Floats:
     model = seen.model
-    if gaze:
-        distances = distances / gaze.magnifications(model.centres - seen.eye, model.radii)
+    return gaze.magnifications(model.centres - seen.eye, model.radii) if gaze else np.ones(len(model.radii))
+
+
+def _sizes(seen: SeenModel, distances: Floats) -> Floats:
+    """Return each prim's radius over its distance, or 0 if it is not to be drawn from there."""
+    model = seen.model
     sizes: Floats = model.radii / distances
     if model.stands_in is not None:
         sizes[is_left_out(model.stands_in, distances, model.radii)] = 0
