@@ -12,6 +12,7 @@ from farshore.geometry.meshes import POSITION
 _MAX_LEAF_TRIANGLES = 32
 _MIN_LEAVES = 16  # in one face
 _MIN_POINTS_PER_TRIANGLE = 0.7  # A box has 8 for its 12, and an open sheet has more.
+_MIN_BREADTH = 1.2  # its area over the variance of its points; a square has 2, and a twig less than 1
 _MIN_KEPT_LEAVES = 12
 _MAX_ENLARGEMENT = 6.0  # Beyond it the crown loses its shape. So dense a crown covers itself many times anyway.
 _ORDER_BITS = 5  # for each axis, in the order along which leaves are picked
@@ -22,7 +23,10 @@ def leaf_triangles(surface: Surface) -> Mask:
     part_triangles = np.bincount(surface.parts, minlength=surface.point_parts.max() + 1)
     is_open = np.bincount(surface.point_parts) > _MIN_POINTS_PER_TRIANGLE * part_triangles
     is_flat_pair = part_triangles <= 8  # The front and the back of a card or two share their points.
-    is_leaf: Mask = ((is_open | is_flat_pair) & (part_triangles <= _MAX_LEAF_TRIANGLES))[surface.parts]
+    middles = means_by(surface.point_parts, surface.points, len(part_triangles))
+    spreads = means_by(surface.point_parts, (surface.points - middles[surface.point_parts]) ** 2, len(middles))
+    is_broad = np.bincount(surface.parts, surface.areas, len(middles)) > _MIN_BREADTH * spreads.sum(axis=1)
+    is_leaf: Mask = ((is_open & is_broad | is_flat_pair) & (part_triangles <= _MAX_LEAF_TRIANGLES))[surface.parts]
     for face in np.unique(surface.faces[is_leaf]):
         own = is_leaf & (surface.faces == face)
         is_leaf[own] = len(np.unique(surface.parts[own])) >= _MIN_LEAVES and not is_built(surface, own)

@@ -23,7 +23,7 @@ from farshore.geometry.grading.surface import (
 from farshore.geometry.materials import MAX_FACES
 from farshore.geometry.meshes import POSITION
 
-_MAX_BOARD_TRIANGLES = 28  # Parts with no more may merge with one another. Twigs would grow webs between them.
+_MAX_BOARD_TRIANGLES = 28  # Closed parts with no more may merge together. Twigs would grow webs between them.
 _SIDES = 2 ** np.arange(-7, -1.9, 0.5)  # of the cubes that are tried, as shares of the prim's diagonal
 _OCTANT_BIAS = 0.1  # keeps the points of a level or an upright sheet in one octant, in spite of rounding
 _OUTWARD_SHARES = np.linspace(0, 1, 4)  # of the way from a cluster's mean to its outermost point
@@ -75,7 +75,9 @@ class Solids:
         """Return the (points,) group within which each may merge: its part, or all the boards of its face."""
         part_count = self._surface.point_parts.max() + 1
         parts = self._surface.parts[chosen]
-        is_board = np.bincount(parts)[parts] <= _MAX_BOARD_TRIANGLES
+        part_triangles = np.bincount(parts)[parts]
+        is_closed = np.bincount(self._surface.point_parts)[parts] <= part_triangles / 2 + 2  # by Euler's formula
+        is_board = is_closed & (part_triangles <= _MAX_BOARD_TRIANGLES)
         for face in np.unique(self._faces):  # Boards that touch at their corners make one large part.
             is_board[self._faces == face] |= is_built(self._surface, chosen & (self._surface.faces == face))
         groups = self._surface.point_parts.copy()
