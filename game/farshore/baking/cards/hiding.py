@@ -18,6 +18,7 @@ _VIEWS = (
 )
 _PIXEL = 2.0  # texels; a solid then has a surfel in every pixel that it covers
 _TOLERANCE = 3.0  # texels by which a surfel may lie behind the nearest in its pixel, as those on a slope do
+_MIN_COVERING = 3  # surfels; a surface puts four or more in a pixel, and a railing or a stray leaf fewer
 _MIN_COSINE = 0.15  # between a view and a surfel's facing
 _FACING_VECTORS = np.repeat(np.eye(3), 2, axis=0) * np.tile([1, -1], 3)[:, None]
 
@@ -33,14 +34,14 @@ def without_hidden(surfels: Surfels) -> Surfels:
         to_eye = np.array(direction_vector(heading, elevation), np.float32)
         facing = np.flatnonzero((_FACING_VECTORS @ to_eye > _MIN_COSINE)[solids.facings])
         if len(facing):
-            is_seen[facing] |= _are_nearest(places.take(facing, axis=1), to_eye)
+            is_seen[facing] |= _are_clear(places.take(facing, axis=1), to_eye)
     is_kept = ~surfels.is_closed
     is_kept[surfels.is_closed] = is_seen
     return surfels.only(is_kept)
 
 
-def _are_nearest(places: Floats, to_eye: Floats) -> Mask:
-    """Flag which of (3, n) places are about the nearest in their pixel, in a view without perspective."""
+def _are_clear(places: Floats, to_eye: Floats) -> Mask:
+    """Flag which of (3, n) places have no solid surface before them, in a view without perspective."""
     right = np.array([-to_eye[1], to_eye[0], 0], np.float32)
     right /= np.linalg.norm(right)
     across, up, nearness = np.einsum("ij,jn->in", np.array([right, np.cross(to_eye, right), to_eye]), places)
@@ -49,5 +50,7 @@ def _are_nearest(places: Floats, to_eye: Floats) -> Mask:
     pixels = rows * (cols.max() + 1) + cols
     nearest = np.full(pixels.max() + 1, -np.inf, np.float32)
     np.maximum.at(nearest, pixels, nearness)
-    are_nearest: Mask = nearness > nearest[pixels] - _TOLERANCE
-    return are_nearest
+    is_in_front = nearness > nearest[pixels] - _TOLERANCE
+    is_covered = np.bincount(pixels[is_in_front], minlength=len(nearest)) >= _MIN_COVERING
+    are_clear: Mask = is_in_front | ~is_covered[pixels]
+    return are_clear

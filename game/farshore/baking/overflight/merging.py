@@ -1,4 +1,4 @@
-"""The structures of a larger tile, as cards that are made from the structures of its four quarters."""
+"""The structures of a larger tile, made from those of its four quarters: large plain faces, and cards."""
 
 from collections.abc import Sequence
 
@@ -7,11 +7,13 @@ import numpy as np
 from farshore.baking.cards.palette import Palette
 from farshore.baking.cards.sheet import CardBudget, make_cards
 from farshore.baking.cards.surfels import sample_surfels
+from farshore.baking.objects.textures import bake_stock_texture
+from farshore.baking.overflight.plain_faces import choose_plain_faces
 from farshore.baking.overflight.results import BakedImpostor, store_impostor
 from farshore.baking.overflight.texturing import texture_with_atlas
 from farshore.baking.overflight.tile import ATLAS_SIDE, MAX_TRIANGLES
 from farshore.geometry.model import Model
-from farshore.geometry.model_editing import join_models, only_runs
+from farshore.geometry.model_editing import join_models
 from farshore.scene.batches import run_alphas
 from farshore.world.cells import CELL
 from farshore.world.models import in_metres, unpack_model
@@ -19,7 +21,10 @@ from farshore.world.records import BakedTexture, Structures
 from farshore.world.store import Store
 
 _TEXEL = 0.4  # metres, for each cell along a tile's side; a card's texels are then a little finer than the ground's
-_BUDGET = CardBudget(MAX_TRIANGLES, ATLAS_SIDE, share=1.0, shrink=2)
+_SHRINK = 2
+_MIN_PLAIN_AREA = 4  # square texels; a smaller face is under a pixel
+_MAX_PLAIN_TRIANGLES = MAX_TRIANGLES * 2 // 3
+_CARD_SHARE = 0.85  # of the atlas; a plain face needs only one colour
 
 
 def merge_structures(store: Store, quarters: Sequence[Structures | None], span: int) -> BakedImpostor:
@@ -34,10 +39,16 @@ def merge_structures(store: Store, quarters: Sequence[Structures | None], span: 
     model = join_models(parts)
 
     palette = Palette(store, textures, np.unique(model.run_texture), ATLAS_SIDE)
-    every_run = np.ones(len(model.run_prim), bool)
-    surfels = sample_surfels(model, every_run, run_alphas(model, textures), palette, _TEXEL * span)
-    no_faces = only_runs(model, np.empty(0, int))
-    merged = texture_with_atlas(store, no_faces, textures, make_cards(surfels, _BUDGET), ATLAS_SIDE)
+    alphas = run_alphas(model, textures)
+    texel = _TEXEL * span
+    plain = choose_plain_faces(model, alphas, palette, _MIN_PLAIN_AREA * texel**2, _MAX_PLAIN_TRIANGLES)
+    surfels = sample_surfels(model, ~plain.is_kept, alphas, palette, texel)
+    card_share = _CARD_SHARE if plain.is_kept.any() else 1.0
+    budget = CardBudget(MAX_TRIANGLES - len(plain.model.triangles), ATLAS_SIDE, card_share, _SHRINK)
+
+    white = bake_stock_texture(store, "white")
+    faces = plain.model._replace(run_texture=np.ones_like(plain.model.run_texture))
+    merged = texture_with_atlas(store, faces, (textures[0], white), make_cards(surfels, budget), ATLAS_SIDE)
 
     positions = merged.model.positions.copy()
     positions[:, :2] /= span

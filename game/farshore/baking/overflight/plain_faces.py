@@ -1,0 +1,46 @@
+"""The faces that a larger tile keeps whole: those of one colour, such as a bridge's deck, towers and cables."""
+
+import numpy as np
+
+from farshore.baking.cards.palette import Palette
+from farshore.baking.columns import TINT
+from farshore.baking.overflight.whole_faces import WholeFaces
+from farshore.common.arrays import Floats, Ints, starts_of
+from farshore.geometry.model import Model
+from farshore.geometry.model_editing import only_runs, run_areas
+from farshore.world.records import Alpha
+
+_SAMPLES_A_FACE = 24
+_MAX_DEVIATION = 28  # of 255; a face whose colours vary more, such as a facade, needs a card to show them
+_TINT_STEP = 4  # of 255; faces of nearly one colour then share a chart
+
+
+def choose_plain_faces(model: Model, alphas: Ints, palette: Palette, min_area: float, budget: int) -> WholeFaces:
+    """Keep the largest plain, opaque faces of a model that is textured by atlases, each tinted with its colour.
+
+    They need a white texture. A face has at least `min_area` square metres, and all have at most `budget` triangles.
+    """
+    areas = run_areas(model)
+    candidates = np.flatnonzero((alphas == Alpha.OPAQUE) & (areas >= min_area))
+    colours = _sample_colours(model, candidates, palette)
+    is_plain = colours.std(axis=1).max(axis=1, initial=0) <= _MAX_DEVIATION
+    order = np.argsort(-areas[candidates] / model.run_triangles[candidates], kind="stable")
+    order = order[is_plain[order]]
+    order = order[np.cumsum(model.run_triangles[candidates[order]]) <= budget]
+
+    kept = only_runs(model, candidates[order])
+    kept.run_colour[:, TINT] = (np.rint(colours[order].mean(axis=1) / _TINT_STEP) * _TINT_STEP).clip(0, 255)
+    is_kept = np.zeros(len(areas), bool)
+    is_kept[candidates[order]] = True
+    return WholeFaces(kept._replace(uvs=np.zeros_like(kept.uvs)), is_kept)
+
+
+def _sample_colours(model: Model, runs: Ints, palette: Palette) -> Floats:
+    """Return the (runs, _SAMPLES_A_FACE, 3) RGB at seeded points on these runs."""
+    random = np.random.default_rng(0)
+    owners = np.repeat(runs, _SAMPLES_A_FACE)
+    within_run = (random.random(len(owners)) * model.run_triangles[owners]).astype(int)
+    corners = model.triangles[starts_of(model.run_triangles)[owners] + within_run]
+    us, vs = np.einsum("nc,ncx->xn", random.dirichlet((1, 1, 1), len(owners)), model.uvs[corners])
+    texels = palette.look_up(model.run_texture[owners], us, vs, np.zeros(len(owners)))
+    return texels[:, :3].reshape(len(runs), _SAMPLES_A_FACE, 3).astype(np.float32)
