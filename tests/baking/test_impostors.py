@@ -155,7 +155,7 @@ def test_a_change_of_level_fades_and_leaves_no_hole(town, tmp_path):
         world.sql("UPDATE impostor SET viewer_data = json_remove(viewer_data, '$.structures') WHERE level = 'tile'")
     with (
         World(town) as world,
-        OffscreenRenderer(world, Settings.load(size=(240, 160), fov=30, quality="high")) as renderer,
+        OffscreenRenderer(world, Settings.load(size=(480, 160), fov=56, quality="high")) as renderer,
     ):
         renderer.aim(Pose(890.0, 60.0, 200.0, 270, -13))
         before = renderer.picture().astype(int)
@@ -165,8 +165,8 @@ def test_a_change_of_level_fades_and_leaves_no_hole(town, tmp_path):
             renderer.scene.look(pose, seconds)
             time.sleep(0.03)
             frames.append(renderer.picture().astype(int))
-            assert (renderer.distances()[110:150, 100:140] < 750).all()
-    changed = [np.count_nonzero(np.abs(a - b)[:, 100:140].max(axis=2) > 30) for a, b in itertools.pairwise(frames)]
+            assert (renderer.distances()[110:150, 220:260] < 750).all()
+    changed = [np.count_nonzero(np.abs(a - b)[:, 220:260].max(axis=2) > 30) for a, b in itertools.pairwise(frames)]
     assert np.abs(before - frames[-1]).max() > 30
     assert max(changed) < 0.35 * sum(changed)
 

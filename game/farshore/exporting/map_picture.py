@@ -171,7 +171,7 @@ class MapPainter:
     def _shaded(self, tile_info: TileInfo, tinted: bool) -> Bytes:
         """Return a tile's colours with hill shading and water, as (CELL, CELL, 3) with the top row first."""
         store = self._world.derived
-        colour = unpack_picture(store.get(tile_info.colour), CELL)
+        colour = unpack_picture(store.get(tile_info.picture or tile_info.colour), CELL)
         relief = unpack_maps(store.get(tile_info.relief))
 
         # A relief's first two channels hold the normal's east and north parts as signed bytes, and its fifth the depth.

@@ -45,6 +45,7 @@ class TileInfo(NamedTuple):
     facades: AssetId | None = None
     structures: Mapping[Level, Structures] = {}
     steps: tuple[bool, ...] = _EVERY_SIDE  # for each of SIDES, whether a step may lie there
+    picture: AssetId | None = None  # from above, with its buildings, if it has impostors
 
 
 class CellMaps(NamedTuple):
@@ -190,6 +191,7 @@ def _impostor_tiles(world: World, *conditions: Any) -> list[TileInfo]:
 
 def _tile_info(tile: Tile, rows: list[_LevelRow]) -> TileInfo:
     """Merge the rows of a tile's levels, of which the first is the coarsest."""
+    picture = rows[0].faces[0].colour
     rows = _with_bare_ground(rows)
     coarsest = rows[0]
     facades = coarsest.viewer_data.facades
@@ -216,6 +218,7 @@ def _tile_info(tile: Tile, rows: list[_LevelRow]) -> TileInfo:
         facades=facades,
         structures=structures,
         steps=coarsest.viewer_data.steps,
+        picture=picture,
     )
 
 
