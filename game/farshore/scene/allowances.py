@@ -8,8 +8,8 @@ import numpy as np
 
 from farshore.lod.eye import Eye
 from farshore.lod.gaze import Gaze
+from farshore.lod.texture_sides import stack_bytes
 from farshore.scene.settings import Quality
-from farshore.scene.texture_stacks import stack_bytes
 from farshore.world.catalog import TileInfo
 from farshore.world.cells import CELL, Block, Cell
 from farshore.world.records import Level

@@ -1,23 +1,19 @@
 """A model's textures as the layers of a few stacks, at sizes that fit a budget. This runs on workers."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from farshore.common.arrays import Bytes, Floats, Ints
+from farshore.common.arrays import Bytes, Ints
 from farshore.geometry.model import Model
+from farshore.lod.texture_sides import sides_within
 from farshore.scene.textures import Mipmapped, Stack
 from farshore.world.packing import unpack_texture
 from farshore.world.records import BakedTexture
 from farshore.world.store import Store
 
-_SIDES = np.array([16, 64, 128, 256, 512, 1024, 2048])  # texels; few, since each size costs draw calls
-# A texture's side is a density times the root of the metres that it spans. They fall by quarters of an octave.
-_DENSITIES = 2.0 ** np.arange(14, 0, -0.25)
-_BYTES_PER_TEXEL = 4 * 4 / 3  # RGBA, and a third more for mipmaps
 _MAX_LAYERS = 256  # all that OpenGL 3.3 promises
 _MAX_STACK_TEXELS = 1 << 22  # since a stack is uploaded in one frame
 _MISSING_TEXTURE_COLOUR = (170, 170, 170, 255)
@@ -37,7 +33,8 @@ def stack_textures(
     """Read the textures that a model uses, each at the largest size at which all fit in `budget` bytes."""
     run_texture = _first_with_same_asset(textures)[model.run_texture]
     used = np.unique(run_texture)
-    sides = _sides_within([textures[index] for index in used], model.repeats[used], budget)
+    own_sides = np.array([texture.side if texture else 1 for texture in textures], int)
+    sides = sides_within(own_sides[used], model.repeats[used], budget)
     indices_by_side = defaultdict(list)
     for index, side in zip(used.tolist(), sides.tolist(), strict=True):
         indices_by_side[side].append(index)
@@ -69,24 +66,3 @@ def _first_with_same_asset(textures: Sequence[BakedTexture | None]) -> Ints:
     for index, asset in enumerate(assets):
         first_with.setdefault(asset, index)
     return np.array([first_with[asset] for asset in assets], int)
-
-
-def _sides_within(textures: Sequence[BakedTexture | None], repeats: Floats, budget: float) -> Ints:
-    """Return the largest sides that fit `budget` bytes together. A texture that spans more metres gets more texels."""
-    own_sides = [texture.side if texture else 1 for texture in textures]
-    largest_useful = np.searchsorted(_SIDES, own_sides).clip(0, len(_SIDES) - 1)
-    if math.isinf(budget):
-        return np.take(_SIDES, largest_useful)
-    for density in _DENSITIES:
-        wanted = np.searchsorted(_SIDES, density * np.sqrt(repeats))
-        sides: Ints = _SIDES[np.minimum(wanted, largest_useful)]
-        if stack_bytes(sides) <= budget:
-            return sides
-    while sides.max() > 1 and stack_bytes(sides) > budget:  # A far cell's share may be tiny.
-        sides = np.maximum(sides // 2, 1)
-    return sides
-
-
-def stack_bytes(sides: Ints | int) -> float:
-    """Return the memory that textures with these sides take."""
-    return float(np.square(sides).sum() * _BYTES_PER_TEXEL)
