@@ -24,6 +24,7 @@ in Ground {
 const float SCATTERED_NORMAL = 0.75 * 127.0;   // lengths of a mean normal, in the bytes of a vertex
 const float ALIGNED_NORMAL = 0.97 * 127.0;
 const float SPECKLE = 0.5;   // of the mean light; real leaves vary more, but so much noise would shimmer
+const float BEND_GAIN = 3.0;   // the leaves that show are the outer ones, which are bent most
 const float ALPHA_NOISE = float(MAX_ALPHA_NOISE) / 255.0;
 
 // Returns the metres of water over this fragment of the mesh. They are negative on land.
@@ -107,11 +108,15 @@ bool is_hole(Surface surface) {
 Surface as_leaves(Surface surface) {
     bool is_impostor = ground.owner.y > LEVEL_FULL;
     float scatter = falling(SCATTERED_NORMAL, ALIGNED_NORMAL, length(object.normal)) * float(is_impostor);
-    vec3 to_eye = -normalize(ground.ray);
-    float cosine = dot(to_eye, light_direction);
+
+    // Makers bend a crown's normals up and outward. That is the part of the mean that lies along the card.
+    vec3 facing = normalize(cross(dFdx(ground.ray), dFdy(ground.ray)) + 1e-15);   // never a zero vector
+    vec3 bend = (object.normal - facing * dot(object.normal, facing)) / 127.0;
+    vec3 leaning = normalize(BEND_GAIN * bend - normalize(ground.ray));
+    float cosine = dot(leaning, light_direction);
     float mean_light = 0.212 + cosine * (0.333 + 0.121 * cosine);   // a fit to Lambert's phase function
     float speckle = 1.0 + SPECKLE * (2.0 * pixel_noise().z - 1.0);
-    vec3 mean_normal = to_eye * (2.0 / 3.0);
+    vec3 mean_normal = leaning * (2.0 / 3.0);
     mean_normal += (mean_light * speckle - dot(mean_normal, light_direction)) * light_direction;
     surface.normal = mix(surface.normal, mean_normal, scatter);
     return surface;
