@@ -1,7 +1,8 @@
 """What shows of a cell's objects from outside, ready to be made into the structures of any level."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,22 +23,29 @@ _PALETTE_SIDE = 64  # pixels; few textures span more texels than this
 _MAX_FLAT_HEIGHT = 0.5  # metres; what is lower is well enough shown by a picture on the ground
 
 
-class Exterior(NamedTuple):
-    """The faces that showed in the photographs."""
+@dataclass(frozen=True)
+class Exterior:
+    """The faces of a cell that showed in the photographs."""
 
+    cell: BuiltCell
     is_seen: Mask  # (faces,)
     is_flat: Mask  # (faces,) whether the picture on the ground can stand for it
-    surfels: Surfels  # of those that showed; their runs are faces
+    texel: float  # metres between its surfels
+
+    @cached_property
+    def surfels(self) -> Surfels:
+        """The surfels of the faces that showed, whose runs are faces. A cell that needs no cards never asks."""
+        cell = self.cell
+        palette = Palette(cell.store, cell.textures, np.unique(cell.objects.run_texture[self.is_seen]), _PALETTE_SIDE)
+        return without_hidden(sample_surfels(cell.objects, self.is_seen, cell.face_alphas, palette, self.texel))
 
 
 def find_exterior(cell: BuiltCell) -> Exterior:
-    """Photograph a cell from all round, and sample what showed."""
+    """Photograph a cell from all round, and find what showed."""
     is_seen = photograph_from_outside(cell)
     area = float(cell.faces.face_areas[is_seen].sum())
     texel = max(_FINEST_TEXEL, math.sqrt(area / _MAX_SAMPLED_AREA))
-    palette = Palette(cell.store, cell.textures, np.unique(cell.objects.run_texture[is_seen]), _PALETTE_SIDE)
-    surfels = sample_surfels(cell.objects, is_seen, cell.face_alphas, palette, texel)
-    return Exterior(is_seen, _flat_faces(cell), without_hidden(surfels))
+    return Exterior(cell, is_seen, _flat_faces(cell), texel)
 
 
 def _flat_faces(cell: BuiltCell) -> Mask:

@@ -13,7 +13,7 @@ from farshore.baking.runner import Runner
 from farshore.world.cells import CELL, Cell
 from farshore.world.records import BakedTexture, MeshedObjects
 
-_MAX_OPENING_OVERFLIGHTS = 8  # Each takes seconds, while the player waits for the first picture.
+_MAX_OPENING_OVERFLIGHTS = 6  # Each takes seconds, while the player waits for the first picture.
 _HEIGHT_ALLOWANCE = 20  # metres that are added to a cell's height, so that low buildings nearby still count
 
 

@@ -24,10 +24,12 @@ class StructureBudget(NamedTuple):
 
 def make_structures(cell: BuiltCell, exterior: Exterior, is_wanted: Mask, budget: StructureBudget) -> TexturedModel:
     """Make the structures that stand for the wanted faces, and store their atlas."""
-    texel = exterior.surfels.texel * budget.shrink
+    texel = exterior.texel * budget.shrink
     whole = choose_whole_faces(cell.faces, is_wanted, texel, budget.triangles, _WHOLE_SHARE)
 
     is_in_cards = is_wanted & ~whole.is_kept
+    if not is_in_cards.any():
+        return texture_with_atlas(cell.store, whole.model, cell.textures, None, budget.atlas_side)
     areas = cell.faces.face_areas
     area_share = areas[is_in_cards].sum() / (areas[is_wanted].sum() + 1e-9)
     card_budget = CardBudget(
