@@ -15,6 +15,7 @@ from lxml import etree
 
 from farshore.common.uuids import uuid_in
 from farshore.formats.errors import FormatError
+from farshore.formats.objects.keyed_blocks import read_keyed_blocks
 from farshore.formats.objects.prim_codes import GLTF_FACE, OVERRIDE_HEADER
 from farshore.formats.xml import Element, parse_xml
 from farshore.geometry.material_assets import (
@@ -76,16 +77,7 @@ def read_gltf_uuids(data: bytes) -> dict[int, str]:
 
 def split_overrides(data: bytes) -> dict[int, bytes]:
     """Return the text of each face's override, from a shape's MatOvrd, as far as their headers are whole."""
-    texts = {}
-    position = 1
-    for _ in range(data[0] if data else 0):
-        if position + OVERRIDE_HEADER.size > len(data):
-            break
-        face, length = OVERRIDE_HEADER.unpack_from(data, position)
-        position += OVERRIDE_HEADER.size
-        texts[face] = data[position : position + length]
-        position += length
-    return texts
+    return read_keyed_blocks(data, OVERRIDE_HEADER)
 
 
 def read_override(text: bytes) -> GltfOverride:

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from farshore.common.uuids import uuid_in
 from farshore.formats.errors import FormatError
+from farshore.formats.objects.keyed_blocks import read_keyed_blocks
 from farshore.formats.objects.materials import read_gltf_uuids, read_inline_materials, read_override, split_overrides
 from farshore.formats.objects.prim_codes import (
     EXTRA_HEADER,
@@ -178,17 +179,7 @@ def _is_phantom(flags: str) -> bool:
 
 def _extra_params(data: bytes) -> _Extras:
     """Return the extra parameters, as far as their headers are whole."""
-    extras = {}
-    count = data[0] if data else 0
-    position = 1
-    for _ in range(count):
-        if position + EXTRA_HEADER.size > len(data):
-            break
-        kind, length = EXTRA_HEADER.unpack_from(data, position)
-        position += EXTRA_HEADER.size
-        extras[kind] = data[position : position + length]
-        position += length
-    return extras
+    return read_keyed_blocks(data, EXTRA_HEADER)
 
 
 def _sculpt(extras: _Extras, fields: _Fields) -> Sculpt | None:
