@@ -5,7 +5,6 @@ import numpy as np
 # These are in `Model.run_colour`. Each value runs from 0 to 255.
 TINT = np.s_[0:3]
 TINT_AND_OPACITY = np.s_[0:4]
-OPACITY = 3
 SHINE = 4  # how much of its colour a face gives off by itself
 RUN_COLOUR_COLUMNS = 5
 

@@ -222,6 +222,13 @@ def triangle_areas(model: Model) -> Floats:
     return areas
 
 
+def random_triangles(model: Model, runs: Ints, random: np.random.Generator) -> Ints:
+    """Return the (n, 3) vertices of one triangle of each of n runs, chosen at random."""
+    within_run = (random.random(len(runs)) * model.run_triangles[runs]).astype(int)
+    triangles: Ints = model.triangles[starts_of(model.run_triangles)[runs] + within_run]
+    return triangles
+
+
 def run_areas(model: Model) -> Floats:
     """Return the (runs,) areas in square metres."""
     areas: Floats = np.add.reduceat(triangle_areas(model), starts_of(model.run_triangles))

@@ -7,7 +7,7 @@ import numpy as np
 from farshore.baking.cards.clustering import NO_CARD, Bounds, Cards, CardTree
 from farshore.baking.cards.planes import fit_planes, products_of, sums_by_set
 from farshore.baking.cards.surfels import Surfels, grid_to_metres
-from farshore.baking.columns import UNIT_NORMAL
+from farshore.baking.columns import LIGHT_COLUMNS, SHINE, UNIT_NORMAL
 from farshore.baking.shelves import on_shelves
 from farshore.common.arrays import Bytes, Floats, Ints, Mask
 from farshore.geometry.model import ALL_GRADES, Model
@@ -64,9 +64,9 @@ def make_cards(surfels: Surfels, budget: CardBudget) -> CardSheet | None:
     picture, showing = _draw(surfels, cards, layout, budget.shrink)
     model = _card_model(surfels.only(showing), cards[showing], layout, budget.shrink)
     shine = np.zeros(picture.shape[:2], np.uint8)
-    for card in np.flatnonzero(model.run_colour[:, 4]):
+    for card in np.flatnonzero(model.run_colour[:, SHINE]):
         (x, y), (width, height) = layout.corners[card] - _PADDING, layout.sizes[card] + 2 * _PADDING
-        shine[y : y + height, x : x + width] = model.run_colour[card, 4]
+        shine[y : y + height, x : x + width] = model.run_colour[card, SHINE]
     return CardSheet(model, picture, shine * (picture[..., 3] > 0))
 
 
@@ -213,7 +213,7 @@ def _card_model(surfels: Surfels, cards: Ints, layout: _Layout, shrink: int) -> 
         run_colour=np.column_stack([np.full((count, 4), 255), shines]).astype(np.uint8),
         spheres=np.column_stack([middles, radii, np.zeros(count)]).astype(np.float32),
         repeats=np.empty(0, np.float32),
-        lights=np.empty((0, 7), np.float32),
+        lights=np.empty((0, LIGHT_COLUMNS), np.float32),
     )
 
 

@@ -10,7 +10,7 @@ from farshore.baking.overflight.results import ground_texture
 from farshore.baking.overflight.whole_faces import FaceGrades, split_grades
 from farshore.common.arrays import Bytes, Floats, Ints
 from farshore.geometry.model import Model
-from farshore.geometry.model_editing import bounding_box, without_unused_prims
+from farshore.geometry.model_editing import bounding_box, triangle_areas, without_unused_prims
 from farshore.scene.batches import run_alphas
 from farshore.terrain.cell_models import GROUND_TRIANGLES, ground_model
 from farshore.terrain.pyramid import HeightGrid
@@ -42,6 +42,11 @@ class BuiltCell:
     def objects(self) -> Model:
         """The objects at their finest grade. Each run is one face."""
         return self.faces.finest
+
+    @cached_property
+    def triangle_areas(self) -> Floats:
+        """The square metres of each of the objects' triangles."""
+        return triangle_areas(self.objects)
 
     @cached_property
     def face_alphas(self) -> Ints:

@@ -5,9 +5,9 @@ import numpy as np
 from farshore.baking.cards.palette import Palette
 from farshore.baking.columns import TINT
 from farshore.baking.overflight.whole_faces import WholeFaces
-from farshore.common.arrays import Floats, Ints, starts_of
+from farshore.common.arrays import Floats, Ints
 from farshore.geometry.model import Model
-from farshore.geometry.model_editing import only_runs, run_areas
+from farshore.geometry.model_editing import only_runs, random_triangles, run_areas
 from farshore.world.records import Alpha
 
 _SAMPLES_A_FACE = 24
@@ -39,8 +39,7 @@ def _sample_colours(model: Model, runs: Ints, palette: Palette) -> Floats:
     """Return the (runs, _SAMPLES_A_FACE, 3) RGB at seeded points on these runs."""
     random = np.random.default_rng(0)
     owners = np.repeat(runs, _SAMPLES_A_FACE)
-    within_run = (random.random(len(owners)) * model.run_triangles[owners]).astype(int)
-    corners = model.triangles[starts_of(model.run_triangles)[owners] + within_run]
+    corners = random_triangles(model, owners, random)
     us, vs = np.einsum("nc,ncx->xn", random.dirichlet((1, 1, 1), len(owners)), model.uvs[corners])
     texels = palette.look_up(model.run_texture[owners], us, vs, np.zeros(len(owners)))
     return texels[:, :3].reshape(len(runs), _SAMPLES_A_FACE, 3).astype(np.float32)

@@ -11,9 +11,9 @@ import numpy as np
 from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.photographs import open_camera, photograph_distances, photograph_runs
 from farshore.baking.overflight.viewpoints import FOV, low_viewpoints, viewpoints
-from farshore.common.arrays import Floats, Ints, Mask, starts_of
+from farshore.common.arrays import Floats, Ints, Mask
 from farshore.geometry.model import Model
-from farshore.geometry.model_editing import triangle_areas, triangle_runs, with_triangles
+from farshore.geometry.model_editing import random_triangles, triangle_runs, with_triangles
 from farshore.geometry.pose import Pose
 from farshore.scene.model_camera import ModelCamera
 
@@ -36,7 +36,7 @@ def largest_triangles(cell: BuiltCell, is_wanted: Mask) -> PhotographedFaces:
     triangle_faces = triangle_runs(cell.objects)
     chosen = np.flatnonzero(is_wanted[triangle_faces])
     if len(chosen) > _MAX_PHOTOGRAPHED_TRIANGLES:
-        order = np.argpartition(-triangle_areas(cell.objects)[chosen], _MAX_PHOTOGRAPHED_TRIANGLES)
+        order = np.argpartition(-cell.triangle_areas[chosen], _MAX_PHOTOGRAPHED_TRIANGLES)
         chosen = np.sort(chosen[order[:_MAX_PHOTOGRAPHED_TRIANGLES]])
     model = with_triangles(cell.objects, cell.objects.triangles[chosen], triangle_faces[chosen])
     return PhotographedFaces(model, np.unique(triangle_faces[chosen]))
@@ -68,9 +68,7 @@ def _seen_by_probes(objects: Model, faces: Ints, camera: ModelCamera, poses: lis
     """Return those of the faces that have a point with nothing before it, from any of the poses."""
     probes_each = max(min(_PROBES_A_FACE, _MAX_PROBES // max(len(faces), 1)), 1)
     probe_faces = np.repeat(faces, probes_each)
-    shares = np.random.default_rng(0).random(len(probe_faces))
-    within_face = (shares * objects.run_triangles[probe_faces]).astype(int)
-    triangles = objects.triangles[starts_of(objects.run_triangles)[probe_faces] + within_face]
+    triangles = random_triangles(objects, probe_faces, np.random.default_rng(0))
     probes = objects.positions[triangles].mean(axis=1)
 
     is_seen = np.zeros(len(objects.run_prim), bool)
