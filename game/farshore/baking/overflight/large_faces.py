@@ -1,4 +1,4 @@
-"""The faces that a larger tile keeps whole: those of one colour, such as a bridge's deck, towers and cables."""
+"""The faces that a larger tile keeps whole: those of one colour, such as a bridge's, and facades with lit windows."""
 
 import numpy as np
 
@@ -15,24 +15,33 @@ _MAX_DEVIATION = 28  # of 255; a face whose colours vary more, such as a facade,
 _TINT_STEP = 4  # of 255; faces of nearly one colour then share a chart
 
 
-def choose_plain_faces(model: Model, alphas: Ints, palette: Palette, min_area: float, budget: int) -> WholeFaces:
-    """Keep the largest plain, opaque faces of a model that is textured by atlases, each tinted with its colour.
+def choose_large_faces(
+    model: Model, alphas: Ints, palette: Palette, min_area: float, budget: int, white_slot: int
+) -> WholeFaces:
+    """Keep the largest faces that are plain or shine in places, of a model that is textured by atlases.
 
-    They need a white texture. A face has at least `min_area` square metres, and all have at most `budget` triangles.
+    A plain face is tinted with its colour, and takes the white texture. One that shines keeps its own, since as cards
+    it would need a second layer for its windows. A face has at least `min_area` square metres, and all have at most
+    `budget` triangles.
     """
     areas = run_areas(model)
-    candidates = np.flatnonzero((alphas == Alpha.OPAQUE) & (areas >= min_area))
+    candidates = np.flatnonzero(np.isin(alphas, (Alpha.OPAQUE, Alpha.SHINING)) & (areas >= min_area))
     colours = _sample_colours(model, candidates, palette)
-    is_plain = colours.std(axis=1).max(axis=1, initial=0) <= _MAX_DEVIATION
+    has_windows = alphas[candidates] == Alpha.SHINING
+    is_plain = ~has_windows & (colours.std(axis=1).max(axis=1, initial=0) <= _MAX_DEVIATION)
     order = np.argsort(-areas[candidates] / model.run_triangles[candidates], kind="stable")
-    order = order[is_plain[order]]
+    order = order[(is_plain | has_windows)[order]]
     order = order[np.cumsum(model.run_triangles[candidates[order]]) <= budget]
 
     kept = only_runs(model, candidates[order])
-    kept.run_colour[:, TINT] = (np.rint(colours[order].mean(axis=1) / _TINT_STEP) * _TINT_STEP).clip(0, 255)
+    is_tinted = is_plain[order]
+    tints = (np.rint(colours[order].mean(axis=1) / _TINT_STEP) * _TINT_STEP).clip(0, 255)
+    kept.run_colour[is_tinted, TINT] = tints[is_tinted]
+    kept.run_texture[is_tinted] = white_slot
+    kept.uvs[np.repeat(is_tinted, kept.run_vertices)] = 0
     is_kept = np.zeros(len(areas), bool)
     is_kept[candidates[order]] = True
-    return WholeFaces(kept._replace(uvs=np.zeros_like(kept.uvs)), is_kept)
+    return WholeFaces(kept, is_kept)
 
 
 def _sample_colours(model: Model, runs: Ints, palette: Palette) -> Floats:
