@@ -81,14 +81,15 @@ def _mesh_grades(prim: Prim, read_shape: ShapeReader) -> tuple[list[PrimMesh], s
         return plant_meshes(prim.plant), ""
     if prim.sculpt is None:
         return prim_shapes.grades_of(prim.shape), ""
-    stand_in = prim_shapes.grades_of(_BOX if prim.sculpt.is_mesh else _SPHERE)
+    stand_in = _BOX if prim.sculpt.is_mesh else _SPHERE
     content = read_shape(prim.sculpt.asset)
     if not content:
-        return stand_in, ""  # The import has warned that it is missing.
+        return prim_shapes.grades_of(stand_in), ""  # The import has warned that it is missing.
     try:
         grades = _decode_grades(prim.sculpt, content)
     except FormatError as error:
-        return stand_in, f"has a stand-in for the asset {prim.sculpt.asset}: {str(error).removesuffix('.')}"
+        cause = str(error).removesuffix(".")
+        return prim_shapes.grades_of(stand_in), f"has a stand-in for the asset {prim.sculpt.asset}: {cause}"
     loss = ""
     if any(len(prim_mesh) > MAX_MESH_FACES for prim_mesh in grades):
         loss = f"has a mesh with more than the limit of {MAX_MESH_FACES} faces, and the others are left out"

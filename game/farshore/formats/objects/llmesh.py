@@ -5,6 +5,7 @@ A block is a list of faces. A face's vectors are 16-bit shares of a *domain*, wh
 """
 
 import io
+import math
 import re
 import zlib
 from collections.abc import Sequence
@@ -99,7 +100,8 @@ def _read_face(face: Any, type_: int) -> FaceMesh | None:
     positions = _from_shares(face["Position"], face.get("PositionDomain", _UNIT_CUBE))
     indices = np.frombuffer(face["TriangleList"], "<u2")
     triangles = indices[: len(indices) // 3 * 3].reshape(-1, 3).astype(np.int32)
-    triangles = triangles[triangles.max(axis=1) < len(positions)]
+    if indices.max(initial=0) >= len(positions):
+        triangles = triangles[triangles.max(axis=1) < len(positions)]
     has_normals = bool(face.get("Normal"))
     normals = _from_shares(face["Normal"], _NORMAL_DOMAIN) if has_normals else vertex_normals(positions, triangles)
     uvs = _from_shares(face["TexCoord0"], face["TexCoord0Domain"]) if face.get("TexCoord0") else np.zeros(2)
@@ -114,12 +116,19 @@ def _read_face(face: Any, type_: int) -> FaceMesh | None:
 
 def _from_shares(data: bytes, domain: Any) -> Floats:
     """Return (n, 2) or (n, 3) vectors, according to the domain."""
-    low, high = (
-        np.nan_to_num(np.array(domain[key], np.float32)).clip(-_MAX_DOMAIN, _MAX_DOMAIN) for key in ("Min", "Max")
-    )
+    low = _domain_corner(domain["Min"])
+    high = _domain_corner(domain["Max"])
     shares = np.frombuffer(data, "<u2").reshape(-1, len(low))
-    values: Floats = low + shares * ((high - low) / _MAX_SHARE)
-    return values
+    # Axis by axis, which numpy does many times faster than all of a vector at once.
+    axes = shares.T.astype(np.float32, order="C")
+    axes *= ((high - low) / _MAX_SHARE)[:, None]
+    axes += low[:, None]
+    return axes.T
+
+
+def _domain_corner(values: Any) -> Floats:
+    bounded = [0 if math.isnan(value) else min(max(value, -_MAX_DOMAIN), _MAX_DOMAIN) for value in values]
+    return np.array(bounded, np.float32)
 
 
 def _slot_block(mesh: PrimMesh) -> bytes:

@@ -14,7 +14,7 @@ from farshore.geometry.grading.surface import (
     Piece,
     Surface,
     area_vectors,
-    cube_keys,
+    distinct,
     is_built,
     means_by,
     parts_of,
@@ -51,6 +51,8 @@ class Solids:
         self._charts = parts_of(self._triangles, len(surface.vertices))  # Texture coordinates run on within each.
         self._point_groups = self._groups(chosen)
         self._triangle_groups = self._point_groups[self._corners[:, 0]]
+        self._pieces = distinct(self._triangle_groups * MAX_FACES + self._faces)  # what a group has in one face
+        self._face_triangles = np.bincount(self._faces)
         self._clusterings = self._ever_coarser()
         self._latest = _Clustering(0.0, np.arange(len(surface.points)), np.arange(len(self._triangles)))
 
@@ -66,10 +68,10 @@ class Solids:
         # Vertices merge only within a chart, or the texture would smear across its seams.
         vertex_clusters = clusters[self._surface.vertex_points]
         keys = self._charts * len(clusters) + vertex_clusters
-        _, first_vertices, merged = np.unique(keys, return_index=True, return_inverse=True)
+        first_vertices, merged = distinct(keys)
         vertices = means_by(merged, self._surface.vertices, len(first_vertices))
-        vertices[:, POSITION] = places[vertex_clusters[first_vertices]] / self._surface.proportions
-        return Piece(vertices, merged[self._triangles[kept]], self._faces[kept])
+        vertices[:, POSITION] = places.take(vertex_clusters[first_vertices], axis=0) / self._surface.proportions
+        return Piece(vertices, merged[self._triangles.take(kept, axis=0)], self._faces[kept])
 
     def _groups(self, chosen: Mask) -> Ints:
         """Return the (points,) group within which each may merge: its part, or all the boards of its face."""
@@ -90,36 +92,39 @@ class Solids:
         points = self._surface.points - self._surface.points.min(axis=0)
         lows, highs = _part_bounds(points, self._surface.point_parts)
         mean_edge = np.sqrt(self._areas.mean())
+        extents = np.ascontiguousarray((highs - lows).T)
+        middles = np.ascontiguousarray((lows + highs).T) / 2
+        axes = np.ascontiguousarray(points.T)
         for side in _SIDES[np.searchsorted(_SIDES[:-1], mean_edge) :]:  # Smaller cubes would merge little.
             # A part is not divided along an axis on which it fits in a cube, or gaps would open between boards.
-            filed_at = np.where(highs - lows < side, (lows + highs) / 2, points)
-            _, cubes = np.unique(cube_keys(filed_at, side), return_inverse=True)
-            _, clusters = np.unique(kinds * len(cubes) + cubes, return_inverse=True)
+            filed_at = np.where(extents < side, middles, axes)
+            keys = kinds
+            for cubes in (filed_at / side).astype(np.int64):
+                keys = keys * (cubes.max() + 1) + cubes
+            clusters = distinct(keys).numbers
             yield _Clustering(side, clusters, self._distinct_triangles(clusters))
 
     def _distinct_triangles(self, clusters: Ints) -> Ints:
         """Return one triangle for each three clusters that any joins. A front and a back are distinct."""
-        a, b, c = clusters[self._corners.T]
+        a, b, c = clusters.take(self._corners.T)
         remaining = np.flatnonzero((a != b) & (b != c) & (c != a))
         a, b, c = a[remaining], b[remaining], c[remaining]
         lowest = np.minimum(np.minimum(a, b), c)
         highest = np.maximum(np.maximum(a, b), c)
         is_ascending = (a < b) ^ (b < c) ^ (c < a)
         keys = ((lowest * len(clusters) + highest) * len(clusters) + a + b + c - lowest - highest) * 2 + is_ascending
-        _, firsts = np.unique(keys, return_index=True)
-        return remaining[firsts]
+        return remaining[distinct(keys).firsts]
 
     def _without_small_parts(self, triangles: Ints, share: float) -> Ints:
         """Drop each face's smallest parts, until it has this share of its triangles or too much area would go."""
-        keys = self._triangle_groups * MAX_FACES + self._faces
-        _, firsts, pieces = np.unique(keys, return_index=True, return_inverse=True)
+        firsts, pieces = self._pieces
         areas = np.bincount(pieces, self._areas)
         counts = np.bincount(pieces[triangles], minlength=len(areas))
         best_first = np.argsort(-areas / np.sqrt(counts.clip(1)), kind="stable")
         is_kept = self._triangle_groups[firsts] > self._surface.point_parts.max()  # Boards stay, since they merge.
-        for face in np.unique(self._faces):
+        for face in np.flatnonzero(self._face_triangles):
             own = best_first[self._faces[firsts[best_first]] == face]
-            is_affordable = np.cumsum(counts[own]) <= share * np.count_nonzero(self._faces == face)
+            is_affordable = np.cumsum(counts[own]) <= share * self._face_triangles[face]
             is_needed = np.cumsum(areas[own]) - areas[own] < share**_KEPT_AREA_POWER * areas[own].sum()
             is_kept[own] |= is_affordable | is_needed
         kept: Ints = triangles[is_kept[pieces[triangles]]]
@@ -130,13 +135,13 @@ class Solids:
         points = self._surface.points
         count = clusters.max() + 1
         means = means_by(clusters, points, count)
-        reaches = np.einsum("ij,ij->i", points, sums_by(clusters, self._outward, count)[clusters])
+        reaches = np.einsum("ij,ij->i", points, sums_by(clusters, self._outward, count).take(clusters, axis=0))
         farthest = np.full(count, -np.inf)
         np.maximum.at(farthest, clusters, reaches)
         is_outermost = reaches == farthest[clusters]
-        outermost = means_by(clusters[is_outermost], points[is_outermost], count)
+        outermost = means_by(clusters[is_outermost], points.compress(is_outermost, axis=0), count)
 
-        corners = clusters[self._corners[kept]]
+        corners = clusters[self._corners.take(kept, axis=0)]
         group_count = self._point_groups.max() + 1
         wanted_areas = np.bincount(self._triangle_groups, self._areas, group_count).astype(float)
         wanted_areas[self._surface.point_parts.max() + 1 :] *= _MERGED_BOARD_AREA
@@ -152,7 +157,7 @@ class Solids:
 
 def _part_bounds(points: Floats, point_parts: Ints) -> tuple[Floats, Floats]:
     """Return for each of (n, 3) points the lowest and the highest corner of the box around its part."""
-    by_part = points[np.argsort(point_parts, kind="stable")]
+    by_part = points.take(np.argsort(point_parts), axis=0)
     starts = starts_of(np.bincount(point_parts))
     return np.minimum.reduceat(by_part, starts)[point_parts], np.maximum.reduceat(by_part, starts)[point_parts]
 
@@ -162,7 +167,7 @@ def _outward_directions(points: Floats, corners: Ints, facings: Floats) -> Float
 
     Each triangle counts by its angle at the point, so that a box's corner points along its diagonal.
     """
-    at_corners = points[corners]
+    at_corners = points.take(corners, axis=0)
     to_next = unit(np.roll(at_corners, -1, axis=1) - at_corners)
     to_previous = -np.roll(to_next, 1, axis=1)
     angles = np.arccos(np.einsum("ijk,ijk->ij", to_next, to_previous).clip(-1, 1))[..., None]

@@ -29,12 +29,32 @@ class Surface(NamedTuple):
     proportions: Floats  # (3,) by which the unit cube was multiplied
 
 
+class Distinct(NamedTuple):
+    """The distinct values among n keys, in ascending order."""
+
+    firsts: Ints  # (values,) the index of the first key with each
+    numbers: Ints  # (n,) the value of each key, counted from 0
+
+
+def distinct(keys: Ints) -> Distinct:
+    """Find the distinct keys. np.unique gives the same, but by a stable sort, which takes several times as long."""
+    order = keys.argsort()
+    ascending = keys[order]
+    is_new = np.ones(len(keys), bool)
+    is_new[1:] = ascending[1:] != ascending[:-1]
+    numbers = np.empty(len(keys), np.intp)
+    numbers[order] = is_new.cumsum() - 1
+    firsts = np.full(np.count_nonzero(is_new), len(keys))
+    np.minimum.at(firsts, numbers, np.arange(len(keys)))
+    return Distinct(firsts, numbers)
+
+
 def surface_of(mesh: PrimMesh, proportions: Floats) -> Surface:
     """Join the faces of a prim that has some triangles. `proportions` is its (3,) sides, with a diagonal of 1."""
     present = {number: face for number, face in enumerate(mesh) if face}
     vertices, triangles = join_meshes(list(present.values()))
     keys = cube_keys(vertices[:, POSITION] + 0.5 / _WELD_STEPS, 1 / _WELD_STEPS)
-    _, first_vertices, vertex_points = np.unique(keys, return_index=True, return_inverse=True)
+    first_vertices, vertex_points = distinct(keys)
     points = vertices[first_vertices, POSITION] * proportions
     corners = vertex_points[triangles]
     point_parts = parts_of(corners, len(points))
@@ -56,7 +76,7 @@ def surface_of(mesh: PrimMesh, proportions: Floats) -> Surface:
 def is_built(surface: Surface, chosen: Mask) -> bool:
     """Return whether these triangles face mostly in a few directions, as boards, tiles and bricks do."""
     keys = cube_keys(unit(surface.area_vectors[chosen]) + _DIRECTION_STEP / 2, _DIRECTION_STEP)
-    _, directions = np.unique(keys, return_inverse=True)
+    directions = distinct(keys).numbers
     areas = np.sort(np.bincount(directions, surface.areas[chosen]))
     return bool(areas[-_BUILT_DIRECTIONS:].sum() >= _MIN_SHARE_IN_BUILT_DIRECTIONS * areas.sum())
 
@@ -79,13 +99,13 @@ def cube_keys(points: Floats, side: float) -> Ints:
 
 def area_vectors(points: Floats, triangles: Ints) -> Floats:
     """Return (triangles, 3) normals whose lengths are the triangles' areas."""
-    a, b, c = (points.take(corner, axis=0) for corner in triangles.T)
+    a, b, c = points.take(triangles.T, axis=0)
     return cross(b - a, c - a) / 2
 
 
 def sums_by(groups: Ints, values: Floats, count: int) -> Floats:
     """Return the (count, columns) sums of (n, columns) values within each group."""
-    return np.stack([np.bincount(groups, column, count) for column in values.T], axis=1)
+    return np.array([np.bincount(groups, column, count) for column in values.T], float).T
 
 
 def means_by(groups: Ints, values: Floats, count: int) -> Floats:
@@ -108,6 +128,9 @@ def prim_mesh_of(pieces: list[Piece], face_count: int) -> PrimMesh:
     faces = np.concatenate([piece.faces for piece in pieces])
     mesh: PrimMesh = [None] * face_count
     for face in np.unique(faces).tolist():
-        used, corners = np.unique(triangles[faces == face], return_inverse=True)
-        mesh[face] = FaceMesh(vertices[used].astype(np.float32), corners.reshape(-1, 3).astype(np.int32))
+        own = triangles.compress(faces == face, axis=0)
+        is_used = np.zeros(len(vertices), bool)
+        is_used[own] = True
+        new_numbers = is_used.cumsum(dtype=np.int32) - 1
+        mesh[face] = FaceMesh(vertices.compress(is_used, axis=0).astype(np.float32), new_numbers[own])
     return mesh
