@@ -2,13 +2,15 @@
 
 #pragma include "surface.glsl"
 
-uniform vec2 span;   // the model's lowest point in metres above the eye, and 1 / the rise to its highest
+uniform vec2 span;     // the model's lowest point in metres above the eye, and 1 / the rise to its highest
+uniform float reach;   // metres from the eye, within which the whole model lies
 
 out vec4 colour;
 
 const float GOLDEN_RATIO = 0.618;     // shifts each run's dither, so that two panes do not cover the same pixels
 const float SOLID_THRESHOLD = 0.7;    // a height field is solid, so it must not rise to what is faint
 const float EDGE_ON_NORMAL_Z = 0.02;
+const float MAX_TWO_BYTES = 65535.0;
 
 // Glass covers a share of the pixels, so that what is behind it is seen too.
 bool is_seen_through(float opacity) {
@@ -22,6 +24,10 @@ bool is_seen_through(float opacity) {
 
 vec4 in_three_bytes(int number) {
     return vec4(vec3(ivec3(number) >> ivec3(16, 8, 0) & 255) / 255.0, 1.0);
+}
+
+vec2 in_two_bytes(int number) {
+    return vec2(ivec2(number) >> ivec2(8, 0) & 255) / 255.0;
 }
 
 void main() {
@@ -42,6 +48,8 @@ void main() {
     }
     colour = in_three_bytes(int(clamp((ground.ray.z - span.x) * span.y, 0.0, 1.0) * MAX_HEIGHT_CODE) + 1);
 #elif defined(ATTRIBUTE_DISTANCE)
-    colour = in_three_bytes(int(length(ground.ray) * DISTANCE_CODES_PER_METRE));
+    vec2 run = in_two_bytes(int(OBJECT_RUN));
+    vec2 metres = in_two_bytes(int(ceil(min(length(ground.ray) / reach, 1.0) * MAX_TWO_BYTES)));
+    colour = vec4(metres.y, run, metres.x);   // Read back as BGRA, these are two little-endian numbers.
 #endif
 }

@@ -100,15 +100,17 @@ def with_triangles(model: Model, triangles: Ints, runs: Ints) -> Model:
     They may come in any order, but no two runs may share a vertex. Vertices and runs that are left unused go.
     """
     run_count = len(model.run_prim)
-    vertex_runs = np.full(len(model.positions), run_count)  # Unused vertices keep this, and so are sorted last.
+    vertex_runs = np.full(len(model.positions), -1, np.int32)  # Unused vertices keep this.
     vertex_runs[triangles] = runs[:, None]
-    run_vertices = np.bincount(vertex_runs, minlength=run_count + 1)[:-1].astype(np.int32)
-    used_vertices = np.argsort(vertex_runs, kind="stable")[: run_vertices.sum()]
+    used_vertices = np.flatnonzero(vertex_runs >= 0)
+    used_runs = vertex_runs[used_vertices]
+    run_vertices = np.bincount(used_runs, minlength=run_count).astype(np.int32)
+    used_vertices = used_vertices[np.argsort(used_runs, kind="stable")]
     new_index = np.zeros(len(vertex_runs), np.int32)
     new_index[used_vertices] = np.arange(len(used_vertices))
 
     model = _take_vertices(model, used_vertices)._replace(
-        triangles=new_index[triangles[np.argsort(runs, kind="stable")]],
+        triangles=new_index[triangles.take(np.argsort(runs, kind="stable"), axis=0)],
         run_vertices=run_vertices,
         run_triangles=np.bincount(runs, minlength=run_count).astype(np.int32),
     )
@@ -183,10 +185,17 @@ class Cutting:
 
 def cut_below(model: Model, height: float) -> Model:
     """Return the part of the model that lies above a level plane at `height` metres."""
-    cutting = Cutting(model)
+    bottoms, _ = run_bounds(model.positions[:, 2], model)
+    # Few runs reach the plane, so only those are taken apart. Meanwhile `run_prim` holds each run's place in the order.
+    numbered = model._replace(run_prim=np.arange(len(bottoms)))
+    cutting = Cutting(only_runs(numbered, np.flatnonzero(bottoms < height)))
     cutting.split(axis=2, place=height)
     middle_heights = cutting.positions[cutting.triangles, 2].mean(axis=1)
-    return cutting.keep(middle_heights >= height)
+    joined = join_models([numbered, cutting.keep(middle_heights >= height)], same_prims=True)
+
+    kept = np.concatenate([np.flatnonzero(bottoms >= height), np.arange(len(bottoms), len(joined.run_prim))])
+    in_order = only_runs(joined, kept[np.argsort(joined.run_prim[kept])])
+    return in_order._replace(run_prim=model.run_prim[in_order.run_prim])
 
 
 def clustered(model: Model, size: float) -> Model:
@@ -239,7 +248,10 @@ def bounding_box(model: Model) -> tuple[float, ...] | None:
     """Return a model's lowest and then its highest x, y and z in metres, or None if it has no triangles."""
     if not len(model.triangles):
         return None
-    return *model.positions.min(axis=0).tolist(), *model.positions.max(axis=0).tolist()
+    # Axis by axis, which numpy does many times faster than all three at once.
+    lows = [float(axis.min()) for axis in model.positions.T]
+    highs = [float(axis.max()) for axis in model.positions.T]
+    return *lows, *highs
 
 
 def run_bounds(values: Floats, model: Model) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from farshore.common.arrays import Floats, Ints, ranges
 
-_MAX_POINTS_AT_ONCE = 400_000  # This bounds the memory, whatever the triangles' sizes.
+_MAX_POINTS_AT_ONCE = 100_000  # So many stay in the processor's cache, whatever the triangles' sizes.
 _MIN_DOUBLE_AREA = 1e-9  # square grid units; a smaller triangle is a line
 _MIN_SLOPE = 1e-12  # Dividing by this in place of 0 gives an edge that is level a limit far outside any row.
 
@@ -16,7 +16,7 @@ class Fragments(NamedTuple):
     """Grid points that lie in triangles. Each array is (n,)."""
 
     triangles: Ints  # the number of the triangle
-    cols: Ints
+    cols: Ints  # int32, as are the rows
     rows: Ints
     second: Floats  # the barycentric weights of that triangle's second and third corners
     third: Floats
@@ -82,8 +82,8 @@ def _scan(xs: Floats, ys: Floats, first_rows: Ints, row_counts: Ints) -> Fragmen
     run = cols - row_origins[spans]
     return Fragments(
         triangles=triangles[spans],
-        cols=cols,
-        rows=rows[spans],
+        cols=cols.astype(np.int32),
+        rows=rows.astype(np.int32)[spans],
         second=(second_start[spans] + second_slope[spans] * run).astype(np.float32),
         third=(third_start[spans] + third_slope[spans] * run).astype(np.float32),
     )

@@ -34,7 +34,7 @@ class Attribute(IntEnum):
     COLOUR = 1
     EMISSION = 2
     HEIGHT = 3  # within the span, in three bytes
-    DISTANCE = 4  # from the camera, in three bytes
+    DISTANCE = 4  # the run's number in two bytes, and the share of the camera's `reach` in two
 
 
 class ModelCamera:
@@ -42,7 +42,9 @@ class ModelCamera:
 
     def __init__(self, batched: BatchedModel, lamps: Bytes | None, span: tuple[float, float]) -> None:
         """`lamps` is the cell's lamp map if it has one, and `span` is the model's lowest and highest metres."""
+        self.reach = 0.0  # metres from the camera, within which the whole model lies
         self._low, self._high = span
+        self._bounds = np.concatenate([batch.bounds for batch in batched.batches])
         self._buffers: dict[int, GraphicsOutput] = {}  # by their side in pixels
         self._side = 0  # of the next photograph
         self._root: NodePath[Any] = NodePath("photographed")
@@ -103,7 +105,9 @@ class ModelCamera:
         self._camera.node().set_lens(lens)
         self._camera.set_hpr(-pose.heading, pose.pitch, 0)
         self._objects.node.set_pos(-pose.x, -pose.y, -pose.z)  # The shaders take the camera to be at the origin.
+        self.reach = float(np.linalg.norm(np.abs(self._bounds - (pose.x, pose.y, pose.z)).max(axis=0)))
         self._root.set_shader_inputs(
+            reach=self.reach,
             pattern=(0, 0, pose.z % LAMP_HEIGHT_PERIOD, 0),
             span=(self._low - pose.z, 1 / (height + _MIN_HEIGHT)),
         )

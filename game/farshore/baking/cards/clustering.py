@@ -5,27 +5,27 @@ is a set of cards. The best cut for a budget is found by putting a price on a ca
 """
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from farshore.baking.cards.planes import Planes, fit_planes, products_of, sums_by_set
-from farshore.baking.cards.surfels import FACINGS, Surfels
+from farshore.baking.cards.surfels import FACINGS, Surfels, one_in_every
 from farshore.common.arrays import Floats, Ints, Mask
 
 NO_CARD = -1
 
 _MAX_SAMPLES = 120_000  # surfels that the splits are chosen from; more would barely move them
 _MIN_SAMPLES_TO_SPLIT = 4
-_MAX_DEPTH = 20
+_SURFELS_AT_ONCE = 50_000  # So many stay in the processor's cache.
+_MAX_DEPTH = 20  # Even halves use up the samples in 15 steps, so this only ends a run of very uneven ones.
 _BLOCK_SIDE = 512  # texels; the tree starts from squares of this side, so that every card fits in a sheet
 _CARD_ASPECT = 5.0  # The surfels of a card spread about this many times as far along it as across it.
 _SOLID_WEIGHT = 4.0  # A wall that is out of place opens a crack, where leaves only look like other leaves.
 _DOWNWARD_WEIGHT = 0.2  # The error of what faces down counts this much, since few views look up.
 _DROPPED_ERROR = 12.0  # texels of a sheet; leaving a surfel out is taken to be as bad as moving it this far
 _MIN_CARD_PRICE = 30.0  # square texels of a sheet; a card must remove at least this much error
-_MIN_AREA_PRICE = 0.02
+_MIN_AREA_PRICE = 0.02  # square texels for each texel of a card; it is next to nothing, but 0 could not be doubled
 _PRICE_STEPS = 9  # halvings of the range of a price's logarithm
 _MAX_PRICE_DOUBLINGS = 24
 
@@ -60,7 +60,15 @@ class _Splits(NamedTuple):
     """How the nodes of one depth are halved. A surfel goes to the second child if its weighted sum is positive."""
 
     first_children: Ints  # (nodes,) numbered within the next depth; the second follows it. -1 for a leaf
-    weights: Floats  # (4, nodes) of a surfel's column, row and depth, and of 1
+    weights: Floats  # (nodes, 4) of a surfel's column, row and depth, and of 1
+
+
+class _Families(NamedTuple):
+    """The nodes of one depth that are halved, and their children, which make up the next depth."""
+
+    parents: Ints
+    firsts: slice
+    seconds: slice
 
 
 class CardTree:
@@ -69,25 +77,24 @@ class CardTree:
     def __init__(self, surfels: Surfels) -> None:
         roots, root_weights = _roots(surfels)
         stride = -(-len(roots) // _MAX_SAMPLES)
-        sample = np.sort(np.random.default_rng(0).permutation(len(roots))[::stride])
-        all_splits, planes = _grow(surfels.only(sample), roots[sample], len(root_weights))
+        sample = one_in_every(stride, len(roots))
+        all_splits, errors = _grow(surfels.only(sample), roots[sample], len(root_weights))
 
         counts = [len(splits.first_children) for splits in all_splits]
-        self._starts = np.concatenate([[0], np.cumsum(counts)])
-        self._children = np.concatenate(
-            [
-                np.where(splits.first_children < 0, -1, splits.first_children + start)
-                for splits, start in zip(all_splits, self._starts[1:], strict=True)
-            ]
-        )
-        self._leaves = _route(surfels, roots, all_splits, self._starts)
+        starts = np.concatenate([[0], np.cumsum(counts)])
+        self._node_count = int(starts[-1])
+        self._families = [
+            _Families(start + np.flatnonzero(splits.first_children >= 0), np.s_[end:last:2], np.s_[end + 1 : last : 2])
+            for splits, start, end, last in zip(all_splits, starts, starts[1:], starts[2:], strict=False)
+        ]
+        self._leaves = _route(surfels, roots, all_splits, starts)
         self._bounds = self._bounds_of_nodes(surfels)
 
-        weights = np.ones(len(self._children))
+        weights = np.ones(self._node_count)
         weights[: len(root_weights)] = root_weights
-        for parents in self._parents_by_depth:
-            weights[self._children[parents]] = weights[self._children[parents] + 1] = weights[parents]
-        self._errors = np.concatenate([own.errors for own in planes]) * stride * weights
+        for parents, firsts, seconds in self._families:
+            weights[firsts] = weights[seconds] = weights[parents]
+        self._errors = errors * stride * weights
         self._counts = self._sum_up(np.bincount(self._leaves, minlength=len(weights))) * weights
 
     def cut(self, max_cards: int, max_texels: float, shrink: int, padding: int) -> Cards:
@@ -108,43 +115,37 @@ class CardTree:
             )
 
         nodes = _cheapest_fit(within_max_cards, lambda nodes: areas[nodes].sum() <= max_texels, _MIN_AREA_PRICE)
-        node_cards = np.full(len(self._children), NO_CARD, np.int32)
+        node_cards = np.full(self._node_count, NO_CARD, np.int32)
         node_cards[nodes] = np.arange(len(nodes))
-        for parents in self._parents_by_depth:
-            inside = parents[node_cards[parents] != NO_CARD]
-            node_cards[self._children[inside]] = node_cards[self._children[inside] + 1] = node_cards[inside]
+        for parents, firsts, seconds in self._families:
+            for children in firsts, seconds:
+                np.maximum(node_cards[children], node_cards[parents], out=node_cards[children])  # NO_CARD is least.
         return Cards(node_cards[self._leaves], self._bounds.only(nodes))
 
     def _best_nodes(self, card_costs: Floats, dropped_costs: Floats) -> Ints:
         """Return the nodes that become cards, when each may be a card, be left out, or leave it to its children."""
         costs = np.minimum(card_costs, dropped_costs)
         is_split = np.zeros(len(costs), bool)
-        for parents in reversed(self._parents_by_depth):
-            split_costs = costs[self._children[parents]] + costs[self._children[parents] + 1]
-            is_split[parents] = split_costs < costs[parents]
-            costs[parents] = np.minimum(costs[parents], split_costs)
+        for parents, firsts, seconds in reversed(self._families):
+            own_costs = costs[parents]
+            split_costs = costs[firsts] + costs[seconds]
+            is_split[parents] = split_costs < own_costs
+            costs[parents] = np.minimum(own_costs, split_costs)
 
-        is_reached = np.zeros(len(costs), bool)
-        is_reached[: self._starts[1]] = True
-        for parents in self._parents_by_depth:
-            children = self._children[parents[is_reached[parents] & is_split[parents]]]
-            is_reached[children] = is_reached[children + 1] = True
+        is_reached = np.ones(len(costs), bool)
+        for parents, firsts, seconds in self._families:
+            is_reached[firsts] = is_reached[seconds] = is_reached[parents] & is_split[parents]
         return np.flatnonzero(is_reached & ~is_split & (card_costs < dropped_costs))
-
-    @cached_property
-    def _parents_by_depth(self) -> list[Ints]:
-        parents = np.flatnonzero(self._children >= 0)
-        return np.split(parents, np.searchsorted(parents, self._starts[1:-1]))
 
     def _sum_up(self, values: Ints, combine: np.ufunc = np.add) -> Ints:
         """Fill in the value of each parent from its children's."""
-        for parents in reversed(self._parents_by_depth):
-            values[parents] = combine(values[self._children[parents]], values[self._children[parents] + 1])
+        for parents, firsts, seconds in reversed(self._families):
+            values[parents] = combine(values[firsts], values[seconds])
         return values
 
     def _bounds_of_nodes(self, surfels: Surfels) -> Bounds:
         def extreme(values: Ints, combine: np.ufunc, start: int) -> Ints:
-            extremes = np.full(len(self._children), start, np.int32)
+            extremes = np.full(self._node_count, start, values.dtype)  # `at` is 20 times as slow if they differ.
             combine.at(extremes, self._leaves, values)
             return self._sum_up(extremes, combine)
 
@@ -195,29 +196,29 @@ def _roots(surfels: Surfels) -> tuple[Ints, Floats]:
     return (np.cumsum(is_used, dtype=np.int32) - 1)[keys], weights
 
 
-def _grow(sample: Surfels, nodes: Ints, node_count: int) -> tuple[list[_Splits], list[Planes]]:
-    """Halve the sample's nodes until none is worth it. Return each depth's splits and planes."""
+def _grow(sample: Surfels, nodes: Ints, node_count: int) -> tuple[list[_Splits], Floats]:
+    """Halve the sample's nodes until none is worth it. Return each depth's splits, and each node's error."""
     products = products_of(sample.cols, sample.rows, sample.depths)
     sums = sums_by_set(products, nodes, node_count)
     all_splits: list[_Splits] = []
-    all_planes: list[Planes] = []
+    errors: list[Floats] = []
     while sums.shape[1]:
         planes = fit_planes(sums)
         weights = _split_weights(planes)
         _, cols, rows, depths, *_ = products
         is_second = _is_second(weights, nodes, cols, rows, depths)
-        second_sums = sums_by_set(products[:, is_second], nodes[is_second], len(planes.counts))
+        second_sums = sums_by_set(products.compress(is_second, axis=1), nodes[is_second], len(planes.counts))
         is_split = (planes.counts >= _MIN_SAMPLES_TO_SPLIT) & (len(all_splits) < _MAX_DEPTH)
         is_split &= (second_sums[0] > 0) & (second_sums[0] < planes.counts)
-        first_children = np.where(is_split, 2 * (np.cumsum(is_split) - 1), -1).astype(np.int32)
+        first_children = np.where(is_split, 2 * (np.cumsum(is_split) - 1), -1)
         all_splits.append(_Splits(first_children, weights.astype(np.float32)))
-        all_planes.append(planes)
+        errors.append(planes.errors)
 
         sums = np.stack([sums - second_sums, second_sums], axis=2)[:, is_split].reshape(len(sums), -1)
         going_on = np.flatnonzero(is_split[nodes])
         nodes = (first_children[nodes] + is_second)[going_on]
         products = products.take(going_on, axis=1)
-    return all_splits, all_planes
+    return all_splits, np.concatenate(errors)
 
 
 def _split_weights(planes: Planes) -> Floats:
@@ -229,12 +230,11 @@ def _split_weights(planes: Planes) -> Floats:
     by_depth = [-planes.col_slopes, -planes.row_slopes, ones, -planes.offsets]
     depth_spreads = planes.errors / planes.counts.clip(1) * _CARD_ASPECT**2
     widest = np.argmax([planes.col_spreads, planes.row_spreads, depth_spreads], axis=0)
-    weights: Floats = np.choose(widest, np.array([by_col, by_row, by_depth]))
-    return weights
+    return np.ascontiguousarray(np.choose(widest, np.array([by_col, by_row, by_depth])).T)
 
 
 def _is_second(weights: Floats, nodes: Ints, cols: Floats, rows: Floats, depths: Floats) -> Mask:
-    col_weights, row_weights, depth_weights, constants = weights.take(nodes, axis=1)
+    col_weights, row_weights, depth_weights, constants = weights.take(nodes, axis=0).T
     is_second: Mask = col_weights * cols + row_weights * rows + depth_weights * depths + constants > 0
     return is_second
 
@@ -242,13 +242,13 @@ def _is_second(weights: Floats, nodes: Ints, cols: Floats, rows: Floats, depths:
 def _route(surfels: Surfels, roots: Ints, all_splits: list[_Splits], starts: Ints) -> Ints:
     """Send every surfel down the tree, and return the number of the leaf that it ends in."""
     leaves = np.empty(len(roots), np.int32)
-    for first in range(0, len(roots), _MAX_SAMPLES):  # A batch stays in the processor's cache.
-        some = np.s_[first : first + _MAX_SAMPLES]
+    for first in range(0, len(roots), _SURFELS_AT_ONCE):
+        some = np.s_[first : first + _SURFELS_AT_ONCE]
         nodes = roots[some]
         numbers = np.arange(first, first + len(nodes))
         places = np.array([surfels.cols[some], surfels.rows[some], surfels.depths[some]], np.float32)
         for splits, start in zip(all_splits, starts, strict=False):
-            children = splits.first_children[nodes]
+            children = splits.first_children.take(nodes)
             if children.min(initial=0) < 0:
                 leaves[numbers] = nodes + start
                 going_on = np.flatnonzero(children >= 0)

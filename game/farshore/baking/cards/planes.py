@@ -9,6 +9,7 @@ from farshore.common.arrays import Floats, Ints
 _MAX_SLOPE = 1.5  # A steeper surface is sampled better along another axis.
 _TRUSTED_SHARE = 0.8  # of the variance of the depths; a slope that explains this much is taken in full
 _RIDGE = 0.25  # square texels that are added to a set's spread, so that a line of points gets a level plane
+_FACTORS = (1, 1), (1, 2), (2, 2), (1, 3), (2, 3), (3, 3)  # The first four products are 1, column, row and depth.
 
 
 class Planes(NamedTuple):
@@ -27,9 +28,12 @@ class Planes(NamedTuple):
 
 def products_of(cols: Ints, rows: Ints, depths: Floats) -> Floats:
     """Return the (10, n) products of n points' coordinates, whose sums are all that a fit needs."""
-    col, row, depth = np.array([cols, rows, depths], np.float64)
-    squares = col * col, col * row, row * row, col * depth, row * depth, depth * depth
-    return np.array([np.ones_like(col), col, row, depth, *squares])
+    products = np.ones((4 + len(_FACTORS), len(cols)))
+    for product, values in zip(products[1:4], (cols, rows, depths), strict=True):
+        product[:] = values
+    for product, (first, second) in zip(products[4:], _FACTORS, strict=True):
+        np.multiply(products[first], products[second], out=product)
+    return products
 
 
 def sums_by_set(products: Floats, sets: Ints, set_count: int) -> Floats:

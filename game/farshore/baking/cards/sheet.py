@@ -6,7 +6,7 @@ import numpy as np
 
 from farshore.baking.cards.clustering import NO_CARD, Bounds, Cards, CardTree
 from farshore.baking.cards.planes import fit_planes, products_of, sums_by_set
-from farshore.baking.cards.surfels import Surfels, grid_to_metres
+from farshore.baking.cards.surfels import Surfels, grid_to_metres, one_in_every
 from farshore.baking.columns import LIGHT_COLUMNS, SHINE, UNIT_NORMAL
 from farshore.baking.shelves import on_shelves
 from farshore.common.arrays import Bytes, Floats, Ints, Mask
@@ -17,9 +17,9 @@ TRIANGLES_A_CARD = 2
 _PADDING = 1  # texel around a card, which repeats its edge so that filtering reads no other card
 _PACKED_SHARE = 0.9  # of a sheet, that shelves of cards usually fill
 _MIN_WIDTH = 32  # texels
-_MAX_FITTED_SURFELS = 400_000  # that the planes and normals are worked out from
+_MAX_FITTED_SURFELS = 250_000  # that the planes and normals are worked out from
 _MIN_SHINE = 64  # of 255; less is not worth a card of its own
-_NORMAL_GAIN = 2.5
+_NORMAL_GAIN = 2.5  # 3 would restore a steady change in full (see `_corner_normals`), but it enlarges chance ones too
 _SHINE_LIFT = 0.2  # texels by which a card that shines stands before the one under it
 _CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])  # counter-clockwise, seen from along the axis
 _FRONT = np.array([[0, 1, 2], [0, 2, 3]])
@@ -50,19 +50,24 @@ class _Layout(NamedTuple):
     height: int
 
 
-def make_cards(surfels: Surfels, budget: CardBudget) -> CardSheet | None:
-    """Return the cards that stand best for some surfels within a budget, or None if none is worth having."""
-    if not len(surfels.facings):
+def make_cards(surfels: Surfels, budget: CardBudget, is_wanted: Mask | None = None) -> CardSheet | None:
+    """Return the cards that look best within a budget, or None if none is worth having.
+
+    They stand for all the surfels, or for those that `is_wanted` flags.
+    """
+    if is_wanted is None:
+        is_wanted = np.ones(len(surfels.facings), bool)
+    if not is_wanted.any():
         return None
-    surfels = _with_shine_apart(surfels)
+    surfels = _with_shine_apart(surfels, is_wanted)
     layout = _lay_out(CardTree(surfels), budget)
     if layout is None:
         return None
-    is_kept = layout.cards.surfel_cards != NO_CARD
-    cards = layout.cards.surfel_cards[is_kept]
-    surfels = surfels.only(is_kept)
-    picture, showing = _draw(surfels, cards, layout, budget.shrink)
-    model = _card_model(surfels.only(showing), cards[showing], layout, budget.shrink)
+    showing = _showing(surfels, layout, budget.shrink)
+    cards = layout.cards.surfel_cards[showing]
+    surfels = surfels.only(showing)
+    picture = _draw(surfels, cards, layout, budget.shrink)
+    model = _card_model(surfels, cards, layout, budget.shrink)
     shine = np.zeros(picture.shape[:2], np.uint8)
     for card in np.flatnonzero(model.run_colour[:, SHINE]):
         (x, y), (width, height) = layout.corners[card] - _PADDING, layout.sizes[card] + 2 * _PADDING
@@ -70,11 +75,11 @@ def make_cards(surfels: Surfels, budget: CardBudget) -> CardSheet | None:
     return CardSheet(model, picture, shine * (picture[..., 3] > 0))
 
 
-def _with_shine_apart(surfels: Surfels) -> Surfels:
-    """Give each surfel that shines a dull twin behind it, since a whole card shines or does not."""
-    shining = np.flatnonzero(surfels.colours[:, 3] >= _MIN_SHINE)
-    count = len(surfels.facings)
-    doubled = surfels.only(np.concatenate([np.arange(count), shining]))
+def _with_shine_apart(surfels: Surfels, is_wanted: Mask) -> Surfels:
+    """Return the wanted surfels. Each that shines gets a dull twin behind it, since a whole card shines or does not."""
+    shining = np.flatnonzero(is_wanted & (surfels.colours[:, 3] >= _MIN_SHINE))
+    count = np.count_nonzero(is_wanted)
+    doubled = surfels.only(np.concatenate([np.flatnonzero(is_wanted), shining]))
     doubled.colours[:count, 3] = 0
     doubled.depths[count:] += _SHINE_LIFT * _signs(doubled.facings[count:])
     return doubled
@@ -106,41 +111,59 @@ def _lay_out(tree: CardTree, budget: CardBudget) -> _Layout | None:
         max_texels = area * _PACKED_SHARE
 
 
-def _draw(surfels: Surfels, cards: Ints, layout: _Layout, shrink: int) -> tuple[Bytes, Ints]:
-    """Return the cards' picture, and the numbers of the surfels that no other of their card hides."""
+def _places_in_sheet(surfels: Surfels, cards: Ints, layout: _Layout, shrink: int) -> tuple[Ints, Ints]:
+    """Return the (n,) columns and the (n,) rows of the surfels in the sheet, counted in their own texels."""
     bounds = layout.cards.bounds
-    cols = surfels.cols + (layout.corners[:, 0] * shrink - bounds.first_cols)[cards]
-    rows = surfels.rows + (layout.corners[:, 1] * shrink - bounds.first_rows)[cards]
-    showing = _nearest(rows * (layout.width * shrink) + cols, surfels.depths * _signs(surfels.facings))
+    corners = layout.corners.astype(np.int32) * shrink
+    cols = surfels.cols + (corners[:, 0] - bounds.first_cols)[cards]
+    rows = surfels.rows + (corners[:, 1] - bounds.first_rows)[cards]
+    return cols, rows
 
-    texels = rows[showing] // shrink * layout.width + cols[showing] // shrink
-    colours = surfels.colours[showing]
-    drawn, is_drawn = _mean_colours(texels, colours, layout.width * layout.height)
-    counts = np.bincount(texels, minlength=len(drawn)).astype(np.uint8)
-    drawn[:, 3] = np.uint8(255) * (counts > _thresholds(layout.width, layout.height).ravel() * shrink**2)
+
+def _showing(surfels: Surfels, layout: _Layout, shrink: int) -> Ints:
+    """Return the numbers of the surfels that have a card, and that no other of their card hides."""
+    cards = layout.cards.surfel_cards
+    kept = np.flatnonzero(cards != NO_CARD)
+    cols, rows = _places_in_sheet(surfels, cards, layout, shrink)
+    places = (rows * (layout.width * shrink) + cols)[kept]
+    nearness = (surfels.depths * _signs(surfels.facings))[kept]
+    return kept[_nearest(places, nearness)]
+
+
+def _draw(surfels: Surfels, cards: Ints, layout: _Layout, shrink: int) -> Bytes:
+    """Return the cards' picture, from the surfels that show."""
+    cols, rows = _places_in_sheet(surfels, cards, layout, shrink)
+    texels = rows // shrink * layout.width + cols // shrink
+    drawn, counts = _mean_colours(texels, surfels.colours, layout.width * layout.height)
+    used = np.flatnonzero(counts)
+    drawn[used, 3] = np.uint8(255) * (counts[used] > _thresholds(used, layout.width) * shrink**2)
 
     # A hole takes its card's mean colour, since filtering blends that into the rim.
-    hole_colours, _ = _mean_colours(cards[showing], colours, len(layout.sizes))
+    hole_colours, _ = _mean_colours(cards, surfels.colours, len(layout.sizes))
     picture = np.zeros((layout.height, layout.width, 4), np.uint8)
     drawn = drawn.reshape(picture.shape)
-    is_drawn = is_drawn.reshape(layout.height, layout.width, 1)
+    is_drawn = counts.reshape(layout.height, layout.width, 1) > 0
     for (x, y), (width, height), hole in zip(layout.corners.tolist(), layout.sizes.tolist(), hole_colours, strict=True):
         inside = np.s_[y : y + height, x : x + width]
         padded = picture[y - _PADDING : y + height + _PADDING, x - _PADDING : x + width + _PADDING]
         picture[inside] = np.where(is_drawn[inside], drawn[inside], hole)
         _repeat_edges(padded)
-    return picture, showing
+    return picture
 
 
-def _mean_colours(sets: Ints, colours: Bytes, set_count: int) -> tuple[Bytes, Mask]:
-    """Return the (set_count, 4) mean RGB of each set of colours, with an alpha of 0, and whether the set has any."""
+def _mean_colours(sets: Ints, colours: Bytes, set_count: int) -> tuple[Bytes, Bytes]:
+    """Return the (set_count, 4) mean RGB of each set of colours, with an alpha of 0, and its count, up to 255."""
     is_used = np.zeros(set_count, bool)
     is_used[sets] = True
-    used_sets = (np.cumsum(is_used, dtype=np.int32) - 1)[sets]
-    counts = np.bincount(used_sets)
+    used = np.flatnonzero(is_used)
+    used_sets = np.cumsum(is_used, dtype=np.int32)[sets] - np.intp(1)
+    used_counts = np.bincount(used_sets)
     means = np.zeros((set_count, 4), np.uint8)
-    means[is_used, :3] = np.column_stack([np.bincount(used_sets, values) / counts + 0.5 for values in colours[:, :3].T])
-    return means, is_used
+    for channel in range(3):
+        means[used, channel] = np.bincount(used_sets, colours[:, channel]) / used_counts + 0.5
+    counts = np.zeros(set_count, np.uint8)
+    counts[used] = used_counts.clip(max=255)
+    return means, counts
 
 
 def _repeat_edges(padded: Bytes) -> None:
@@ -156,17 +179,17 @@ def _nearest(texels: Ints, nearness: Floats) -> Ints:
     nearest = np.full(texels.max() + 1, -np.inf, np.float32)
     np.maximum.at(nearest, texels, nearness)
     candidates = np.flatnonzero(nearness == nearest[texels])
-    winners = np.full(len(nearest), -1, np.int32)
+    # Several may be equally near. The depths are no longer needed, so their memory now holds numbers.
+    winners = nearest.view(np.int32)
     winners[texels[candidates]] = candidates
-    return winners[winners >= 0]
+    return candidates.compress(winners[texels[candidates]] == candidates)
 
 
-def _thresholds(width: int, height: int) -> Floats:
+def _thresholds(texels: Ints, width: int) -> Floats:
     """Return an even dither from 0 to 1, by Roberts's R2 sequence. An export can hold only holes, and no shades."""
-    cols = (np.arange(width) * 0.7548777 % 1).astype(np.float32)
-    rows = (np.arange(height) * 0.5698403 % 1).astype(np.float32)
-    sums = cols + rows[:, None]
-    thresholds: Floats = sums - (sums >= 1)
+    rows = texels // width
+    sums = (texels - rows * width) * 0.7548777 + rows * 0.5698403
+    thresholds: Floats = sums - np.floor(sums)
     return thresholds
 
 
@@ -177,10 +200,11 @@ def _card_model(surfels: Surfels, cards: Ints, layout: _Layout, shrink: int) -> 
     facings[cards] = surfels.facings
     shines = np.bincount(cards, surfels.colours[:, 3], count) / np.bincount(cards, minlength=count).clip(1)
 
-    # A small card keeps all its surfels, and a large one a share.
-    _, first_of_each = np.unique(cards, return_index=True)
+    # A share of the surfels will do, so long as no card is left without any.
+    one_of_each = np.full(count, -1)
+    one_of_each[cards] = np.arange(len(cards))
     stride = -(-len(cards) // _MAX_FITTED_SURFELS)
-    sample = np.concatenate([first_of_each, np.random.default_rng(0).permutation(len(cards))[::stride]])
+    sample = np.concatenate([one_of_each[one_of_each >= 0], one_in_every(stride, len(cards))])
     surfels = surfels.only(sample)
     cards = cards[sample]
 

@@ -1,12 +1,14 @@
 """Sampling a model's surfaces as points with a colour and a normal: surfels (Pfister and others, 2000)."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from farshore.baking.cards.palette import Palette
 from farshore.baking.columns import SHINE, TINT_AND_OPACITY
+from farshore.baking.threads import map_in_threads
 from farshore.common.arrays import Bytes, Floats, Ints, Mask
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import run_areas, run_bounds, triangle_runs
@@ -19,7 +21,7 @@ FACINGS = 6  # east, west, north, south, up and down; half of a facing's number 
 GRID_AXES = np.array([[1, 2], [2, 0], [0, 1]])
 GRID_OFFSET = 0.4871  # texels; not a half, so that no point lies just on an edge that was built at round metres
 
-_TRIANGLES_AT_ONCE = 200_000  # This bounds the memory.
+_TRIANGLES_AT_ONCE = 100_000  # This bounds the memory.
 _MAX_OPEN_SHARE = 0.4  # of half of a box's surface; a ball has 1.05
 _MAX_TWIG_DOUBLE_AREA = 4.0  # square texels
 _LEAF_AREA = 0.95  # of its true area, since cards are tilted, and are mostly seen from between their axes
@@ -50,6 +52,11 @@ class Surfels(NamedTuple):
         return grid_to_metres(self.facings // 2, self.cols, self.rows, self.depths, self.texel)
 
 
+def one_in_every(stride: int, count: int) -> Ints:
+    """Return about one in `stride` of the numbers below `count`, at random. Evenly spaced ones could miss a column."""
+    return np.flatnonzero(np.random.default_rng(0).random(count, np.float32) < 1 / stride)
+
+
 def grid_to_metres(axes: Ints, cols: Floats | Ints, rows: Floats | Ints, depths: Floats, texel: float) -> Floats:
     """Return the (n, 3) metres of n places, each on the grid of its own axis."""
     positions = np.empty((len(axes), 3), np.float32)
@@ -65,11 +72,13 @@ def sample_surfels(model: Model, is_wanted: Mask, run_alphas: Ints, palette: Pal
     """Sample the wanted runs of a model. A see-through surface keeps as many of its points as it is opaque."""
     sampler = _Sampler(model, run_alphas, palette, texel)
     runs = triangle_runs(model)
-    batches = [_no_surfels(texel)]
-    for start in range(0, len(runs), _TRIANGLES_AT_ONCE):
+
+    def sample_from(start: int) -> list[Surfels]:
         some = start + np.flatnonzero(is_wanted[runs[start : start + _TRIANGLES_AT_ONCE]])
-        batches += sampler.sample(model.triangles[some].T, runs[some])
-    _, *columns = zip(*batches, strict=True)
+        return list(sampler.sample(model.triangles[some].T, runs[some], np.random.default_rng(start)))
+
+    batches = chain.from_iterable(map_in_threads(sample_from, range(0, len(runs), _TRIANGLES_AT_ONCE)))
+    _, *columns = zip(_no_surfels(texel), *batches, strict=True)
     return Surfels(texel, *map(np.concatenate, columns))
 
 
@@ -92,9 +101,8 @@ class _Sampler:
         self._palette = palette
         self._texel = texel
         self._coordinates = np.ascontiguousarray(model.positions.T / np.float32(texel) - np.float32(GRID_OFFSET))
-        self._random = np.random.default_rng(0)
 
-    def sample(self, corners: Ints, runs: Ints) -> Iterator[Surfels]:
+    def sample(self, corners: Ints, runs: Ints, random: np.random.Generator) -> Iterator[Surfels]:
         """Yield the surfels of some triangles, whose `corners` are (3, n) vertices."""
         places = self._coordinates.take(corners, axis=1)  # (axis, corner, triangle)
         to_second = places[:, 1] - places[:, 0]
@@ -111,9 +119,11 @@ class _Sampler:
             )
             depths = places[axis].take(own, axis=1)
             for fragments in rasterise(places[col_axis].take(own, axis=1), places[row_axis].take(own, axis=1)):
-                yield self._shade(fragments, triangles, axis, fragments.interpolate(depths))
+                yield self._shade(fragments, triangles, axis, fragments.interpolate(depths), random)
 
-    def _shade(self, fragments: Fragments, triangles: _Triangles, axis: int, depths: Floats) -> Surfels:
+    def _shade(
+        self, fragments: Fragments, triangles: _Triangles, axis: int, depths: Floats, random: np.random.Generator
+    ) -> Surfels:
         """Give fragments their colours and normals, and drop those that fall in holes."""
         model = self._model
         corners = triangles.corners.take(fragments.triangles, axis=1)
@@ -142,7 +152,7 @@ class _Sampler:
             runs=runs.astype(np.int32),
             is_closed=triangles.is_closed[fragments.triangles],
         )
-        return surfels.only(self._random.random(len(chances), np.float32) < chances)
+        return surfels.only(random.random(len(chances), np.float32) < chances)
 
     def _texture_at(self, fragments: Fragments, corners: Ints, slots: Ints, area_normals: Floats) -> Bytes:
         first, second, third = self._model.uvs.take(corners, axis=0)

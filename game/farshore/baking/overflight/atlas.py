@@ -130,10 +130,14 @@ def pack_rectangles(sizes: Ints, largest: int = MAX_ATLAS_SIDE) -> Packing | Non
 def _with_gaps_filled(colour: Bytes, is_used: Mask) -> Bytes:
     """Give each unused texel the colour below it, or else the one on its left, so that no mipmap blends in black."""
     side = len(colour)
-    numbers = np.arange(side * side, dtype=np.int32).reshape(side, side)
-    from_below = np.maximum.accumulate(np.where(is_used, numbers, -1), axis=0)
-    sources = np.where(from_below >= 0, from_below, np.maximum.accumulate(from_below, axis=1))
-    filled: Bytes = colour.reshape(-1, 4).take(sources, axis=0)
+    filled = colour.copy()
+    texels = filled.view(np.uint32)[..., 0]
+    has_colour = is_used.copy()
+    for row in range(1, side):
+        np.copyto(texels[row], texels[row - 1], where=~has_colour[row])
+        has_colour[row] |= has_colour[row - 1]
+    for row in np.flatnonzero(~has_colour.all(axis=1)).tolist():
+        texels[row] = texels[row, np.maximum.accumulate(np.where(has_colour[row], np.arange(side), 0))]
     return filled
 
 

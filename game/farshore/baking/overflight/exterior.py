@@ -1,7 +1,8 @@
 """What shows of a cell's objects from outside, ready to be made into the structures of any level."""
 
 import math
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +14,7 @@ from farshore.baking.columns import SHINE
 from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.grid_points import nearest_points
 from farshore.baking.overflight.visibility import photograph_from_outside
+from farshore.common.allocator import release_free_memory
 from farshore.common.arrays import Mask
 from farshore.geometry.model_editing import run_bounds, run_means
 from farshore.world.records import Alpha
@@ -31,13 +33,22 @@ class Exterior:
     is_seen: Mask  # (faces,)
     is_flat: Mask  # (faces,) whether the picture on the ground can stand for it
     texel: float  # metres between its surfels
+    _sampling: threading.Lock = field(default_factory=threading.Lock)  # The levels are made in two threads.
 
-    @cached_property
+    @property
     def surfels(self) -> Surfels:
         """The surfels of the faces that showed, whose runs are faces. A cell that needs no cards never asks."""
+        with self._sampling:
+            return self._surfels
+
+    @cached_property
+    def _surfels(self) -> Surfels:
         cell = self.cell
         palette = Palette(cell.store, cell.textures, np.unique(cell.objects.run_texture[self.is_seen]), _PALETTE_SIDE)
-        return without_hidden(sample_surfels(cell.objects, self.is_seen, cell.face_alphas, palette, self.texel))
+        surfels = sample_surfels(cell.objects, self.is_seen, cell.face_alphas, palette, self.texel)
+        surfels = without_hidden(surfels)
+        release_free_memory()  # Making cards is the peak of the job.
+        return surfels
 
 
 def find_exterior(cell: BuiltCell) -> Exterior:

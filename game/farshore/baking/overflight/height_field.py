@@ -8,7 +8,7 @@ from farshore.baking.cards.surfels import open_runs
 from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.exterior import Exterior
 from farshore.baking.overflight.grid_points import MIN_RAISED_HEIGHT, nearest_points
-from farshore.baking.overflight.photographs import PIXELS_PER_METRE, open_camera, photograph_tops
+from farshore.baking.overflight.photographs import PIXELS_PER_METRE, open_shape_camera, photograph_tops
 from farshore.baking.overflight.visibility import largest_triangles
 from farshore.common.arrays import Floats, Mask, cross, unit
 from farshore.geometry.model import Model
@@ -36,7 +36,7 @@ def heights_with_buildings(cell: BuiltCell, exterior: Exterior) -> Floats:
     """Return a cell's (CELL + 1, CELL + 1) metres, raised to what is solid and broad or tall, but for bridges."""
     is_solid = np.isin(cell.face_alphas, (Alpha.OPAQUE, Alpha.SHINING)) & ~open_runs(cell.objects)
     solids = largest_triangles(cell, is_solid & exterior.is_seen).model
-    with open_camera(cell, solids) as camera:
+    with open_shape_camera(cell, solids) as camera:
         roofs = _broad_or_tall(photograph_tops(cell, camera), cell.floor)
     ground = cell.ground.points
     points = np.where(roofs > cell.floor + MIN_RAISED_HEIGHT, roofs, ground).astype(np.float32)

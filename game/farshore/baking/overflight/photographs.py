@@ -4,7 +4,7 @@ Every array here has its bottom row first, so that a picture from above has row 
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,25 +15,46 @@ from farshore.geometry.model import Model
 from farshore.geometry.model_editing import join_models
 from farshore.scene.batches import batch_model
 from farshore.scene.model_camera import Attribute, ModelCamera
-from farshore.scene.shader_constants import DISTANCE_CODES_PER_METRE, MAX_HEIGHT_CODE
+from farshore.scene.shader_constants import MAX_HEIGHT_CODE
 from farshore.world.cells import CELL
-from farshore.world.records import BakedTexture
+from farshore.world.records import Alpha, BakedTexture
 
 PIXELS_PER_METRE = 4  # in a photograph from above
 PICTURE_SIDE = 2 * CELL  # pixels of a stored picture from above
 
 _TEXTURE_BYTES = 48 << 20  # Textures are shrunk to fit this, since every worker has its own camera.
-_THREE_BYTES = 0xFFFFFF  # of a pixel's four, which hold a run's number or a distance
+_HOLE_TEXTURE_BYTES = 8 << 20  # A pixel covers half a metre, so only the coarse mipmaps are read.
+_SEE_THROUGH = Alpha.CUTOUT, Alpha.BLENDED
+_THREE_BYTES = 0xFFFFFF  # of a pixel's four, which hold a run's number or a height
+_TWO_BYTES = 0xFFFF
 
 
-def open_camera(cell: BuiltCell, objects: Model, textures: Sequence[BakedTexture | None] | None = None) -> ModelCamera:
+class Sighting(NamedTuple):
+    """What one photograph shows in each of its (side, side) pixels."""
+
+    runs: Ints  # as from `photograph_runs`
+    distances: Floats  # metres from the camera, rounded up; the sky is infinitely far
+
+
+def open_camera(
+    cell: BuiltCell,
+    objects: Model,
+    textures: Sequence[BakedTexture | None] | None = None,
+    texture_bytes: int = _TEXTURE_BYTES,
+) -> ModelCamera:
     """Return a camera for the cell's ground with these objects on it. Close it with a `with` block.
 
     The objects have the cell's textures, unless others are given.
     """
     model = join_models([cell.photographed_ground, objects])
-    batches = batch_model(cell.store, model, textures or cell.textures, _TEXTURE_BYTES)
+    batches = batch_model(cell.store, model, textures or cell.textures, texture_bytes)
     return ModelCamera(batches, cell.lamps, cell.height_range)
+
+
+def open_shape_camera(cell: BuiltCell, objects: Model) -> ModelCamera:
+    """Return a camera as `open_camera` does, but for runs, distances and heights alone. It loads far less."""
+    holes = [texture if texture and texture.alpha in _SEE_THROUGH else None for texture in cell.textures]
+    return open_camera(cell, objects, holes, _HOLE_TEXTURE_BYTES)
 
 
 def look_down(camera: ModelCamera) -> None:
@@ -51,10 +72,13 @@ def photograph_rgb(camera: ModelCamera, attribute: Attribute) -> Bytes:
     return camera.photograph(attribute)[..., 2::-1]
 
 
-def photograph_distances(camera: ModelCamera) -> Floats:
-    """Return the (side, side) metres from the camera to what each pixel shows. The sky is infinitely far."""
-    codes = _photograph_numbers(camera, Attribute.DISTANCE)
-    return np.where(codes > 0, codes / np.float32(DISTANCE_CODES_PER_METRE), np.inf)
+def photograph_runs_and_distances(camera: ModelCamera) -> Sighting:
+    """Take one photograph of both. The camera's model must have no more runs than two bytes can number."""
+    numbers = camera.photograph(Attribute.DISTANCE).view("<u2")
+    codes = numbers[..., 1]
+    metres = codes * np.float32(camera.reach / _TWO_BYTES)
+    metres[codes == 0] = np.inf
+    return Sighting(runs=numbers[..., 0], distances=metres)
 
 
 def photograph_tops(cell: BuiltCell, camera: ModelCamera) -> Floats:

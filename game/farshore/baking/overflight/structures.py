@@ -1,5 +1,7 @@
 """The structures of one level: its large faces as they are, and cards for all the rest."""
 
+import threading
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from farshore.baking.cards.sheet import CardBudget, make_cards
@@ -7,11 +9,14 @@ from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.exterior import Exterior
 from farshore.baking.overflight.texturing import TexturedModel, texture_with_atlas
 from farshore.baking.overflight.whole_faces import choose_whole_faces
+from farshore.common.allocator import release_free_memory
 from farshore.common.arrays import Mask
 
 _WHOLE_SHARE = 0.5  # of the triangles, that whole faces may take when cards are needed too
 _MAX_CARD_SHARE = 0.85  # of the atlas, that cards may take beside whole faces
 _MIN_CARD_SHARE = 0.3
+_MAX_SURFELS_FOR_TWO = 1_900_000  # With more, a worker has no memory to make the cards of two levels at once.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 class StructureBudget(NamedTuple):
@@ -38,5 +43,8 @@ def make_structures(cell: BuiltCell, exterior: Exterior, is_wanted: Mask, budget
         share=min(max(area_share, _MIN_CARD_SHARE), _MAX_CARD_SHARE),
         shrink=budget.shrink,
     )
-    cards = make_cards(exterior.surfels.only(is_in_cards[exterior.surfels.runs]), card_budget)
+    surfels = exterior.surfels
+    with _ONE_AT_A_TIME if len(surfels.runs) > _MAX_SURFELS_FOR_TWO else nullcontext():
+        cards = make_cards(surfels, card_budget, is_in_cards[surfels.runs])
+        release_free_memory()  # One thread cannot use what another has freed.
     return texture_with_atlas(cell.store, whole.model, cell.textures, cards, budget.atlas_side)

@@ -4,6 +4,8 @@ The viewer draws its structures on the ground of its `medium`. Maps, larger tile
 from above, and the plainest exports as one height field that includes its buildings.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from farshore.baking.ground_jobs import triangulate_cell
@@ -15,7 +17,7 @@ from farshore.baking.overflight.photographs import emission_from_above, open_cam
 from farshore.baking.overflight.results import FacadeMaps, StoredTile, store_facades, store_impostor
 from farshore.baking.overflight.structures import StructureBudget, make_structures
 from farshore.baking.overflight.texturing import TexturedModel
-from farshore.common.arrays import Bytes
+from farshore.common.arrays import Bytes, Floats
 from farshore.scene.batches import run_alphas
 from farshore.terrain.pyramid import NO_FACADES
 from farshore.world.cells import CELL
@@ -28,19 +30,35 @@ _BUDGET = StructureBudget(MAX_TRIANGLES, ATLAS_SIDE, shrink=4)
 _SPACING = 1.0  # metres; only a world of this spacing can have objects
 
 
-def make_tile(cell: BuiltCell, exterior: Exterior, high: TexturedModel) -> StoredTile:
-    """Make and store a cell's `tile`. Its pictures are taken of the structures of its `high`."""
-    store = cell.store
+class Overhead(NamedTuple):
+    """A cell as it is seen from straight above."""
+
+    picture: Bytes  # (PICTURE_SIDE, PICTURE_SIDE, 3)
+    emission: Bytes  # (CELL, CELL, 3)
+    heights: Floats  # (CELL + 1, CELL + 1) metres, with its buildings
+
+
+def make_tile_structures(cell: BuiltCell, exterior: Exterior) -> TexturedModel:
+    """Make what stands on the ground of a cell's `tile`."""
+    return make_structures(cell, exterior, exterior.is_seen & ~exterior.is_flat, _BUDGET)
+
+
+def photograph_tile(cell: BuiltCell, exterior: Exterior, high: TexturedModel) -> Overhead:
+    """Photograph a cell from above. The pictures are taken of the structures of its `high`."""
     leaning = with_crops_leaning(high.model, run_alphas(high.model, high.textures))
     with open_camera(cell, leaning, high.textures) as camera:
         picture = picture_from_above(camera)
         emission = emission_from_above(camera)
-    heights = heights_with_buildings(cell, exterior)
-    structures = make_structures(cell, exterior, exterior.is_seen & ~exterior.is_flat, _BUDGET)
+    return Overhead(picture, emission, heights_with_buildings(cell, exterior))
+
+
+def store_tile(cell: BuiltCell, structures: TexturedModel, overhead: Overhead) -> StoredTile:
+    """Store a cell's `tile`."""
+    store = cell.store
     return StoredTile(
-        colour=store.put(pack_picture(picture)),
-        meshes=triangulate_cell(store, cell.ground._replace(points=heights), _SPACING, has_buildings=True),
-        facades=_night_map(store, emission) if emission.any() else None,
+        colour=store.put(pack_picture(overhead.picture)),
+        meshes=triangulate_cell(store, cell.ground._replace(points=overhead.heights), _SPACING, has_buildings=True),
+        facades=_night_map(store, overhead.emission) if overhead.emission.any() else None,
         structures=store_impostor(store, structures.model, structures.textures, structures.emissive),
     )
 
