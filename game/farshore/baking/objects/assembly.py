@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.baking.columns import LIGHT_COLUMNS, RUN_COLOUR_COLUMNS, UNIT_NORMAL
-from farshore.baking.threads import map_in_threads
 from farshore.common.arrays import Bytes, Floats, Ints, Mask, cross, ranges, starts_of, unit
 from farshore.geometry.appearances import Appearance, TextureVariant
 from farshore.geometry.meshes import NORMAL, POSITION, UV, FaceMesh
@@ -114,9 +113,8 @@ def _place_vertices(runs: Runs, meshes: Sequence[FaceMesh], transforms: _Transfo
     placed = _Vertices(
         np.empty((total, 3), np.float32), np.empty((total, 3), np.int8), np.empty((total, 2), np.float32)
     )
-
-    def place(first_and_end: tuple[int, int]) -> None:
-        first, end = first_and_end
+    _, first_runs = np.unique(run_starts // _VERTICES_AT_A_TIME, return_index=True)
+    for first, end in pairwise([*first_runs, len(run_counts)]):
         counts = run_counts[first:end]
         vertices = unit_vertices.take(ranges(mesh_starts[runs.mesh[first:end]], counts), axis=0)
         vertex_transforms = transforms.chosen(np.repeat(runs.prim[first:end], counts))
@@ -124,9 +122,6 @@ def _place_vertices(runs: Runs, meshes: Sequence[FaceMesh], transforms: _Transfo
         start = run_starts[first]
         for whole, part in zip(placed, _transform(vertices, vertex_transforms, vertex_mappings), strict=True):
             whole[start : start + len(part)] = part
-
-    _, first_runs = np.unique(run_starts // _VERTICES_AT_A_TIME, return_index=True)
-    map_in_threads(place, pairwise([*first_runs, len(run_counts)]))
     return placed
 
 

@@ -12,7 +12,6 @@ from farshore.baking.ground_jobs import triangulate_cell
 from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.crops import with_crops_leaning
 from farshore.baking.overflight.exterior import Exterior
-from farshore.baking.overflight.height_field import heights_with_buildings
 from farshore.baking.overflight.photographs import emission_from_above, open_camera, picture_from_above
 from farshore.baking.overflight.results import FacadeMaps, StoredTile, store_facades, store_impostor
 from farshore.baking.overflight.structures import StructureBudget, make_structures
@@ -35,7 +34,6 @@ class Overhead(NamedTuple):
 
     picture: Bytes  # (PICTURE_SIDE, PICTURE_SIDE, 3)
     emission: Bytes  # (CELL, CELL, 3)
-    heights: Floats  # (CELL + 1, CELL + 1) metres, with its buildings
 
 
 def make_tile_structures(cell: BuiltCell, exterior: Exterior) -> TexturedModel:
@@ -43,21 +41,21 @@ def make_tile_structures(cell: BuiltCell, exterior: Exterior) -> TexturedModel:
     return make_structures(cell, exterior, exterior.is_seen & ~exterior.is_flat, _BUDGET)
 
 
-def photograph_tile(cell: BuiltCell, exterior: Exterior, high: TexturedModel) -> Overhead:
+def photograph_tile(cell: BuiltCell, high: TexturedModel) -> Overhead:
     """Photograph a cell from above. The pictures are taken of the structures of its `high`."""
     leaning = with_crops_leaning(high.model, run_alphas(high.model, high.textures))
     with open_camera(cell, leaning, high.textures) as camera:
         picture = picture_from_above(camera)
         emission = emission_from_above(camera)
-    return Overhead(picture, emission, heights_with_buildings(cell, exterior))
+    return Overhead(picture, emission)
 
 
-def store_tile(cell: BuiltCell, structures: TexturedModel, overhead: Overhead) -> StoredTile:
-    """Store a cell's `tile`."""
+def store_tile(cell: BuiltCell, structures: TexturedModel, overhead: Overhead, heights: Floats) -> StoredTile:
+    """Store a cell's `tile`. `heights` is its (CELL + 1, CELL + 1) metres, with its buildings."""
     store = cell.store
     return StoredTile(
         colour=store.put(pack_picture(overhead.picture)),
-        meshes=triangulate_cell(store, cell.ground._replace(points=overhead.heights), _SPACING, has_buildings=True),
+        meshes=triangulate_cell(store, cell.ground._replace(points=heights), _SPACING, has_buildings=True),
         facades=_night_map(store, overhead.emission) if overhead.emission.any() else None,
         structures=store_impostor(store, structures.model, structures.textures, structures.emissive),
     )
