@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from farshore.baking.threads import map_in_threads
 from farshore.common.arrays import Bytes, Floats, Ints, starts_of
 from farshore.scene.texture_stacks import picture_of
 from farshore.scene.textures import Mipmapped
@@ -20,16 +19,12 @@ class Palette:
     def __init__(self, store: Store, textures: Sequence[BakedTexture | None], used_slots: Ints, max_side: int) -> None:
         """Each texture becomes a square of at most `max_side` pixels, which is a power of two."""
         self._sides = np.ones(len(textures), np.int32)
+        chains = [b""] * len(textures)
         for slot in used_slots:
-            if texture := textures[slot]:
-                self._sides[slot] = min(max_side, 1 << (texture.side - 1).bit_length())
-
-        def mipmaps_of(slot: int) -> bytes:
-            if slot not in used_slots:
-                return b""
-            return b"".join(Mipmapped(picture_of(store, textures[slot], int(self._sides[slot]))).mipmaps)
-
-        chains = map_in_threads(mipmaps_of, range(len(textures)))
+            texture = textures[slot]
+            side = min(max_side, 1 << (texture.side - 1).bit_length()) if texture else 1
+            self._sides[slot] = side
+            chains[slot] = b"".join(Mipmapped(picture_of(store, texture, side)).mipmaps)
         self._texels = np.frombuffer(b"".join(chains), np.uint8).reshape(-1, 4)[:, _BGRA_TO_RGBA].copy()
         self._starts = starts_of(np.array([len(chain) // 4 for chain in chains]))
 
