@@ -2,10 +2,7 @@
 
 import math
 import re
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +27,6 @@ from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import Block
 
 _READER_VERSION = 2  # Raise it when more is read of an archive, so that --replace reads an unchanged one again.
-_MAX_WAITING_ASSETS = 8  # that have been read and not yet checked; this bounds the memory
 # OpenSimulator names an object's file for the object and its position.
 _OBJECT_FILE = re.compile(r"(?:.*?objects/)?(?P<name>.*)_(?P<x>-?\d{1,5})-(?P<y>-?\d{1,5})-(?P<z>-?\d{1,5})__")
 
@@ -72,31 +68,25 @@ def archive_source(
 def _read_archive(path: Path, blocks: Mapping[str, Block], intake: AssetIntake) -> _ReadArchive:
     """Read the regions in these folders of an archive, and the assets that they use."""
     assembler = RegionAssembler(dict(blocks.items()))
-    with reading(path), ThreadPoolExecutor(1) as checking_thread:
-        reader = _ArchiveReader(assembler, intake, checking_thread)
+    reader = _ArchiveReader(assembler, intake)
+    with reading(path):
         for entry in _entries(path):
             reader.read(entry)
         # OpenSimulator writes assets last, so one pass finds most. One that comes before what names it takes another.
         while missed := reader.missed():
             reader.read_again(_entries(path), missed)
-        reader.await_checks()
     notes: list[str] = []
     return _ReadArchive(assembler.assembled(notes), reader.assets, reader.passed_over, notes)
 
 
 class _ArchiveReader:
-    """Hands an archive's entries to an assembler. Most assets are people's inventories, and those are passed over.
+    """Hands an archive's entries to an assembler. Most assets are people's inventories, and those are passed over."""
 
-    Another thread checks and stores each asset, while this one unpacks the next.
-    """
-
-    def __init__(self, assembler: RegionAssembler, intake: AssetIntake, checking_thread: Executor) -> None:
+    def __init__(self, assembler: RegionAssembler, intake: AssetIntake) -> None:
         self.assets: list[CheckedAsset] = []
         self.passed_over: set[str] = set()
         self._assembler = assembler
         self._intake = intake
-        self._checking_thread = checking_thread
-        self._checks: deque[Future[CheckedAsset]] = deque()
         self._named_before_assets: set[str] | None = None
         self._named_by_materials: set[str] = set()
 
@@ -126,13 +116,6 @@ class _ArchiveReader:
         elif entry.kind == "objects":
             self._read_object(entry)
 
-    def await_checks(self, max_left: int = 0) -> None:
-        """Add the results of the earliest checks to `assets`, until only so many are left."""
-        while len(self._checks) > max_left:
-            checked = self._checks.popleft().result()
-            self.assets.append(checked)
-            self._named_by_materials.update(checked.textures or ())
-
     def _read_object(self, entry: oar.Entry) -> None:
         objects = self._assembler.objects
         content = entry.read()
@@ -161,10 +144,9 @@ class _ArchiveReader:
             self.passed_over.add(entry.name)
 
     def _take(self, entry: oar.Entry) -> None:
-        check = partial(self._intake.take, entry.name, entry.read(), entry.kind)
-        self._checks.append(self._checking_thread.submit(copy_context().run, check))  # `reading` has set the context.
-        # A material names textures, which may come next.
-        self.await_checks(max_left=0 if entry.kind == "material" else _MAX_WAITING_ASSETS)
+        checked = self._intake.take(entry.name, entry.read(), entry.kind)
+        self.assets.append(checked)
+        self._named_by_materials.update(checked.textures or ())
 
 
 def _read_settings(entry: oar.Entry) -> oar.RegionSettings:
