@@ -33,11 +33,11 @@ class FrameCost(NamedTuple):
     megabytes: float  # resident afterwards
 
 
-def flight_path(scene, speed, height, frames):
-    """Yield a pose for each frame of a straight flight over the summit, toward the middle of the land."""
+def flight_path(scene, speed, height, frames, over_middle):
+    """Yield a pose for each frame of a straight flight over the summit toward the middle of the land, or over that."""
     block = scene.extent.block
     middle = np.array([block.col + block.cols / 2, block.row + block.rows / 2])
-    summit = np.array(scene.extent.summit) + 0.5
+    summit = middle if over_middle else np.array(scene.extent.summit) + 0.5
     direction = middle - summit + OFF_CENTRE
     direction /= np.linalg.norm(direction)
     cell_width = CELL * scene.world.properties.spacing
@@ -86,13 +86,14 @@ def report(costs):
 @click.option("--speed", default=200.0, help="Metres a second.")
 @click.option("--height", default=120.0, help="Metres above the ground or the water.")
 @click.option("--frames", default=400)
-def main(name, quality, size, triangles, speed, height, frames):
+@click.option("--over-middle", is_flag=True, help="Fly over the middle of the land, and not over its summit.")
+def main(name, quality, size, triangles, speed, height, frames, over_middle):
     """Fly across a world or a demo, with no window."""
     with farshore.open_world(name) as world:
         ensure_baked(world)
         start = time.perf_counter()
         with OffscreenRenderer(world, Settings.load(size=size, quality=quality, triangles=triangles)) as renderer:
-            path = list(flight_path(renderer.scene, speed, height, frames))
+            path = list(flight_path(renderer.scene, speed, height, frames, over_middle))
             renderer.aim(path[0])
             capture(renderer.buffer)
             click.echo(f"{renderer.driver_name}; first complete frame after {time.perf_counter() - start:.2f} s")
