@@ -59,22 +59,25 @@ def fly(name: str, tour: bool, **given: Any) -> None:
 @click.argument("name", metavar="WORLD")
 @click.option("-o", "--output", "picture", metavar="FILE.png", required=True, type=FILE, help="The picture.")
 @click.option("--depth", metavar="FILE.npy", type=FILE, help="Also save each pixel's distance in metres.")
+@click.option(
+    "--frames", metavar="N", type=click.IntRange(min=1), help="Draw N more frames, and give their median time."
+)
 @json_option
 @camera_options
 @import_options
-def shot(name: str, picture: Path, depth: Path | None, as_json: bool, **given: Any) -> None:
+def shot(name: str, picture: Path, depth: Path | None, frames: int | None, as_json: bool, **given: Any) -> None:
     """Save a picture of a world. Needs no display."""
     from farshore.scene.shots import save_shot
 
     check_outputs(name, picture, depth)
     with _opened_subject(name, _sort_options(given)) as subject:
-        report = save_shot(subject.world, subject.settings, subject.pose, picture, depth)
+        report = save_shot(subject.world, subject.settings, subject.pose, picture, depth, frames or 0)
     if as_json:
         say_json(report)
-    elif depth:
-        say(f"Saved {picture} and {depth}")
-    else:
-        say(f"Saved {picture}")
+        return
+    say(f"Saved {picture} and {depth}" if depth else f"Saved {picture}")
+    if frames:
+        say(f"A frame takes {report['frame_ms']} ms.")
 
 
 def _sort_options(given: dict[str, Any]) -> _ViewOptions:

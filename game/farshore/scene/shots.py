@@ -1,26 +1,34 @@
 """Pictures of a world, saved to files."""
 
-from collections.abc import Mapping
+import statistics
+import time
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+from msgspec.structs import replace
 from PIL import Image
 
 from farshore.common.outputs import Writer, write_outputs
+from farshore.common.progress import track
 from farshore.geometry.pose import Pose
-from farshore.scene.offscreen import OffscreenRenderer, workload
+from farshore.scene.offscreen import OffscreenRenderer, capture, workload
 from farshore.scene.settings import Settings
 from farshore.world.world import World
 
 _PNG_COMPRESSION = 3  # Out of 9. Higher levels take far longer, and save little on a picture of land.
+_FRAME_RATE = 60  # Timed frames to a second of the scene's clock, however long they take.
+_DEGREES_A_FRAME = 0.05  # Enough that nothing of one frame can serve the next, and so little that the view stays.
 
 
-def save_shot(world: World, settings: Settings, pose: Pose, picture: Path, depth: Path | None) -> dict[str, Any]:
+def save_shot(
+    world: World, settings: Settings, pose: Pose, picture: Path, depth: Path | None, frames: int = 0
+) -> dict[str, Any]:
     """Save the view from a pose as a PNG, and with `depth` each pixel's distance as a .npy file.
 
-    Both files are written, or neither. Return the object that `shot --json` prints.
+    Both files are written, or neither. `frames` more are drawn to be timed. Return what `shot --json` prints.
     """
     with OffscreenRenderer(world, settings) as renderer:
         renderer.aim(pose)
@@ -35,7 +43,22 @@ def save_shot(world: World, settings: Settings, pose: Pose, picture: Path, depth
         if depth:
             writers[depth] = partial(_write_distances, renderer)
         write_outputs(writers)
+        if frames:
+            report["frame_ms"] = round(statistics.median(frame_seconds(renderer, pose, frames)) * 1000, 2)
     return report
+
+
+def frame_seconds(
+    renderer: OffscreenRenderer, pose: Pose, frames: int, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
+    """Turn slowly from a pose, and return how long each frame took, with all its work and until it was read back."""
+    seconds = []
+    for frame in track(range(1, frames + 1), "Timing frames", frames):
+        start = clock()
+        renderer.scene.look(replace(pose, heading=pose.heading + frame * _DEGREES_A_FRAME), frame / _FRAME_RATE)
+        capture(renderer.buffer)
+        seconds.append(clock() - start)
+    return seconds
 
 
 def save_gallery(world: World, settings: Settings, poses: Mapping[Path, Pose]) -> None:
