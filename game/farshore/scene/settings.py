@@ -11,6 +11,7 @@ from panda3d.core import ConfigVariable, ConfigVariableString, Filename, load_pr
 from farshore.common.allocator import map_large_blocks
 from farshore.common.errors import FarshoreError
 from farshore.common.resources import DATA
+from farshore.scene.mesa import widen_software_vectors
 from farshore.terrain.arc import MAX_ARC_TRIANGLES, MIN_ARC_TRIANGLES
 from farshore.world.cells import Block
 
@@ -115,7 +116,8 @@ QUALITIES = {
 
 @cache
 def load_config() -> None:
-    """Apply config.prc to the engine, once. Only Farshore's own programs do this, and never the library."""
+    """Set up the engine from config.prc, once. Only Farshore's own programs do this, and never the library."""
+    widen_software_vectors()
     load_prc_file(Filename.from_os_specific(str(_CONFIG_FILE)))
 
 

@@ -1,0 +1,18 @@
+"""What Mesa's software renderer has to be told before it is loaded."""
+
+import os
+import platform
+import sys
+
+import platformdirs
+
+_VECTOR_BITS = "LP_NATIVE_VECTOR_WIDTH"
+
+
+def widen_software_vectors() -> None:
+    """On Arm, have llvmpipe shade eight pixels at a time, as it does on x86. With four, a frame takes 25% longer."""
+    if sys.platform != "linux" or platform.machine() != "aarch64" or _VECTOR_BITS in os.environ:
+        return
+    os.environ[_VECTOR_BITS] = "256"
+    # Mesa's cache does not tell shaders of one width from those of another, so other programs must not share it.
+    os.environ["MESA_SHADER_CACHE_DIR"] = str(platformdirs.user_cache_path() / "farshore-shaders")
