@@ -1,7 +1,8 @@
 // Lifts one vertex of one patch of the arc. game/farshore/terrain/arc.py explains the lattice.
 // A "point" is in lattice units of band 0, and a "position" is in samples. Both count from the arc's centre.
 
-uniform mat4 p3d_ViewProjectionMatrix;
+#pragma include "surface_vertex.glsl"
+
 uniform sampler2D height_map;   // metres; each cell has all four of its own edges
 uniform sampler2D fit_map;      // metres to add to a height, with one mipmap for each fitted band
 
@@ -37,10 +38,6 @@ in vec4 placement;
 in vec4 field;           // west, south, east and north of the rectangle of ground that the patch may cover
 in vec2 morph_band;      // the distances, in its own band's edges, at which the morph starts and ends
 in vec4 waters_beside;   // the water levels west, south, east and north of the field
-
-out Ground {
-#pragma include "ground_varyings.glsl"
-} ground;
 
 // A skirt's vertices keep this share of their distance from the field.
 // Mesa interpolates NaN across a triangle whose corners lie in one line.
@@ -142,5 +139,5 @@ void main() {
     ground.uv = (well_in_field(position) + CENTRE_IN_PAGES) * PAGES_UV_SCALE;
     ground.wall = outward * drop;
     ground.owner = vec2(water_at(beyond) - arc_eye.z, LEVEL_ARC);
-    gl_Position = p3d_ViewProjectionMatrix * vec4(ground.ray, 1.0);
+    finish_vertex(ground.ray, UP, ground.owner.x);
 }

@@ -38,9 +38,9 @@ void main() {
 #if defined(ATTRIBUTE_RUN)
     colour = in_three_bytes(int(OBJECT_RUN));
 #elif defined(ATTRIBUTE_COLOUR)
-    colour = vec4(sqrt(surface.albedo), 1.0);
+    colour = vec4(surface.colour, 1.0);
 #elif defined(ATTRIBUTE_EMISSION)
-    colour = vec4(surface.emission, 1.0);
+    colour = vec4(surface.colour * surface.shine, 1.0);
 #elif defined(ATTRIBUTE_HEIGHT)
     // A wall that is seen edge on may still cover a pixel, at any height at all.
     if (abs(surface.normal.z) < EDGE_ON_NORMAL_Z) {

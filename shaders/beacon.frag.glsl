@@ -1,6 +1,8 @@
 // The glow of a lighthouse's lamp, which is added to the picture.
 
-#pragma include "light.glsl"
+#pragma include "common.glsl"
+
+uniform vec3 sun_direction;
 
 in vec2 offset;   // from the glow's middle; its rim is at a length of 1
 

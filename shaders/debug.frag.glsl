@@ -1,5 +1,6 @@
 // Ground and objects, in any debug view but the wireframe.
 
+#define WATER
 #pragma include "surface.glsl"
 #pragma include "level_colour.glsl"
 
@@ -10,7 +11,7 @@ out vec4 colour;
 
 const vec3 CLIFF_COLOUR = vec3(0.95, 0.45, 0.15);
 const vec3 NO_CLIFF_COLOUR = vec3(0.3);
-const float CLIFF_CONTRAST = 1.5;
+const float CLIFF_CONTRAST = 2.3;
 
 vec3 view_colour(Surface surface) {
     if (view == VIEW_NORMAL) {
@@ -18,11 +19,11 @@ vec3 view_colour(Surface surface) {
     }
     if (view == VIEW_SHADOW) {
         // Ground is judged by its horizons alone. A wall has none, and is judged by its normal.
-        bool faces_light = surface.normal.z > 0.0 || dot(surface.normal, light_direction) > 0.0;
+        bool faces_light = surface.normal.z > 0.0 || toward_light(surface.normal) > 0.0;
         return vec3(daytime() * float(faces_light && light_clearance(surface.horizons) > 0.0));
     }
     if (view == VIEW_CLIFF) {
-        float brightness = cliff_detail(pattern.xyz + ground.ray, surface.normal).w;
+        float brightness = broad_detail(EYE_IN_PATTERN + ground.ray, surface.normal, vec4(0.0)).z;
         vec3 cliff = CLIFF_COLOUR * (1.0 + CLIFF_CONTRAST * brightness);
         return mix(NO_CLIFF_COLOUR, cliff, cliff_weight(surface.normal)) * hill_shade(surface.normal);
     }

@@ -1,54 +1,50 @@
-// The ground's close detail. Its textures average to nothing, and it fades out before the arc ends, so no ring shows.
+// The ground's close detail. Its textures average to nothing, and it fades out with distance, so no ring shows.
 // The strengths were chosen by eye. Every repeat divides PATTERN_REPEAT.
 
-uniform sampler2D ground_map;   // the grain of sand, grass, gravel and snow, one in each channel
-uniform sampler2D cliff_map;    // the slope along u and along v, and the height
+uniform sampler2DArray pattern_maps;
+const float GRAIN_LAYER = 0.0;   // the grain of sand, grass, gravel and snow, one in each channel
+const float CLIFF_LAYER = 1.0;   // the slope along u and along v, and the height
 
-uniform vec2 detail;
-#define BROAD_SCALE detail.x   // grows with the world's spacing
-#define DETAIL_FADE detail.y   // 1 / the metres at which detail ends
-
-const float FINE_REPEAT = 4.0;     // metres
-const float BROAD_REPEAT = 32.0;   // metres; it hides the fine pattern's repeat
-const float SLOPE_STEP = 0.004;    // of the fine repeat, over which a slope is measured
-// How strongly each of sand, grass, gravel and snow shows.
-const vec4 FINE_CONTRAST = vec4(0.12, 1.0, 0.7, 0.05);
-const vec4 BROAD_CONTRAST = vec4(0.14, 0.8, 0.6, 0.1);
-const vec4 ROUGHNESS = vec4(1.0, 0.7, 1.3, 1.6);
-const vec4 CLIFF_STRENGTH = vec4(1.6, 1.6, 1.6, 1.3);   // on the normal, and on the brightness
+const float FINE_REPEAT = 4.0;   // metres; the broad pattern hides this repeat
+// How strongly each of sand, grass, gravel and snow shows, in the stored colour and in the normal.
+const vec4 FINE_CONTRAST = vec4(0.06, 0.5, 0.35, 0.025);
+const vec4 BROAD_CONTRAST = vec4(0.07, 0.4, 0.3, 0.05);
+const vec4 ROUGHNESS = vec4(0.5, 0.35, 0.65, 0.8);
+const vec3 CLIFF_STRENGTH = vec3(1.3, 1.3, 0.65);
+const float CLIFF_NORMAL_Z = 0.77;   // a slope of 40 degrees
+const float CLIFF_SHARPNESS = 50.0;  // Both patterns fade within two degrees of that, which hides their seam.
 
 // Returns the shares of sand, grass, gravel and snow.
 // They are judged from the baked colour, so that any picture on the ground gets fitting detail.
-vec4 grain_weights(vec3 albedo) {
-    float greenness = (albedo.g - albedo.r) / (albedo.g + albedo.r + 0.01);
-    float snow = smoothstep(0.5, 0.75, albedo.b);   // Only snow is bright in blue.
-    float grass = smoothstep(-0.12, 0.12, greenness + 0.06) * (1.0 - snow);
-    float sand = smoothstep(0.33, 0.5, albedo.r) * smoothstep(0.1, 0.2, albedo.r - albedo.b);   // Sand is warm.
-    float gravel = max(1.0 - sand - grass - snow, 0.0);
+vec4 grain_weights(vec3 colour) {
+    float snow = ramp(0.73, 0.85, colour.b);   // Only snow is bright in blue.
+    float grass = ramp(-0.07, 0.02, colour.g - colour.r) * (1.0 - snow);
+    float sand = ramp(0.59, 0.69, colour.r) * ramp(0.09, 0.15, colour.r - colour.b);   // Sand is warm.
+    float gravel = clamp(1.0 - sand - grass - snow, 0.0, 1.0);
     return vec4(sand, grass, gravel, snow);
 }
 
-// Returns the change of brightness, and the slope toward the east, of a pattern that is projected from above.
-// The sun stays in the plane of east and up, so no other slope would show.
-vec2 top_detail(vec3 position, vec3 albedo) {
-    vec4 weights = grain_weights(albedo);
-    vec2 uv = position.xy / FINE_REPEAT;
-    vec4 fine = texture(ground_map, uv) - 0.5;
-    vec4 slope = fine - (texture(ground_map, uv + vec2(SLOPE_STEP, 0.0)) - 0.5);
-    vec4 broad = texture(ground_map, position.yx / (BROAD_REPEAT * BROAD_SCALE)) - 0.5;
-    // Sand takes the broad pattern of grass, since its own ripples would be too large.
-    float brightness = dot(weights, fine * FINE_CONTRAST + broad.yyzw * BROAD_CONTRAST);
-    return vec2(brightness, dot(weights, slope * ROUGHNESS));
+// Returns the change of the normal's x and z, and of brightness. The sun stays in that plane, so y would not show.
+// This is triplanar with one read: each pixel takes the plane that it faces most.
+vec3 broad_detail(vec3 position, vec3 normal, vec4 weights) {
+    bool is_cliff = normal.z < CLIFF_NORMAL_Z;
+    bool faces_north = abs(normal.y) > abs(normal.x);
+    vec2 on_cliff = vec2(faces_north ? position.x : position.y, position.z);
+    vec2 uv = (is_cliff ? on_cliff : position.yx) * BROAD_FREQUENCY;
+    vec4 texel = texture(pattern_maps, vec3(uv, is_cliff ? CLIFF_LAYER : GRAIN_LAYER)) - 0.5;
+
+    vec3 cliff = vec3(faces_north ? texel.x : 0.0, texel.yz) * CLIFF_STRENGTH;
+    // Sand takes the pattern of grass, since its own ripples would be too large.
+    vec3 top = vec3(0.0, 0.0, dot(weights, texel.yyzw * BROAD_CONTRAST));
+    return (is_cliff ? cliff : top) * clamp(abs(normal.z - CLIFF_NORMAL_Z) * CLIFF_SHARPNESS, 0.0, 1.0);
 }
 
-// Returns the change of normal, and in w that of brightness. It is triplanar, with top_detail as the third plane.
-vec4 cliff_detail(vec3 position, vec3 normal) {
-    vec3 scaled = position / (BROAD_REPEAT * BROAD_SCALE);
-    vec3 east = texture(cliff_map, scaled.yz).xyz - 0.5;
-    vec3 north = texture(cliff_map, scaled.xz).xyz - 0.5;
-    vec2 facing = normal.xy * normal.xy;
-    facing *= facing;   // The fourth power keeps the blend narrow.
-    return mix(vec4(north.x, 0.0, north.yz), vec4(0.0, east), facing.x / (facing.x + facing.y + 1e-6));
+// Returns the same for the grain underfoot. Its brightness serves as its slope toward the light too.
+vec3 fine_detail(vec3 position, vec3 normal, vec4 weights) {
+    vec4 grain = (texture(pattern_maps, vec3(position.xy / FINE_REPEAT, GRAIN_LAYER)) - 0.5) * weights;
+    vec3 change = vec3(dot(grain, ROUGHNESS) * LIGHT_EAST, 0.0, dot(grain, FINE_CONTRAST));
+    float nearness = 1.0 - ramp(0.3, 1.0, dot(ground.ray, ground.ray) / (FINE_REACH * FINE_REACH));
+    return change * (nearness * (1.0 - cliff_weight(normal)));
 }
 
 #ifdef LAYERS
@@ -73,18 +69,22 @@ vec4 layer_detail(vec3 position) {
 #endif
 
 Surface with_detail(Surface surface) {
-    vec3 position = pattern.xyz + ground.ray;
-    float strength = falling(0.5, 1.0, length(ground.ray) * DETAIL_FADE);
-    vec2 top = top_detail(position, surface.albedo);
+    vec3 position = EYE_IN_PATTERN + ground.ray;
+    float strength = 1.0 - ramp(0.3, 1.0, dot(ground.ray, ground.ray) * DETAIL_FADE);
+#if defined(WATER) && !defined(SUBMERGED)
+    strength *= 1.0 - ramp(0.3 * DETAIL_DEPTH, DETAIL_DEPTH, true_depth());
+#endif
+    vec4 weights = grain_weights(surface.colour);
 #ifdef LAYERS
     vec4 layers = layer_detail(position);
-    vec3 colour = sqrt(surface.albedo) + layers.rgb * strength * (1.0 - cliff_weight(surface.normal));
-    surface.albedo = colour * colour;
-    top *= 1.0 - layers.a;
+    surface.colour += layers.rgb * (strength * (1.0 - cliff_weight(surface.normal)));
+    weights *= 1.0 - layers.a;
 #endif
-    vec4 cliff = cliff_detail(position, surface.normal) * CLIFF_STRENGTH;
-    vec4 change = mix(vec4(top.y, 0.0, 0.0, top.x), cliff, cliff_weight(surface.normal)) * strength;
-    surface.albedo *= 1.0 + change.w;
-    surface.normal = normalize(surface.normal + change.xyz);
+    vec3 change = broad_detail(position, surface.normal, weights);
+#ifdef FINE
+    change += fine_detail(position, surface.normal, weights);
+#endif
+    surface.normal.xz += change.xy * strength;
+    surface.colour *= 1.0 + change.z * strength;
     return surface;
 }

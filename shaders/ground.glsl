@@ -8,14 +8,14 @@ const float CRACK_ANGLE = 0.0045;   // radians of a skirt that may show where tw
 const float CRACK_PIXELS = 3.7;     // the same in a plain view, 1280 pixels wide
 const float MAX_DEEPENING = 40.0;   // how many times deeper than it is the map may make water, so a shore stays put
 const float DEEP_CODE = 0.9;        // a coded depth from which no wall can be seen
-const vec3 WALL_COLOUR = vec3(0.17, 0.15, 0.13);
+const vec3 WALL_COLOUR = vec3(0.41, 0.39, 0.36);
 
 struct Surface {
-    vec3 albedo;     // linear
+    vec3 colour;     // as it is stored
     vec3 normal;
     vec2 horizons;   // the sines of those to the east and to the west
     float depth;     // metres of water above it; negative on land
-    vec3 emission;   // the part of its stored colour that shines
+    vec3 shine;      // the share of its colour that it gives off by itself
     float opacity;
 };
 
@@ -36,15 +36,14 @@ const float FACADE_TILT = 0.15;         // upward, so that some sun reaches a fa
 
 // Returns an even glow as scattered lit windows with the same mean. They are never smaller than a pixel.
 vec3 as_windows(vec3 glow) {
-    float doublings = ceil(log2(max(length(ground.ray) * pixel.z / MIN_WINDOW_METRES_A_PIXEL, 1.0)));
+    float doublings = ceil(log2(max(length(ground.ray) * PIXEL_ANGLE / MIN_WINDOW_METRES_A_PIXEL, 1.0)));
     float size = WINDOW_METRES * exp2(doublings);
-    vec3 window = floor((pattern.xyz + ground.ray) / size);
+    vec3 window = floor((EYE_IN_PATTERN + ground.ray) / size);
     float lit_share = clamp(max(glow.r, glow.g) / WINDOW_BRIGHTNESS, 1e-3, 1.0);
     return glow / lit_share * step(hash(mod(window, PATTERN_REPEAT / size)).x, lit_share);
 }
 
 // A picture from above shows no facades, so where the mesh is steep they take their look from the overflight.
-// The surface comes with its stored colour as its albedo, and leaves with a linear one.
 Surface with_facades(Surface surface) {
     vec4 roof_glow = texture(facade_map, vec3(ground.uv, 0.0));
     vec4 facade = texture(facade_map, vec3(ground.uv, 1.0));
@@ -58,13 +57,24 @@ Surface with_facades(Surface surface) {
     // Windows are near white. Lamplight has the colour of what it falls on, and stays even.
     float whiteness = emission.b / (max(emission.r, emission.g) + 1e-3);
     float windows = MAX_WINDOW_SHARE * smoothstep(0.35, 0.75, whiteness);
-    float dusk = falling(0.0, 0.5, sun_direction.z);
-    surface.emission = mix(emission, as_windows(emission), windows * steep * dusk);
+    float dusk = falling(0.0, 0.5, SUN_UP);
+    vec3 shown = mix(emission, as_windows(emission), windows * steep * dusk);
 
-    vec3 colour = max(mix(surface.albedo, facade.rgb / share, steep) - emission, 0.0) + surface.emission;
-    surface.albedo = colour * colour;
+    surface.colour = max(mix(surface.colour, facade.rgb / share, steep) - emission, 0.0) + shown;
+    surface.shine = shown / (surface.colour + 1e-6);
     surface.normal = normalize(mix(surface.normal, normalize(vec3(facing, FACADE_TILT)), steep));
     surface.depth = mix(surface.depth, true_depth(), steep);
+    return surface;
+}
+#endif
+
+#ifdef GLOW
+uniform sampler2D glow_map;   // the part of the picture's colour that shines
+
+Surface with_glow(Surface surface) {
+    vec3 glow = texture(glow_map, ground.uv).rgb;
+    surface.colour = max(surface.colour, glow);
+    surface.shine = glow / (surface.colour + 1e-6);
     return surface;
 }
 #endif
@@ -82,7 +92,7 @@ float shaded_depth(float code) {
 // So does all of one under deep water, such as the sea in a flat map tile.
 bool is_wall(float depth_code) {
     // A zoom makes a tile's mesh finer, and its cracks with it, but not the arc.
-    float crack = DRAWN_LEVEL < LEVEL_FULL ? CRACK_ANGLE : min(CRACK_ANGLE, CRACK_PIXELS * pixel.z);
+    float crack = DRAWN_LEVEL < LEVEL_FULL ? CRACK_ANGLE : min(CRACK_ANGLE, CRACK_PIXELS * PIXEL_ANGLE);
     return dot(ground.wall, ground.wall) > crack * crack * dot(ground.ray, ground.ray) && depth_code < DEEP_CODE;
 }
 
@@ -90,22 +100,30 @@ bool is_wall(float depth_code) {
 Surface baked_surface() {
     vec4 colour = texture(colour_map, ground.uv);
     vec4 relief = texture(relief_map, ground.uv);
-    vec2 slope = (relief.xy * 255.0 - 128.0) / 127.0;
-    vec3 normal = vec3(slope, sqrt(max(1.0 - dot(slope, slope), 0.0)));
+    vec2 slope = relief.xy * (255.0 / 127.0) - 128.0 / 127.0;
+    vec3 normal = vec3(slope, sqrt(clamp(1.0 - dot(slope, slope), 0.0, 1.0)));
     float depth_code = (colour.a * 255.0 - (DRY_CODE + 0.5)) / 128.0;   // between -1 and 1, and 0 on the shore
-    float depth = shaded_depth(depth_code);
-#ifdef BUILT
-    Surface top = with_facades(Surface(colour.rgb, normal, relief.zw, depth, vec3(0.0), 1.0));
-#else
-    Surface top = Surface(colour.rgb * colour.rgb, normal, relief.zw, depth, vec3(0.0), 1.0);
+    Surface top = Surface(colour.rgb, normal, relief.zw, shaded_depth(depth_code), vec3(0.0), 1.0);
+#if defined(BUILT)
+    top = with_facades(top);
+#elif defined(GLOW)
+    top = with_glow(top);
 #endif
+#ifdef WATER
     if (is_wall(depth_code)) {
         return Surface(WALL_COLOUR, vec3(normalize(ground.wall), 0.0), vec2(0.0), true_depth(), vec3(0.0), 1.0);
     }
+#endif
     return top;
 }
 
-// Returns 0 up to a slope of 33 degrees, where sand and grass can lie, and 1 on bare cliff from 46 degrees.
+// Returns ground that deep water hides. Only its horizons matter, for the glints on that water.
+Surface unseen_surface() {
+    vec2 horizons = texelFetch(relief_map, ivec2(clamp(ground.uv, 0.0, 0.999) * CELL), 0).zw;
+    return Surface(vec3(0.0), vec3(0.0, 0.0, 1.0), horizons, ENDLESS, vec3(0.0), 1.0);
+}
+
+// Returns 0 up to a slope of 35 degrees, where sand and grass can lie, and 1 on bare cliff from 44 degrees.
 float cliff_weight(vec3 normal) {
-    return falling(0.70, 0.84, normal.z);
+    return 1.0 - ramp(0.72, 0.82, normal.z);
 }

@@ -13,15 +13,14 @@ in Object {
 
 Surface object_surface() {
     vec4 colour = texture(object_textures, vec3(object.uv, OBJECT_LAYER)) * object.tint;
-    vec3 albedo = colour.rgb * colour.rgb;
 #ifdef UNLIT
     vec2 horizons = vec2(0.0);
 #else
     vec2 horizons = texture(relief_map, ground.uv).zw;   // It takes the hills' shadow from the ground below.
 #endif
     bool alpha_is_emission = OBJECT_ALPHA == ALPHA_SHINING;
-    vec3 emission = colour.rgb * max(OBJECT_EMISSION, alpha_is_emission ? colour.a : 0.0);
+    float shine = max(OBJECT_EMISSION, alpha_is_emission ? colour.a : 0.0);
     float opacity = alpha_is_emission ? 1.0 : colour.a;
-    return in_lamplight(Surface(albedo, normalize(object.normal), horizons, true_depth(), emission, opacity));
+    return in_lamplight(Surface(colour.rgb, normalize(object.normal), horizons, true_depth(), vec3(shine), opacity));
 }
 #endif

@@ -1,6 +1,7 @@
 // Places a vertex of a tile's objects. game/farshore/scene/batches.py packs the attributes.
 
-uniform mat4 p3d_ViewProjectionMatrix;
+#pragma include "surface_vertex.glsl"
+
 uniform mat4 p3d_ModelMatrix;
 
 uniform vec3 object_tile;
@@ -13,10 +14,6 @@ in vec2 uv;
 in vec4 normal_and_layer;   // bytes: the normal plus 128, and the layer of object_textures
 in vec4 tint;               // bytes
 in vec4 emission_and_run;   // bytes: how much it shines, then RUN_BITS of its run's number and its kind of alpha
-
-out Ground {
-#pragma include "ground_varyings.glsl"
-} ground;
 
 out Object {
 #pragma include "object_varyings.glsl"
@@ -39,5 +36,5 @@ void main() {
     object.uv = uv;
     object.tint = tint / 255.0;
     object.material = vec4(normal_and_layer.w, emission_and_run.x / 255.0, run, alpha_kind);
-    gl_Position = p3d_ViewProjectionMatrix * vec4(ground.ray, 1.0);
+    finish_vertex(ground.ray, normalize(object.normal), ground.owner.x);
 }

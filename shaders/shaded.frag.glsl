@@ -2,70 +2,60 @@
 
 #pragma include "surface.glsl"
 
-uniform vec2 fading;   // while one level gives way to another, it draws the pixels whose dither() lies between these
+in Air {
+#pragma include "air_varyings.glsl"
+} air;
+
+#ifdef FADES
+flat in vec2 drawn_dithers;
+#endif
 
 out vec4 colour;
 
 #ifdef SHADOWS
-// game/farshore/scene/shadows.py draws the map.
 uniform sampler2DShadow shadow_map;
 
-uniform vec4 shadow_box;
-#define SHADOW_MIDDLE shadow_box.xyz     // metres from the eye
-#define SHADOW_HALF_WIDTH shadow_box.w   // metres
-
-uniform vec2 shadow_sizes;
-#define SHADOW_TEXEL shadow_sizes.x        // metres
-#define SHADOW_HALF_DEPTH shadow_sizes.y   // metres
-
-// A surface must not shade itself, so it is looked up a little way out along its normal, and toward the light.
-const float NORMAL_BIAS = 1.6;   // texels
-const float DEPTH_BIAS = 0.15;   // metres
-
 // Returns the share of the light that no object blocks.
-float clear_of_objects(vec3 normal) {
-    vec3 point = ground.ray - SHADOW_MIDDLE + normal * SHADOW_TEXEL * NORMAL_BIAS;
-    float across_light = dot(point.xz, vec2(-light_direction.z, light_direction.x));
-    float along_light = -dot(point, light_direction) - DEPTH_BIAS;
-    vec3 half_size = vec3(SHADOW_HALF_WIDTH, SHADOW_HALF_WIDTH, SHADOW_HALF_DEPTH);
-    vec3 place = vec3(point.y, across_light, along_light) / half_size * 0.5 + 0.5;
-    float edge_fade = smoothstep(0.7, 0.95, length(point) / SHADOW_HALF_WIDTH);   // Shadows end before the map does.
-    return max(texture(shadow_map, place), edge_fade);
+float clear_of_objects() {
+    float clear = texture(shadow_map, vec3(air.shadow.xy * 0.5 + 0.5, air.shadow.w));
+    // Shadows end before the map does.
+    const float FADE_END = SHADOW_REACH * SHADOW_REACH;
+    return mix(clear, 1.0, ramp(0.55 * FADE_END, FADE_END, dot(air.shadow.xyz, air.shadow.xyz)));
 }
 #else
-float clear_of_objects(vec3 normal) {
+float clear_of_objects() {
     return 1.0;
 }
 #endif
 
-// What shines by itself takes no light. The two are mixed as colours are stored, so a blurred impostor keeps its mean.
-vec3 with_emission(vec3 light, Surface surface) {
-    vec3 lit_share = max(1.0 - surface.emission * inversesqrt(surface.albedo + 1e-6), 0.0);
-    vec3 stored = sqrt(light) * lit_share + surface.emission;
+// Returns the light that leaves a surface.
+vec3 lit(Surface surface, float sunlit) {
+    vec3 light = light_on(surface.normal, surface.horizons, sunlit);
+#if defined(OBJECT) || defined(BUILT) || defined(GLOW) || defined(LAMPS)
+    // What shines by itself takes no light. The two are mixed as colours are stored, so a blur keeps their mean.
+    vec3 stored = surface.colour * mix(sqrt(light), vec3(1.0), surface.shine);
     return stored * stored;
+#else
+    return surface.colour * surface.colour * light;
+#endif
 }
 
 void main() {
     Surface surface = surface_here();
-    float range = length(ground.ray);
-    vec3 direction = ground.ray / range;
-    float unblocked = clear_of_objects(surface.normal);
-    vec3 light = lit(surface.albedo, surface.normal, surface.horizons, unblocked);
-#if defined(OBJECT) || defined(BUILT) || defined(LAMPS)
-    light = with_emission(light, surface);
-#endif
+    float sunlit = clear_of_hills(surface.horizons) * clear_of_objects();
+    vec3 light = lit(surface, sunlit);
 #ifdef WATER
-    float sunlit = clear_of_hills(surface.horizons) * unblocked;
-    light = through_water(light, direction, range, WATER_ABOVE_EYE, surface.depth, sunlit);
+    float range = length(ground.ray);
+    light = through_water(light, ground.ray / range, range, WATER_ABOVE_EYE, surface.depth, sunlit, air.density);
 #else
-    light = through_haze(light, direction, range);
+    light = through_haze(light, air.haze.rgb, air.haze.a);
 #endif
     colour = vec4(to_screen(light).rgb, surface.opacity);
     if (is_hole(surface)) {
         discard;
     }
 #ifdef FADES
-    if (dither() < fading.x || dither() >= fading.y) {
+    if (dither() < drawn_dithers.x || dither() >= drawn_dithers.y) {
         discard;
     }
 #endif

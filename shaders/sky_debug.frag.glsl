@@ -5,7 +5,9 @@
 
 uniform int view;   // one of the VIEW_ constants
 
-in vec3 ray;
+in Sky {
+#pragma include "sky_varyings.glsl"
+} sky;
 
 out vec4 colour;
 
@@ -13,7 +15,8 @@ const vec3 SEA_COLOUR = vec3(0.05, 0.12, 0.22);
 const vec3 SKY_COLOUR = vec3(0.16, 0.28, 0.48);
 
 void main() {
-    bool wraps = HORIZON_FADE > 0.0;   // A wrapping world has no open sea.
+    vec3 ray = sky.ray;
+    bool wraps = sky.sea_density.y > 0.0;   // A wrapping world has no open sea.
     bool is_sea = ray.z * SEA_ABOVE_EYE > 0.0 && !wraps;
     if (view == VIEW_DISTANCE) {
         colour = vec4(is_sea ? length(ray) * SEA_ABOVE_EYE / ray.z : 0.0);

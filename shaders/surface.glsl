@@ -2,16 +2,20 @@
 //
 // Each node's shader has only the features that it needs, since a software renderer pays for both sides of a branch.
 //   DETAIL     the ground is seen from close by
+//   FINE       it may be seen from closer still, within FINE_REACH
 //   LAYERS     the ground has a grid's own textures
 //   BUILT      the ground has buildings in its mesh
+//   GLOW       the ground's picture shines in places
 //   LAMPS      lamps shine on it
 //   SHADOWS    objects may shade it
 //   FADES      it may be fading in or out
-//   WATER      water may lie over it
+//   WATER      water may lie over it. Only then may ground be a wall, and is its haze worked out for each pixel
+//   RIPPLES    that water may be near enough for its ripples to show
+//   DEEP       that water is too deep for the ground to show
 //   SUBMERGED  water lies over the eye
 //   OBJECT     it is an object or a tree, and not ground
 //   CUTOUT     the object's texture has holes
-//   UNLIT      the object has no relief map, since its light is not wanted
+//   UNLIT      the object has no relief map, and the frame no light, since that is not wanted
 
 #extension GL_ARB_sample_shading : enable
 
@@ -44,10 +48,10 @@ uniform sampler2D lamp_map;
 Surface in_lamplight(Surface surface) {
     vec4 lamp = texture(lamp_map, ground.uv);
     const float HALF_PERIOD = LAMP_HEIGHT_PERIOD / 2.0;
-    float above_lamp = mod(pattern.z + ground.ray.z - lamp.a * 255.0 + HALF_PERIOD, LAMP_HEIGHT_PERIOD) - HALF_PERIOD;
+    float above_lamp = mod(EYE_IN_PATTERN.z + ground.ray.z - lamp.a * 255.0 + HALF_PERIOD, LAMP_HEIGHT_PERIOD) - HALF_PERIOD;
     // A street lamp lights the ground some metres below it, and little above it.
     float share = falling(1.0, 6.0, above_lamp) * smoothstep(-14.0, -4.0, above_lamp);
-    surface.emission = max(surface.emission, sqrt(surface.albedo) * lamp.rgb * share);
+    surface.shine = max(surface.shine, lamp.rgb * (share * LAMP_STRENGTH));
     return surface;
 }
 #else
@@ -62,7 +66,7 @@ Surface in_lamplight(Surface surface) {
 // Three random numbers. They are fixed to the world, in cubes of about a pixel, so they do not crawl as the eye moves.
 vec3 pixel_noise() {
     float pixel_metres = min(length(dFdx(ground.ray)), length(dFdy(ground.ray)));
-    vec3 cube = floor((ground.ray + pattern.xyz) * exp2(-floor(log2(pixel_metres + 1e-6) + 0.5)));
+    vec3 cube = floor((ground.ray + EYE_IN_PATTERN) * exp2(-floor(log2(pixel_metres + 1e-6) + 0.5)));
     // Roberts's R3 sequence is far more even than a hash, so that it looks less grainy.
     return fract(dot(mod(cube, 1024.0), vec3(0.8191725, 0.6710436, 0.5497005)) * vec3(1.0, 7.0, 13.0) + hash(vec3(OBJECT_RUN)));
 }
@@ -113,11 +117,11 @@ Surface as_leaves(Surface surface) {
     vec3 facing = normalize(cross(dFdx(ground.ray), dFdy(ground.ray)) + 1e-15);   // never a zero vector
     vec3 bend = (object.normal - facing * dot(object.normal, facing)) / 127.0;
     vec3 leaning = normalize(BEND_GAIN * bend - normalize(ground.ray));
-    float cosine = dot(leaning, light_direction);
+    float cosine = toward_light(leaning);
     float mean_light = 0.212 + cosine * (0.333 + 0.121 * cosine);   // a fit to Lambert's phase function
     float speckle = 1.0 + SPECKLE * (2.0 * pixel_noise().z - 1.0);
     vec3 mean_normal = leaning * (2.0 / 3.0);
-    mean_normal += (mean_light * speckle - dot(mean_normal, light_direction)) * light_direction;
+    mean_normal += (mean_light * speckle - toward_light(mean_normal)) * LIGHT_DIRECTION;
     surface.normal = mix(surface.normal, mean_normal, scatter);
     return surface;
 }
@@ -128,6 +132,8 @@ Surface surface_here() {
     return as_leaves(object_surface());
 #elif defined(OBJECT)
     return object_surface();
+#elif defined(DEEP)
+    return unseen_surface();
 #elif defined(DETAIL)
     return in_lamplight(with_detail(baked_surface()));
 #else

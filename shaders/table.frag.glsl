@@ -1,6 +1,7 @@
 // The screen below the horizon in the miniature view: the table that the group lies on, and the floor around it.
 // Points are in the world's metres from the eye, and the furniture is measured in the room's.
 
+#define RIPPLES
 #pragma include "light.glsl"
 #pragma include "water.glsl"
 
@@ -11,11 +12,12 @@ uniform vec3 miniature;
 #define TABLE_HEIGHT miniature.y
 #define MIN_RIM miniature.z        // the width of the table top around the group
 
-in vec3 ray;
+in Sky {
+#pragma include "sky_varyings.glsl"
+} sky;
 
 out vec4 colour;
 
-const vec3 UP = vec3(0.0, 0.0, 1.0);
 const vec3 FLOOR_COLOUR = vec3(0.42, 0.40, 0.37);
 const vec3 TOP_COLOUR = vec3(0.26, 0.13, 0.055);
 const vec3 SIDE_COLOUR = vec3(0.10, 0.05, 0.022);
@@ -41,11 +43,11 @@ vec3 floor_colour(vec2 point, float range, float rim) {
     // The joints fade before they are thin enough to flicker.
     float joint = smoothstep(0.485, 0.5, max(from_tile_middle.x, from_tile_middle.y)) * falling(100.0, 1500.0, range);
     float table_shade = 0.25 + 0.75 * smoothstep(-0.3, 1.2, outside(point) - rim);
-    return lit(FLOOR_COLOUR * (1.0 - 0.4 * joint), UP, vec2(0.0)) * table_shade;
+    return FLOOR_COLOUR * (1.0 - 0.4 * joint) * level_light() * table_shade;
 }
 
 void main() {
-    vec3 direction = normalize(ray);
+    vec3 direction = normalize(sky.ray);
     float range = SEA_ABOVE_EYE / min(direction.z, -1e-5);
     float drop_to_floor = TABLE_HEIGHT * ROOM_SCALE;
     float rim = max(MIN_RIM, RIM_SHARE * (table.z - table.x) / ROOM_SCALE);
@@ -60,8 +62,8 @@ void main() {
     vec3 side = wood(on_underside, SIDE_COLOUR);
     vec3 top = wood(on_top, TOP_COLOUR);
     if (min(outside(on_underside), outside(on_top)) < rim) {
-        room = lit(outside(on_top) < rim ? top : side, UP, vec2(0.0));
+        room = (outside(on_top) < rim ? top : side) * level_light();
     }
-    vec3 water = open_sea(direction);
+    vec3 water = open_sea(direction, sky.sea_density);
     colour = to_screen(outside(on_top) < 0.0 ? water : room);
 }

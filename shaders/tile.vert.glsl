@@ -1,6 +1,7 @@
 // Places a vertex of a tile's mesh. The camera is at the scene's origin.
 
-uniform mat4 p3d_ViewProjectionMatrix;
+#pragma include "surface_vertex.glsl"
+
 uniform mat4 p3d_ModelMatrix;
 
 uniform vec3 tile;
@@ -13,15 +14,11 @@ in vec3 p3d_Vertex;
 // game/farshore/terrain/skirts.py makes it.
 in vec3 wall;
 
-out Ground {
-#pragma include "ground_varyings.glsl"
-} ground;
-
 void main() {
     vec3 origin = p3d_ModelMatrix[3].xyz;
     ground.ray = origin + p3d_Vertex;
     ground.uv = p3d_Vertex.xy * UV_SCALE;
     ground.wall = wall.xy;
     ground.owner = vec2(origin.z + TILE_WATER + wall.z, TILE_LEVEL);
-    gl_Position = p3d_ViewProjectionMatrix * vec4(ground.ray, 1.0);
+    finish_vertex(ground.ray, UP, ground.owner.x);
 }

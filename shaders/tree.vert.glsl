@@ -1,6 +1,6 @@
 // Places a vertex of one tree of the woods on the arc. It is then shaded as any object is.
 
-uniform mat4 p3d_ViewProjectionMatrix;
+#pragma include "surface_vertex.glsl"
 
 uniform vec4 arc_pages;
 #define PAGES_UV_SCALE arc_pages.zw   // 1 / their size
@@ -14,10 +14,6 @@ in vec3 facing;            // the normal
 in vec2 uv;
 in vec3 tint;
 in vec4 foot_and_height;   // metres; the foot is from the pages' corner
-
-out Ground {
-#pragma include "ground_varyings.glsl"
-} ground;
 
 out Object {
 #pragma include "object_varyings.glsl"
@@ -47,5 +43,5 @@ void main() {
     object.uv = uv;
     object.tint = vec4(tint * mix(COOL_TINT, WARM_TINT, warmth), 1.0);
     object.material = vec4(0.0);
-    gl_Position = p3d_ViewProjectionMatrix * vec4(ground.ray, 1.0);
+    finish_vertex(ground.ray, object.normal, ground.owner.x);
 }

@@ -4,22 +4,15 @@
 
 uniform sampler2D wave_map;   // the slope along x and along y, and the height
 
-uniform vec4 pattern;         // xyz is the eye's position in metres, within the repeat of all patterns
-#define WAVE_SECONDS pattern.w
-
-uniform vec2 sea;
-#define SEA_ABOVE_EYE sea.x   // metres; for a submerged eye, those of the water that it is in
-#define EYE_IS_SUBMERGED (sea.y > 0.0)
-
 const vec3 ABSORPTION = vec3(0.30, 0.085, 0.065);   // for each metre; red goes first
 const vec3 DEEP_WATER = vec3(0.006, 0.040, 0.075);
 const float ENDLESS = 1e7;                          // metres
 
 const float RIPPLE_REPEAT = 16.0;   // metres
 const vec2 RIPPLE_DRIFT = vec2(0.03, 0.009);
+const float RIPPLE_REACH = 620.0;   // metres; the level `tile` comes no nearer
 const float SWELL_REPEAT = 256.0;
 const vec2 SWELL_DRIFT = vec2(0.004, 0.003);
-const float SURF_FREQUENCY = 1.2566;   // radians a second, for a wave every five seconds
 
 const float MIN_REFLECTANCE = 0.02;       // that of water seen straight on
 const float GRAZING_REFLECTANCE = 0.62;   // less than all, since waves turn their faces toward the eye
@@ -33,23 +26,25 @@ float range_to_water(vec3 direction, float range, float water) {
 
 // Returns the normal at `offset` metres from the eye. Waves flatten over the first kilometres, or they would flicker.
 vec3 wave_normal(vec2 offset, float range) {
-    vec2 position = pattern.xy + offset;
-    vec2 ripples = texture(wave_map, position / RIPPLE_REPEAT + WAVE_SECONDS * RIPPLE_DRIFT).xy;
-    vec2 swell = texture(wave_map, position.yx / SWELL_REPEAT + WAVE_SECONDS * SWELL_DRIFT).yx;
-    float steepness = 0.08 + 0.3 / (1.0 + range * 0.001);
-    return normalize(vec3((ripples + swell - 1.0) * steepness, 1.0));
+    vec2 position = EYE_IN_PATTERN.xy + offset;
+    vec2 slope = texture(wave_map, position.yx / SWELL_REPEAT + WAVE_SECONDS * SWELL_DRIFT).yx - 0.5;
+#ifdef RIPPLES
+    vec2 ripples = texture(wave_map, position / RIPPLE_REPEAT + WAVE_SECONDS * RIPPLE_DRIFT).xy - 0.5;
+    slope += ripples * (1.0 - ramp(0.5 * RIPPLE_REACH, RIPPLE_REACH, range));
+#endif
+    slope *= 0.08 + 0.3 / (1.0 + range * 0.001);
+    return vec3(slope, 1.0 - 0.5 * dot(slope, slope));   // For gentle slopes, this has a length of nearly 1.
 }
 
 vec3 deep_colour() {
-    return lit(DEEP_WATER, vec3(0.0, 0.0, 1.0), vec2(0.0));
+    return DEEP_WATER * level_light();
 }
 
 // Adds a line of foam, which comes and goes in the shallows. It fades before it is small enough to flicker.
 vec3 with_surf(vec3 body, float depth, vec3 normal, float range) {
-    float from_line = depth - 0.16 - 0.1 * sin(WAVE_SECONDS * SURF_FREQUENCY) + normal.x * 1.5;   // metres of depth
-    float surf = falling(0.0, 0.22, abs(from_line)) * min(depth * 25.0, 1.0);
-    vec3 foam = (ambient_colour + light_colour * light_direction.z) * 0.75;
-    return mix(body, foam, surf * 0.45 * falling(30.0, 500.0, range));
+    float from_line = depth - SURF_DEPTH + normal.x * 1.5;   // metres of depth
+    float surf = falling(0.0, 0.22, abs(from_line)) * ramp(0.0, 0.04, depth) * (1.0 - ramp(70.0, 460.0, range));
+    return mix(body, level_light() * 0.75, surf * 0.45);
 }
 
 // Returns the colour of the water's surface at `range` metres, over a lit bed that lies `depth` metres below it.
@@ -57,18 +52,18 @@ vec3 water_colour(vec3 bed, float depth, vec3 direction, float range, float sunl
     vec3 normal = wave_normal(direction.xy * range, range);
     // Light goes down to the bed and comes back.
     // Refraction bends a grazing ray down, so its path grows less than a straight one's would.
-    float path = depth * (1.0 + 1.0 / (0.22 - min(direction.z, 0.0)));
+    float path = depth * (1.0 + 1.0 / (0.22 + abs(direction.z)));
     vec3 body = with_surf(mix(deep_colour(), bed, decay(path * ABSORPTION)), depth, normal, range);
 
     vec3 mirrored = reflect(direction, normal);
     // Far waves are smaller than a pixel. Their faces that we see lean toward us, and mirror higher sky.
     mirrored = normalize(vec3(mirrored.xy, abs(mirrored.z) + 0.1));
-    float glint = lobe(dot(mirrored, light_direction), GLINT_SHARPNESS) * GLINT_BRIGHTNESS * sunlit;
+    float glint = lobe(toward_light(mirrored), GLINT_SHARPNESS) * GLINT_BRIGHTNESS * sunlit;
     // Schlick's approximation (1994).
     float grazing = 1.0 - clamp(-dot(direction, normal), 0.0, 1.0);
     float fresnel = MIN_REFLECTANCE + GRAZING_REFLECTANCE * grazing * grazing * grazing * grazing * grazing;
-    float shore_fade = min(depth * 8.0, 1.0);   // The water's edge is soft.
-    return mix(body, sky_colour(mirrored) + light_colour * glint, fresnel * shore_fade);
+    float shore_fade = ramp(0.0, 0.125, depth);   // The water's edge is soft.
+    return mix(body, sky_colour(mirrored) + LIGHT_COLOUR * glint, fresnel * shore_fade);
 }
 
 #ifdef SUBMERGED
@@ -96,7 +91,7 @@ vec3 through_surface(vec3 above, vec3 direction) {
 
 // Returns the brightness of the net of light that waves throw on the bed. Its lines are where two patterns are equal.
 float caustics(vec2 offset) {
-    vec2 position = pattern.xy + offset;
+    vec2 position = EYE_IN_PATTERN.xy + offset;
     float one = texture(wave_map, position / 48.0 + WAVE_SECONDS * vec2(0.005, 0.002)).x;
     float other = texture(wave_map, position.yx / 64.0 - WAVE_SECONDS * vec2(0.003, 0.004)).y;
     return 0.75 + 0.9 * falling(0.0, 0.07, abs(one - other));
@@ -105,7 +100,8 @@ float caustics(vec2 offset) {
 
 // Returns what reaches the eye from a lit point under `depth` metres of water, whose surface is `water` metres above
 // the eye. On land the depth is negative. `sunlit` is the share of the direct light that reaches the point.
-vec3 through_water(vec3 colour, vec3 direction, float range, float water, float depth, float sunlit) {
+// `density` is as in the Air block.
+vec3 through_water(vec3 colour, vec3 direction, float range, float water, float depth, float sunlit, vec2 density) {
 #ifdef SUBMERGED
     vec3 bed = colour * mix(1.0, caustics(direction.xy * range), sunlit) * decay(depth * ABSORPTION * 0.3);
     vec3 if_above = through_surface(colour, direction);
@@ -113,12 +109,13 @@ vec3 through_water(vec3 colour, vec3 direction, float range, float water, float 
     return direction.z * range > water ? if_above : if_below;
 #else
     float to_water = range_to_water(direction, range, water);
-    vec3 if_wet = water_colour(colour, max(depth, 0.0), direction, to_water, sunlit);
-    return through_haze(depth > 0.0 ? if_wet : colour, direction, depth > 0.0 ? to_water : range);
+    vec3 if_wet = water_colour(colour, abs(depth), direction, to_water, sunlit);
+    float thickness = density.x * (depth > 0.0 ? to_water : range) + density.y;
+    return through_haze(depth > 0.0 ? if_wet : colour, sky_colour(direction), thickness);
 #endif
 }
 
 // Returns the colour of the sea where it has no bed.
-vec3 open_sea(vec3 direction) {
-    return through_water(vec3(0.0), direction, ENDLESS, SEA_ABOVE_EYE, ENDLESS, 1.0);
+vec3 open_sea(vec3 direction, vec2 density) {
+    return through_water(vec3(0.0), direction, ENDLESS, SEA_ABOVE_EYE, ENDLESS, 1.0, density);
 }

@@ -47,10 +47,10 @@ def test_shot_names_a_shader_that_does_not_compile(land):
 
 
 def test_shot_names_a_shader_that_does_not_link(land):
-    root = installation_with("sky.vert.glsl", "out vec3 ray;", "vec3 direction;\nout vec4 ray;\n#define ray direction")
+    root = installation_with("sky.vert.glsl", "out Sky {", "out Sky {\nvec4 extra;")
     said = error_of(run("shot", land, "-o", "s.png", *SMALL, root=root))
     assert "linking" in said
-    assert "`ray'" in said
+    assert "`Sky'" in said
 
 
 def test_the_game_ends_on_a_shader_that_does_not_compile(land):

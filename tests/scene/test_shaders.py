@@ -37,7 +37,8 @@ def test_every_file_is_in_a_variant_and_no_other_variant_is_given():
 def test_every_feature_is_both_offered_and_used():
     tested = {name.lower() for stage in STAGES for name in re.findall(r"(?:#ifdef |defined\()(\w+)", code_of(stage))}
     offered = {feature for variant in VARIANTS for feature in variant.features}
-    assert {name for name in tested if not name.startswith("gl_")} == offered  # Those are the driver's extensions.
+    extensions = {name for name in tested if name.startswith("gl_")}
+    assert tested - extensions == offered | {"vertex_stage"}
 
 
 def test_every_shared_constant_is_read_by_a_shader():

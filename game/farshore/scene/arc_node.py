@@ -9,21 +9,22 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from panda3d.core import NodePath, PreparedGraphicsObjects, Texture
+from panda3d.core import Geom, NodePath, PreparedGraphicsObjects, Texture
 
-from farshore.common.arrays import Floats, Mask
+from farshore.common.arrays import Mask
 from farshore.common.sampling import bilinear_at
 from farshore.geometry.frustum import Frustum
 from farshore.geometry.pose import Pose
 from farshore.lod.occlusion import Skyline
-from farshore.scene.cameras import FAR_PASS, NEAR_PASS, OVERLAP, SPLIT
+from farshore.scene.arc_patches import ArcPatches
+from farshore.scene.cameras import OVERLAP, SPLIT
 from farshore.scene.extra_maps import texture_makers
-from farshore.scene.geoms import Copies, float_columns, make_geom, vertex_format
+from farshore.scene.geoms import float_columns, make_geom, vertex_format
 from farshore.scene.page_loading import Pages
-from farshore.scene.shading import Uniforms, ViewState, surface_shader
-from farshore.scene.textures import height_texture, picture_texture, table_texture
+from farshore.scene.shading import Uniforms, ViewState
+from farshore.scene.textures import height_texture, map_texture, picture_texture, table_texture
 from farshore.terrain.arc import Arc, Lift
-from farshore.terrain.arc_layout import INSTANCE_COLUMNS, ArcLayout, Field, lay_out, skirt_margin
+from farshore.terrain.arc_layout import ArcLayout, Field, lay_out, skirt_margin, waters_of
 from farshore.terrain.walls import Cuts, blocks_between
 from farshore.world.cells import CELL, Cell
 
@@ -57,21 +58,17 @@ class ArcNode:
     def __init__(self, parent: NodePath[Any], arc: Arc, spacing: float, anisotropy: int) -> None:
         self.arc = arc
         self.node = parent.attach_new_node("arc")
-        self.node.set_bin("background", 0)
         self.pages: Pages | None = None
         self.reach = 0.0  # metres to which an endless arc surely extends
         self._spacing = spacing
         self._anisotropy = anisotropy
         self._uniforms = Uniforms(self.node)
-        self._near_patches = self._make_patches()
-        self._near_patches.node.hide(FAR_PASS)
-        self._far_patches = self._make_patches()
-        self._far_patches.node.hide(NEAR_PASS)
+        self._patches = ArcPatches(self.node, self._make_patch)
         self._owned: set[Cell] = set()
         self._fields: list[Field] = []  # the owned cells, as rectangles
         self._placement: _Placement | None = None
         self._eye: _ArcEye | None = None
-        self._instances_in_view: Floats = np.empty((0, INSTANCE_COLUMNS))
+        self._draw_in_view: Callable[[Mask, Mask], None] | None = None  # It takes the patches of each pass.
 
     @property
     def paged_cells(self) -> Collection[Cell]:
@@ -79,14 +76,7 @@ class ArcNode:
         return self.pages.waters if self.pages else ()
 
     def set_view(self, view_state: ViewState) -> None:
-        features = {"detail"}
-        if self.pages:
-            features.update(self.pages.extra_maps)
-        if self.pages is None or self.pages.has_water:
-            features.add("water")
-        if view_state.shadows:
-            features.add("shadows")
-        self.node.set_shader(surface_shader("arc", view_state, features))
+        self._patches.set_view(view_state, self.pages.extra_maps if self.pages else ())
 
     def upload(self, pages: Pages, prepared: PreparedGraphicsObjects) -> Generator[None, None, dict[str, Texture]]:
         """Send the pages' textures to the driver, with a yield after each, and return them for `use_pages`."""
@@ -95,7 +85,7 @@ class ArcNode:
             "height_map": partial(height_texture, pages.heights, wraps),
             "fit_map": partial(table_texture, pages.fit.corrections),
             "colour_map": partial(picture_texture, pages.maps.colour, self._anisotropy, wraps),
-            "relief_map": partial(picture_texture, pages.maps.relief, self._anisotropy, wraps),
+            "relief_map": partial(map_texture, pages.maps.relief, self._anisotropy, wraps),
             **texture_makers(pages.extra_maps, self._anisotropy),
         }
         textures = {}
@@ -165,19 +155,20 @@ class ArcNode:
             skyline = Skyline(self.pages.points, self._eye.in_pages, self._spacing, frustum, self.arc, finest_band)
             in_view = in_view[~skyline.hides(boxes.only(in_view))]
         nearest, farthest = frustum.depths(boxes.only(in_view))
-        self._instances_in_view = layout.instances[in_view]
-        self._near_patches.draw(self._instances_in_view[nearest < SPLIT * OVERLAP])
-        self._far_patches.draw(self._instances_in_view[farthest > SPLIT])
+        instances = layout.instances[in_view]
+        waters = waters_of(instances) - self._eye.from_centre[2]
+        self._draw_in_view = partial(self._patches.draw, instances, boxes.only(in_view), waters)
+        self._draw_in_view(nearest < SPLIT * OVERLAP, farthest > SPLIT)
         return skyline
 
     def freeze(self) -> None:
         """Send the patches of the last `cull` to both passes, for a camera that moves away to look at them."""
-        self._near_patches.draw(self._instances_in_view)
-        self._far_patches.draw(self._instances_in_view)
+        if self._draw_in_view:
+            self._draw_in_view(np.array(True), np.array(True))
 
-    def _make_patches(self) -> Copies:
+    def _make_patch(self) -> Geom:
         points, triangles = self.arc.patch_mesh()
-        return Copies(self.node, make_geom(PATCH_FORMAT, points.astype(np.float32), triangles))
+        return make_geom(PATCH_FORMAT, points.astype(np.float32), triangles)
 
     def _set_owned(self, pages: Pages, owned: set[Cell]) -> None:
         self._owned = owned

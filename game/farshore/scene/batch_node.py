@@ -100,14 +100,19 @@ class BatchNode:
     def draw_in_both_passes(self) -> None:
         self._switch.force_switch(_WHOLE_CHILD)
 
-    def set_view(self, view_state: ViewState, has_lamps: bool) -> None:
-        """Choose the shader, the bin and the passes. Only the plain view blends glass; the others cut it out."""
+    def set_view(self, view_state: ViewState, has_lamps: bool, is_near: bool) -> None:
+        """Choose the shader, the bin and the passes. Only the plain view blends glass; the others cut it out.
+
+        Only objects that may be near get the shadows of others.
+        """
         is_glass = self._alpha is Alpha.BLENDED and view_state.view is View.PLAIN
-        features = {"object", "fades", "shadows"}
+        features = {"object", "fades"}
+        if is_near:
+            features.add("shadows")
         if self._alpha in (Alpha.CUTOUT, Alpha.BLENDED) and not is_glass:
             features.add("cutout")
         if self._has_water:
-            features.add("water")
+            features |= {"water", "ripples"}
         if has_lamps:
             features.add("lamps")
         node = self._node

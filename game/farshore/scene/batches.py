@@ -1,6 +1,7 @@
 """A model as a few batches, each of which is one draw call. This runs on workers, and touches no node.
 
-A batch holds the runs whose textures are in one stack and that have one kind of alpha.
+A batch holds the runs whose textures are in one stack and that have one kind of alpha. Those that reach
+under the water are apart from the rest, since they need a dearer shader.
 """
 
 from collections.abc import Sequence
@@ -65,14 +66,17 @@ class BatchedModel(NamedTuple):
 
 
 def batch_model(
-    store: Store, model: Model, textures: Sequence[BakedTexture | None], texture_bytes: float
+    store: Store, model: Model, textures: Sequence[BakedTexture | None], texture_bytes: float, water: float = -np.inf
 ) -> BatchedModel:
-    """Sort a model's runs into batches, with its textures scaled to fit in `texture_bytes`."""
+    """Sort a model's runs into batches, with its textures scaled to fit in `texture_bytes`. `water` is in metres."""
     stacked = stack_textures(store, model, textures, texture_bytes)
-    run_kind = stacked.run_stack * len(Alpha) + run_alphas(model, textures)
+    alphas = run_alphas(model, textures)
+    lows, highs = run_bounds(model.positions, model)
+    is_wet = (lows[:, 2] < water) & (alphas != Alpha.BLENDED)  # Glass stays together, since it is sorted.
+    run_kind = (stacked.run_stack * len(Alpha) + alphas) * 2 + is_wet
     batches = []
     for kind in np.unique(run_kind).tolist():
-        stack, alpha = divmod(kind, len(Alpha))
+        stack, alpha = divmod(kind // 2, len(Alpha))
         runs = np.flatnonzero(run_kind == kind)
         batches.append(_batch(model, runs, stacked.run_layer[runs], stack, Alpha(alpha)))
     return BatchedModel(
@@ -81,7 +85,7 @@ def batch_model(
         centres=model.spheres[:, :3],
         radii=model.spheres[:, 3],
         is_solid=model.spheres[:, 4] > 0,
-        boxes=_prim_boxes(model),
+        boxes=_prim_boxes(model, lows, highs),
         triangle_table=triangle_table(model),
     )
 
@@ -128,11 +132,10 @@ def _pack_vertices(part: Model, run_numbers: Ints, layers: Ints, alpha: Alpha) -
     return vertices
 
 
-def _prim_boxes(model: Model) -> Floats:
-    """Return (prims, 2, 3) from the vertices, since an impostor's spheres are those of the prims it was made from."""
+def _prim_boxes(model: Model, lows: Floats, highs: Floats) -> Floats:
+    """Return (prims, 2, 3) from the runs' bounds, since an impostor's spheres are those of the real prims."""
     boxes = np.empty((len(model.spheres), 2, 3), np.float32)
     boxes[:] = model.spheres[:, None, :3]  # A prim that has no run is a point.
-    lows, highs = run_bounds(model.positions, model)
     boxes[model.run_prim] = lows[:, None]  # Any other starts from a corner of one of its runs.
     np.minimum.at(boxes[:, 0], model.run_prim, lows)
     np.maximum.at(boxes[:, 1], model.run_prim, highs)

@@ -7,7 +7,7 @@ import numpy as np
 from panda3d.core import Texture
 
 from farshore.lighting import lamps
-from farshore.scene.textures import Mipmapped, Stack, picture_texture, stack_texture
+from farshore.scene.textures import Mipmapped, Stack, map_texture, stack_texture
 from farshore.terrain.ground_layers import LAYERS, layer_map
 from farshore.world import catalog
 from farshore.world.catalog import CellMaps
@@ -34,8 +34,11 @@ def load_extra_maps(world: World, land: Land, block: Block, with_layers: bool = 
 
 
 def load_facade_maps(world: World, facades: AssetId) -> ExtraMaps:
-    """Return the look of the buildings that are part of a tile's mesh."""
+    """Return the look of the buildings that are part of a tile's mesh, or if it has none, what shines on its ground."""
     layers = np.split(unpack_maps(world.derived.get(facades)), FACADE_LAYERS, axis=2)
+    from_above, facade_colours, _ = layers
+    if not facade_colours.any():
+        return {"glow": {"glow_map": Mipmapped(from_above)}}
     return {"built": {"facade_map": Stack([Mipmapped(layer) for layer in layers])}}
 
 
@@ -47,7 +50,7 @@ def texture_makers(extra_maps: ExtraMaps, anisotropy: int) -> dict[str, Callable
             if isinstance(source, Stack):
                 makers[name] = partial(stack_texture, source, anisotropy, repeat=name != "facade_map")
             else:
-                makers[name] = partial(picture_texture, source, anisotropy=1)
+                makers[name] = partial(map_texture, source, anisotropy)
     return makers
 
 

@@ -21,6 +21,7 @@ from farshore.scene.page_streamer import PageStreamer
 from farshore.scene.schedule import PendingChoice, Schedule
 from farshore.scene.settings import Quality, Settings, View
 from farshore.scene.shading import ViewState
+from farshore.scene.shadows import shadow_reach
 from farshore.scene.shown_tiles import ShownTiles
 from farshore.scene.streaming import Streamer
 from farshore.scene.tile_streamer import TileStreamer
@@ -52,6 +53,7 @@ class Ground:
         self.after_settling_turn: Callable[[], None] = lambda: None  # for whoever may draw frames meanwhile
         self._properties = world.properties
         self._view_state = ViewState()
+        self._shadow_reach = shadow_reach(quality.shadow_texels)
         self._settles = False  # whether this frame waits for all that its pose needs
 
         # The parts that decide.
@@ -84,7 +86,7 @@ class Ground:
     @property
     def has_shadows(self) -> bool:
         """Whether any object or tree is near enough to cast a shadow."""
-        return self._view_state.shadows
+        return self._view_state.shadow_reach > 0
 
     def level_counts(self) -> dict[str, int]:
         """Return how many tiles are drawn at each level, all round the camera."""
@@ -93,9 +95,9 @@ class Ground:
             counts[Level.FULL] = wrap.cols * wrap.rows
         return {level.value: counts[level] for level in Level}
 
-    def set_view(self, view: View, submerged: bool) -> None:
-        """Draw this view from now on, for a camera that is under the water or above it."""
-        self._set_view_state(self._view_state._replace(view=view, submerged=submerged))
+    def set_view(self, view: View, submerged: bool, lamps: bool) -> None:
+        """Draw this view from now on, for a camera that is under the water or above it, with lamps or not."""
+        self._set_view_state(self._view_state._replace(view=view, submerged=submerged, lamps=lamps))
 
     def show_group(self, group: int | None) -> None:
         """Draw one group from now on, or all of them for None."""
@@ -128,8 +130,8 @@ class Ground:
         self.woods.follow(pose, self.arc_node.pages, exactly=settle)
 
         has_casters = self.objects.in_view or self.woods.in_view
-        if has_casters != self._view_state.shadows:
-            self._set_view_state(self._view_state._replace(shadows=has_casters))
+        if has_casters != self.has_shadows:
+            self._set_view_state(self._view_state._replace(shadow_reach=self._shadow_reach * has_casters))
 
     def _track_eye(
         self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, exactly: bool

@@ -54,9 +54,11 @@ def load_near_objects(world: World, tile_info: TileInfo, allowance: Allowance) -
     high = tile_info.structures.get(Level.HIGH)
     if allowance.stand_ins and high and not high.owns_ground and is_too_heavy(table):
         impostor = _impostor_within(world, tile_info, Level.HIGH, LIGHT_TRIANGLES[Level.HIGH])
-        batched = _with_stand_ins(world, model, meshed_objects.textures, impostor, allowance.texture_bytes)
+        batched = _with_stand_ins(
+            world, model, meshed_objects.textures, impostor, allowance.texture_bytes, tile_info.water
+        )
     else:
-        batched = batch_model(world.derived, model, meshed_objects.textures, allowance.texture_bytes)
+        batched = batch_model(world.derived, model, meshed_objects.textures, allowance.texture_bytes, tile_info.water)
     return LoadedObjects(batched, whole_triangles)
 
 
@@ -76,7 +78,7 @@ def measure_real_objects(world: World, cell: Cell, distances: Floats) -> Ints:
 def load_structures(world: World, tile_info: TileInfo, level: Level, allowance: Allowance) -> LoadedObjects:
     """Load the structures of one of a tile's impostors, or those of the next level if they exceed the allowance."""
     impostor = _impostor_within(world, tile_info, level, allowance.triangles)
-    batched = batch_model(world.derived, impostor.model, impostor.textures, allowance.texture_bytes)
+    batched = batch_model(world.derived, impostor.model, impostor.textures, allowance.texture_bytes, tile_info.water)
     return LoadedObjects(batched, impostor.whole_triangles)
 
 
@@ -91,7 +93,12 @@ def _impostor_within(world: World, tile_info: TileInfo, level: Level, triangles:
 
 
 def _with_stand_ins(
-    world: World, real: Model, textures: Sequence[BakedTexture | None], impostor: _Impostor, texture_bytes: float
+    world: World,
+    real: Model,
+    textures: Sequence[BakedTexture | None],
+    impostor: _Impostor,
+    texture_bytes: float,
+    water: float,
 ) -> BatchedModel:
     """Batch a cell's real objects and its impostor's structures as one model, in which only the real are solid."""
     spheres = impostor.model.spheres.copy()
@@ -99,7 +106,7 @@ def _with_stand_ins(
     repeats = np.concatenate([real.repeats, np.full(len(impostor.textures), _ATLAS_REPEAT, np.float32)])
     run_texture = impostor.model.run_texture + len(textures)
     joined = join_models([real, impostor.model._replace(spheres=spheres, repeats=repeats, run_texture=run_texture)])
-    batched = batch_model(world.derived, joined, [*textures, *impostor.textures], texture_bytes)
+    batched = batch_model(world.derived, joined, [*textures, *impostor.textures], texture_bytes, water)
     return batched._replace(stands_in=np.arange(len(joined.spheres)) >= len(real.spheres))
 
 

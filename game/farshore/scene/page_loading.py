@@ -36,7 +36,6 @@ class Pages(NamedTuple):
     block: Block
     waters: dict[Cell, float]  # the water level of each cell that has a page
     waters_beside: dict[Cell, tuple[float, ...]]  # those on each of its SIDES
-    has_water: bool  # whether any ground lies under water
     steps: list[Border]  # with cells counted from the block's corner
     floor: float  # below all ground in the block and around it
     heights: Floats  # each cell's (CELL + 1)² points, so both sides of a step; in a wrapping world, `points`
@@ -60,8 +59,6 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
 
     cell_points = {cell: required_points(world, land, cell) for cell in waters}
     points = _joined_points(block, cell_points)
-    highest_water = max(*waters.values(), *map(max, waters_beside.values()))
-    has_water = bool(np.nanmin(points) < highest_water) or len(waters) < block.cols * block.rows
     if arc.endless:
         fit = Fit.none()
         points = points[:-1, :-1]  # The last row and column repeat the first.
@@ -82,7 +79,6 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
         block=block,
         waters=waters,
         waters_beside=waters_beside,
-        has_water=has_water,
         steps=steps,
         floor=floor_under(land, block),
         heights=heights,

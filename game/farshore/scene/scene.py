@@ -17,11 +17,11 @@ from farshore.scene.cameras import Cameras, ScreenRays, upright_frustum_around
 from farshore.scene.display import is_software
 from farshore.scene.ground import Ground
 from farshore.scene.settings import Quality, Settings, View
-from farshore.scene.shader_constants import PATTERN_REPEAT
+from farshore.scene.shader_constants import PATTERN_REPEAT, SKY_MAP_COLUMNS, SKY_MAP_ROWS
 from farshore.scene.shading import Uniforms
 from farshore.scene.shadows import Shadows
 from farshore.scene.sky import Sky
-from farshore.scene.textures import fill_with_colours, pattern_texture
+from farshore.scene.textures import fill_with_colours, pattern_textures
 from farshore.terrain.rings import ARC_RINGS, HYSTERESIS
 from farshore.world.cells import CELL
 from farshore.world.summary import Extent, extent_of, main_group, nearest_group
@@ -32,8 +32,12 @@ MINIATURE = 16.0  # Samples of the world to one metre of the room.
 TABLE_HEIGHT = 0.9  # Metres of the room.
 TABLE_RIM = 0.6  # Metres of the room, by which the table is wider than the model on each side.
 
-# The file in models/ for each of the shaders' seamless textures.
-_PATTERNS = {"ground_map": "ground.png", "cliff_map": "cliff.png", "wave_map": "waves.png", "cloud_map": "clouds.png"}
+_BROAD_REPEAT = 32.0  # Metres after which the ground's broad pattern repeats, at a spacing of 1 m.
+_SURF_SECONDS = 5.0  # From one wave to the next.
+_SURF_DEPTH = 0.16  # Metres of water in which the foam lies, on average.
+_SURF_SWING = 0.1  # Metres by which that changes with each wave.
+_LAMPS_DIM = 0.1  # The z of the sun's direction at which lamplight begins to be lost in daylight.
+_LAMPS_OUT = 0.3
 _WAVE_REPEAT = 1000.0  # Seconds in which the waves come back to where they were.
 _MIN_CLOUDS_ABOVE_SEA = 2400.0  # Metres, as for fair-weather cumulus.
 _MIN_CLOUDS_ABOVE_SUMMIT = 900.0  # Metres. Clouds are part of the sky, so they could not hide a peak among them.
@@ -146,18 +150,20 @@ class Scene:
         """Show the plain view or a debug view. Also call this after changing `miniature`."""
         self.view = view
         self.root.set_shader_input("view", int(view))
-        self.ground.set_view(view, self.submerged)
+        self.ground.set_view(view, self.submerged, self._lamp_strength > 0)
         self.sky.set_view(view, not self._is_day, self.miniature, self.submerged)
         self._beacons.node.node().overall_hidden = view is not View.PLAIN or self.submerged
 
     def set_hour(self, hour: float) -> None:
         """Move the sun and the moon, and colour the sky to match."""
-        was_day = self._is_day
+        before = self._is_day, self._lamp_strength > 0
         self.hour = hour % 24
         self._light, sky_colours = daylight(self.hour)
-        fill_with_colours(self._sky_map, sky_colours)
-        self._uniforms.set(sun_direction=sun_direction(self.hour), **self._light._asdict())
-        if was_day != self._is_day:
+        fill_with_colours(self._sky_map, sky_colours, SKY_MAP_ROWS, SKY_MAP_COLUMNS)
+        self._uniforms.set(
+            sun_direction=sun_direction(self.hour), lamps=(self._lamp_strength,), **self._light._asdict()
+        )
+        if before != (self._is_day, self._lamp_strength > 0):
             self.set_view(self.view)
 
     def look(self, pose: Pose, seconds: float | None = None, settle: bool = False, roll: float = 0.0) -> None:
@@ -181,7 +187,7 @@ class Scene:
         self.ground.follow(pose, upright_frustum_around(frustum, pose, roll), pixel_angle, seconds, settle)
         self._beacons.follow(pose, self._only_group)
         self._follow_shadows(pose)
-        self._follow_water(pose)
+        self._follow_water(pose, seconds or 0)
         self._set_eye_uniforms(pose, seconds or 0)
         self._uniforms.set(pixel=(2 / width, 2 / height, pixel_angle))
 
@@ -209,6 +215,11 @@ class Scene:
         return _SUNRISE_HOUR <= self.hour <= _SUNSET_HOUR
 
     @property
+    def _lamp_strength(self) -> float:
+        _, _, sun_up = sun_direction(self.hour)
+        return min(max((_LAMPS_OUT - sun_up) / (_LAMPS_OUT - _LAMPS_DIM), 0.0), 1.0)
+
+    @property
     def _only_group(self) -> int | None:
         return None if self.all_groups else self.group
 
@@ -220,12 +231,11 @@ class Scene:
         """Give the root the render state and shader inputs that no frame changes."""
         self.root.set_antialias(AntialiasAttrib.M_multisample if quality.multisamples else AntialiasAttrib.M_none)
         self.root.set_shader_input("sky_map", self._sky_map)
-        for name, file in _PATTERNS.items():
-            self.root.set_shader_input(name, pattern_texture(file, quality.anisotropy))
+        self.root.set_shader_inputs(**pattern_textures(quality.anisotropy))
         # The camera strays up to half a cell from the middle of the rings, and detail must end inside the arc.
         detail_reach = ((ARC_RINGS - 0.5) * CELL - HYSTERESIS) * self._spacing
         self._uniforms.set(
-            detail=(self._detail_scale, 1 / detail_reach),
+            detail=(1 / (_BROAD_REPEAT * self._detail_scale), 1 / detail_reach**2),
             miniature=(MINIATURE * self._spacing, TABLE_HEIGHT, TABLE_RIM),
         )
 
@@ -259,7 +269,7 @@ class Scene:
             caster_changes = (self.ground.objects.changes, self.ground.woods.changes)
             self._shadows.follow(pose, self._light.light_direction, caster_changes)
 
-    def _follow_water(self, pose: Pose) -> None:
+    def _follow_water(self, pose: Pose, seconds: float) -> None:
         """Change shaders when the camera passes through the water's surface."""
         water = self.water_at(pose.x, pose.y)
         submerged = pose.z < water and not self.miniature
@@ -267,7 +277,8 @@ class Scene:
             self.submerged = submerged
             self.set_view(self.view)
         level = water if submerged else self.extent.water
-        self._uniforms.set(sea=(level - pose.z, submerged))
+        surf_depth = _SURF_DEPTH + _SURF_SWING * math.sin(math.tau * seconds / _SURF_SECONDS)
+        self._uniforms.set(sea=(level - pose.z, submerged, surf_depth))
 
     def _set_eye_uniforms(self, pose: Pose, seconds: float) -> None:
         """Set what the shaders need relative to the eye. Their `uniform` lines describe each component."""

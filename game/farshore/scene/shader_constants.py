@@ -4,6 +4,7 @@ import numpy as np
 
 from farshore.common.arrays import Floats
 from farshore.lighting.lamps import LAMP_HEIGHT_PERIOD
+from farshore.scene.cameras import SPLIT
 from farshore.scene.settings import View
 from farshore.terrain.arc_fit import FITTED_BANDS
 from farshore.terrain.ground_layers import LAYERS
@@ -21,9 +22,12 @@ HAZE_HEIGHT = 2200.0  # metres in which the haze thins by a factor of e
 EXPOSURE = 1.08
 TONE_GAIN = 0.16
 TONE_SHOULDER = 0.55
+SKY_MAP_COLUMNS = 256
+SKY_MAP_ROWS = 128
+SHADOW_REACH = 0.95  # of half the shadow map's width, at which shadows have faded out
+DETAIL_DEPTH = 2.5  # metres of water under which the ground shows no detail
 RUN_BITS = 22  # of three bytes in an object's vertex, these hold its run's number, and the other two its Alpha
 MAX_HEIGHT_CODE = 65534  # a photograph holds a height as 1 up to this plus 1, since 0 means that nothing is there
-DISTANCE_CODES_PER_METRE = 256  # in a photograph, whose three bytes then reach 65 km
 TREE_HASH = 917  # the fraction of a tree's height times this is its random number
 TREE_REACH_SPREAD = 0.25  # a tree vanishes up to this share of the woods' reach early, by its random number
 
@@ -54,13 +58,17 @@ DEFINES: dict[str, int | float | str] = {
     "PATTERN_REPEAT": PATTERN_REPEAT,
     "CLOUD_REPEAT": CLOUD_REPEAT,
     "HAZE_HEIGHT": HAZE_HEIGHT,
+    "SKY_MAP_COLUMNS": float(SKY_MAP_COLUMNS),
+    "SKY_MAP_ROWS": float(SKY_MAP_ROWS),
+    "SHADOW_REACH": SHADOW_REACH,
+    "DETAIL_DEPTH": DETAIL_DEPTH,
+    "FINE_REACH": SPLIT,  # Only the near pass has the fine detail.
     "EXPOSURE": EXPOSURE,
     "TONE_GAIN": TONE_GAIN,
     "TONE_SHOULDER": TONE_SHOULDER,
     "LAMP_HEIGHT_PERIOD": float(LAMP_HEIGHT_PERIOD),
     "RUN_BITS": RUN_BITS,
     "MAX_HEIGHT_CODE": float(MAX_HEIGHT_CODE),
-    "DISTANCE_CODES_PER_METRE": float(DISTANCE_CODES_PER_METRE),
     "MAX_ALPHA_NOISE": MAX_ALPHA_NOISE,
     "TREE_HASH": float(TREE_HASH),
     "TREE_REACH_SPREAD": TREE_REACH_SPREAD,

@@ -29,7 +29,8 @@ class ViewState(NamedTuple):
 
     view: View = View.PLAIN
     submerged: bool = False  # whether the camera is under water
-    shadows: bool = False  # whether anything near the camera casts a shadow on the ground
+    shadow_reach: float = 0.0  # metres within which objects may cast shadows; 0 if none is near
+    lamps: bool = True  # whether it is dark enough for lamplight to show
 
 
 class ShaderError(FarshoreError):
@@ -55,7 +56,9 @@ def surface_shader(vertex: str, view_state: ViewState, features: set[str]) -> Sh
     if view_state.view is not View.PLAIN:
         return shader(vertex, "debug", features=features & _DEBUG_FEATURES)
     if view_state.submerged:
-        features = features | {"water", "submerged"}
+        features = features | {"water", "ripples", "submerged"}
+    if not view_state.lamps:
+        features = features - {"lamps"}
     return shader(vertex, "shaded", features=features)
 
 
@@ -75,6 +78,8 @@ def header(stage: str, features: Sequence[str] = ()) -> str:
     """Return the lines that come before the file of a stage, which is `vert`, `geom` or `frag`."""
     direction = "out" if stage == "vert" else "in"
     lines = ["#version 330", f"#define IN_OR_OUT {direction}"]
+    if stage == "vert":
+        lines.append("#define VERTEX_STAGE")
     lines += [f"#define {name} {value}" for name, value in DEFINES.items()]
     lines += [f"#define {feature.upper()}" for feature in features]
     return "\n".join(lines) + "\n"

@@ -23,6 +23,7 @@ from farshore.geometry.pose import Pose
 from farshore.geometry.prims import Vector
 from farshore.scene.cameras import SHADOW_PASS
 from farshore.scene.display import is_software, make_buffer
+from farshore.scene.shader_constants import SHADOW_REACH
 from farshore.scene.shading import Uniforms, shader
 
 CASTER_TAG = "caster"  # a node with this tag set to "tree" casts its shadow with the trees' vertex shader
@@ -43,7 +44,7 @@ class Shadows:
         """The map is `texels` a side, at most. Its buffer shares the context of `host`, and is made on first use."""
         self._host = host
         self._texels = min(texels, _MAX_SOFTWARE_TEXELS) if is_software(host) else texels
-        self._half_width = _HALF_WIDTH_SCALE * math.sqrt(texels)
+        self._half_width = _half_width(texels)
         self._texel_width = 2 * self._half_width / self._texels
         self._buffer: GraphicsOutput | None = None
         self._map = _empty_depth_map()
@@ -90,6 +91,15 @@ class Shadows:
             self._buffer.add_render_texture(self._map, GraphicsOutput.RTM_bind_or_copy, GraphicsOutput.RTP_depth)
             self._buffer.make_display_region().camera = self._camera
         return self._buffer
+
+
+def shadow_reach(texels: int) -> float:
+    """Return the metres from the camera beyond which a map of this side shades nothing."""
+    return _half_width(texels) * SHADOW_REACH + _REDRAW_DISTANCE
+
+
+def _half_width(texels: int) -> float:
+    return _HALF_WIDTH_SCALE * math.sqrt(texels)
 
 
 def _empty_depth_map() -> Texture:

@@ -17,7 +17,7 @@ from farshore.lod.occlusion import Skyline
 from farshore.scene.fades import NOT_FADING, Fades
 from farshore.scene.shading import ViewState
 from farshore.scene.tile_node import TileNode
-from farshore.scene.tile_shaders import TileShaders
+from farshore.scene.tile_shaders import set_tile_shaders
 from farshore.world.cells import CELL, Cell, Tile
 
 _MAX_ORIGIN_DISTANCE = 12  # cells from the camera, within which float32 keeps a quarter of a millimetre
@@ -40,14 +40,16 @@ class ShownTiles:
         self.drawn: Mapping[Tile, Drawn] = {}
         self.nodes: list[TileNode] = []  # in the order of `drawn`
         self.fades = Fades()
-        self._shaders = TileShaders(self.node)
+        self._view_state = ViewState()
         self._cell_width = CELL * spacing
         self._origin: Cell = (0, 0)
         self._boxes: Boxes | None = None  # of `nodes`, made when they are first needed
         self._hidden: set[TileNode] = set()
 
     def set_view(self, view_state: ViewState) -> None:
-        self._shaders.set_view(view_state)
+        if view_state != self._view_state:
+            self._view_state = view_state
+            set_tile_shaders(self.nodes, view_state)
 
     def arc_cells(self) -> set[Cell]:
         """Return the cells whose ground the arc must draw, with those that are fading off it."""
@@ -58,7 +60,7 @@ class ShownTiles:
         """Make the geometry that `show` will need, so that one frame does not pay for both."""
         for tile, (level, grade) in drawn.items() - self.drawn.items():
             if grade is not None:
-                resident[tile].geom(level, grade)
+                resident[tile].geoms(level, grade)
 
     def show(self, drawn: Mapping[Tile, Drawn], resident: Mapping[Tile, TileNode], eye: Eye) -> None:
         """Draw these tiles from now on, and fade from the earlier ones."""
@@ -99,7 +101,8 @@ class ShownTiles:
 
     def _add(self, node: TileNode, drawn: Drawn) -> None:
         node.draw(drawn)
-        self._shaders.attach(node)
+        set_tile_shaders([node], self._view_state)
+        node.node.reparent_to(self.node)
         node.place(self._origin)
         self.fades.fade_in(node)
 
@@ -111,7 +114,7 @@ class ShownTiles:
             self.fades.fade_out(node)
             self.fades.fade_in(node)
         node.draw(new)
-        self._shaders.attach(node)
+        set_tile_shaders([node], self._view_state)
 
     def _bounding_boxes(self) -> Boxes:
         if self._boxes is None:

@@ -45,6 +45,17 @@ def picture_texture(picture: Mipmapped, anisotropy: int, repeat: bool = False) -
     return texture
 
 
+def map_texture(picture: Mipmapped, anisotropy: int, repeat: bool = False) -> Texture:
+    """Return the texture of a map that is too smooth to flicker much where it is finer than the screen's pixels.
+
+    A software renderer, which has no anisotropy, reads it sooner without mipmaps, and more sharply.
+    """
+    texture = picture_texture(picture, anisotropy, repeat)
+    if anisotropy == 1:
+        texture.minfilter = SamplerState.FT_linear
+    return texture
+
+
 def stack_texture(stack: Stack, anisotropy: int, repeat: bool = True) -> Texture:
     """Return a filtered texture array."""
     texture = Texture()
@@ -77,13 +88,14 @@ def table_texture(tables: list[Floats]) -> Texture:
     return texture
 
 
-def fill_with_colours(texture: Texture, colours: Floats) -> None:
-    """Replace a texture's content with (rows, columns, 3) linear RGB."""
-    rows, cols, _ = colours.shape
+def fill_with_colours(texture: Texture, colours: Floats, rows: int, cols: int) -> None:
+    """Replace an unfiltered texture's content with a grid of linear RGB, interpolated to so many rows and columns."""
+    own_rows, own_cols, _ = colours.shape
+    bgr_planes = _interpolation(own_rows, rows) @ colours.transpose(2, 0, 1)[::-1] @ _interpolation(own_cols, cols).T
     texture.setup_2d_texture(cols, rows, Texture.T_float, Texture.F_rgb32)
-    texture.set_ram_image(np.ascontiguousarray(colours[..., ::-1], np.float32).data)
-    texture.minfilter = SamplerState.FT_linear
+    texture.set_ram_image(np.stack(list(bgr_planes), axis=2).data)
     _set_sampling(texture, repeat=False)
+    texture.minfilter = texture.magfilter = SamplerState.FT_nearest
 
 
 def bundled_picture(name: str) -> Bytes:
@@ -93,11 +105,28 @@ def bundled_picture(name: str) -> Bytes:
 
 
 @cache
-def pattern_texture(name: str, anisotropy: int) -> Texture:
-    """Return one of the seamless textures in models/."""
-    texture = picture_texture(Mipmapped(bundled_picture(name)[::-1]), anisotropy, repeat=True)
-    texture.keep_ram_image = True  # It is cached, and so must serve every later context too.
-    return texture
+def pattern_textures(anisotropy: int) -> dict[str, Texture]:
+    """Return the seamless textures in models/, by the names of their uniforms."""
+
+    def pattern(name: str) -> Mipmapped:
+        return Mipmapped(bundled_picture(name)[::-1])
+
+    textures = {
+        "pattern_maps": stack_texture(Stack([pattern("ground.png"), pattern("cliff.png")]), anisotropy),
+        "wave_map": picture_texture(pattern("waves.png"), anisotropy, repeat=True),
+        "cloud_map": map_texture(pattern("clouds.png"), anisotropy, repeat=True),
+    }
+    for texture in textures.values():
+        texture.keep_ram_image = True  # It is cached, and so must serve every later context too.
+    return textures
+
+
+@cache
+def _interpolation(points: int, new_points: int) -> Floats:
+    """Return the (new_points, points) matrix that resamples a row of values, and keeps its two ends."""
+    places = np.linspace(0, points - 1, new_points)
+    weights: Floats = (1 - np.abs(places[:, None] - np.arange(points))).clip(0).astype(np.float32)
+    return weights
 
 
 def _halved(picture: Image.Image) -> Image.Image:

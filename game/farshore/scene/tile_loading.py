@@ -19,6 +19,7 @@ from farshore.scene.ground_maps import (
 from farshore.terrain.pyramid import HeightGrid
 from farshore.terrain.skirts import SEA_FLOOR, Outskirts, Skirted, crack_depth, with_skirts
 from farshore.terrain.tin import triangulate
+from farshore.terrain.triangle_kinds import SortedMesh, TriangleSorter
 from farshore.terrain.walls import without_walls
 from farshore.world import catalog
 from farshore.world.catalog import GroundInfo, TileInfo
@@ -40,7 +41,7 @@ class LoadedTile(NamedTuple):
     children: list[TileInfo]
     low: float  # metres; the meshes' origin
     high: float  # metres; the top of their bounds
-    grades: dict[Level, list[Skirted]]  # each level's meshes, from fine to coarse
+    grades: dict[Level, list[SortedMesh]]  # each level's meshes, from fine to coarse
     maps: MipmappedMaps
     level_maps: dict[Level, MipmappedMaps]  # of the levels that do not use `maps`
     extra_maps: ExtraMaps
@@ -62,11 +63,15 @@ def load_tile(world: World, land: Land, tile_info: TileInfo) -> LoadedTile:
     meshes = {level: _unit_meshes(world, land, tile_info, ground, faults) for level, ground in grounds.items()}
     low = min(own.low for own in meshes.values())
     high = max(own.high for own in meshes.values())
-    grades = _skirted_grades(world, land, tile_info, meshes, origin_height=low)
+    maps = load_ground_maps(world, tile_info.colour, tile_info.relief, faults)
     level_maps = {
-        level: load_ground_maps(world, *ground.maps, faults).mipmapped()
-        for level, ground in grounds.items()
-        if ground.maps
+        level: load_ground_maps(world, *ground.maps, faults) for level, ground in grounds.items() if ground.maps
+    }
+    width = CELL * tile_info.tile.span * world.properties.spacing
+    sorter = TriangleSorter(maps.colour[..., 3], width, tile_info.water - low)  # Every level has the same water.
+    grades = {
+        level: [sorter.sort(mesh) for mesh in own]
+        for level, own in _skirted_grades(world, land, tile_info, meshes, origin_height=low).items()
     }
     return LoadedTile(
         tile_info=tile_info,
@@ -74,8 +79,8 @@ def load_tile(world: World, land: Land, tile_info: TileInfo) -> LoadedTile:
         low=low,
         high=high,
         grades=grades,
-        maps=load_ground_maps(world, tile_info.colour, tile_info.relief, faults).mipmapped(),
-        level_maps=level_maps,
+        maps=maps.mipmapped(),
+        level_maps={level: own.mipmapped() for level, own in level_maps.items()},
         extra_maps=_extra_maps(world, land, tile_info, faults),
         faults=faults,
     )

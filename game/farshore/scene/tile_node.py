@@ -4,15 +4,27 @@ from __future__ import annotations
 
 from typing import Any
 
-from panda3d.core import BoundingBox, Geom, GeomNode, LODNode, LPoint3, NodePath, PreparedGraphicsObjects
+from panda3d.core import (
+    BoundingBox,
+    Geom,
+    GeomNode,
+    LODNode,
+    LPoint3,
+    NodePath,
+    PreparedGraphicsObjects,
+    RenderState,
+    Shader,
+    ShaderAttrib,
+)
 
 from farshore.lod.levels import Drawn
 from farshore.scene.extra_maps import FACADE_LAYERS, texture_makers
-from farshore.scene.geoms import float_columns, make_geom, vertex_format
+from farshore.scene.geoms import float_columns, primitive, vertex_data, vertex_format
 from farshore.scene.ground_maps import MipmappedMaps
 from farshore.scene.shader_constants import level_number
-from farshore.scene.textures import picture_texture
+from farshore.scene.textures import map_texture, picture_texture
 from farshore.scene.tile_loading import LoadedTile
+from farshore.terrain.triangle_kinds import ByKind
 from farshore.world.cells import CELL, Cell
 from farshore.world.records import Level
 
@@ -32,7 +44,6 @@ class TileNode:
         self.tile = loaded.tile_info.tile
         self.cell: Cell = (self.tile.col, self.tile.row)  # its south-west one
         self.features = tuple(loaded.extra_maps)  # those of surface.glsl that it has maps for
-        self.has_water = _has_water(loaded)
         self.has_objects = False
         self.bytes = _estimate_bytes(loaded)
         self.is_resident = True  # until the tiles' memory drops it
@@ -41,7 +52,8 @@ class TileNode:
         self._low = loaded.low
         self._cell_width = CELL * spacing
         self._meshes = loaded.grades
-        self._geoms: dict[tuple[Level, int], Geom] = {}
+        self._geoms: dict[tuple[Level, int], list[Geom]] = {}
+        self._shaders: ByKind[Shader] | None = None
         self._switch = LODNode(str(tuple(self.tile)))
         self._children = {level: GeomNode(level.value) for level in Level}
         self.node: NodePath[Any] = NodePath(self._switch)
@@ -82,20 +94,33 @@ class TileNode:
         if drawn == self.drawn:
             return
         self.drawn = drawn
-        child = self._children[drawn.level]
-        child.remove_all_geoms()
-        if drawn.grade is not None:
-            child.add_geom(self.geom(drawn.level, drawn.grade))
+        self._shaders = None
         self._switch.force_switch(level_number(drawn.level))
 
-    def geom(self, level: Level, grade: int) -> Geom:
-        """Return the geometry of one mesh. It is made on first use, since most grades are never drawn."""
+    def set_shaders(self, shaders: ByKind[Shader]) -> None:
+        """Give each kind of triangle its shader. This must follow `draw`."""
+        if self._shaders == shaders:
+            return
+        self._shaders = shaders
+        child = self._children[self.drawn.level]
+        child.remove_all_geoms()
+        if self.drawn.grade is not None:
+            for geom, shader in zip(self.geoms(self.drawn.level, self.drawn.grade), shaders, strict=True):
+                if geom.get_num_primitives():
+                    child.add_geom(geom, RenderState.make(ShaderAttrib.make(shader)))
+
+    def geoms(self, level: Level, grade: int) -> list[Geom]:
+        """Return a mesh's geometry for each kind of triangle, made on first use. Most grades are never drawn."""
         if (level, grade) not in self._geoms:
             meshes = self._meshes.get(level) or self._meshes[Level.MEDIUM]  # Only a zoom draws `high` off the arc.
             mesh = meshes[grade]
-            geom = make_geom(_VERTEX_FORMAT, mesh.vertices, mesh.triangles)
-            geom.set_bounds(self._bounds)
-            self._geoms[level, grade] = geom
+            vertices = vertex_data(_VERTEX_FORMAT, mesh.vertices)
+            geoms = [Geom(vertices) for _ in mesh.triangles]
+            for geom, triangles in zip(geoms, mesh.triangles, strict=True):
+                geom.set_bounds(self._bounds)
+                if len(triangles):
+                    geom.add_primitive(primitive(triangles, len(mesh.vertices)))
+            self._geoms[level, grade] = geoms
         return self._geoms[level, grade]
 
     def _attach_children(self, width: float) -> None:
@@ -125,25 +150,19 @@ class TileNode:
 def _set_ground_maps(
     node: NodePath[Any], maps: MipmappedMaps, anisotropy: int, prepared: PreparedGraphicsObjects
 ) -> None:
-    for name, picture in (("colour_map", maps.colour), ("relief_map", maps.relief)):
-        texture = picture_texture(picture, anisotropy)
+    colour = picture_texture(maps.colour, anisotropy)
+    relief = map_texture(maps.relief, anisotropy)
+    for name, texture in (("colour_map", colour), ("relief_map", relief)):
         texture.prepare(prepared)
         node.set_shader_input(name, texture)
-
-
-def _has_water(loaded: LoadedTile) -> bool:
-    """Return whether water may cover any of a tile. A coast's walls stand in the sea, a step's in the water beside."""
-    tile_info = loaded.tile_info
-    highest_water = tile_info.water + max(meshes[0].highest_water_rise for meshes in loaded.grades.values())
-    margin = max(ground.errors[0] for ground in tile_info.grounds.values())
-    return loaded.low < highest_water + margin or any(tile_info.coast)
 
 
 def _estimate_bytes(loaded: LoadedTile) -> int:
     """Return about how much memory a tile takes, with every map counted at the size of its relief."""
     map_count = len(MipmappedMaps._fields) * (1 + len(loaded.level_maps))
     if loaded.tile_info.facades:
-        map_count += FACADE_LAYERS
+        map_count += FACADE_LAYERS if "built" in loaded.extra_maps else 1
     map_bytes = len(loaded.maps.relief.mipmaps[0]) * map_count * 4 // 3  # Mipmaps add a third.
-    mesh_bytes = sum(mesh.vertices.nbytes + mesh.triangles.nbytes for own in loaded.grades.values() for mesh in own)
+    meshes = [mesh for own in loaded.grades.values() for mesh in own]
+    mesh_bytes = sum(array.nbytes for mesh in meshes for array in (mesh.vertices, *mesh.triangles))
     return map_bytes + 2 * mesh_bytes  # The engine and the driver each copy the grades that are drawn.

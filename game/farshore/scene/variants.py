@@ -38,15 +38,20 @@ def _combinations(vertex: str, fragment: str, *choices: Sequence[str]) -> list[V
     return variants
 
 
-_WATER = ("", "water", "water submerged")
-_TILE_DETAIL = ("", "detail", "detail layers", "detail shadows", "detail layers shadows")
+_WATER = ("", "water ripples", "water ripples submerged")
+_DETAIL = ("detail", "detail fine", "detail layers", "detail fine layers")
+_SHADOWS = ("", "shadows")
+_LAMPS = ("", "lamps")
 _ATTRIBUTES = ("attribute_run", "attribute_colour", "attribute_emission", "attribute_height", "attribute_distance")
 
 VARIANTS = (
     # The plain view.
-    *_combinations("arc", "shaded", ["detail"], ["", "layers"], ["", "lamps"], ["", "shadows"], _WATER),
-    *_combinations("tile", "shaded", ["fades"], _TILE_DETAIL, ["", "lamps", "built"], _WATER),
-    *_combinations("object", "shaded", ["object shadows fades"], ["", "cutout"], ["", "lamps"], _WATER),
+    *_combinations("arc", "shaded", _DETAIL, _LAMPS, _SHADOWS, _WATER),
+    *_combinations("arc", "shaded", ["water ripples"], _LAMPS, _SHADOWS),
+    *_combinations("tile", "shaded", ["fades"], ["", "lamps", "built", "glow"], [*_WATER, "water"]),
+    *_combinations("tile", "shaded", ["fades deep"], ["water", "water ripples"]),
+    *_combinations("tile", "shaded", ["fades detail fine"], ["", "layers"], _LAMPS, _SHADOWS, _WATER),
+    *_combinations("object", "shaded", ["object fades"], ["", "cutout"], _LAMPS, _SHADOWS, _WATER),
     *_combinations("tree", "shaded", ["object shadows"]),
     # The debug views.
     *_combinations("arc", "debug"),

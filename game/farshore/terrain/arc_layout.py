@@ -74,6 +74,11 @@ def skirt_margin(arc: Arc, bands: range) -> float:
     return float(arc.edge * 2 ** bands[-1] * 1.001)
 
 
+def waters_of(instances: Floats) -> Floats:
+    """Return the water level of each patch, in metres."""
+    return instances[:, _WATER]
+
+
 def lay_out(
     arc: Arc,
     bands: range,

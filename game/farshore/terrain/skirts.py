@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farshore.common.arrays import Floats, Ints
+from farshore.common.arrays import Floats, Ints, Mask
 from farshore.terrain.tin import TOLERANCES
 from farshore.terrain.walls import INSIDE, OpenEdges, hanging_triangles
 from farshore.world.ground_mesh import GroundMesh
@@ -31,9 +31,10 @@ class Skirted(NamedTuple):
     triangles: Ints  # (m, 3)
 
     @property
-    def highest_water_rise(self) -> float:
-        """The most metres by which the water before any wall is higher than the mesh's own."""
-        return float(self.vertices[:, _WATER_RISE].max())
+    def is_wall_foot(self) -> Mask:
+        """Whether each vertex is at the foot of a wall."""
+        is_foot: Mask = np.logical_or(*self.vertices[:, _WALL].T)
+        return is_foot
 
     def raised(self, metres: float) -> "Skirted":
         """Return a copy that lies so much higher."""

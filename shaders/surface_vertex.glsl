@@ -1,0 +1,62 @@
+// What the vertex stages of ground, objects and trees share. Each fills the Ground block, and then calls finish_vertex.
+
+#pragma include "common.glsl"
+#pragma include "frame.glsl"
+#pragma include "air.glsl"
+
+uniform mat4 p3d_ViewProjectionMatrix;
+
+out Ground {
+#pragma include "ground_varyings.glsl"
+} ground;
+
+out Air {
+#pragma include "air_varyings.glsl"
+} air;
+
+#ifdef FADES
+uniform vec2 fading;
+flat out vec2 drawn_dithers;   // while one level gives way to another, it draws the pixels whose dither() lies between
+#endif
+
+#ifdef SHADOWS
+// game/farshore/scene/shadows.py draws the map.
+uniform vec4 shadow_box;
+#define SHADOW_MIDDLE shadow_box.xyz     // metres from the eye
+#define SHADOW_HALF_WIDTH shadow_box.w   // metres
+
+uniform vec2 shadow_sizes;
+#define SHADOW_TEXEL shadow_sizes.x        // metres
+#define SHADOW_HALF_DEPTH shadow_sizes.y   // metres
+
+// A surface must not shade itself, so it is looked up a little way out along its normal, and toward the light.
+const float NORMAL_BIAS = 1.6;   // texels
+const float DEPTH_BIAS = 0.15;   // metres
+
+vec4 place_in_shadow_box(vec3 ray, vec3 normal) {
+    vec3 point = ray - SHADOW_MIDDLE + normal * SHADOW_TEXEL * NORMAL_BIAS;
+    float across_light = dot(point.xz, vec2(-light_direction.z, light_direction.x));
+    float along_light = -dot(point, light_direction) - DEPTH_BIAS;
+    float depth = along_light / SHADOW_HALF_DEPTH * 0.5 + 0.5;
+    return vec4(vec3(point.y, across_light, along_light) / SHADOW_HALF_WIDTH, depth);
+}
+#endif
+
+const vec3 UP = vec3(0.0, 0.0, 1.0);
+
+// Hands on all that follows from a vertex's metres from the eye, and from its unit normal.
+void finish_vertex(vec3 ray, vec3 normal, float water_above_eye) {
+    hand_on_frame();
+#ifndef UNLIT
+    float range = length(ray) + 1e-6;
+    air.density = vec2(haze_density(max(ray.z, water_above_eye)), horizon_thickness(length(ray.xy)));
+    air.haze = vec4(sky_colour(ray / range), air.density.x * range + air.density.y);
+#endif
+#ifdef SHADOWS
+    air.shadow = place_in_shadow_box(ray, normal);
+#endif
+#ifdef FADES
+    drawn_dithers = fading;
+#endif
+    gl_Position = p3d_ViewProjectionMatrix * vec4(ray, 1.0);
+}
