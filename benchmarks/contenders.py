@@ -3,10 +3,12 @@
 import time
 from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from panda3d.core import (
     Camera,
+    Filename,
     GraphicsEngine,
     NodePath,
     PerspectiveLens,
@@ -19,7 +21,7 @@ from panda3d.core import (
 
 from farshore.common.resources import DATA
 from farshore.scene.display import make_buffer
-from farshore.scene.offscreen import capture, workload
+from farshore.scene.offscreen import capture
 from farshore.scene.scene import Scene
 from farshore.scene.settings import Settings
 from farshore.scene.shading import Uniforms, header
@@ -28,11 +30,21 @@ SIZE = 1280, 720  # pixels
 FOV = 75.0  # degrees across
 
 _HERE = Path(__file__).parent
+_FRAMES_A_SECOND = 60  # of the clock that fades levels, and that tells streaming how fast the camera flies
+_STM_CHUNK_SIZE = 32  # samples; the fastest of 16, 32 and 64
+_STM_FRAME_STRIDE = 4  # so many frames of a flight pass for each that it draws
 _STM_NEAR_PLANE = 0.5  # metres
 _NO_WATER = -1e4  # metres above the eye, which is below any ground
 
 # Without the first line ShaderTerrainMesh chooses its levels wrongly. The others keep its per-frame table small.
 load_prc_file_data("", "gl-coordinate-system default\nstm-max-views 1\nstm-max-chunk-count 4096")
+
+
+class FlightRecord(NamedTuple):
+    """How one contender flew one flight."""
+
+    frame_seconds: float  # the mean, with all its work and the wait for the last pixel
+    distances: list[np.ndarray]  # at the end of each leg: (height, width) metres along each ray, with inf for the sky
 
 
 class Contender(ABC):
@@ -42,39 +54,35 @@ class Contender(ABC):
         self.name = name
         self.screen = make_buffer(SIZE)
         self.float_screen = make_buffer(SIZE, floats=True)
-        self.regions = []  # the display regions in `screen`, which a subclass makes
         for buffer in (self.screen, self.float_screen):
             buffer.set_clear_color_active(True)
             buffer.set_clear_color((0, 0, 0, 0))
             buffer.active = False
 
     @abstractmethod
-    def aim(self, pose, settle):
-        """Get ready to draw from a pose. With `settle`, wait until everything is loaded."""
+    def aim(self, pose):
+        """Do the work of one frame, short of drawing it."""
 
-    def distances(self, pose):
-        """Return (height, width) metres along each pixel's ray, with inf for the sky."""
-        self.aim(pose, settle=True)
+    @abstractmethod
+    def fly(self, flight):
+        """Return the `FlightRecord` of a flight."""
+
+    def distances(self):
+        """Draw the last frame again, and return (height, width) metres along each ray, with inf for the sky."""
         metres = capture(self.float_screen)[..., 0]
         return np.where(metres > 0, metres, np.inf)
 
-    def frame_seconds(self, path):
-        """Return the mean time of a frame along these poses, with all its work and the wait for the last pixel."""
-        self.aim(path[0], settle=True)
-        capture(self.screen)
+    def seconds_to_draw(self, poses):
+        """Draw a frame from each pose, and return the time until the last pixel of the last."""
         engine = GraphicsEngine.get_global_ptr()
         self.screen.active = True
         start = time.perf_counter()
-        for pose in path[:-1]:
-            self.aim(pose, settle=False)
+        for pose in poses[:-1]:
+            self.aim(pose)
             engine.render_frame()
-        self.aim(path[-1], settle=False)
+        self.aim(poses[-1])
         capture(self.screen)
-        return (time.perf_counter() - start) / len(path)
-
-    def triangles(self):
-        """Return how many triangles the last frame had."""
-        return workload(self.regions).triangles
+        return time.perf_counter() - start
 
     def close(self):
         for buffer in (self.screen, self.float_screen):
@@ -89,12 +97,29 @@ class FarshoreContender(Contender):
         self._scene = Scene(world, Settings.load(size=SIZE, fov=FOV, **settings), self.screen)
         self._scene.cameras.show_in(self.float_screen)
         self._scene.sky.node.hide()
-        self.regions = self._scene.regions
+        self._clock = 0.0  # seconds
         _shade_plainly(self._scene.ground.arc_node.node, "arc.vert.glsl")
         _shade_plainly(self._scene.ground.tiles.node, "tile.vert.glsl")
 
-    def aim(self, pose, settle):
-        self._scene.look(pose, settle=settle)
+    def aim(self, pose):
+        self._clock += 1 / _FRAMES_A_SECOND
+        self._scene.look(pose, self._clock)
+
+    def fly(self, flight):
+        """Start with everything loaded. Time all that follows, and score the pictures as streaming left them."""
+        self._scene.look(flight.start, self._clock, settle=True)
+        capture(self.screen)
+        seconds = 0.0
+        distances = []
+        for leg in flight.legs:
+            seconds += self.seconds_to_draw(leg.poses)
+            distances.append(self.distances())
+
+        # What the flight has begun to load is part of its cost.
+        start = time.perf_counter()
+        self._scene.look(flight.legs[-1].poses[-1], self._clock, settle=True)
+        seconds += time.perf_counter() - start
+        return FlightRecord(seconds / sum(len(leg.poses) for leg in flight.legs), distances)
 
     def close(self):
         self._scene.close()
@@ -104,9 +129,9 @@ class FarshoreContender(Contender):
 class StmContender(Contender):
     """Panda3D's ShaderTerrainMesh. As in the game, the camera stays at the origin and the terrain moves."""
 
-    def __init__(self, heights, spacing, triangle_width, chunk_size):
-        """`heights` is square, in metres. `triangle_width` is in pixels, and `chunk_size` in samples."""
-        super().__init__(f"ShaderTerrainMesh, width {triangle_width}, chunk {chunk_size}")
+    def __init__(self, heights, spacing, triangle_width):
+        """`heights` is square, in metres, and `triangle_width` is in pixels."""
+        super().__init__(f"ShaderTerrainMesh, width {triangle_width}")
         self._low = float(heights.min())
         rise = float(np.ptp(heights))
         extent = len(heights) * spacing
@@ -114,7 +139,7 @@ class StmContender(Contender):
         mesh = ShaderTerrainMesh()
         mesh.heightfield = _height_texture((heights - self._low) / rise)
         mesh.target_triangle_width = triangle_width
-        mesh.chunk_size = chunk_size
+        mesh.chunk_size = _STM_CHUNK_SIZE
         if not mesh.generate():
             raise SystemExit("ShaderTerrainMesh needs a square whose side is a power of two.")
 
@@ -126,21 +151,34 @@ class StmContender(Contender):
         self._uniforms.set(stm_scale=(spacing, rise))
 
         self._camera = root.attach_new_node(Camera("camera", _lens(far=2 * extent)))
-        self.regions = [self.screen.make_display_region()]
-        for region in (*self.regions, self.float_screen.make_display_region()):
-            region.camera = self._camera
+        for buffer in (self.screen, self.float_screen):
+            buffer.make_display_region().camera = self._camera
 
-    def aim(self, pose, settle):
+    def aim(self, pose):
         height = pose.z - self._low
         self._camera.set_hpr(-pose.heading, pose.pitch, 0)  # Panda3D's headings go anticlockwise.
         self._terrain.set_pos(-pose.x, -pose.y, -height)
         self._uniforms.set(stm_eye=(pose.x, pose.y, height, _NO_WATER))
 
+    def fly(self, flight):
+        """It keeps nothing from one frame to the next, so a sample of the frames gives their mean time."""
+        self.aim(flight.start)
+        capture(self.screen)
+        poses = [pose for leg in flight.legs for pose in leg.poses][::_STM_FRAME_STRIDE]
+        frame_seconds = self.seconds_to_draw(poses) / len(poses)
+        distances = []
+        for leg in flight.legs:
+            self.aim(leg.poses[-1])
+            distances.append(self.distances())
+        return FlightRecord(frame_seconds, distances)
+
 
 def _plain_shader(vertex_file):
-    vertex = header("vert") + vertex_file.read_text()
-    fragment = header("frag") + (_HERE / "plain.frag.glsl").read_text()
-    return Shader.make(Shader.SL_GLSL, vertex, fragment)
+    files = {"vert": vertex_file, "frag": _HERE / "plain.frag.glsl"}
+    sources = [
+        f'{header(stage)}#pragma include "{Filename.from_os_specific(str(file))}"\n' for stage, file in files.items()
+    ]
+    return Shader.make(Shader.SL_GLSL, *sources)
 
 
 def _shade_plainly(node, vertex_name):

@@ -1,12 +1,11 @@
 """Grids of heights for tests and benchmarks, and worlds that are made of them."""
 
-from pathlib import Path
+import math
 
 import numpy as np
 
 from farshore.baking.baker import bake
-from farshore.common.sampling import resample
-from farshore.formats.heights.heightmap import ReadOptions
+from farshore.common.errors import FarshoreError
 from farshore.formats.heights.readers import read_heights
 from farshore.importing.cutting import cells_source, cutter
 from farshore.importing.importer import import_sources
@@ -27,12 +26,20 @@ def rough(size, seed=1):
     return hills - hills.min()
 
 
-def real(path, size):
-    """Return the middle square of a terrain file as (size, size) heights, and the metres between two of them."""
-    source = read_heights(Path(path), ReadOptions())
-    side = min(source.heights.shape)
-    ys, xs = (np.linspace(0, side - 1, size) + (count - side) // 2 for count in source.heights.shape)
-    return resample(source.heights, xs, ys), source.spacing[0] * (side - 1) / (size - 1)
+def real(path, options, max_side):
+    """Return a terrain file's own samples as a square whose side is a power of two, and the metres between two of them.
+
+    The side is the one nearest to the file's shorter side. The middle is cut out, and what is lacking is mirrored.
+    """
+    source = read_heights(path, options)
+    side = min(2 ** round(math.log2(min(source.heights.shape))), max_side)
+    lacking = [(0, max(side - count, 0)) for count in source.heights.shape]
+    heights = np.pad(source.heights, lacking, "reflect")
+    south, west = ((count - side) // 2 for count in heights.shape)
+    square = heights[south : south + side, west : west + side]
+    if np.isnan(square).any():
+        raise FarshoreError(f"{path}: it has voids, over which no true picture is known.")
+    return np.ascontiguousarray(square), math.sqrt(math.prod(source.spacing))
 
 
 def imported_world(folder, heights, spacing=1.0, water=FAR_BELOW, **options):
