@@ -62,6 +62,7 @@ class Hud:
     def update(self, flight: Flight) -> None:
         """Time this frame, and renew the text if that is due."""
         self._frame_seconds.append(self._clock.dt)
+        flight.flushes.is_enabled = not self._shows_statistics
         now = self._clock.real_time
         if now < self._last_refresh + _REFRESH_SECONDS:
             return
@@ -71,7 +72,8 @@ class Hud:
         self._hour.set(_hour_text(flight.scene.hour))
         self._hidden_regions.set(_hidden_regions_text(flight))
         self._legend.set(_legend_text(flight))
-        self._statistics.set(_statistics_text(flight, self._frame_seconds) if self._shows_statistics else "")
+        has_statistics = self._shows_statistics and not flight.flushes.were_in_last_frame
+        self._statistics.set(_statistics_text(flight, self._frame_seconds) if has_statistics else "")
         if now > self._message_ends:
             self._message.set("")
 

@@ -7,8 +7,9 @@ from panda3d.core import GraphicsWindow
 from farshore.scene.display import is_software
 from farshore.scene.settings import Settings
 
-_MAX_FRAME_SECONDS = 1 / 16.5  # Slower frames than this lower the resolution.
-_SOFTWARE_WIDTH = 640  # pixels with which a software renderer starts, since it pays for each
+_SMOOTH_SECONDS = 1 / 21  # Slower frames than this lower the resolution, but only as far as it stays sharp.
+_PLAYABLE_SECONDS = 1 / 14  # Slower frames than this lower it further.
+_SHARP_WIDTH = 896  # pixels; a software renderer starts with these, since it pays for each
 _MIN_SCALE = 0.35  # A smaller picture is too blurred to fly by.
 _TIMED_FRAMES = 12  # before each change; their median ignores the odd stall
 
@@ -31,10 +32,7 @@ class Resolution:
 
     def reset(self, settings: Settings) -> None:
         """Go back to the scale with which these settings start."""
-        if settings.quality == "auto" and is_software(self._window):
-            self.scale = min(_SOFTWARE_WIDTH / self._window.get_x_size(), 1.0)
-        else:
-            self.scale = 1.0
+        self.scale = self._sharp_scale if settings.quality == "auto" and is_software(self._window) else 1.0
 
     def adapt(self, frame_seconds: float) -> None:
         """Take note of how long the last frame took, and change the scale if frames are too slow or quick."""
@@ -42,10 +40,21 @@ class Resolution:
             self._frame_seconds.append(frame_seconds)
         if len(self._frame_seconds) < _TIMED_FRAMES:
             return
-        headroom = _MAX_FRAME_SECONDS / statistics.median(self._frame_seconds)
+        seconds = statistics.median(self._frame_seconds)
         self._frame_seconds.clear()
-        if _MIN_HEADROOM < headroom < _MAX_HEADROOM:
-            return
-        growth = min(headroom * _SAFETY_MARGIN, _MAX_GROWTH)
-        wanted = round(self.scale * growth**_SCALE_EXPONENT, 2)
+        smooth = self._scale_for(_SMOOTH_SECONDS / seconds)
+        playable = self._scale_for(_PLAYABLE_SECONDS / seconds)
+        wanted = max(smooth, min(playable, self._sharp_scale))
         self.scale = min(max(wanted, _MIN_SCALE), 1.0)
+
+    @property
+    def _sharp_scale(self) -> float:
+        return min(_SHARP_WIDTH / max(self._window.get_x_size(), 1), 1.0)
+
+    def _scale_for(self, headroom: float) -> float:
+        """Return the scale that takes up this headroom."""
+        if _MIN_HEADROOM < headroom < _MAX_HEADROOM:
+            return self.scale
+        growth = min(headroom * _SAFETY_MARGIN, _MAX_GROWTH)
+        scale: float = round(self.scale * growth**_SCALE_EXPONENT, 2)
+        return scale
