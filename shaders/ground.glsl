@@ -119,7 +119,7 @@ Surface baked_surface() {
 
 // Returns ground that deep water hides. Only its horizons matter, for the glints on that water.
 Surface unseen_surface() {
-    vec2 horizons = texelFetch(relief_map, ivec2(clamp(ground.uv, 0.0, 0.999) * CELL), 0).zw;
+    vec2 horizons = texelFetch(relief_map, ivec2(fract(ground.uv) * vec2(textureSize(relief_map, 0))), 0).zw;
     return Surface(vec3(0.0), vec3(0.0, 0.0, 1.0), horizons, ENDLESS, vec3(0.0), 1.0);
 }
 

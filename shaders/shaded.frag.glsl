@@ -17,10 +17,8 @@ uniform sampler2DShadow shadow_map;
 
 // Returns the share of the light that no object blocks.
 float clear_of_objects() {
-    float clear = texture(shadow_map, vec3(air.shadow.xy * 0.5 + 0.5, air.shadow.w));
-    // Shadows end before the map does.
-    const float FADE_END = SHADOW_REACH * SHADOW_REACH;
-    return mix(clear, 1.0, ramp(0.55 * FADE_END, FADE_END, dot(air.shadow.xyz, air.shadow.xyz)));
+    float faded = ramp(0.6, 1.0, dot(ground.ray, ground.ray) * air.shadow.w);
+    return mix(texture(shadow_map, air.shadow.xyz), 1.0, faded);
 }
 #else
 float clear_of_objects() {

@@ -25,20 +25,22 @@ uniform vec4 shadow_box;
 #define SHADOW_MIDDLE shadow_box.xyz     // metres from the eye
 #define SHADOW_HALF_WIDTH shadow_box.w   // metres
 
-uniform vec2 shadow_sizes;
+uniform vec3 shadow_sizes;
 #define SHADOW_TEXEL shadow_sizes.x        // metres
 #define SHADOW_HALF_DEPTH shadow_sizes.y   // metres
+#define SHADOW_REACH shadow_sizes.z        // metres from the eye, at which shadows have faded out
 
 // A surface must not shade itself, so it is looked up a little way out along its normal, and toward the light.
 const float NORMAL_BIAS = 1.6;   // texels
 const float DEPTH_BIAS = 0.15;   // metres
 
-vec4 place_in_shadow_box(vec3 ray, vec3 normal) {
+vec4 place_in_shadow_map(vec3 ray, vec3 normal) {
     vec3 point = ray - SHADOW_MIDDLE + normal * SHADOW_TEXEL * NORMAL_BIAS;
     float across_light = dot(point.xz, vec2(-light_direction.z, light_direction.x));
     float along_light = -dot(point, light_direction) - DEPTH_BIAS;
     float depth = along_light / SHADOW_HALF_DEPTH * 0.5 + 0.5;
-    return vec4(vec3(point.y, across_light, along_light) / SHADOW_HALF_WIDTH, depth);
+    vec2 uv = vec2(point.y, across_light) / SHADOW_HALF_WIDTH * 0.5 + 0.5;
+    return vec4(uv, depth, 1.0 / (SHADOW_REACH * SHADOW_REACH));
 }
 #endif
 
@@ -53,7 +55,7 @@ void finish_vertex(vec3 ray, vec3 normal, float water_above_eye) {
     air.haze = vec4(sky_colour(ray / range), air.density.x * range + air.density.y);
 #endif
 #ifdef SHADOWS
-    air.shadow = place_in_shadow_box(ray, normal);
+    air.shadow = place_in_shadow_map(ray, normal);
 #endif
 #ifdef FADES
     drawn_dithers = fading;

@@ -52,7 +52,7 @@ vec3 water_colour(vec3 bed, float depth, vec3 direction, float range, float sunl
     vec3 normal = wave_normal(direction.xy * range, range);
     // Light goes down to the bed and comes back.
     // Refraction bends a grazing ray down, so its path grows less than a straight one's would.
-    float path = depth * (1.0 + 1.0 / (0.22 + abs(direction.z)));
+    float path = depth * (1.0 + 1.0 / (REFRACTION + abs(direction.z)));
     vec3 body = with_surf(mix(deep_colour(), bed, decay(path * ABSORPTION)), depth, normal, range);
 
     vec3 mirrored = reflect(direction, normal);

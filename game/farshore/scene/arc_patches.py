@@ -15,12 +15,14 @@ from farshore.scene.cameras import FAR_PASS, NEAR_PASS
 from farshore.scene.geoms import Copies
 from farshore.scene.shader_constants import DETAIL_DEPTH
 from farshore.scene.shading import ViewState, surface_shader
+from farshore.terrain.triangle_kinds import hiding_depth
 
 
 class _Wetness(Enum):
     DRY = auto()
     SHORE = auto()  # It may have any ground, and a wall.
     WET = auto()  # It is too deep under water for detail to show.
+    DEEP = auto()  # It cannot be seen through the water, from where the eye is.
 
 
 class _Kind(NamedTuple):
@@ -50,25 +52,44 @@ class ArcPatches:
         """Choose the shaders, for pages that have the maps of these features."""
         self._view_state = view_state
         for kind, copies in self._copies.items():
-            features = set(extra_maps)
-            if kind.wetness is _Wetness.WET and not view_state.submerged:
-                features.discard("layers")
-            else:
-                features |= {"detail", "fine"} if kind.is_near else {"detail"}
-            if kind.wetness is not _Wetness.DRY:
-                features |= {"water", "ripples"}
-            if kind.may_be_shaded and view_state.shadow_reach:
-                features.add("shadows")
-            copies.node.set_shader(surface_shader("arc", view_state, features))
+            copies.node.set_shader(surface_shader("arc", view_state, _features_of(kind, view_state, extra_maps)))
 
     def draw(self, instances: Floats, boxes: Boxes, waters: Floats, in_near: Mask, in_far: Mask) -> None:
-        """Draw n patches, each in the passes that it is flagged for. Boxes and water levels are metres from the eye."""
-        middle_depths = waters - boxes.middle[:, 2]
-        is_dry = middle_depths + boxes.half[:, 2] < 0
-        is_wet = middle_depths - boxes.half[:, 2] > DETAIL_DEPTH
-        by_wetness = {_Wetness.DRY: is_dry, _Wetness.SHORE: ~(is_dry | is_wet), _Wetness.WET: is_wet}
+        """Draw n patches, each in the passes that it is flagged for.
+
+        Boxes are in metres from the eye, and so are `waters`, which are as `waters_of` returns them.
+        """
+        is_dry = waters[:, 0] < boxes.middle[:, 2] - boxes.half[:, 2]
+        least_depths = waters.min(axis=1) - boxes.middle[:, 2] - boxes.half[:, 2]
+        is_wet = least_depths > DETAIL_DEPTH
         gaps = np.maximum(np.abs(boxes.middle) - boxes.half, 0)
+        drops = boxes.half[:, 2] - boxes.middle[:, 2]
+        steepest_sines = np.abs(drops) / np.sqrt(gaps[:, 0] ** 2 + gaps[:, 1] ** 2 + drops**2 + 1e-9)
+        is_deep = least_depths > hiding_depth(steepest_sines)
+        by_wetness = {
+            _Wetness.DRY: is_dry,
+            _Wetness.SHORE: ~(is_dry | is_wet),
+            _Wetness.WET: is_wet & ~is_deep,
+            _Wetness.DEEP: is_deep,
+        }
         may_be_shaded = (gaps * gaps).sum(axis=1) < self._view_state.shadow_reach**2
         for kind, copies in self._copies.items():
             in_pass = in_near if kind.is_near else in_far & (may_be_shaded == kind.may_be_shaded)
             copies.draw(instances[in_pass & by_wetness[kind.wetness]])
+
+
+def _features_of(kind: _Kind, view_state: ViewState, extra_maps: Collection[str]) -> set[str]:
+    """Return the features of surface.glsl that a kind of patch needs. A submerged eye sees any floor close up."""
+    wetness = _Wetness.SHORE if view_state.submerged else kind.wetness
+    features = set(extra_maps)
+    if wetness is _Wetness.DEEP:
+        features = {"deep"}
+    elif wetness is _Wetness.WET:
+        features.discard("layers")
+    else:
+        features |= {"detail", "fine"} if kind.is_near else {"detail"}
+    if wetness is not _Wetness.DRY:
+        features |= {"water", "ripples"}
+    if kind.may_be_shaded and view_state.shadow_reach:
+        features.add("shadows")
+    return features

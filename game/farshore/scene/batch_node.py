@@ -25,6 +25,7 @@ from farshore.scene.passes import LEEWAY
 from farshore.scene.selections import Selection
 from farshore.scene.settings import View
 from farshore.scene.shading import ViewState, surface_shader
+from farshore.scene.shadows import CASTER_TAG
 from farshore.world.records import Alpha
 
 OBJECTS_BIN = "farshore objects"  # Bins are global, and a host has its own.
@@ -72,6 +73,8 @@ class BatchNode:
         self._switch.add_switch(_ENDLESS, LEEWAY)
         self._node = parent.attach_new_node(self._switch)
         self._node.set_shader_input("object_textures", textures)
+        if batch.alpha is Alpha.CUTOUT:
+            self._node.set_tag(CASTER_TAG, "cutout")
         by_pass = self._node.attach_new_node("by pass")
         self._near = by_pass.attach_new_node(GeomNode("near"))
         self._near.hide(FAR_PASS)

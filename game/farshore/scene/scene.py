@@ -186,7 +186,7 @@ class Scene:
         self._follow_group(pose)
         self.ground.follow(pose, upright_frustum_around(frustum, pose, roll), pixel_angle, seconds, settle)
         self._beacons.follow(pose, self._only_group)
-        self._follow_shadows(pose)
+        self._follow_shadows(pose, None if settle else seconds)
         self._follow_water(pose, seconds or 0)
         self._set_eye_uniforms(pose, seconds or 0)
         self._uniforms.set(pixel=(2 / width, 2 / height, pixel_angle))
@@ -264,10 +264,10 @@ class Scene:
             return False
         return True
 
-    def _follow_shadows(self, pose: Pose) -> None:
+    def _follow_shadows(self, pose: Pose, seconds: float | None) -> None:
         if self.ground.has_shadows:
             caster_changes = (self.ground.objects.changes, self.ground.woods.changes)
-            self._shadows.follow(pose, self._light.light_direction, caster_changes)
+            self._shadows.follow(pose, self._light.light_direction, caster_changes, seconds)
 
     def _follow_water(self, pose: Pose, seconds: float) -> None:
         """Change shaders when the camera passes through the water's surface."""

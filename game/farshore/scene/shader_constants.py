@@ -11,6 +11,7 @@ from farshore.terrain.ground_layers import LAYERS
 from farshore.terrain.lattice import BASIS
 from farshore.terrain.relief import DRY, SHORE_SCALE
 from farshore.terrain.skirts import SEA_FLOOR
+from farshore.terrain.triangle_kinds import REFRACTION
 from farshore.world.cells import CELL
 from farshore.world.packing import MAX_ALPHA_NOISE
 from farshore.world.records import Alpha, Level
@@ -24,7 +25,6 @@ TONE_GAIN = 0.16
 TONE_SHOULDER = 0.55
 SKY_MAP_COLUMNS = 256
 SKY_MAP_ROWS = 128
-SHADOW_REACH = 0.95  # of half the shadow map's width, at which shadows have faded out
 DETAIL_DEPTH = 2.5  # metres of water under which the ground shows no detail
 RUN_BITS = 22  # of three bytes in an object's vertex, these hold its run's number, and the other two its Alpha
 MAX_HEIGHT_CODE = 65534  # a photograph holds a height as 1 up to this plus 1, since 0 means that nothing is there
@@ -50,6 +50,7 @@ DEFINES: dict[str, int | float | str] = {
     "CELL": float(CELL),
     "SEA_FLOOR": float(SEA_FLOOR),
     "SHORE_SCALE": float(SHORE_SCALE),
+    "REFRACTION": REFRACTION,
     "DRY_CODE": float(DRY),
     "GROUND_LAYERS": float(LAYERS),
     "FITTED_BANDS": FITTED_BANDS,
@@ -60,7 +61,6 @@ DEFINES: dict[str, int | float | str] = {
     "HAZE_HEIGHT": HAZE_HEIGHT,
     "SKY_MAP_COLUMNS": float(SKY_MAP_COLUMNS),
     "SKY_MAP_ROWS": float(SKY_MAP_ROWS),
-    "SHADOW_REACH": SHADOW_REACH,
     "DETAIL_DEPTH": DETAIL_DEPTH,
     "FINE_REACH": SPLIT,  # Only the near pass has the fine detail.
     "EXPOSURE": EXPOSURE,

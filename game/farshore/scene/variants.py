@@ -48,6 +48,7 @@ VARIANTS = (
     # The plain view.
     *_combinations("arc", "shaded", _DETAIL, _LAMPS, _SHADOWS, _WATER),
     *_combinations("arc", "shaded", ["water ripples"], _LAMPS, _SHADOWS),
+    *_combinations("arc", "shaded", ["deep water ripples"], _SHADOWS),
     *_combinations("tile", "shaded", ["fades"], ["", "lamps", "built", "glow"], [*_WATER, "water"]),
     *_combinations("tile", "shaded", ["fades deep"], ["water", "water ripples"]),
     *_combinations("tile", "shaded", ["fades detail fine"], ["", "layers"], _LAMPS, _SHADOWS, _WATER),
@@ -60,8 +61,8 @@ VARIANTS = (
     *_combinations("tree", "debug", ["object"]),
     *(Variant(vertex, "wire", "wire") for vertex in ("arc", "tile", "object", "tree")),
     # The shadow map, and the overflight's photographs.
-    *_combinations("object", "caster", ["object cutout unlit"]),
-    *_combinations("tree", "caster", ["object cutout unlit"]),
+    *_combinations("object", "caster", ["object unlit"], ["", "cutout"]),
+    *_combinations("tree", "caster", ["object unlit"]),
     *_combinations("object", "attribute", ["object lamps unlit"], _ATTRIBUTES),
     # What lies behind and over the ground.
     *_combinations("sky", "sky", ["", "night"], ["", "submerged"]),

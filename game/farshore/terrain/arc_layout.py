@@ -75,8 +75,8 @@ def skirt_margin(arc: Arc, bands: range) -> float:
 
 
 def waters_of(instances: Floats) -> Floats:
-    """Return the water level of each patch, in metres."""
-    return instances[:, _WATER]
+    """Return (n, 5) metres: the water level of each patch, and then those that its walls may stand in."""
+    return np.column_stack([instances[:, _WATER], instances[:, _WATERS_BESIDE]])
 
 
 def lay_out(

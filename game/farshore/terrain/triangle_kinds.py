@@ -11,7 +11,8 @@ from farshore.terrain.skirts import Skirted
 Value = TypeVar("Value")
 
 _MAX_DRY_SIDE = 600.0  # metres; the shader for land finds haze at the corners only, which would show across more
-_DEEP_CODE = int(coded_depth(np.array(30.0)))  # Through so many metres of water, no floor shows even from above.
+_HIDING_PATH = 55.0  # metres of water, down and back, through which even white sand is lost
+REFRACTION = 0.22  # is added to a ray's steepness as it enters water
 _MIN_TRUE_DEPTH = 1.0  # metres; over a near mesh that is shallower, the depth map does not count in full
 _FILTER_TEXELS = 1  # around a triangle, that filtering reads
 
@@ -37,7 +38,7 @@ class TriangleSorter:
     def __init__(self, depth_codes: Bytes, width: float, water: float) -> None:
         """The tile is `width` metres wide, and has this depth map. `water` is a height as its meshes' are."""
         self._wet_counts = _summed_area_table(depth_codes > DRY)
-        self._shallow_counts = _summed_area_table(depth_codes < _DEEP_CODE)
+        self._shallow_counts = _summed_area_table(depth_codes < coded_depth(hiding_depth(np.array(1.0))))
         self._side = len(depth_codes)
         self._texel = width / self._side
         self._water = water
@@ -60,6 +61,12 @@ class TriangleSorter:
         is_deep = (depths > _MIN_TRUE_DEPTH).all(axis=0) & (count_under(self._shallow_counts) == 0)
         triangles = mesh.triangles
         return SortedMesh(mesh.vertices, ByKind(triangles[is_dry], triangles[~(is_dry | is_deep)], triangles[is_deep]))
+
+
+def hiding_depth(sines: Floats) -> Floats:
+    """Return the metres of water that hide the floor from rays of this steepness. It follows water.glsl."""
+    depths: Floats = _HIDING_PATH / (1 + 1 / (REFRACTION + sines))
+    return depths
 
 
 def _summed_area_table(flags: Mask) -> Ints:
