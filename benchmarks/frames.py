@@ -2,14 +2,13 @@
 
 import json
 import os
-import statistics
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
+import numpy as np
 from msgspec.structs import astuple
 
 import farshore
@@ -19,7 +18,7 @@ from farshore.baking.staleness import ensure_baked
 from farshore.geometry.pose import Pose
 from farshore.scene.offscreen import OffscreenRenderer, capture
 from farshore.scene.settings import Settings
-from farshore.scene.shots import frame_seconds
+from farshore.scene.shots import time_frames
 
 VIEWS = {
     "street": Pose(4416, 2698, 35.1, 20, 0),
@@ -31,13 +30,13 @@ VIEWS = {
 
 @contextmanager
 def this_checkout(world, quality, frames, hour):
-    """Yield a function that returns the CPU seconds of each of some frames at a pose."""
+    """Yield a function that returns the seconds and the CPU seconds of each of some frames at a pose."""
     with OffscreenRenderer(world, Settings.load(size=WINDOW_SIZE, quality=quality, hour=hour)) as renderer:
 
         def measure(pose):
             renderer.aim(pose)
             capture(renderer.buffer)
-            return frame_seconds(renderer, pose, frames, time.process_time)
+            return time_frames(renderer, pose, frames)
 
         yield measure
 
@@ -62,23 +61,27 @@ def first_release(python, environment, quality, frames, hour):
 @click.option("--frames", default=9, help="How many are drawn at each view. The median counts.")
 @click.option("--time", "hour", default=9.0, help="The hour of the day.")
 def main(against, against_cache, qualities, frames, hour):
-    """Print the CPU milliseconds of a frame, with all cores added, until it has been read back."""
+    """Print a frame's milliseconds until it has been read back, by the clock and with all cores' added."""
     # Taken now, since drawing adds settings for Mesa. With our PYTHONPATH, the other would run this checkout's code.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     if against_cache:
         environment["XDG_CACHE_HOME"] = against_cache
     with farshore.open_world("archipelago") as world:
         ensure_baked(world)
-        print_header("Quality", "View", "CPU ms", *(["Version 0.1.0", "Ratio"] if against else []))
+        print_header(
+            "Quality", "View", "ms", "CPU ms", *(["0.1.0: ms", "CPU ms", "Ratio", "in CPU"] if against else [])
+        )
         for quality in qualities:
             with ExitStack() as stack:
                 programs = [stack.enter_context(this_checkout(world, quality, frames, hour))]
                 if against:
                     programs.append(stack.enter_context(first_release(against, environment, quality, frames, hour)))
                 for name, pose in {"opening": world.properties.start, **VIEWS}.items():
-                    ours, *others = (statistics.median(measure(pose)) * 1000 for measure in programs)
-                    beside = [text for other in others for text in (f"{other:.0f}", f"{other / ours:.2f}x")]
-                    print_row(quality, name, f"{ours:.0f}", *beside)
+                    medians = np.array([np.median(measure(pose), axis=0) * 1000 for measure in programs])
+                    ratios = medians[1:] / medians[0]
+                    print_row(
+                        quality, name, *(f"{ms:.0f}" for ms in medians.flat), *(f"{own:.2f}x" for own in ratios.flat)
+                    )
 
 
 if __name__ == "__main__":

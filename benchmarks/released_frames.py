@@ -1,4 +1,4 @@
-"""The side of frames.py that version 0.1.0 runs. For each pose that it reads, it prints its frames' CPU seconds."""
+"""The side of frames.py that version 0.1.0 runs. For each pose that it reads, it prints its frames' times."""
 
 import json
 import sys
@@ -15,14 +15,15 @@ FRAME_RATE = 60  # This and the next are as in `shot --frames`.
 DEGREES_A_FRAME = 0.05
 
 
-def frame_seconds(studio, x, y, z, heading, pitch, frames):
+def time_frames(studio, x, y, z, heading, pitch, frames):
     studio.aim(Pose(x, y, z, heading, pitch))
     capture(studio.buffer)
     for frame in range(1, frames + 1):
-        start = time.process_time()
+        start = time.perf_counter()
+        cpu_start = time.process_time()
         studio.scene.look(Pose(x, y, z, heading + frame * DEGREES_A_FRAME, pitch), frame / FRAME_RATE)
         capture(studio.buffer)
-        yield time.process_time() - start
+        yield time.perf_counter() - start, time.process_time() - cpu_start
 
 
 def main(quality, frames, hour):
@@ -30,7 +31,7 @@ def main(quality, frames, hour):
         bake_if_stale(world)
         with Studio(world, Settings.load(size=SIZE, quality=quality, hour=float(hour))) as studio:
             for line in sys.stdin:
-                print(json.dumps(list(frame_seconds(studio, *json.loads(line), int(frames)))), flush=True)
+                print(json.dumps(list(time_frames(studio, *json.loads(line), int(frames)))), flush=True)
 
 
 if __name__ == "__main__":

@@ -8,12 +8,11 @@ from msgspec.structs import replace
 from farshore.api.landscape import Landscape
 from farshore.geometry.pose import Pose
 from farshore.play.binoculars import Binoculars
-from farshore.play.flushes import Flushes
 from farshore.play.footing import Footing
 from farshore.play.player import Intent, Player
 from farshore.play.sights import sights_of
 from farshore.play.tour import Tour
-from farshore.scene.display import is_software
+from farshore.scene.flushes import Flushes
 from farshore.scene.settings import Settings, View
 from farshore.world.summary import groups_of
 from farshore.world.world import World
@@ -40,7 +39,7 @@ class Flight:
         self._landscape = Landscape(world, base, settings=settings, follow_camera=False)
         self._landscape.resolution = resolution
         self.scene = self._landscape.scene
-        self.flushes = Flushes(self.scene.root, is_software(self.scene.regions[0].window))
+        self.flushes = Flushes(self.scene)
         self.fov = settings.fov  # degrees across, without the binoculars
         self.speed_factor = 1.0
         self.clock_runs = False

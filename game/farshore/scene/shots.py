@@ -1,11 +1,11 @@
 """Pictures of a world, saved to files."""
 
-import statistics
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,6 +14,7 @@ from PIL import Image
 from farshore.common.outputs import Writer, write_outputs
 from farshore.common.progress import track
 from farshore.geometry.pose import Pose
+from farshore.scene.flushes import Flushes
 from farshore.scene.offscreen import OffscreenRenderer, capture, workload
 from farshore.scene.settings import Settings
 from farshore.world.world import World
@@ -21,6 +22,13 @@ from farshore.world.world import World
 _PNG_COMPRESSION = 3  # Out of 9. Higher levels take far longer, and save little on a picture of land.
 _FRAME_RATE = 60  # Timed frames to a second of the scene's clock, however long they take.
 _DEGREES_A_FRAME = 0.05  # Enough that nothing of one frame can serve the next, and so little that the view stays.
+
+
+class FrameTime(NamedTuple):
+    """How long one frame took."""
+
+    seconds: float
+    cpu_seconds: float  # of all cores together
 
 
 def save_shot(
@@ -44,21 +52,22 @@ def save_shot(
             writers[depth] = partial(_write_distances, renderer)
         write_outputs(writers)
         if frames:
-            report["frame_ms"] = round(statistics.median(frame_seconds(renderer, pose, frames)) * 1000, 2)
+            medians = np.median(time_frames(renderer, pose, frames), axis=0) * 1000
+            report["frame_ms"], report["frame_cpu_ms"] = medians.round(2).tolist()
     return report
 
 
-def frame_seconds(
-    renderer: OffscreenRenderer, pose: Pose, frames: int, clock: Callable[[], float] = time.perf_counter
-) -> list[float]:
-    """Turn slowly from a pose, and return how long each frame took, with all its work and until it was read back."""
-    seconds = []
-    for frame in track(range(1, frames + 1), "Timing frames", frames):
-        start = clock()
-        renderer.scene.look(replace(pose, heading=pose.heading + frame * _DEGREES_A_FRAME), frame / _FRAME_RATE)
-        capture(renderer.buffer)
-        seconds.append(clock() - start)
-    return seconds
+def time_frames(renderer: OffscreenRenderer, pose: Pose, frames: int) -> list[FrameTime]:
+    """Turn slowly from a pose, and time each frame as the game draws it, until it has been read back."""
+    times = []
+    with closing(Flushes(renderer.scene)):
+        for frame in track(range(1, frames + 1), "Timing frames", frames):
+            start = time.perf_counter()
+            cpu_start = time.process_time()
+            renderer.scene.look(replace(pose, heading=pose.heading + frame * _DEGREES_A_FRAME), frame / _FRAME_RATE)
+            capture(renderer.buffer)
+            times.append(FrameTime(time.perf_counter() - start, time.process_time() - cpu_start))
+    return times
 
 
 def save_gallery(world: World, settings: Settings, poses: Mapping[Path, Pose]) -> None:

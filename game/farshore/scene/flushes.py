@@ -10,9 +10,12 @@ import sys
 from functools import cache
 from typing import Any
 
-from panda3d.core import CallbackNode, CullBinManager, NodePath, OmniBoundingVolume, PythonCallbackObject
+from panda3d.core import CallbackNode, CullBinManager, OmniBoundingVolume, PythonCallbackObject
 
-_BIN_SORTS = {"after objects": 7, "after the arc": 12, "after tiles": 17}
+from farshore.scene.display import is_software
+from farshore.scene.scene import Scene
+
+_BIN_SORTS = {"farshore after objects": 7, "farshore after the arc": 12, "farshore after tiles": 17}
 
 for _name, _sort in _BIN_SORTS.items():
     CullBinManager.get_global_ptr().add_bin(_name, CullBinManager.BT_unsorted, _sort)
@@ -21,11 +24,11 @@ for _name, _sort in _BIN_SORTS.items():
 class Flushes:
     """A flush after each part of the scene that a pass draws."""
 
-    def __init__(self, root: NodePath[Any], is_software: bool) -> None:
+    def __init__(self, scene: Scene) -> None:
         self.is_enabled = True
         self.were_in_last_frame = False  # The engine crashes if it is asked for the `workload` of such a frame.
-        self._node = root.attach_new_node("flushes")
-        if is_software and sys.platform == "linux":
+        self._node = scene.root.attach_new_node("flushes")
+        if is_software(scene.regions[0].window) and sys.platform == "linux":
             for name in _BIN_SORTS:
                 flush = CallbackNode(name)
                 flush.cull_callback = PythonCallbackObject(self._cull)
