@@ -109,7 +109,7 @@ Surface baked_surface() {
 #elif defined(GLOW)
     top = with_glow(top);
 #endif
-#ifdef WATER
+#if defined(WATER) && !defined(OFFSHORE)
     if (is_wall(depth_code)) {
         return Surface(WALL_COLOUR, vec3(normalize(ground.wall), 0.0), vec2(0.0), true_depth(), vec3(0.0), 1.0);
     }

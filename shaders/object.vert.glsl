@@ -35,6 +35,7 @@ void main() {
     object.normal = normal_and_layer.xyz - 128.0 + NONZERO;
     object.uv = uv;
     object.tint = tint / 255.0;
+    object.random = hash(vec3(run));
     object.material = vec4(normal_and_layer.w, emission_and_run.x / 255.0, run, alpha_kind);
     finish_vertex(ground.ray, normalize(object.normal), ground.owner.x);
 }

@@ -11,6 +11,7 @@
 //   FADES      it may be fading in or out
 //   WATER      water may lie over it. Only then may ground be a wall, and is its haze worked out for each pixel
 //   RIPPLES    that water may be near enough for its ripples to show
+//   OFFSHORE   that water covers all of it, by DETAIL_DEPTH or more
 //   DEEP       that water is too deep for the ground to show
 //   SUBMERGED  water lies over the eye
 //   OBJECT     it is an object or a tree, and not ground
@@ -63,12 +64,23 @@ Surface in_lamplight(Surface surface) {
 #pragma include "object.glsl"
 
 #ifdef CUTOUT
+// Returns the power of two that is nearest to 1 / x. It negates the exponent's bits, for a tenth of a logarithm's cost.
+float reciprocal_power_of_two(float x) {
+    const int EXPONENT_BITS = 0x7F800000;
+    const int TWICE_THE_BIAS = 0x7F000000;
+    return intBitsToFloat(TWICE_THE_BIAS - (floatBitsToInt(x * sqrt(2.0)) & EXPONENT_BITS));
+}
+
+float square_of(vec3 vector) {
+    return dot(vector, vector);
+}
+
 // Three random numbers. They are fixed to the world, in cubes of about a pixel, so they do not crawl as the eye moves.
 vec3 pixel_noise() {
-    float pixel_metres = min(length(dFdx(ground.ray)), length(dFdy(ground.ray)));
-    vec3 cube = floor((ground.ray + EYE_IN_PATTERN) * exp2(-floor(log2(pixel_metres + 1e-6) + 0.5)));
+    float pixel_metres = sqrt(min(square_of(dFdx(ground.ray)), square_of(dFdy(ground.ray))));
+    vec3 cube = floor((ground.ray + EYE_IN_PATTERN) * reciprocal_power_of_two(pixel_metres + 1e-6));
     // Roberts's R3 sequence is far more even than a hash, so that it looks less grainy.
-    return fract(dot(mod(cube, 1024.0), vec3(0.8191725, 0.6710436, 0.5497005)) * vec3(1.0, 7.0, 13.0) + hash(vec3(OBJECT_RUN)));
+    return fract(dot(mod(cube, 1024.0), vec3(0.8191725, 0.6710436, 0.5497005)) * vec3(1.0, 7.0, 13.0) + object.random);
 }
 
 // Wyman and McGuire, "Hashed Alpha Testing" (2017). A mipmap's alpha is the share of its texel that is solid, and a

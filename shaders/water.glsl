@@ -53,7 +53,13 @@ vec3 water_colour(vec3 bed, float depth, vec3 direction, float range, float sunl
     // Light goes down to the bed and comes back.
     // Refraction bends a grazing ray down, so its path grows less than a straight one's would.
     float path = depth * (1.0 + 1.0 / (REFRACTION + abs(direction.z)));
-    vec3 body = with_surf(mix(deep_colour(), bed, decay(path * ABSORPTION)), depth, normal, range);
+    vec3 body = mix(deep_colour(), bed, decay(path * ABSORPTION));
+#ifdef OFFSHORE
+    float shore_fade = 1.0;
+#else
+    float shore_fade = ramp(0.0, 0.125, depth);   // The water's edge is soft.
+    body = with_surf(body, depth, normal, range);
+#endif
 
     vec3 mirrored = reflect(direction, normal);
     // Far waves are smaller than a pixel. Their faces that we see lean toward us, and mirror higher sky.
@@ -62,7 +68,6 @@ vec3 water_colour(vec3 bed, float depth, vec3 direction, float range, float sunl
     // Schlick's approximation (1994).
     float grazing = 1.0 - clamp(-dot(direction, normal), 0.0, 1.0);
     float fresnel = MIN_REFLECTANCE + GRAZING_REFLECTANCE * grazing * grazing * grazing * grazing * grazing;
-    float shore_fade = ramp(0.0, 0.125, depth);   // The water's edge is soft.
     return mix(body, sky_colour(mirrored) + LIGHT_COLOUR * glint, fresnel * shore_fade);
 }
 
@@ -110,8 +115,13 @@ vec3 through_water(vec3 colour, vec3 direction, float range, float water, float 
 #else
     float to_water = range_to_water(direction, range, water);
     vec3 if_wet = water_colour(colour, abs(depth), direction, to_water, sunlit);
-    float thickness = density.x * (depth > 0.0 ? to_water : range) + density.y;
-    return through_haze(depth > 0.0 ? if_wet : colour, sky_colour(direction), thickness);
+#ifdef OFFSHORE
+    bool is_wet = true;
+#else
+    bool is_wet = depth > 0.0;
+#endif
+    float thickness = density.x * (is_wet ? to_water : range) + density.y;
+    return through_haze(is_wet ? if_wet : colour, sky_colour(direction), thickness);
 #endif
 }
 

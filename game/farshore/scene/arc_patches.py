@@ -21,7 +21,7 @@ from farshore.terrain.triangle_kinds import hiding_depth
 class _Wetness(Enum):
     DRY = auto()
     SHORE = auto()  # It may have any ground, and a wall.
-    WET = auto()  # It is too deep under water for detail to show.
+    OFFSHORE = auto()  # It is too deep under water for detail to show.
     DEEP = auto()  # It cannot be seen through the water, from where the eye is.
 
 
@@ -61,15 +61,15 @@ class ArcPatches:
         """
         is_dry = waters[:, 0] < boxes.middle[:, 2] - boxes.half[:, 2]
         least_depths = waters.min(axis=1) - boxes.middle[:, 2] - boxes.half[:, 2]
-        is_wet = least_depths > DETAIL_DEPTH
+        is_offshore = least_depths > DETAIL_DEPTH
         gaps = np.maximum(np.abs(boxes.middle) - boxes.half, 0)
         drops = boxes.half[:, 2] - boxes.middle[:, 2]
         steepest_sines = np.abs(drops) / np.sqrt(gaps[:, 0] ** 2 + gaps[:, 1] ** 2 + drops**2 + 1e-9)
         is_deep = least_depths > hiding_depth(steepest_sines)
         by_wetness = {
             _Wetness.DRY: is_dry,
-            _Wetness.SHORE: ~(is_dry | is_wet),
-            _Wetness.WET: is_wet & ~is_deep,
+            _Wetness.SHORE: ~(is_dry | is_offshore),
+            _Wetness.OFFSHORE: is_offshore & ~is_deep,
             _Wetness.DEEP: is_deep,
         }
         may_be_shaded = (gaps * gaps).sum(axis=1) < self._view_state.shadow_reach**2
@@ -84,8 +84,8 @@ def _features_of(kind: _Kind, view_state: ViewState, extra_maps: Collection[str]
     features = set(extra_maps)
     if wetness is _Wetness.DEEP:
         features = {"deep"}
-    elif wetness is _Wetness.WET:
-        features.discard("layers")
+    elif wetness is _Wetness.OFFSHORE:
+        features = features - {"layers"} | {"offshore"}
     else:
         features |= {"detail", "fine"} if kind.is_near else {"detail"}
     if wetness is not _Wetness.DRY:

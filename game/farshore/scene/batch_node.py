@@ -24,9 +24,10 @@ from farshore.scene.geoms import primitive, record_columns, vertex_data, vertex_
 from farshore.scene.passes import LEEWAY
 from farshore.scene.selections import Selection
 from farshore.scene.settings import View
+from farshore.scene.shader_constants import level_number
 from farshore.scene.shading import ViewState, surface_shader
 from farshore.scene.shadows import CASTER_TAG
-from farshore.world.records import Alpha
+from farshore.world.records import Alpha, Level
 
 OBJECTS_BIN = "farshore objects"  # Bins are global, and a host has its own.
 _BIN_SORT = 5  # before the arc (10), since objects hide much of the ground
@@ -103,19 +104,19 @@ class BatchNode:
     def draw_in_both_passes(self) -> None:
         self._switch.force_switch(_WHOLE_CHILD)
 
-    def set_view(self, view_state: ViewState, has_lamps: bool, is_near: bool) -> None:
+    def set_view(self, view_state: ViewState, has_lamps: bool, level: int) -> None:
         """Choose the shader, the bin and the passes. Only the plain view blends glass; the others cut it out.
 
-        Only objects that may be near get the shadows of others.
+        `level` is the number of the level that the objects are drawn for.
         """
         is_glass = self._alpha is Alpha.BLENDED and view_state.view is View.PLAIN
         features = {"object", "fades"}
-        if is_near:
+        if level <= level_number(Level.HIGH):  # The others lie beyond the shadow map.
             features.add("shadows")
         if self._alpha in (Alpha.CUTOUT, Alpha.BLENDED) and not is_glass:
             features.add("cutout")
         if self._has_water:
-            features |= {"water", "ripples"}
+            features |= {"water", "ripples"} if level < level_number(Level.TILE) else {"water"}
         if has_lamps:
             features.add("lamps")
         node = self._node

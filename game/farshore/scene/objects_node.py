@@ -8,17 +8,14 @@ from typing import Any
 from panda3d.core import NodePath, PreparedGraphicsObjects
 
 from farshore.common.arrays import Floats
-from farshore.scene import shader_constants
 from farshore.scene.batch_node import BatchNode
 from farshore.scene.batches import BatchedModel
 from farshore.scene.selections import Selection
 from farshore.scene.shading import ViewState
 from farshore.scene.textures import stack_texture
 from farshore.world.cells import CELL
-from farshore.world.records import Level
 
 _UPLOAD_BYTES = 4 << 20  # in one turn; the driver takes a few milliseconds for this much
-_FARTHEST_SHADED_LEVEL = shader_constants.level_number(Level.HIGH)  # The others lie beyond the shadow map.
 
 
 class _UploadMeter:
@@ -47,7 +44,7 @@ class ObjectsNode:
         self.node.set_shader_input("object_tile", (1 / (CELL * span), water, level_number))
         self._water = water
         self._has_lamps = has_lamps
-        self._is_near = level_number <= _FARTHEST_SHADED_LEVEL
+        self._level_number = level_number
         self._batch_nodes: list[BatchNode] = []
 
     def upload(self, anisotropy: int, prepared: PreparedGraphicsObjects | None) -> Iterator[None]:
@@ -92,4 +89,4 @@ class ObjectsNode:
 
     def set_view(self, view_state: ViewState) -> None:
         for batch_node in self._batch_nodes:
-            batch_node.set_view(view_state, self._has_lamps, self._is_near)
+            batch_node.set_view(view_state, self._has_lamps, self._level_number)

@@ -47,12 +47,12 @@ _ATTRIBUTES = ("attribute_run", "attribute_colour", "attribute_emission", "attri
 VARIANTS = (
     # The plain view.
     *_combinations("arc", "shaded", _DETAIL, _LAMPS, _SHADOWS, _WATER),
-    *_combinations("arc", "shaded", ["water ripples"], _LAMPS, _SHADOWS),
+    *_combinations("arc", "shaded", ["offshore water ripples"], _LAMPS, _SHADOWS),
     *_combinations("arc", "shaded", ["deep water ripples"], _SHADOWS),
     *_combinations("tile", "shaded", ["fades"], ["", "lamps", "built", "glow"], [*_WATER, "water"]),
     *_combinations("tile", "shaded", ["fades deep"], ["water", "water ripples"]),
     *_combinations("tile", "shaded", ["fades detail fine"], ["", "layers"], _LAMPS, _SHADOWS, _WATER),
-    *_combinations("object", "shaded", ["object fades"], ["", "cutout"], _LAMPS, _SHADOWS, _WATER),
+    *_combinations("object", "shaded", ["object fades"], ["", "cutout"], _LAMPS, _SHADOWS, [*_WATER, "water"]),
     *_combinations("tree", "shaded", ["object shadows"]),
     # The debug views.
     *_combinations("arc", "debug"),
