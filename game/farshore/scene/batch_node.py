@@ -33,9 +33,12 @@ OBJECTS_BIN = "farshore objects"  # Bins are global, and a host has its own.
 _BIN_SORT = 5  # before the arc (10), since objects hide much of the ground
 _VERTEX_FORMAT = vertex_format(record_columns(VERTEX))
 _ENDLESS = 1e15  # metres; farther than any camera, and its square fits a float32
+# Batches are drawn in the order of their distances in metres, since near ones hide far ones before those are shaded.
+_UNGRADED_DISTANCE = 20_000  # for structures that are drawn whole, which are farther than any others
+_CUTOUT_DISTANCE = 40_000  # is added for cutouts, which cost the most and hide the least
 _WHOLE_CHILD = 1  # the LODNode's child that both passes draw
 
-CullBinManager.get_global_ptr().add_bin(OBJECTS_BIN, CullBinManager.BT_state_sorted, _BIN_SORT)
+CullBinManager.get_global_ptr().add_bin(OBJECTS_BIN, CullBinManager.BT_fixed, _BIN_SORT)
 
 
 class BatchGeoms(NamedTuple):
@@ -44,6 +47,7 @@ class BatchGeoms(NamedTuple):
     whole: Geom | None
     near: Geom | None = None
     far: Geom | None = None
+    nearest: float = _UNGRADED_DISTANCE
 
 
 class BatchNode:
@@ -61,6 +65,7 @@ class BatchNode:
         prepared: PreparedGraphicsObjects | None,
     ) -> None:
         self._alpha = batch.alpha
+        self._sort = 0
         lows, highs = batch.bounds
         self._has_water = lows[2] < water
         data = vertex_data(_VERTEX_FORMAT, batch.vertices)
@@ -88,7 +93,7 @@ class BatchNode:
     def geoms_of(self, selection: Selection) -> BatchGeoms:
         whole = self._geom_of(selection.whole)
         far = whole if selection.far is selection.whole else self._geom_of(selection.far)
-        return BatchGeoms(whole=whole, near=self._geom_of(selection.near), far=far)
+        return BatchGeoms(whole=whole, near=self._geom_of(selection.near), far=far, nearest=selection.nearest)
 
     def draw(self, geoms: BatchGeoms, eye: Floats) -> None:
         """Show geometry whose passes were chosen for an eye at these metres in the tile."""
@@ -130,7 +135,7 @@ class BatchNode:
             node.show_through(NEAR_GLASS_PASS)
         else:
             node.set_transparency(TransparencyAttrib.M_none)
-            node.set_bin(OBJECTS_BIN, 0)
+            node.set_bin(OBJECTS_BIN, self._sort)
         if self._alpha is not Alpha.BLENDED:
             node.show_through(SHADOW_PASS)
 
@@ -142,6 +147,9 @@ class BatchNode:
         return geom
 
     def _set_geoms(self, geoms: BatchGeoms) -> None:
+        self._sort = int(geoms.nearest) + (_CUTOUT_DISTANCE if self._alpha is Alpha.CUTOUT else 0)
+        if self._node.get_bin_name() == OBJECTS_BIN:
+            self._node.set_bin(OBJECTS_BIN, self._sort)
         for holder, geom in ((self._whole, geoms.whole), (self._near, geoms.near), (self._far, geoms.far)):
             holder.node().remove_all_geoms()
             if geom is not None:

@@ -19,6 +19,8 @@ from farshore.world.store import AssetId, Store
 from farshore.world.world import World
 
 FACADE_LAYERS = 3  # ground.glsl says what each holds
+FAINT_GLOW = "faint glow"  # stands for the feature "glow" where that is lost in daylight
+_MAX_FAINT_GLOW = 2.0  # of 255, as the mean over a tile
 _LAYER_TEXTURE_SIDE = 256  # texels
 _NO_DIFFERENCE = 128  # the byte for a texel that has its texture's mean colour
 
@@ -38,7 +40,8 @@ def load_facade_maps(world: World, facades: AssetId) -> ExtraMaps:
     layers = np.split(unpack_maps(world.derived.get(facades)), FACADE_LAYERS, axis=2)
     from_above, facade_colours, _ = layers
     if not facade_colours.any():
-        return {"glow": {"glow_map": Mipmapped(from_above)}}
+        feature = "glow" if from_above[..., :3].mean() > _MAX_FAINT_GLOW else FAINT_GLOW
+        return {feature: {"glow_map": Mipmapped(from_above)}}
     return {"built": {"facade_map": Stack([Mipmapped(layer) for layer in layers])}}
 
 

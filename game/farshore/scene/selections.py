@@ -17,6 +17,7 @@ from farshore.world.records import Alpha
 
 _DISTANCE_OFFSET = 1  # metres added to a prim's distance, so that its size on screen stays finite
 _IMPOSTOR_WORTH = 0.1  # beside a real prim of its size; cards overlap, and what is nearer hides most of them
+_FARTHEST = 10_000.0  # metres; what is farther, or has no prims, counts as this far
 _COLLISION_GRADE = 1  # the second finest: close to what is seen, with far fewer triangles
 
 
@@ -48,6 +49,7 @@ class Selection(NamedTuple):
     whole: Ints
     near: Ints
     far: Ints
+    nearest: float  # metres to the centre of the nearest of their prims
 
 
 def choose_triangles(seen_models: Sequence[SeenModel], budget: float, lens: Lens) -> list[list[Selection]]:
@@ -122,7 +124,7 @@ def _selection(batch: Batch, prim_bits: Ints, passes: Passes, distances: Floats)
     near = _triangles_of(batch, runs[passes.near[prims]])
     # Where the far pass needs everything, it shares the array, and so later the geometry.
     far = whole if passes.far[prims].all() else _triangles_of(batch, runs[passes.far[prims]])
-    return Selection(whole, near, far)
+    return Selection(whole, near, far, nearest=float(distances[prims].min(initial=_FARTHEST)))
 
 
 def _ordered_runs(batch: Batch, prim_bits: Ints, distances: Floats) -> Ints:

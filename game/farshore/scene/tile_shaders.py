@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from farshore.scene.extra_maps import FAINT_GLOW
 from farshore.scene.shading import ViewState, surface_shader
 from farshore.scene.tile_node import TileNode
 from farshore.terrain.triangle_kinds import ByKind
@@ -21,6 +22,10 @@ def set_tile_shaders(tile_nodes: Iterable[TileNode], view_state: ViewState) -> N
 def _features_of(tile_node: TileNode, view_state: ViewState) -> set[str]:
     """Return the features of surface.glsl that all of a tile needs."""
     features = {"fades", *tile_node.features}
+    if FAINT_GLOW in features:
+        features.remove(FAINT_GLOW)
+        if view_state.lamps:
+            features.add("glow")
     # A facade map or a glow serves only the level `tile`, and has the lamplight in it.
     night_maps = features & {"built", "glow"}
     features -= {"lamps"} if night_maps and tile_node.drawn.level is Level.TILE else night_maps
