@@ -8,7 +8,7 @@ from farshore.scene.display import is_software
 from farshore.scene.settings import Settings
 
 _SMOOTH_SECONDS = 1 / 21  # Slower frames than this lower the resolution, but only as far as it stays sharp.
-_PLAYABLE_SECONDS = 1 / 14  # Slower frames than this lower it further.
+_PLAYABLE_SECONDS = 1 / 12  # Slower frames than this lower it further.
 _SHARP_WIDTH = 896  # pixels; a software renderer starts with these, since it pays for each
 _MIN_SCALE = 0.35  # A smaller picture is too blurred to fly by.
 _TIMED_FRAMES = 12  # before each change; their median ignores the odd stall

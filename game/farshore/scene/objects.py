@@ -32,6 +32,7 @@ from farshore.world.world import World
 
 _LENS_STEP = 1 / 32  # A view's half width and height are rounded up to this, so that few changes need a new grading.
 _REGRADE_DISTANCE = 6.0  # metres of travel, after which the prims' grades are chosen again
+_REGRADE_SHARE = 0.15  # of the distance to the nearest prim, if that is more
 _SOLID_REACH = 24.0  # metres; enough for a runner while the next grading is under way
 
 
@@ -53,6 +54,7 @@ class _Graded(NamedTuple):
 
     selections: list[list[Selection]]  # for each batch of each of the shown objects
     obstacles: Obstacles
+    clearance: float  # metres from the eye to the nearest prim
 
 
 class ObjectStreamer:
@@ -71,6 +73,7 @@ class ObjectStreamer:
         self._far = FarObjects(world, quality, streamer, prepared)
         self._shown: list[TileObjects] = []  # the resident ones that share the budget, in a fixed order
         self._last_grading: _Grading | None = None
+        self._regrade_distance = _REGRADE_DISTANCE
         self._near_reach = 0.0
         self._gaze: Gaze | None = None
 
@@ -129,7 +132,8 @@ class ObjectStreamer:
             budget=max(self._budget - self._far.triangles, 0),
             lens=self._lens(frustum),
         )
-        if not self._last_grading or not self._last_grading.serves_for(grading, 0.0 if exactly else _REGRADE_DISTANCE):
+        tolerance = 0.0 if exactly else self._regrade_distance
+        if not self._last_grading or not self._last_grading.serves_for(grading, tolerance):
             self._start_grading(grading)
 
     def _lens(self, frustum: Frustum) -> Lens:
@@ -181,6 +185,7 @@ class ObjectStreamer:
 
     def _draw_graded(self, grading: _Grading, seen_models: list[SeenModel], graded: _Graded) -> Iterator[None]:
         self.obstacles = graded.obstacles
+        self._regrade_distance = max(_REGRADE_DISTANCE, _REGRADE_SHARE * graded.clearance)
         shown = grading.shown.items()
         for (objects, node), seen, selections in zip(shown, seen_models, graded.selections, strict=True):
             yield from node.draw(selections, seen.eye)
@@ -194,7 +199,8 @@ def _grade(grading: _Grading, seen_models: list[SeenModel]) -> _Graded:
     """Choose the triangles to draw and to collide with. This runs on a worker."""
     solid = [solid_triangles(seen, _SOLID_REACH) + grading.eye for seen in seen_models]
     selections = choose_triangles(seen_models, grading.budget, grading.lens)
-    return _Graded(selections, Obstacles(np.concatenate(solid)))
+    clearance = min((seen.distances() - seen.model.radii).min(initial=math.inf) for seen in seen_models)
+    return _Graded(selections, Obstacles(np.concatenate(solid)), clearance)
 
 
 def _no_obstacles() -> Obstacles:
