@@ -12,6 +12,9 @@ from farshore.scene.settings import Settings
 from farshore.scene.shading import surface_shader
 from farshore.terrain.triangle_kinds import ByKind
 from tests.support import terrains
+from tests.support.archives import block, write_oar
+from tests.support.built_up import import_plain
+from tests.support.files import picture
 
 POSES = {
     "shore": Pose(1024, 330, 6, 30, -12),
@@ -68,3 +71,20 @@ def test_shot_times_more_frames_and_saves_the_same_picture(farshore, island, tmp
     assert timed.pop("frame_cpu_ms") > 0
     assert timed == plain
     assert (tmp_path / "timed.png").read_bytes() == (tmp_path / "plain.png").read_bytes()
+
+
+def test_a_shadow_beyond_the_near_pass_shows_in_the_first_picture(farshore):
+    import_plain(farshore)
+    farshore(
+        "import",
+        write_oar("a.oar", objects=[block((128, 128, 45), (10, 10, 30))]),
+        "-o",
+        "w",
+        "--cell",
+        "0,0",
+        "--replace",
+    )
+    colours, _ = picture(farshore, (110, 128, 130), (0, -90), "--time", "9:00", "--fov", 30, "--quality", "low")
+    shaded = colours[100, 100].sum()
+    sunlit = colours[20, 100].sum()
+    assert shaded < 0.8 * sunlit

@@ -121,17 +121,17 @@ class Ground:
             self._take_turn(pose, frustum, blocking=True)
             self.after_settling_turn()
 
+        self.woods.follow(pose, self.arc_node.pages, exactly=settle)
+        has_casters = self.objects.in_view or self.woods.in_view
+        if has_casters != self.has_shadows:
+            self._set_view_state(self._view_state._replace(shadow_reach=self._shadow_reach * has_casters))
+
         if self.tiles.fades.advance():
             self.arc_node.own(self.tiles.arc_cells())
         self.tiles.place(pose)
         self.arc_node.place(pose)
         skyline = self.arc_node.cull(frustum, self.skips_hidden)
         self.tiles.hide_behind(skyline, pose)
-        self.woods.follow(pose, self.arc_node.pages, exactly=settle)
-
-        has_casters = self.objects.in_view or self.woods.in_view
-        if has_casters != self.has_shadows:
-            self._set_view_state(self._view_state._replace(shadow_reach=self._shadow_reach * has_casters))
 
     def _track_eye(
         self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, exactly: bool
