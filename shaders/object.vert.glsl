@@ -20,6 +20,7 @@ out Object {
 } object;
 
 const float ALPHA_UNIT = float(1 << (RUN_BITS - 16));   // in the last byte, the kind of alpha counts in these
+const float IMPOSTOR_BIAS = 2.0;                        // Cards are a little out of place, and would shade each other.
 const vec3 NONZERO = vec3(0.0, 0.0, 0.01);              // keeps a missing normal from being normalized to NaN
 
 void main() {
@@ -37,5 +38,6 @@ void main() {
     object.tint = tint / 255.0;
     object.random = hash(vec3(run));
     object.material = vec4(normal_and_layer.w, emission_and_run.x / 255.0, run, alpha_kind);
-    finish_vertex(ground.ray, normalize(object.normal), ground.owner.x);
+    float bias = TILE_LEVEL > LEVEL_FULL ? IMPOSTOR_BIAS : 1.0;
+    finish_vertex(ground.ray, normalize(object.normal) * bias, ground.owner.x);
 }

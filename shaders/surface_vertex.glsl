@@ -46,7 +46,7 @@ vec4 place_in_shadow_map(vec3 ray, vec3 normal) {
 
 const vec3 UP = vec3(0.0, 0.0, 1.0);
 
-// Hands on all that follows from a vertex's metres from the eye, and from its unit normal.
+// Hands on all that follows from a vertex's metres from the eye. Shadows are looked up along `normal`.
 void finish_vertex(vec3 ray, vec3 normal, float water_above_eye) {
     hand_on_frame();
 #ifndef UNLIT
