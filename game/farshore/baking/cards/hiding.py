@@ -23,37 +23,57 @@ _PIXEL = 2.0  # texels; a solid then has a surfel in every pixel that it covers
 _TOLERANCE = 3.0  # texels by which a surfel may lie behind the nearest in its pixel, as those on a slope do
 _MIN_COVERING = 3  # surfels; a surface puts four or more in a pixel, and a railing or a stray leaf fewer
 _MIN_COSINE = 0.15  # between a view and a surfel's facing
+_PROBES_A_RUN = 24
 _SURFELS_AT_ONCE = 100_000  # This bounds the memory.
 _FACING_VECTORS = np.repeat(np.eye(3), 2, axis=0) * np.tile([1, -1], 3)[:, None]
 
 
 def without_hidden(surfels: Surfels) -> Surfels:
-    """Return the surfels without those on solids that face no view from which they are in the clear."""
-    facings = surfels.facings[surfels.is_closed]
-    if not len(facings):
+    """Return the surfels without those that are in the clear from no view.
+
+    Each surfel of a solid is judged by the views that it faces. Leaves and twigs are too many for that, so a run's are
+    kept or dropped together, by a few probes.
+    """
+    solids = np.flatnonzero(surfels.is_closed)
+    if not len(solids):
         return surfels
-    places = _places_of_solids(surfels)
+    probes = _choose_probes(surfels)
+    facings = surfels.facings[solids]
+    places = _places_of(surfels, np.concatenate([solids, probes]))
 
     def seen_from(view: tuple[int, int]) -> Mask:
         to_eye = np.array(direction_vector(*view), np.float32)
-        is_seen: Mask = (_FACING_VECTORS @ to_eye > _MIN_COSINE).take(facings)
-        facing = np.flatnonzero(is_seen)
-        if len(facing):
-            is_seen[facing] = _are_clear(*_project(places.take(facing, axis=1), to_eye))
+        is_facing = (_FACING_VECTORS @ to_eye > _MIN_COSINE).take(facings)
+        is_seen = np.concatenate([is_facing, np.ones(len(probes), bool)])
+        judged = np.flatnonzero(is_seen)
+        if len(judged):
+            pixels, nearness = _project(places.take(judged, axis=1), to_eye)
+            is_seen[judged] = _are_clear(pixels, nearness, solid_count=len(judged) - len(probes))
         return is_seen
 
-    is_kept = ~surfels.is_closed
-    is_kept[surfels.is_closed] = reduce(np.logical_or, map_in_threads(seen_from, _VIEWS))
+    is_seen = reduce(np.logical_or, map_in_threads(seen_from, _VIEWS))
+    run_shows = np.zeros(surfels.runs.max() + 1, bool)
+    run_shows[surfels.runs[probes[is_seen[len(solids) :]]]] = True
+    is_kept = run_shows[surfels.runs]
+    is_kept[solids] = is_seen[: len(solids)]
     return surfels.only(is_kept)
 
 
-def _places_of_solids(surfels: Surfels) -> Floats:
-    """Return the (3, n) texels of the surfels that are on solids."""
-    solids = np.flatnonzero(surfels.is_closed)
-    places = np.empty((3, len(solids)), np.float32)
-    for first in range(0, len(solids), _SURFELS_AT_ONCE):
+def _choose_probes(surfels: Surfels) -> Ints:
+    """Return the numbers of about _PROBES_A_RUN of each run's surfels that are not on solids, or all if it has few."""
+    leaves = np.flatnonzero(~surfels.is_closed)
+    runs = surfels.runs[leaves]
+    chances = _PROBES_A_RUN / np.bincount(runs).clip(1).astype(np.float32)
+    probes: Ints = leaves[np.random.default_rng(0).random(len(leaves), np.float32) < chances[runs]]
+    return probes
+
+
+def _places_of(surfels: Surfels, numbers: Ints) -> Floats:
+    """Return the (3, n) texels of the surfels with these numbers."""
+    places = np.empty((3, len(numbers)), np.float32)
+    for first in range(0, len(numbers), _SURFELS_AT_ONCE):
         some = np.s_[first : first + _SURFELS_AT_ONCE]
-        places[:, some] = surfels.only(solids[some]).positions().T / np.float32(surfels.texel)
+        places[:, some] = surfels.only(numbers[some]).positions().T / np.float32(surfels.texel)
     return places
 
 
@@ -72,11 +92,12 @@ def _project(places: Floats, to_eye: Floats) -> tuple[Ints, Floats]:
     return rows * np.intp(cols.max() + 1) + cols, np.einsum("j,jn->n", to_eye, places)
 
 
-def _are_clear(pixels: Ints, nearness: Floats) -> Mask:
-    """Flag the places that have no solid surface before them in their pixels."""
+def _are_clear(pixels: Ints, nearness: Floats, solid_count: int) -> Mask:
+    """Flag the places that have no solid surface before them in their pixels. The first so many are on solids."""
+    solids = np.s_[:solid_count]
     nearest = np.full(pixels.max() + 1, -np.inf, np.float32)
-    np.maximum.at(nearest, pixels, nearness)
+    np.maximum.at(nearest, pixels[solids], nearness[solids])
     is_in_front = nearness > nearest[pixels] - _TOLERANCE
-    is_covered = np.bincount(pixels[is_in_front], minlength=len(nearest)) >= _MIN_COVERING
+    is_covered = np.bincount(pixels[solids][is_in_front[solids]], minlength=len(nearest)) >= _MIN_COVERING
     are_clear: Mask = is_in_front | ~is_covered[pixels]
     return are_clear

@@ -13,7 +13,8 @@ from farshore.baking.cards.surfels import Surfels, sample_surfels
 from farshore.baking.columns import SHINE
 from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.grid_points import nearest_points
-from farshore.baking.overflight.visibility import photograph_from_outside
+from farshore.baking.overflight.photographs import SEE_THROUGH
+from farshore.baking.overflight.visibility import is_photographed_whole, photograph_from_outside
 from farshore.common.allocator import release_free_memory
 from farshore.common.arrays import Mask
 from farshore.geometry.model_editing import run_bounds, run_means
@@ -23,6 +24,7 @@ _FINEST_TEXEL = 0.18  # metres; a pixel at 150 m is 0.16 m
 _MAX_SAMPLED_AREA = 4_000_000  # texels; a cell with more surface gets larger ones
 _PALETTE_SIDE = 64  # pixels; few textures span more texels than this
 _MAX_FLAT_HEIGHT = 0.5  # metres; what is lower is well enough shown by a picture on the ground
+_SURELY_SAMPLED_AREA = 16  # square texels; a smaller face may lie between the surfels
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,21 @@ class Exterior:
         """The surfels of the faces that showed, whose runs are faces. A cell that needs no cards never asks."""
         with self._sampling:
             return self._surfels
+
+    @property
+    def is_sealed(self) -> Mask:
+        """Whether each face is a solid of which no surfel shows.
+
+        The camera may have seen it through a wall whose triangles were too small to be photographed.
+        """
+        cell = self.cell
+        if is_photographed_whole(cell):
+            return np.zeros_like(self.is_seen)
+        surfels = self.surfels
+        is_solid = ~np.isin(cell.face_alphas, SEE_THROUGH)
+        is_sampled = cell.faces.face_areas > _SURELY_SAMPLED_AREA * surfels.texel**2
+        is_sealed: Mask = is_solid & is_sampled & (np.bincount(surfels.runs, minlength=len(is_solid)) == 0)
+        return is_sealed
 
     @cached_property
     def _surfels(self) -> Surfels:

@@ -12,9 +12,9 @@ from farshore.world.store import AssetId
 class Overflight(Job[CellImpostors], frozen=True):
     """Photograph a built-up cell from outside, and make its impostors. The method is in `flight`."""
 
-    version: ClassVar[int] = 5
+    version: ClassVar[int] = 7
     result_type: ClassVar[type] = CellImpostors
-    weight: ClassVar[int] = 500
+    weight: ClassVar[int] = 700
     draws: ClassVar[bool] = True
     objects: MeshedObjects
     ground: GridSource

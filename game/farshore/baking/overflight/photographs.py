@@ -24,7 +24,7 @@ PICTURE_SIDE = 2 * CELL  # pixels of a stored picture from above
 
 _TEXTURE_BYTES = 48 << 20  # Textures are shrunk to fit this, since every worker has its own camera.
 _HOLE_TEXTURE_BYTES = 8 << 20  # A pixel covers half a metre, so only the coarse mipmaps are read.
-_SEE_THROUGH = Alpha.CUTOUT, Alpha.BLENDED
+SEE_THROUGH = Alpha.CUTOUT, Alpha.BLENDED
 _THREE_BYTES = 0xFFFFFF  # of a pixel's four, which hold a run's number or a height
 _TWO_BYTES = 0xFFFF
 
@@ -53,7 +53,7 @@ def open_camera(
 
 def open_shape_camera(cell: BuiltCell, objects: Model) -> ModelCamera:
     """Return a camera as `open_camera` does, but for runs, distances and heights alone. It loads far less."""
-    holes = [texture if texture and texture.alpha in _SEE_THROUGH else None for texture in cell.textures]
+    holes = [texture if texture and texture.alpha in SEE_THROUGH else None for texture in cell.textures]
     return open_camera(cell, objects, holes, _HOLE_TEXTURE_BYTES)
 
 

@@ -29,6 +29,7 @@ class StructureBudget(NamedTuple):
 
 def make_structures(cell: BuiltCell, exterior: Exterior, is_wanted: Mask, budget: StructureBudget) -> TexturedModel:
     """Make the structures that stand for the wanted faces, and store their atlas."""
+    is_wanted = is_wanted & ~exterior.is_sealed
     texel = exterior.texel * budget.shrink
     whole = choose_whole_faces(cell.faces, is_wanted, texel, budget.triangles, _WHOLE_SHARE)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.baking.overflight.built_cell import BuiltCell
-from farshore.baking.overflight.photographs import open_shape_camera, photograph_runs_and_distances
+from farshore.baking.overflight.photographs import SEE_THROUGH, open_shape_camera, photograph_runs_and_distances
 from farshore.baking.overflight.viewpoints import FOV, low_viewpoints, viewpoints
 from farshore.common.arrays import Floats, Ints, Mask
 from farshore.geometry.model import Model
@@ -18,6 +18,7 @@ from farshore.geometry.pose import Pose
 
 _PHOTOGRAPH_SIDE = 640  # pixels; each then covers about half a metre of a whole cell
 _MAX_PHOTOGRAPHED_TRIANGLES = 60_000  # Their runs are then few enough to be numbered in two bytes.
+_SEE_THROUGH_WEIGHT = 0.01  # Leaves seal nothing, and must not crowd out the small triangles of a wall.
 _PROBES_A_FACE = 16
 _MAX_PROBES = 200_000
 _PROBE_MARGIN = 0.02  # metres by which a point may lie behind what shows, for the rounding of distances
@@ -40,16 +41,26 @@ class _Probes(NamedTuple):
     points: Floats  # (n, 3) metres
 
 
-def largest_triangles(cell: BuiltCell, is_wanted: Mask) -> PhotographedFaces:
-    """Return the largest triangles of the faces that are wanted, as many as a camera can draw quickly."""
+def largest_triangles(cell: BuiltCell, is_wanted: Mask, see_through_weight: float = 1.0) -> PhotographedFaces:
+    """Return the largest triangles of the faces that are wanted, as many as a camera can draw quickly.
+
+    The area of a cutout or of glass counts `see_through_weight` times.
+    """
     objects = cell.objects
     is_chosen = np.repeat(is_wanted, objects.run_triangles)
     chosen = np.flatnonzero(is_chosen)
     if len(chosen) > _MAX_PHOTOGRAPHED_TRIANGLES:
-        order = np.argpartition(-cell.triangle_areas[chosen], _MAX_PHOTOGRAPHED_TRIANGLES)
+        weights = np.where(np.isin(cell.face_alphas, SEE_THROUGH), np.float32(see_through_weight), 1)
+        sizes = cell.triangle_areas * np.repeat(weights, objects.run_triangles)
+        order = np.argpartition(-sizes[chosen], _MAX_PHOTOGRAPHED_TRIANGLES)
         chosen = np.sort(chosen[order[:_MAX_PHOTOGRAPHED_TRIANGLES]])
     faces = np.searchsorted(np.cumsum(objects.run_triangles), chosen, side="right")
     return PhotographedFaces(with_triangles(objects, objects.triangles[chosen], faces), np.unique(faces))
+
+
+def is_photographed_whole(cell: BuiltCell) -> bool:
+    """Return whether the camera is shown every triangle of a cell's objects."""
+    return len(cell.objects.triangles) <= _MAX_PHOTOGRAPHED_TRIANGLES
 
 
 def photograph_from_outside(cell: BuiltCell) -> Mask:
@@ -58,7 +69,7 @@ def photograph_from_outside(cell: BuiltCell) -> Mask:
     is_seen = np.zeros(face_count, bool)
     if not face_count:
         return is_seen
-    photographed = largest_triangles(cell, np.ones(face_count, bool))
+    photographed = largest_triangles(cell, np.ones(face_count, bool), _SEE_THROUGH_WEIGHT)
     probes = _place_probes(cell.objects, photographed)
     lowest_floor = max(cell.water, float(cell.ground.points.min()))
     poses = viewpoints(cell.box) + low_viewpoints(cell.box, lowest_floor)
