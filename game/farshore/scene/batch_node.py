@@ -32,7 +32,7 @@ from farshore.world.records import Alpha, Level
 OBJECTS_BIN = "farshore objects"  # Bins are global, and a host has its own.
 _BIN_SORT = 5  # before the arc (10), since objects hide much of the ground
 _VERTEX_FORMAT = vertex_format(record_columns(VERTEX))
-_ENDLESS = 1e15  # metres; farther than any camera, and its square fits a float32
+ENDLESS = 1e15  # metres; farther than any camera, and its square fits a float32
 # Batches are drawn in the order of their distances in metres, since near ones hide far ones before those are shaded.
 _UNGRADED_DISTANCE = 20_000  # for structures that are drawn whole, which are farther than any others
 _CUTOUT_DISTANCE = 40_000  # is added for cutouts, which cost the most and hide the least
@@ -76,7 +76,7 @@ class BatchNode:
 
         self._switch = LODNode("batch")
         self._switch.add_switch(LEEWAY, 0)
-        self._switch.add_switch(_ENDLESS, LEEWAY)
+        self._switch.add_switch(ENDLESS, LEEWAY)
         self._node = parent.attach_new_node(self._switch)
         self._node.set_shader_input("object_textures", textures)
         if batch.alpha is Alpha.CUTOUT:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from panda3d.core import NodePath, PreparedGraphicsObjects
+from panda3d.core import LODNode, LPoint3, NodePath, PreparedGraphicsObjects
 
 from farshore.common.arrays import Floats
-from farshore.scene.batch_node import BatchNode
+from farshore.scene.batch_node import ENDLESS, BatchNode
 from farshore.scene.batches import BatchedModel
 from farshore.scene.selections import Selection
 from farshore.scene.shading import ViewState
@@ -42,6 +42,7 @@ class ObjectsNode:
         self.model = model
         self.node: NodePath[Any] = NodePath("objects")
         self.node.set_shader_input("object_tile", (1 / (CELL * span), water, level_number))
+        self._parent_of_batches = self.node if span == 1 else _hidden_from_near_by(self.node, span)
         self._water = water
         self._has_lamps = has_lamps
         self._level_number = level_number
@@ -58,7 +59,8 @@ class ObjectsNode:
             textures.append(texture)
             yield from meter.add(len(stack.mipmaps[0]))
         for batch in self.model.batches:
-            self._batch_nodes.append(BatchNode(self.node, batch, textures[batch.stack], self._water, prepared))
+            batch_node = BatchNode(self._parent_of_batches, batch, textures[batch.stack], self._water, prepared)
+            self._batch_nodes.append(batch_node)
             yield from meter.add(batch.vertices.nbytes)
         # The engine has its own copies now.
         batches = [batch._replace(vertices=batch.vertices[:0].copy()) for batch in self.model.batches]
@@ -90,3 +92,15 @@ class ObjectsNode:
     def set_view(self, view_state: ViewState) -> None:
         for batch_node in self._batch_nodes:
             batch_node.set_view(view_state, self._has_lamps, self._level_number)
+
+
+def _hidden_from_near_by(parent: NodePath[Any], span: int) -> NodePath[Any]:
+    """Return a new node for a larger tile's structures, which does not show from within a cell of that tile.
+
+    The camera is so near only while finer tiles load. The cards would be shapeless, and fill the picture many times.
+    """
+    half_width = span * CELL / 2
+    switch = LODNode("from afar")
+    switch.set_center(LPoint3(half_width, half_width, 0))
+    switch.add_switch(ENDLESS, half_width + CELL)
+    return parent.attach_new_node(switch).attach_new_node("structures")

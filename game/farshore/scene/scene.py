@@ -44,6 +44,7 @@ _MIN_CLOUDS_ABOVE_SUMMIT = 900.0  # Metres. Clouds are part of the sky, so they 
 _SUNRISE_HOUR = 6
 _SUNSET_HOUR = 18
 _ENDLESS = 1e9  # Metres beyond any ground.
+_MIN_JUMP = 2 * CELL  # Samples between two frames, which no flight covers.
 _MAX_CACHED_EXTENTS = 64  # More groups than one flight is likely to visit.
 
 
@@ -89,6 +90,7 @@ class Scene:
         self._extent_of = lru_cache(_MAX_CACHED_EXTENTS)(partial(extent_of, world))
 
         self._output = output
+        self._last_place = (0.0, 0.0)  # Of the last `look`, in metres east and north.
         self._spacing = world.properties.spacing
         # Detail grows with the root of the spacing, in powers of two so that the patterns still repeat together.
         self._detail_scale = 2.0 ** max(round(math.log2(self._spacing) / 2), 0)
@@ -184,7 +186,9 @@ class Scene:
             return
 
         self._follow_group(pose)
-        self.ground.follow(pose, upright_frustum_around(frustum, pose, roll), pixel_angle, seconds, settle)
+        # After a teleport there is nothing to fade from, and no speed to load ahead by.
+        ground_seconds = None if self._has_jumped_to(pose) else seconds
+        self.ground.follow(pose, upright_frustum_around(frustum, pose, roll), pixel_angle, ground_seconds, settle)
         self._beacons.follow(pose, self._only_group)
         self._follow_shadows(pose, None if settle else seconds)
         self._follow_water(pose, seconds or 0)
@@ -238,6 +242,11 @@ class Scene:
             detail=(1 / (_BROAD_REPEAT * self._detail_scale), 1 / detail_reach**2),
             miniature=(MINIATURE * self._spacing, TABLE_HEIGHT, TABLE_RIM),
         )
+
+    def _has_jumped_to(self, pose: Pose) -> bool:
+        last_place = self._last_place
+        self._last_place = pose.x, pose.y
+        return math.dist(last_place, self._last_place) > _MIN_JUMP * self._spacing
 
     def _follow_group(self, pose: Pose) -> None:
         """Show the group of the region that the camera has entered. Over the open sea the last one stays."""
