@@ -6,14 +6,17 @@ import trimesh
 
 from benchmarks.forced_levels import picture_at
 from benchmarks.likeness import likeness, silhouette
+from farshore.baking.cards.palette import Palette
+from farshore.baking.cards.surfels import sample_surfels
 from farshore.baking.overflight import high, medium, tile
+from farshore.geometry.model_editing import model_of
 from farshore.geometry.pose import Pose
 from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import Settings
 from farshore.world import catalog
 from farshore.world.cells import Tile
 from farshore.world.models import in_metres, unpack_model
-from farshore.world.records import Level
+from farshore.world.records import Alpha, Level
 from tests.support import archives, towns
 
 GROUND = 30
@@ -113,3 +116,14 @@ def test_a_larger_tile_keeps_the_crown_in_the_air(site):
     assert structures.high == pytest.approx(51, abs=3)
     (top,) = catalog.top_tiles(site.built, None, ())
     assert top.high == pytest.approx(GROUND, abs=0.5)  # The ground does not rise to it.
+
+
+def test_surfels_past_a_limit_get_a_larger_texel_and_still_cover_the_model():
+    box = trimesh.creation.box((20, 20, 20))
+    model = model_of(box.vertices, box.vertex_normals, np.zeros((8, 2)), box.faces)
+    palette = Palette(None, (None,), np.array([0]), 4)
+    arguments = model, np.array([True]), np.array([Alpha.OPAQUE]), palette, 0.1
+    assert len(sample_surfels(*arguments).runs) == pytest.approx(6 * 200**2, rel=0.01)
+    bounded = sample_surfels(*arguments, max_count=50_000)
+    assert 45_000 < len(bounded.runs) <= 50_000
+    assert len(bounded.runs) * bounded.texel**2 == pytest.approx(box.area, rel=0.03)

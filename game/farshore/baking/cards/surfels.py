@@ -1,5 +1,6 @@
 """Sampling a model's surfaces as points with a colour and a normal: surfels (Pfister and others, 2000)."""
 
+import math
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
@@ -22,6 +23,7 @@ GRID_AXES = np.array([[1, 2], [2, 0], [0, 1]])
 GRID_OFFSET = 0.4871  # texels; not a half, so that no point lies just on an edge that was built at round metres
 
 _TRIANGLES_AT_ONCE = 100_000  # This bounds the memory.
+_TEXEL_MARGIN = 1.02  # The count follows the texel only roughly, and with this a second try is the last.
 _MAX_OPEN_SHARE = 0.4  # of half of a box's surface; a ball has 1.05
 _MAX_TWIG_DOUBLE_AREA = 4.0  # square texels
 _LEAF_AREA = 0.95  # of its true area, since cards are tilted, and are mostly seen from between their axes
@@ -68,18 +70,38 @@ def grid_to_metres(axes: Ints, cols: Floats | Ints, rows: Floats | Ints, depths:
     return metres
 
 
-def sample_surfels(model: Model, is_wanted: Mask, run_alphas: Ints, palette: Palette, texel: float) -> Surfels:
-    """Sample the wanted runs of a model. A see-through surface keeps as many of its points as it is opaque."""
-    sampler = _Sampler(model, run_alphas, palette, texel)
+def sample_surfels(
+    model: Model, is_wanted: Mask, run_alphas: Ints, palette: Palette, texel: float, max_count: float = math.inf
+) -> Surfels:
+    """Sample the wanted runs of a model. A see-through surface keeps as many of its points as it is opaque.
+
+    If that would give more than `max_count` surfels, their texel is enlarged until it does not.
+    """
+    while True:
+        batches, count = _sample_batches(model, is_wanted, _Sampler(model, run_alphas, palette, texel), max_count)
+        if count <= max_count:
+            _, *columns = zip(_no_surfels(texel), *batches, strict=True)
+            return Surfels(texel, *map(np.concatenate, columns))
+        batches.clear()
+        texel *= math.sqrt(count / max_count) * _TEXEL_MARGIN
+
+
+def _sample_batches(model: Model, is_wanted: Mask, sampler: "_Sampler", max_count: float) -> tuple[list[Surfels], int]:
+    """Return surfels in batches, and their number. Those past `max_count` are only counted, to bound the memory."""
     runs = triangle_runs(model)
+    counts: list[int] = []  # of every thread's batches
 
     def sample_from(start: int) -> list[Surfels]:
         some = start + np.flatnonzero(is_wanted[runs[start : start + _TRIANGLES_AT_ONCE]])
-        return list(sampler.sample(model.triangles[some].T, runs[some], np.random.default_rng(start)))
+        kept = []
+        for batch in sampler.sample(model.triangles[some].T, runs[some], np.random.default_rng(start)):
+            counts.append(len(batch.runs))
+            if sum(counts) <= max_count:
+                kept.append(batch)
+        return kept
 
-    batches = chain.from_iterable(map_in_threads(sample_from, range(0, len(runs), _TRIANGLES_AT_ONCE)))
-    _, *columns = zip(_no_surfels(texel), *batches, strict=True)
-    return Surfels(texel, *map(np.concatenate, columns))
+    batches = list(chain.from_iterable(map_in_threads(sample_from, range(0, len(runs), _TRIANGLES_AT_ONCE))))
+    return batches, sum(counts)
 
 
 class _Triangles(NamedTuple):

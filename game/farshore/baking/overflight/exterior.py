@@ -22,6 +22,7 @@ from farshore.world.records import Alpha
 
 _FINEST_TEXEL = 0.18  # metres; a pixel at 150 m is 0.16 m
 _MAX_SAMPLED_AREA = 4_000_000  # texels; a cell with more surface gets larger ones
+_MAX_SURFELS = 2_000_000  # A worker has memory for so many. Leaves give a quarter of one a texel, and solids up to 1.7.
 _PALETTE_SIDE = 64  # pixels; few textures span more texels than this
 _MAX_FLAT_HEIGHT = 0.5  # metres; what is lower is well enough shown by a picture on the ground
 _SURELY_SAMPLED_AREA = 16  # square texels; a smaller face may lie between the surfels
@@ -34,7 +35,7 @@ class Exterior:
     cell: BuiltCell
     is_seen: Mask  # (faces,)
     is_flat: Mask  # (faces,) whether the picture on the ground can stand for it
-    texel: float  # metres between its surfels
+    texel: float  # metres between its surfels, unless they would be too many
     _sampling: threading.Lock = field(default_factory=threading.Lock)  # The levels are made in two threads.
 
     @property
@@ -62,7 +63,7 @@ class Exterior:
     def _surfels(self) -> Surfels:
         cell = self.cell
         palette = Palette(cell.store, cell.textures, np.unique(cell.objects.run_texture[self.is_seen]), _PALETTE_SIDE)
-        surfels = sample_surfels(cell.objects, self.is_seen, cell.face_alphas, palette, self.texel)
+        surfels = sample_surfels(cell.objects, self.is_seen, cell.face_alphas, palette, self.texel, _MAX_SURFELS)
         surfels = without_hidden(surfels)
         release_free_memory()  # Making cards is the peak of the job.
         return surfels

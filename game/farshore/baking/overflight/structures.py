@@ -15,7 +15,7 @@ from farshore.common.arrays import Mask
 _WHOLE_SHARE = 0.5  # of the triangles, that whole faces may take when cards are needed too
 _MAX_CARD_SHARE = 0.85  # of the atlas, that cards may take beside whole faces
 _MIN_CARD_SHARE = 0.3
-_MAX_SURFELS_FOR_TWO = 1_900_000  # With more, a worker has no memory to make the cards of two levels at once.
+_MAX_SURFELS_FOR_TWO = 1_750_000  # With more, a worker has no memory to make the cards of two levels at once.
 _ONE_AT_A_TIME = threading.Lock()
 
 
