@@ -12,12 +12,12 @@ from farshore.baking.ground_jobs import MAX_GROUND_TRIANGLES
 from farshore.baking.job import Assets, Job, OneAsset, Stores
 from farshore.baking.overflight.results import BakedImpostor, FacadeMaps, store_facades
 from farshore.common.arrays import Floats
-from farshore.terrain.pyramid import NO_FACADES, TileGrid, merge_grids, merge_pictures, merge_relief
+from farshore.terrain.pyramid import NO_FACADES, TileGrid, join_quarters, merge_grids, merge_maps, merge_relief
 from farshore.terrain.tin import TOLERANCES, triangulate, triangulate_between_steps
 from farshore.terrain.walls import Cuts
 from farshore.world.cells import CELL
 from farshore.world.ground_mesh import GroundMesh, pack_grades
-from farshore.world.packing import pack, pack_maps, pack_picture, unpack_maps, unpack_picture
+from farshore.world.packing import pack, pack_maps, pack_picture, unpack_halved_picture, unpack_planar_maps
 from farshore.world.records import Structures
 from farshore.world.steps import Border
 
@@ -31,8 +31,8 @@ class TileColour(Job[OneAsset], frozen=True):
     quarters: Assets
 
     def run(self, stores: Stores) -> OneAsset:
-        pictures = [unpack_picture(stores.derived.get(asset), CELL) if asset else None for asset in self.quarters]
-        return OneAsset(stores.derived.put(pack_picture(merge_pictures(pictures))))
+        halves = [unpack_halved_picture(stores.derived.get(asset), CELL) if asset else None for asset in self.quarters]
+        return OneAsset(stores.derived.put(pack_picture(join_quarters(halves))))
 
 
 class TileRelief(Job[OneAsset], frozen=True):
@@ -42,7 +42,7 @@ class TileRelief(Job[OneAsset], frozen=True):
     quarters: Assets
 
     def run(self, stores: Stores) -> OneAsset:
-        reliefs = [unpack_maps(stores.derived.get(asset)) if asset else None for asset in self.quarters]
+        reliefs = [unpack_planar_maps(stores.derived.get(asset)) if asset else None for asset in self.quarters]
         return OneAsset(stores.derived.put(pack_maps(merge_relief(reliefs))))
 
 
@@ -104,8 +104,8 @@ class TileFacades(Job[FacadeMaps], frozen=True):
 
     def run(self, stores: Stores) -> FacadeMaps:
         bare = np.full((CELL, CELL, len(NO_FACADES)), NO_FACADES, np.uint8)
-        quarters = [unpack_maps(stores.derived.get(asset)) if asset else bare for asset in self.quarters]
-        return store_facades(stores.derived, merge_pictures(quarters))
+        quarters = [unpack_planar_maps(stores.derived.get(asset)) if asset else bare for asset in self.quarters]
+        return store_facades(stores.derived, merge_maps(quarters))
 
 
 class TileStructures(Job[BakedImpostor], frozen=True):

@@ -14,6 +14,7 @@ import msgspec
 
 from farshore.baking.cluster import cluster_executor
 from farshore.baking.job import Job, Result, Stores
+from farshore.common.allocator import reuse_freed_blocks
 from farshore.common.errors import FarshoreError
 from farshore.common.progress import track
 from farshore.common.workers import default_processes, map_in_order, worker_pool
@@ -167,6 +168,7 @@ def _run_batch(stores: Stores, batch: list[_PendingJob]) -> dict[bytes, Any]:
     """Run a batch in whichever process was given it, and return the results by their keys."""
     if any(item.job.version != item.version for item in batch):
         raise FarshoreError("A worker has another version of Farshore. Install the same one on every machine.")
+    reuse_freed_blocks()
     return {item.key: _run_job(stores, item.job) for item in batch}
 
 

@@ -5,6 +5,15 @@ import sys
 
 _M_MMAP_THRESHOLD = -3  # as malloc.h numbers it
 _LARGE_BYTES = 1 << 20  # Textures and vertex buffers are larger, and the arrays that a frame works with are smaller.
+_REUSED_BYTES = 8 << 20  # The arrays of a job on bare ground are smaller.
+
+
+def reuse_freed_blocks() -> None:
+    """Have freed arrays of a few megabytes kept for the next ones, which saves a page fault for each 4 KB of those.
+
+    glibc keeps blocks up to the size of the largest that it has seen freed, unless `map_large_blocks` has set a size.
+    """
+    bytes(_REUSED_BYTES)
 
 
 def map_large_blocks() -> None:

@@ -4,6 +4,7 @@ A climate is a base colour and a list of covers, such as forest or rock, each bl
 colours and thresholds here were chosen by eye.
 """
 
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from farshore.common.arrays import Bytes, Floats
 from farshore.common.sampling import resample
 from farshore.terrain.filters import centres, ramp
 from farshore.terrain.noise import cell_of_noise, noise
-from farshore.terrain.relief import normals
+from farshore.terrain.relief import normal_z
 from farshore.world.cells import CELL, Cell
 from farshore.world.records import GroundCover
 
@@ -24,6 +25,9 @@ _BROAD_NOISE_STRIDE = 4  # samples between the points of the broad noise
 _FINE_NOISE_PERIOD = 2  # cells
 # The samples around a point whose mean tells whether it lies in a hollow.
 _SURROUNDING = ((12, 0), (-12, 0), (0, 12), (0, -12), (5, 5), (-5, 5), (5, -5), (-5, -5))
+
+_LOWEST_TREES = 6  # metres above the water
+_HIGHEST_BEACH = 5  # metres above the water, which not even the noise takes a beach to
 
 _Rgb = tuple[int, int, int]
 
@@ -65,23 +69,25 @@ def ground_colour(near: Floats, phase: Cell, spacing: float, water: float, cover
     NOISE_PERIOD.
     """
     features = _features(near, phase, spacing, water)
-    if cover.climate == "desert":
-        rgb = _blended(_SAND, _desert(features))
-    else:
-        rgb = _blended(_GRASS, _temperate(features, cover))
+    is_desert = cover.climate == "desert"
+    rgb = _blended(_SAND, _desert(features)) if is_desert else _blended(_GRASS, _temperate(features, cover))
     # Seen from the side, a cliff stretches any pattern that was laid on from above into streaks, so it gets none.
     pattern = 0.022 * features.grain - 0.07 * features.hollow
     rgb *= 1 + pattern * ramp(features.steep, 0.6, 0.25)
-    return np.stack(list(np.clip(rgb, 0, 255).astype(np.uint8)), axis=-1)
+    return np.stack(list(rgb.clip(0, 255, out=rgb).astype(np.uint8)), axis=-1)
 
 
-def _blended(base: _Rgb, blends: list[_Blend]) -> Floats:
+def _blended(base: _Rgb, blends: Iterable[_Blend]) -> Floats:
     """Return (3, CELL, CELL): the base colour, with each of the others laid over it in turn."""
     rgb = np.empty((3, CELL, CELL), np.float32)
-    rgb[:] = np.array(base)[:, None, None]
+    rgb[:] = np.array(base, np.float32)[:, None, None]
+    change = np.empty((CELL, CELL), np.float32)
     for colour, opacity in blends:
-        if opacity.any():
-            rgb += (np.array(colour, np.float32)[:, None, None] - rgb) * opacity
+        if opacity.max() > 0:
+            for channel, value in zip(rgb, colour, strict=True):
+                np.subtract(value, channel, out=change)
+                change *= opacity
+                channel += change
     return rgb
 
 
@@ -89,41 +95,49 @@ def _features(near: Floats, phase: Cell, spacing: float, water: float) -> _Featu
     def shifted(dx: int, dy: int) -> Floats:
         return near[MARGIN + dy : MARGIN + dy + CELL, MARGIN + dx : MARGIN + dx + CELL]
 
-    surrounding_mean = sum(shifted(dx, dy) for dx, dy in _SURROUNDING) / len(_SURROUNDING)
+    surrounding_mean = np.zeros((CELL, CELL), np.float32)
+    for dx, dy in _SURROUNDING:
+        surrounding_mean += shifted(dx, dy)
+    surrounding_mean /= len(_SURROUNDING)
     curvature = (surrounding_mean - shifted(0, 0)) * np.float32(1.2 / spacing)
     # Normals need one more point on every side of the cell's own CELL + 1.
     points = near[MARGIN - 1 : MARGIN + CELL + 2, MARGIN - 1 : MARGIN + CELL + 2]
-    _, _, normal_z = normals(points, spacing)
     return _Features(
         height=centres(points[1:-1, 1:-1]) - np.float32(water),
-        steep=1 - normal_z,
+        steep=1 - normal_z(points, spacing),
         hollow=curvature / (1 + np.abs(curvature)),
         mottle=_mottle(phase),
         grain=cell_of_noise(_fine_noise(), phase),
     )
 
 
-def _temperate(features: _Features, cover: GroundCover) -> list[_Blend]:
+def _temperate(features: _Features, cover: GroundCover) -> Iterator[_Blend]:
+    """Yield the covers in order. Those that cannot reach this cell are not worked out."""
     height, steep, hollow, mottle, grain = features
     tree_line = cover.tree_line
     snow_line = cover.snow_line
     # Noise in the height keeps the tree line and the snow line from being level.
     uneven_height = height * (1 + 0.045 * mottle + 0.008 * grain)
+    top = uneven_height.max()
 
-    # Trees like hollows and gentle slopes, and grow from a little above the shore to the tree line.
-    wooded = ramp(mottle * 0.6 + 0.3 * grain + 1.5 * hollow + 7 * np.minimum(steep, 0.1), 0.0, 0.7)
-    wooded *= ramp(height, 6, 30) * ramp(uneven_height * (1 - 0.1 * hollow), tree_line, tree_line * 0.85)
-    # Snow lasts lower down in gullies, and slides off cliffs.
-    snowy = ramp(uneven_height * (1 + 0.2 * hollow), snow_line, snow_line * 1.04) * ramp(steep, 0.46, 0.32)
-    return [
-        _Blend(_DRY_GRASS, ramp(-mottle - hollow + 0.15 * grain, -0.2, 2.0)),
-        _Blend(_MOOR, ramp(uneven_height, tree_line * 0.8, tree_line * 1.05)),
-        _Blend(_FOREST, wooded * np.clip(0.85 + 0.16 * grain, 0, 1)),
-        _Blend(_SCREE, ramp(uneven_height * (1 - 0.08 * hollow), tree_line * 1.02, tree_line * 1.25)),
-        _Blend(_BEACH, ramp(height + 0.35 * mottle + 0.12 * grain, 2.4, 1.2)),
-        _Blend(_ROCK, ramp(steep - 0.05 * hollow + 0.012 * grain, 0.22, 0.36)),
-        _Blend(_SNOW, snowy),
-    ]
+    yield _Blend(_DRY_GRASS, ramp(-mottle - hollow + 0.15 * grain, -0.2, 2.0))
+    if top > tree_line * 0.8:
+        yield _Blend(_MOOR, ramp(uneven_height, tree_line * 0.8, tree_line * 1.05))
+    if height.max() > _LOWEST_TREES:
+        # Trees like hollows and gentle slopes, and grow from a little above the shore to the tree line.
+        wooded = ramp(mottle * 0.6 + 0.3 * grain + 1.5 * hollow + 7 * np.minimum(steep, 0.1), 0.0, 0.7)
+        below_tree_line = ramp(uneven_height * (1 - 0.1 * hollow), tree_line, tree_line * 0.85)
+        wooded *= ramp(height, _LOWEST_TREES, 30) * below_tree_line
+        yield _Blend(_FOREST, wooded * np.clip(0.85 + 0.16 * grain, 0, 1))
+    if top * 1.08 > tree_line:
+        yield _Blend(_SCREE, ramp(uneven_height * (1 - 0.08 * hollow), tree_line * 1.02, tree_line * 1.25))
+    if height.min() < _HIGHEST_BEACH:
+        yield _Blend(_BEACH, ramp(height + 0.35 * mottle + 0.12 * grain, 2.4, 1.2))
+    yield _Blend(_ROCK, ramp(steep - 0.05 * hollow + 0.012 * grain, 0.22, 0.36))
+    if top * 1.2 > snow_line:
+        # Snow lasts lower down in gullies, and slides off cliffs.
+        snowy = ramp(uneven_height * (1 + 0.2 * hollow), snow_line, snow_line * 1.04) * ramp(steep, 0.46, 0.32)
+        yield _Blend(_SNOW, snowy)
 
 
 def _desert(features: _Features) -> list[_Blend]:

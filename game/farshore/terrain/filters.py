@@ -7,8 +7,13 @@ from farshore.common.arrays import Floats
 
 def gaussian(grid: Floats) -> Floats:
     """Smooth the last two axes with a 3 x 3 Gaussian. The result is one sample smaller on every side."""
-    rows = grid[..., :-2, :] + 2 * grid[..., 1:-1, :] + grid[..., 2:, :]
-    smooth: Floats = (rows[..., :-2] + 2 * rows[..., 1:-1] + rows[..., 2:]) * (1 / 16)
+    rows = grid[..., 1:-1, :] * 2.0
+    rows += grid[..., :-2, :]
+    rows += grid[..., 2:, :]
+    smooth: Floats = rows[..., 1:-1] * 2
+    smooth += rows[..., :-2]
+    smooth += rows[..., 2:]
+    smooth *= 1 / 16
     return smooth
 
 
@@ -36,16 +41,28 @@ def doubled(points: Floats) -> Floats:
 
 def ramp(value: Floats, start: float, end: float) -> Floats:
     """Return 0 at `start` and 1 at `end`, eased between them as by GLSL's smoothstep. `end` may be the smaller."""
-    t = np.clip((value - start) * (1 / (end - start)), 0, 1)
-    eased: Floats = t * t * (3 - 2 * t)
+    # Working in place keeps the arrays in the processor's cache.
+    t = np.asarray((value - start) * (1 / (end - start)))
+    t.clip(0, 1, out=t)
+    eased: Floats = t * t
+    t *= -2
+    t += 3
+    eased *= t
     return eased
 
 
-def highest_around(grid: Floats) -> Floats:
-    """Return for each sample the highest of the 3 x 3 around it, ignoring NaN."""
-    padded = np.pad(grid, 1, "edge")
-    rows = np.fmax(np.fmax(padded[:-2], padded[1:-1]), padded[2:])
-    highest: Floats = np.fmax(np.fmax(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])
+def highest_around(grid: Floats, stride: int = 1) -> Floats:
+    """Return for each sample, or for those at a stride, the highest of the 3 x 3 around it, ignoring NaN."""
+    rows = _highest_of_three_rows(grid, stride)
+    return _highest_of_three_rows(rows.T, stride).T
+
+
+def _highest_of_three_rows(grid: Floats, stride: int) -> Floats:
+    highest = grid[::stride].copy(order="K")
+    before = grid[stride - 1 : -1 : stride]
+    after = grid[1::stride]
+    np.fmax(highest[1:], before, out=highest[1:])
+    np.fmax(highest[: len(after)], after, out=highest[: len(after)])
     return highest
 
 

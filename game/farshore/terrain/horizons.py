@@ -76,13 +76,20 @@ def _raise_to_near_ground(rises: Floats, own: Floats, near: Floats, search: _Sea
     reach = search.distances[-1]
     shaded = cell_points(own, search.stride)
     shading = cell_points(near, search.stride, reach)
-    width = shaded.shape[1]
-    eastward, westward = rises
-    for distance in search.distances:
-        for steepest, first_column in ((eastward, reach + distance), (westward, reach - distance)):
-            rise = shading[:, first_column : first_column + width] - shaded
-            rise *= np.float32(1 / (distance * search.stride))
+    if shading.max() <= shaded.min():  # The open sea is like this.
+        return
+    # Transposed, the columns at each distance are one run of memory, which numpy works through several times as fast.
+    shaded = np.ascontiguousarray(shaded.T)
+    shading = np.ascontiguousarray(shading.T)
+    rise = np.empty_like(shaded)
+    for known, direction in zip(rises, (1, -1), strict=True):
+        steepest = np.zeros_like(shaded)
+        for distance in search.distances:
+            first_column = reach + direction * distance
+            np.subtract(shading[first_column : first_column + len(shaded)], shaded, out=rise)
+            rise *= 1 / (distance * search.stride)
             np.maximum(steepest, rise, out=steepest)
+        np.maximum(known, np.ascontiguousarray(steepest.T), out=known)
 
 
 def _rises_to_outlines(own: Floats, far: Floats) -> Floats:
@@ -101,6 +108,7 @@ def _rises_along_rows(own: Floats, rows: Floats, first_column: int) -> Floats:
     per_sample = (1 / (distances * OUTLINE_STRIDE)).astype(np.float32)
     ahead = np.lib.stride_tricks.sliding_window_view(np.ascontiguousarray(rows), len(distances), axis=1)
     nearest = first_column + _NEAREST_OUTLINE_DISTANCE
-    rises = (ahead[:, nearest : nearest + len(own)] - own[..., None]) * per_sample
+    rises = ahead[:, nearest : nearest + len(own)] - own[..., None]
+    rises *= per_sample
     steepest: Floats = rises.max(axis=2, initial=0)
     return steepest

@@ -4,6 +4,7 @@ The four are called quarters. They come in the order of `Tile.children`, and a m
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ NO_FACADES = (0, 0, 0, 128, 0, 0, 0, 0, 0, 0, 0, 128)  # a texel of a facade map
 
 # A tile's error is not its maximum, as one notch in a cliff would make the viewer split the tile at any distance.
 _ERROR_PERCENTILE = 99.5
+_SAMPLING_STRIDE = 7  # It does not divide the side of a grid, so a sample has some of every column.
 _MIRRORED_MARGIN = 4  # texels of a missing quarter that keep their mirrored shore, for the sake of filtering
 
 
@@ -64,9 +66,21 @@ def merge_grids(quarters: Sequence[TileGrid | None], cuts: Cuts | None) -> tuple
         own_corners = _halved_corners(quarters)
         is_foot_of_step = _corners_of(on_step) & (own_corners < _corners_of(fine.points[::2, ::2]))
         corners = np.where(is_foot_of_step, own_corners, _corners_of(points))
-    error = float(np.percentile(misfit[~np.isnan(misfit)], _ERROR_PERCENTILE))
-    covered = np.logical_or.reduce(corners_of_fours(fine.covered))
+    error = _high_percentile(misfit, _ERROR_PERCENTILE)
+    covered = reduce(np.logical_or, corners_of_fours(fine.covered))
     return TileGrid(points, covered, corners), error
+
+
+def _high_percentile(grid: Floats, percent: float) -> float:
+    """Do as np.nanpercentile does, ten times as fast, by sorting only the values that can be near the top."""
+    place_from_top = (grid.size - np.count_nonzero(np.isnan(grid)) - 1) * (1 - percent / 100)
+    wanted = int(place_from_top) + 2
+    # No more of a sample's values can pass a threshold than of the whole grid's.
+    sample = grid.ravel()[::_SAMPLING_STRIDE]
+    sample = sample[~np.isnan(sample)]
+    threshold = np.partition(sample, -wanted)[-wanted] if wanted <= len(sample) else -np.inf
+    descending = np.append(np.sort(grid[grid > threshold])[::-1], threshold)
+    return float(np.interp(place_from_top, np.arange(len(descending)), descending))
 
 
 def _placed(quarters: Sequence[TileGrid | None], side: int) -> Iterator[_PlacedQuarter]:
@@ -106,20 +120,20 @@ def _halved_corners(quarters: Sequence[TileGrid | None]) -> Floats:
 def _halve_keeping_peaks(fine: Floats) -> Floats:
     """Return every other point, except that a point which tops its neighbours rises to the peak beside it."""
     points = fine[::2, ::2]
-    highest_nearby = highest_around(fine)[::2, ::2]
+    highest_nearby = highest_around(fine, stride=2)
     is_near_peak = highest_nearby >= highest_around(highest_nearby)
     # A peak between points is near several of them, and only the highest of those rises.
     candidates = np.where(is_near_peak, points, np.nan)
     rises = (candidates >= highest_around(candidates)) | np.isnan(points)
     halved = np.where(rises, highest_nearby, points)
-    summit = np.nanmax(fine)
+    summit = np.nanmax(highest_nearby)
     if not np.nanmax(halved) >= summit:
         halved.flat[np.nanargmax(highest_nearby)] = summit
     return halved
 
 
 def join_pages(pages: Sequence[Sequence[Bytes | None]]) -> Bytes:
-    """Join rows of (CELL, CELL, channels) pictures into one. The south row comes first.
+    """Join rows of (side, side, channels) pictures into one. The south row comes first.
 
     A missing page mirrors the one beside it, so that filtering at a coast mixes in no strange colour.
     """
@@ -134,27 +148,31 @@ def join_pages(pages: Sequence[Sequence[Bytes | None]]) -> Bytes:
                 filled[beside_row, beside_col] = np.flip(filled[row, col], axis=1 if beside_row == row else 0)
                 queue.append((beside_row, beside_col))
 
-    channels = filled[queue[0]].shape[2]
-    joined = np.empty((rows * CELL, cols * CELL, channels), np.uint8)
+    first = filled[queue[0]]
+    side, _, channels = first.shape
+    joined = np.empty_like(first, shape=(rows * side, cols * side, channels))  # Its channels lie as the pages' do.
     for (row, col), page in filled.items():
-        joined[row * CELL : (row + 1) * CELL, col * CELL : (col + 1) * CELL] = page
+        joined[row * side : (row + 1) * side, col * side : (col + 1) * side] = page
     return joined
 
 
-def merge_pictures(quarters: Sequence[Bytes | None]) -> Bytes:
-    """Merge four (CELL, CELL, channels) pictures or maps into one of that shape, whose texels are means of four."""
-    joined = _join_quarters(quarters)
-    halved = [Image.fromarray(joined[..., channel]).reduce(2) for channel in range(joined.shape[2])]
-    return np.stack([np.asarray(channel) for channel in halved], axis=-1)
+def merge_maps(quarters: Sequence[Bytes | None]) -> Bytes:
+    """Merge four (CELL, CELL, channels) maps into one of that shape, whose texels are means of four."""
+    return join_quarters([None if quarter is None else _halved(quarter) for quarter in quarters])
+
+
+def _halved(maps: Bytes) -> Bytes:
+    channels_in_a_column = Image.fromarray(maps.transpose(2, 0, 1).reshape(-1, CELL))
+    return np.asarray(channels_in_a_column.reduce(2)).reshape(-1, CELL // 2, CELL // 2).transpose(1, 2, 0)
 
 
 def merge_relief(quarters: Sequence[Bytes | None]) -> Bytes:
-    """Merge four relief maps as `merge_pictures` does, but keep dry a rock or an islet that the mean would drown."""
-    merged = merge_pictures(quarters)
+    """Merge four relief maps as `merge_maps` does, but keep dry a rock or an islet that the mean would drown."""
+    merged = merge_maps(quarters)
     depth = merged[..., DEPTH_CHANNEL]
 
     quarter_depths = [None if quarter is None else quarter[..., DEPTH_CHANNEL, None] for quarter in quarters]
-    driest = np.minimum.reduce(corners_of_fours(_join_quarters(quarter_depths)[..., 0]))
+    driest = reduce(np.minimum, corners_of_fours(join_quarters(quarter_depths)[..., 0]))
     is_drowned_islet = (driest <= DRY) & (lowest_around(depth.astype(np.float32)) > DRY)
     depth[is_drowned_islet] = np.minimum(driest[is_drowned_islet], DRY // 2)
 
@@ -171,7 +189,8 @@ def _near_present_quarters(quarters: Sequence[Bytes | None]) -> Mask:
     return widened.repeat(_MIRRORED_MARGIN, axis=0).repeat(_MIRRORED_MARGIN, axis=1) > 0
 
 
-def _join_quarters(quarters: Sequence[Bytes | None]) -> Bytes:
+def join_quarters(quarters: Sequence[Bytes | None]) -> Bytes:
+    """Join four pictures as `join_pages` does."""
     south_west, south_east, north_west, north_east = quarters
     return join_pages([[south_west, south_east], [north_west, north_east]])
 

@@ -4,6 +4,7 @@ Texels lie at the centres of the cell's CELL x CELL squares, so cells join and h
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -42,18 +43,19 @@ def relief_maps(
     `open_sea` and `steps` are the offsets to the neighbours that are missing, and to those that lie beyond a step.
     """
     points = cell_points(own)
-    maps = np.empty((_CHANNELS, CELL, CELL), np.float32)
-    maps[_NORMAL_CHANNELS] = normals(points, spacing)[:2] * 127 + 128
+    maps = np.empty((_CHANNELS, CELL, CELL), np.uint8)
+    maps[_NORMAL_CHANNELS] = normals(points, spacing)[:2] * 127 + 128 + 0.5
 
     # Under water, the shadow that shows is the one on the surface.
-    water_level = np.float32(water)
-    rises = horizon_rises(np.maximum(near, water_level), np.maximum(own, water_level), far, steps)
-    tangents = gaussian(centres(rises)) * np.float32(1 / spacing)
-    maps[_HORIZON_CHANNELS] = tangents / np.sqrt(1 + tangents * tangents) * 255
+    shading = near.clip(water, np.inf)
+    shaded = shading if own is near else own.clip(water, np.inf)
+    for channel, rises in zip(maps[_HORIZON_CHANNELS], horizon_rises(shading, shaded, far, steps), strict=True):
+        tangents = gaussian(centres(rises)) * np.float32(1 / spacing)
+        channel[:] = tangents / np.sqrt(1 + tangents * tangents) * 255 + 0.5
 
     depth = water - centres(points[1:-1, 1:-1])
     maps[DEPTH_CHANNEL] = coded_depth(_deepened_toward(open_sea, depth))
-    return (maps + 0.5).astype(np.uint8).transpose(1, 2, 0)
+    return maps.transpose(1, 2, 0)
 
 
 def level_maps(depth: Floats) -> Bytes:
@@ -75,22 +77,42 @@ def coded_depth(depth: Floats) -> Floats:
 
 def normals(points: Floats, spacing: float) -> Floats:
     """Return (3, n - 3, n - 3) smoothed unit normals, at the centres of the inner squares of n x n heights."""
+    x, y, z = _upright_normals(points, spacing)
+    return np.stack([x * z, y * z, z])
+
+
+def normal_z(points: Floats, spacing: float) -> Floats:
+    """Return the last of the three arrays that `normals` does."""
+    _, _, z = _upright_normals(points, spacing)
+    return z
+
+
+def _upright_normals(points: Floats, spacing: float) -> tuple[Floats, Floats, Floats]:
+    """Return the x and y of normals whose z is 1, and the factor that gives them a length of 1."""
     smooth = gaussian(points)
     falls_east = smooth[:, :-1] - smooth[:, 1:]
     falls_north = smooth[:-1] - smooth[1:]
     x = (falls_east[:-1] + falls_east[1:]) * np.float32(0.5 / spacing)
     y = (falls_north[:, :-1] + falls_north[:, 1:]) * np.float32(0.5 / spacing)
-    z = 1 / np.sqrt(1 + x * x + y * y)
-    return np.stack([x * z, y * z, z])
+    return x, y, 1 / np.sqrt(1 + x * x + y * y)
 
 
 def _deepened_toward(open_sea: Sequence[Cell], depth: Floats) -> Floats:
     """Make water ever deeper toward missing neighbours, since the open sea there has no floor. Land stays as it is."""
+    if not open_sea:
+        return depth
+    is_wet = ramp(depth, 0.1, 2.0)
+    deeper: Floats = depth + _shelf(tuple(open_sea)) * is_wet
+    return deeper
+
+
+@lru_cache(maxsize=32)  # 8 MB, which holds the common shapes of coast
+def _shelf(open_sea: tuple[Cell, ...]) -> Floats:
+    """Return the metres that are added to the water of a cell with these missing neighbours."""
     middles = np.arange(CELL, dtype=np.float32) + 0.5
     distance = np.full((1, 1), np.inf, np.float32)
     for offset in open_sea:
         along_x, along_y = ((CELL - middles if side > 0 else middles) * abs(side) for side in offset)
         distance = np.minimum(distance, np.hypot(along_x, along_y[:, None]))
-    is_wet = ramp(depth, 0.1, 2.0)
-    deeper: Floats = depth + _SHELF_DEPTH * ramp(distance, _SHELF_WIDTH, 0) ** 3 * is_wet
-    return deeper
+    metres: Floats = _SHELF_DEPTH * ramp(distance, _SHELF_WIDTH, 0) ** 3
+    return metres

@@ -27,7 +27,7 @@ _PROBES = (
     / 4
 )
 # Each coordinate with a zero put between each two of its bits, which reading them in base 4 does.
-_SPREAD_BITS = np.array([int(f"{value:b}", 4) for value in range(CELL + 1)])
+_SPREAD_BITS = np.array([int(f"{value:b}", 4) for value in range(CELL)], np.uint16)
 
 
 class BlockMesh(NamedTuple):
@@ -50,8 +50,9 @@ def mesh_block(points: Floats, summit: float, tolerance: float, max_triangles: i
     The method is Garland and Heckbert's greedy insertion, from "Fast Polygonal Approximation of Terrains" (1995).
     """
     delatin = Delatin(points[::-1], max_error=tolerance, max_triangles=max_triangles)  # it counts rows from the north
-    mesh = BlockMesh(delatin.vertices[:, :2].astype(np.intp), delatin.triangles.astype(np.intp), delatin.error)
-    misses_summit = delatin.vertices[:, 2].max() < summit - _MIN_PEAK and points.max() == summit
+    vertices = delatin.vertices
+    mesh = BlockMesh(vertices[:, :2].astype(np.intp), delatin.triangles.astype(np.intp), delatin.error)
+    misses_summit = vertices[:, 2].max() < summit - _MIN_PEAK and points.max() == summit
     if misses_summit:
         row, col = np.argwhere(points == summit)[0]
         return _with_vertex(mesh, np.array([col, row]))
@@ -134,9 +135,15 @@ def fitted_heights(mesh: BlockMesh, points: Floats, slack: float) -> Floats:
 
 def in_cache_order(mesh: BlockMesh) -> BlockMesh:
     """Sort the triangles along a Z curve, and the vertices by first use, so that a GPU shades few vertices twice."""
-    x, y = (mesh.corners[mesh.triangles].sum(axis=1) // 3).T
+    x, y = mesh.corners.T.take(mesh.triangles.T, axis=1).sum(axis=1) // 3
     along_curve = _SPREAD_BITS[x] | _SPREAD_BITS[y] << 1
-    triangles = mesh.triangles[np.argsort(along_curve, kind="stable")]
-    _, first_uses = np.unique(triangles, return_index=True)
-    order = np.argsort(first_uses)
-    return mesh._replace(corners=mesh.corners[order], triangles=np.argsort(order)[triangles])
+    triangles = mesh.triangles.take(np.argsort(along_curve, kind="stable"), axis=0)
+
+    uses = triangles.ravel()
+    places = np.arange(len(uses))
+    first_uses = np.full(len(mesh.corners), len(uses))
+    np.minimum.at(first_uses, uses, places)
+    order = uses[first_uses[uses] == places]
+    new_numbers = np.empty(len(mesh.corners), np.intp)
+    new_numbers[order] = np.arange(len(order))
+    return mesh._replace(corners=mesh.corners.take(order, axis=0), triangles=new_numbers[triangles])

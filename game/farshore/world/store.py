@@ -36,15 +36,16 @@ class Store:
         """Return where an asset is kept. A name that could lead out of the store is refused."""
         if not (isinstance(asset, str) and ASSET_ID.fullmatch(asset)):
             raise FarshoreError(f"{self.folder}: the index names {asset!r:.80}, which is no asset. {self.remedy}")
-        return self.folder / asset[:2] / asset
+        return self.folder.joinpath(asset[:2], asset)
 
     def put(self, content: bytes, asset: AssetId | None = None) -> AssetId:
         """Store the content, or mend its damaged copy. A caller that knows its id already may pass that."""
         asset = asset or asset_id(content)
-        if self.is_whole(asset):
-            return asset
         path = self.path(asset)
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if os.access(path, os.F_OK) and self.is_whole(asset):
+            return asset
+        if not os.access(path.parent, os.F_OK):
+            path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with replacing(path) as partial:
                 partial.write_bytes(content)
