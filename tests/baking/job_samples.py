@@ -84,6 +84,7 @@ def _ground_jobs(stores):
         "relief of hills": ground_jobs.CellRelief(heights, beside_a_step, outlines, 1.0, WATER),
         "relief of a map tile": ground_jobs.MapRelief(tile),
         "meshes of hills": ground_jobs.CellMeshes(_quad(stores, 0, 0), 1.0),
+        "meshes that may be deferred": ground_jobs.CellMeshes((_store_plain(stores), None, None, None), 1.0, True),
         "meshes of a flat cell": ground_jobs.FlatMeshes(21.0),
         "a step to the east": FindSteps(hills.asset, raised, _store_hills(stores, 0, 1).asset, 1.0),
         "walls on two sides": WalledMeshes(_store_ramp(stores), Walls((5.0, None, 12.0, None))),

@@ -35,3 +35,4 @@ class BakedTile:
     medium: BuiltMedium | None = None
     steps: tuple[bool, ...] = (False,) * len(SIDES)  # for each of SIDES, whether a step lies there
     has_steps_inside: bool = False
+    feet: tuple[float | None, ...] = ()  # as in ViewerData

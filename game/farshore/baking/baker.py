@@ -39,15 +39,19 @@ def bake(
     small_groups: bool = False,
     verify: bool = False,
     opening_view_only: bool = False,
+    all_meshes: bool = False,
 ) -> BakeReport:
     """Bring everything derived up to date. Until the new rows are written, readers see the previous bake whole.
 
-    With `small_groups`, groups of a few cells get impostors too, in this bake and in all later ones. With `verify`,
-    every asset is first checked for damage. With `opening_view_only`, only the built-up cells that look largest from
-    the world's start get an overflight, and the world stays stale if that leaves any out.
+    With `small_groups`, groups of a few cells get impostors too, in this bake and in all later ones. With
+    `all_meshes`, likewise, no cell's meshes are deferred. With `verify`, every asset is first checked for damage. With
+    `opening_view_only`, only the built-up cells that look largest from the world's start get an overflight, and the
+    world stays stale if that leaves any out.
     """
     with world.writing(), without_damage(world, verify), Runner(world, worker_options or WorkerOptions()) as runner:
         small_groups |= world.properties.bakes_small
+        if all_meshes and world.properties.defers_meshes:
+            world.set_properties(defers_meshes=False)
         rows = _run_jobs(world, runner, small_groups, opening_view_only)
         _write_rows(world, rows, small_groups, ran_jobs=runner.built > 0)
         world.sweep()

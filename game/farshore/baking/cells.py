@@ -23,7 +23,7 @@ from farshore.common.sampling import between_corners
 from farshore.terrain import colour, ground_layers
 from farshore.terrain.horizons import HORIZON_REACH
 from farshore.world.bake_rows import BakedCellRow
-from farshore.world.cells import AROUND, Block, Cell, Tile
+from farshore.world.cells import AROUND, Block, Cell, Tile, z_order
 from farshore.world.heights import AFLOAT, quad_of
 from farshore.world.records import GroundLayers, MeshedObjects
 from farshore.world.steps import Border, is_joined
@@ -31,7 +31,7 @@ from farshore.world.store import AssetId
 from farshore.world.stored_materials import material_reader
 from farshore.world.world import World
 
-_ORDER_BLOCK = 4  # Cells are baked in squares of this side, so that a batch decodes few cells beyond its own.
+_MIN_CELLS_TO_DEFER = 200  # The meshes of fewer cells take under two seconds to bake.
 _CORNERS_EAST = np.array([0, 1, 0, 1])  # of a cell: south-west, south-east, north-west, north-east
 _CORNERS_NORTH = np.array([0, 0, 1, 1])
 
@@ -58,11 +58,13 @@ class CellJobs:
     def __init__(self, world: World) -> None:
         self.sources = BakeSources(world)
         self.steps = Steps(self.sources)
-        self.order = sorted(self.sources.cell_rows, key=_place_in_order)
+        self.order = sorted(self.sources.cell_rows, key=z_order)
         self._heights = {cell: row.heights for cell, row in self.sources.cell_rows.items()}
         self._outlines = {cell: row.outline for cell, row in self.sources.cell_rows.items()}
         self._read_material = material_reader(world.sources, self.sources.grid_assets)
         self._ground_textures: dict[int, Slots] = {}  # by the region's id
+        self._defers_meshes = world.properties.defers_meshes and len(self.order) >= _MIN_CELLS_TO_DEFER
+        self._built_up: set[Cell] = set()  # An overflight needs their meshes.
 
     def bake(self, runner: Runner, groups: set[int], opening_view_only: bool) -> BakedCells:
         """Bake each cell's objects and ground, and the impostors of those in `groups`."""
@@ -70,6 +72,7 @@ class CellJobs:
         models = mesh_objects(runner, placement)
         textures = self._bake_textures(runner, placement, models)
         objects = {cell: model.with_textures(textures.on_models[cell]) for cell, model in models.items()}
+        self._built_up = objects.keys() | placement.supplied.keys()
         if not self.sources.wrap:
             self.steps.find(runner, self.order)
         rows, tiles = self._bake_ground(runner, groups, objects)
@@ -90,10 +93,11 @@ class CellJobs:
             )
         around = self._joined_heights(cell, _around(cell))
         quad = self._joined_heights(cell, quad_of(cell))
+        may_defer = self._defers_meshes and cell not in self._built_up
         return GroundJobs(
             colour=self._colour_job(cell, around, quad),
             relief=self._relief_job(cell, around),
-            meshes=ground_jobs.CellMeshes(quad, self.sources.spacing) if region.group in groups else None,
+            meshes=ground_jobs.CellMeshes(quad, self.sources.spacing, may_defer) if region.group in groups else None,
         )
 
     def _bake_textures(
@@ -175,11 +179,6 @@ class CellJobs:
         """Return the asset of each cell. In a wrapping world, a cell past the edge has that of the one it repeats."""
         wrap = self.sources.wrap
         return tuple(map(assets.get, map(wrap.wrapped, cells) if wrap else cells))
-
-
-def _place_in_order(cell: Cell) -> tuple[int, ...]:
-    col, row = cell
-    return row // _ORDER_BLOCK, col // _ORDER_BLOCK, row, col
 
 
 def _around(cell: Cell) -> list[Cell]:

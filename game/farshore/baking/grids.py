@@ -19,7 +19,10 @@ GridSource = AssetId | Assets  # a grid that a job has stored, or else the sourc
 
 
 class GroundMeshes(Struct, frozen=True):
-    """The unit meshes of a cell's or a tile's ground, which span `low` to `high` metres. Each asset holds grades."""
+    """The unit meshes of a cell's or a tile's ground, which span `low` to `high` metres. Each asset holds grades.
+
+    A cell's `tile` and `medium` may both be DEFERRED.
+    """
 
     low: float
     high: float

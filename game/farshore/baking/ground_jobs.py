@@ -15,12 +15,12 @@ from farshore.terrain import colour, ground_layers, relief
 from farshore.terrain.horizons import MARGIN_X, MARGIN_Y
 from farshore.terrain.pyramid import HeightGrid
 from farshore.terrain.surroundings import join_around, join_outlines
-from farshore.terrain.tin import TOLERANCES, triangulate
+from farshore.terrain.tin import TOLERANCES, is_gentle, triangulate
 from farshore.world.cells import AROUND, CELL, Cell
 from farshore.world.ground_mesh import pack_grades
 from farshore.world.heights import OUTLINE_STRIDE, load_outline
 from farshore.world.packing import pack, pack_maps, pack_picture
-from farshore.world.records import GroundCover, GroundLayers
+from farshore.world.records import DEFERRED, GroundCover, GroundLayers
 from farshore.world.store import AssetId, Store
 
 MAX_GROUND_TRIANGLES = 16_000  # in one grade of a ground mesh, so that rough ground has a bounded cost
@@ -104,15 +104,22 @@ class MapRelief(Job[OneAsset], frozen=True):
 
 
 class CellMeshes(Job[GroundMeshes], frozen=True):
-    """Make the meshes of a cell's bare ground."""
+    """Make the meshes of a cell's bare ground, or only measure it if they may be deferred and are quick to make."""
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     result_type: ClassVar[type] = GroundMeshes
     quad: Assets
     spacing: float
+    may_defer: bool = False
 
     def run(self, stores: Stores) -> GroundMeshes:
-        return triangulate_cell(stores.derived, load_cell_grid(stores, self.quad), self.spacing)
+        grid = load_cell_grid(stores, self.quad)
+        if not (self.may_defer and is_gentle(grid.points, self.spacing)):
+            return triangulate_cell(stores.derived, grid, self.spacing)
+        low = float(grid.points.min())
+        high = float(grid.points.max())
+        errors = tuple(min(tolerance * self.spacing, high - low) for tolerance in TOLERANCES)
+        return GroundMeshes(low, high, tile=DEFERRED, errors=errors[1:], medium=DEFERRED, medium_errors=errors)
 
 
 class FlatMeshes(Job[GroundMeshes], frozen=True):

@@ -51,13 +51,14 @@ def _common_row(tile: Tile, baked: BakedTile, coast: tuple[bool, ...], is_top: b
             built_on=baked.is_built_on,
             facades=baked.facades.maps if baked.facades else None,
             steps=baked.steps,
+            feet=baked.feet,
         ),
     )
 
 
 def _rows_of_levels(common: BakedImpostorRow, baked: BakedTile) -> Iterator[BakedImpostorRow]:
     yield _tile_row(common, baked)
-    if baked.meshes.medium:
+    if baked.meshes.medium is not None:
         viewer_data = replace(common.viewer_data, errors=baked.meshes.medium_errors)
         yield common._replace(level=Level.MEDIUM, mesh=baked.meshes.medium, viewer_data=viewer_data)
     if baked.medium:

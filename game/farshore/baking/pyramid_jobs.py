@@ -56,7 +56,8 @@ class _Triangulated(NamedTuple):
 class TileMeshes(Job[GroundMeshes], frozen=True):
     """Merge four grids, and make the meshes of the result."""
 
-    version: ClassVar[int] = 2
+    version: ClassVar[int] = 3
+    weight: ClassVar[int] = 3
     result_type: ClassVar[type] = GroundMeshes
     quarters: tuple[GridSource | None, ...]
     inherited_error: float  # metres; the largest `grid_error` of the quarters
@@ -83,7 +84,7 @@ class TileMeshes(Job[GroundMeshes], frozen=True):
     def _triangulate(self, grid: TileGrid, cuts: Cuts | None) -> _Triangulated:
         tolerances = [tolerance * self.texel for tolerance in TOLERANCES]
         if cuts is None or grid.corners is None:
-            grades, errors = triangulate(grid.points, grid.covered, tolerances, MAX_GROUND_TRIANGLES, False)
+            grades, errors = triangulate(grid.points, grid.covered, tolerances, MAX_GROUND_TRIANGLES, may_thin=True)
             return _Triangulated(grid.points, grades, errors)
         grades, errors = triangulate_between_steps(
             grid.corners, grid.covered, cuts, tolerances, MAX_GROUND_TRIANGLES, False

@@ -2,7 +2,6 @@
 
 import hashlib
 import threading
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -23,7 +22,10 @@ from farshore.world.world import World, derived_store, source_store
 
 Name = TypeVar("Name")
 
-_BATCH_WEIGHT = 48  # A worker takes this much at a time. Neighbours in one batch share their decoded heights.
+# A worker takes a batch at a time. Neighbours in one batch share their decoded heights.
+_MIN_BATCH_WEIGHT = 6
+_MAX_BATCH_WEIGHT = 192
+_BATCHES_PER_PROCESS = 3  # in what is left of a stage, so that batches shrink and the workers end together
 _MIN_WEIGHT_FOR_A_POOL = 200  # Less work ends before the workers have started.
 _KEY_BYTES = 20  # With 160 bits of the hash, no two jobs will ever share a key.
 
@@ -119,7 +121,7 @@ class Runner:
         if not pending:
             return
         self._start_pool_if_needed([item.job for item in pending])
-        batches = _in_batches(pending)
+        batches = _in_batches(pending, self._processes)
         for results in track(self._run_batches(batches), label, len(batches)):
             self._results.update(results)
             save_job_results(self._world, {key: msgspec.msgpack.encode(result) for key, result in results.items()})
@@ -154,14 +156,19 @@ def _key_of(job: Job[Any]) -> bytes:
     return hashlib.sha256(msgspec.msgpack.encode((job, job.version))).digest()[:_KEY_BYTES]
 
 
-def _in_batches(pending: Iterable[_PendingJob]) -> list[list[_PendingJob]]:
-    """Split the jobs, in order, into batches that each weigh about _BATCH_WEIGHT."""
-    batches = defaultdict(list)
-    weight_so_far = 0
+def _in_batches(pending: Sequence[_PendingJob], processes: int) -> list[list[_PendingJob]]:
+    """Split the jobs, in order, into batches that grow lighter toward the end."""
+    batches: list[list[_PendingJob]] = []
+    weight_left = sum(item.job.weight for item in pending)
+    room = 0
     for item in pending:
-        batches[weight_so_far // _BATCH_WEIGHT].append(item)
-        weight_so_far += item.job.weight
-    return list(batches.values())
+        if room <= 0:
+            batches.append([])
+            room = min(max(weight_left // (processes * _BATCHES_PER_PROCESS), _MIN_BATCH_WEIGHT), _MAX_BATCH_WEIGHT)
+        batches[-1].append(item)
+        room -= item.job.weight
+        weight_left -= item.job.weight
+    return batches
 
 
 def _run_batch(stores: Stores, batch: list[_PendingJob]) -> dict[bytes, Any]:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from farshore.baking.baker import bake
 from farshore.baking.runner import WorkerOptions
 from farshore.baking.versions import bake_version
+from farshore.world.export_queries import has_deferred_meshes
 from farshore.world.small_groups import has_small_group
 from farshore.world.world import UnwritableError, World
 
@@ -39,7 +40,8 @@ def ensure_baked(
     - A command that makes a world, or that must not read old results, needs CURRENT.
     - One that only shows a world needs CURRENT_IF_WRITABLE. It logs a warning when it settles for the last bake.
     - One that has edited a world needs CURRENT_IF_BAKED_BEFORE.
-    - An export needs CURRENT_WITH_SMALL_GROUPS. It passes the id of its `group`, or None for the whole world.
+    - An export needs CURRENT_WITH_SMALL_GROUPS. It passes the id of its `group`, or None for the whole world. The
+      whole world's deferred meshes are then baked too, if it can be written.
     - The game needs OPENING_VIEW before it flies. If the world then `is_stale`, it asks for CURRENT in the
       background, with `worker_options` that leave it some cores.
     """
@@ -51,11 +53,15 @@ def ensure_baked(
     if need is BakeNeed.CURRENT_IF_BAKED_BEFORE and not was_baked:
         return
     adds_small_groups = need is BakeNeed.CURRENT_WITH_SMALL_GROUPS and _lacks_small_groups(world, group)
-    if not adds_small_groups and not is_stale(world):
+    all_meshes = need is BakeNeed.CURRENT_WITH_SMALL_GROUPS and group is None
+    will_do = not adds_small_groups and not is_stale(world)
+    if will_do and not (all_meshes and has_deferred_meshes(world)):
         return
     try:
-        bake(world, worker_options, small_groups=adds_small_groups)
+        bake(world, worker_options, small_groups=adds_small_groups, all_meshes=all_meshes)
     except UnwritableError as error:
+        if will_do:
+            return
         if need is not BakeNeed.CURRENT_IF_WRITABLE or not was_baked:
             raise
         log.warning("%s Showing it as it was last baked.", error)

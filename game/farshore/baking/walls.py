@@ -15,6 +15,7 @@ from farshore.baking.steps import Feet, Steps
 from farshore.terrain.walls import with_walls
 from farshore.world.cells import SIDES, Block, Tile
 from farshore.world.ground_mesh import GroundMesh, pack_grades, unpack_grades
+from farshore.world.records import DEFERRED
 from farshore.world.store import AssetId
 
 _FOOTING = 1.0  # metres that a wall reaches under the ground before it, so that rounding opens no crack
@@ -49,6 +50,8 @@ class WalledMeshes(Job[GroundMeshes], frozen=True):
         inside_foot = meshes.low if self.walls.inside else None
         bottoms = [math.inf if foot is None else foot - _FOOTING for foot in (*self.walls.feet, inside_foot)]
         low = min(meshes.low, *bottoms)
+        if meshes.tile == DEFERRED:
+            return replace(meshes, low=low)
 
         def walled(asset: AssetId) -> AssetId:
             grades = [self._with_walls(mesh, low, bottoms) for mesh in unpack_grades(stores.derived.get(asset))]
@@ -84,6 +87,7 @@ def add_walls(runner: Runner, tiles: Mapping[Tile, BakedTile], steps: Steps) -> 
     for (baked, walls), (meshes, medium_ground) in zip(needed, results, strict=True):
         baked.meshes = meshes
         baked.steps = walls.sides
+        baked.feet = walls.feet if meshes.tile == DEFERRED else ()
         if baked.medium:
             baked.medium.ground = medium_ground
 

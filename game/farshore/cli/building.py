@@ -52,18 +52,19 @@ def generate(folder: Path, regions: int, seed: int, no_bake: bool) -> None:
 
 @click.command()
 @click.argument("name", metavar="WORLD")
-@click.option("--all", "small_groups", is_flag=True, help="Make impostors for groups of under five cells too.")
+@click.option("--all", "everything", is_flag=True, help="Also what exports need: small groups and every cell's meshes.")
 @_jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Bake on this Dask cluster, which must share the world's folder.")
 @click.option("--verify", is_flag=True, help="Read every derived asset, to find damage that left no trace.")
 @json_option
-def bake(name: str, small_groups: bool, jobs: int | None, scheduler: str | None, verify: bool, as_json: bool) -> None:
+def bake(name: str, everything: bool, jobs: int | None, scheduler: str | None, verify: bool, as_json: bool) -> None:
     """Bring a world's maps and impostors up to date."""
     from farshore.baking import baker
     from farshore.baking.runner import WorkerOptions
 
     with farshore.open_world(name) as world:
-        report = baker.bake(world, WorkerOptions(jobs, scheduler), small_groups=small_groups, verify=verify)
+        options = WorkerOptions(jobs, scheduler)
+        report = baker.bake(world, options, small_groups=everything, verify=verify, all_meshes=everything)
     if as_json:
         say_json(report._asdict())
     else:

@@ -19,8 +19,9 @@ def replacing(path: Path) -> Iterator[Path]:
         if path.exists():  # Only then could a power cut cost anything, and flushing is slow.
             flush_file(partial)
         partial.replace(path)
-    finally:
+    except BaseException:
         partial.unlink(missing_ok=True)
+        raise
 
 
 def flush_file(path: Path) -> None:

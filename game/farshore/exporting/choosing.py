@@ -4,6 +4,7 @@ from collections import Counter
 
 from farshore.baking.staleness import BakeNeed, ensure_baked
 from farshore.common.errors import FarshoreError
+from farshore.exporting.deferred_meshes import with_meshes
 from farshore.exporting.miniatures import Miniature
 from farshore.world.cells import CELL, Tile
 from farshore.world.export_queries import (
@@ -22,12 +23,16 @@ from farshore.world.world import World
 
 
 def baked_miniatures(world: World, group: int | None = None) -> list[Miniature]:
-    """Return the regions and then the ever larger tiles of one group or of all. A stale world is baked first."""
+    """Return the regions and then the ever larger tiles of one group or of all. A stale world is baked first.
+
+    Those of one group may have deferred meshes, which `with_meshes` makes for the few that are wanted.
+    """
     _refuse_wrapping(world)
     if group is None:
         _refuse_empty(world)
     ensure_baked(world, BakeNeed.CURRENT_WITH_SMALL_GROUPS, group=group)
-    return _miniatures_of_group(world, group)
+    miniatures = _miniatures_of_group(world, group)
+    return with_meshes(world, miniatures) if group is None else miniatures
 
 
 def baked_region(world: World, name: str) -> Miniature:
@@ -35,7 +40,8 @@ def baked_region(world: World, name: str) -> Miniature:
     region = _find_region(world, name)
     _refuse_wrapping(world)
     ensure_baked(world, BakeNeed.CURRENT_WITH_SMALL_GROUPS, group=region.group)
-    return _region_miniature(world, region, impostors_at_corner(world, region))
+    (miniature,) = with_meshes(world, [_region_miniature(world, region, impostors_at_corner(world, region))])
+    return miniature
 
 
 def miniatures_as_last_baked(world: World) -> list[Miniature]:
@@ -46,7 +52,7 @@ def miniatures_as_last_baked(world: World) -> list[Miniature]:
         raise FarshoreError(
             f"{world.folder}: it needs a bake before its assets have names. Run `farshore bake --all` on it first."
         )
-    return _miniatures_of_group(world, None)
+    return with_meshes(world, _miniatures_of_group(world, None))
 
 
 def _refuse_wrapping(world: World) -> None:

@@ -67,7 +67,7 @@ def budget_grades(store: Store, miniature: Miniature) -> list[PrimMesh]:
 
 
 def _height_fields(store: Store, miniature: Miniature, impostor: StoredImpostor, asset: AssetId) -> list[PrimMesh]:
-    grounds = unpack_grades(store.get(asset))
+    grounds = unpack_grades(miniature.unstored_meshes.get(asset) or store.get(asset))
     return [_ground_mesh(miniature, impostor, ground, _FACE_FROM_ABOVE) for ground in grounds]
 
 

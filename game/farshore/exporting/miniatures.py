@@ -1,6 +1,7 @@
 """A miniature: a region or a tile as it is exported, with one mesh for all its levels and a texture for each face."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from farshore.exporting.face_materials import MiniatureMaterial, face_materials
 from farshore.world.cells import Block
 from farshore.world.export_queries import StoredImpostor
 from farshore.world.records import Level
+from farshore.world.store import AssetId
 
 _MIN_HEIGHT_SHARE = 0.01  # of a miniature's longer side, since a prim cannot be flat
 _CENTIMETRES = 100  # in a metre; an asset's name states heights to two decimals
@@ -56,6 +58,7 @@ class Miniature(NamedTuple):
     water: float  # metres
     cell_width: float  # metres
     impostors: dict[Level, StoredImpostor]  # empty for a region that has not been baked for export
+    unstored_meshes: Mapping[AssetId, bytes] = {}  # those of its ground meshes that the world does not hold
 
     @property
     def corner(self) -> tuple[int, int]:

@@ -36,7 +36,8 @@ def _make_archipelago(folder: Path) -> None:
     # Under Second Life's rules, the group that touches only at a corner is one of its own.
     import_sources(folder, settled.sources(), ImportOptions(rules="sl"))
     with World(folder) as world:
-        world.set_properties(start=settled.start)
+        # Its tour and its teleports are smoother if no mesh has to be made on the way.
+        world.set_properties(start=settled.start, defers_meshes=False)
         name_group(world, HOME_TOWN, ARCHIPELAGO_GROUP)
         for shore in settled.lighthouses:
             add_landmark(world, LIGHTHOUSE, None, LandmarkPlacement((shore.x, shore.y)))

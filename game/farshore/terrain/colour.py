@@ -28,6 +28,7 @@ _SURROUNDING = ((12, 0), (-12, 0), (0, 12), (0, -12), (5, 5), (-5, 5), (5, -5), 
 
 _LOWEST_TREES = 6  # metres above the water
 _HIGHEST_BEACH = 5  # metres above the water, which not even the noise takes a beach to
+_GENTLEST_ROCK = 0.1  # as `_Features.steep`; likewise
 
 _Rgb = tuple[int, int, int]
 
@@ -74,7 +75,7 @@ def ground_colour(near: Floats, phase: Cell, spacing: float, water: float, cover
     # Seen from the side, a cliff stretches any pattern that was laid on from above into streaks, so it gets none.
     pattern = 0.022 * features.grain - 0.07 * features.hollow
     rgb *= 1 + pattern * ramp(features.steep, 0.6, 0.25)
-    return np.stack(list(rgb.clip(0, 255, out=rgb).astype(np.uint8)), axis=-1)
+    return rgb.clip(0, 255, out=rgb).astype(np.uint8).transpose(1, 2, 0)
 
 
 def _blended(base: _Rgb, blends: Iterable[_Blend]) -> Floats:
@@ -92,14 +93,19 @@ def _blended(base: _Rgb, blends: Iterable[_Blend]) -> Floats:
 
 
 def _features(near: Floats, phase: Cell, spacing: float, water: float) -> _Features:
-    def shifted(dx: int, dy: int) -> Floats:
-        return near[MARGIN + dy : MARGIN + dy + CELL, MARGIN + dx : MARGIN + dx + CELL]
+    width = near.shape[1]
 
-    surrounding_mean = np.zeros((CELL, CELL), np.float32)
+    def shifted(dx: int, dy: int) -> Floats:
+        """Return the cell's samples, moved, with the margins between their rows: numpy is quickest on one run."""
+        start = (MARGIN + dy) * width + MARGIN + dx
+        return near.ravel()[start : start + CELL * width].reshape(CELL, width)
+
+    near = np.ascontiguousarray(near)
+    surrounding_mean = np.zeros((CELL, width), np.float32)
     for dx, dy in _SURROUNDING:
         surrounding_mean += shifted(dx, dy)
     surrounding_mean /= len(_SURROUNDING)
-    curvature = (surrounding_mean - shifted(0, 0)) * np.float32(1.2 / spacing)
+    curvature = (surrounding_mean - shifted(0, 0))[:, :CELL] * np.float32(1.2 / spacing)
     # Normals need one more point on every side of the cell's own CELL + 1.
     points = near[MARGIN - 1 : MARGIN + CELL + 2, MARGIN - 1 : MARGIN + CELL + 2]
     return _Features(
@@ -107,7 +113,7 @@ def _features(near: Floats, phase: Cell, spacing: float, water: float) -> _Featu
         steep=1 - normal_z(points, spacing),
         hollow=curvature / (1 + np.abs(curvature)),
         mottle=_mottle(phase),
-        grain=cell_of_noise(_fine_noise(), phase),
+        grain=np.ascontiguousarray(cell_of_noise(_fine_noise(), phase)),
     )
 
 
@@ -120,7 +126,9 @@ def _temperate(features: _Features, cover: GroundCover) -> Iterator[_Blend]:
     uneven_height = height * (1 + 0.045 * mottle + 0.008 * grain)
     top = uneven_height.max()
 
-    yield _Blend(_DRY_GRASS, ramp(-mottle - hollow + 0.15 * grain, -0.2, 2.0))
+    beach = ramp(height + 0.35 * mottle + 0.12 * grain, 2.4, 1.2) if height.min() < _HIGHEST_BEACH else None
+    if beach is None or beach.min() < 1:  # On the sea floor it would be hidden.
+        yield _Blend(_DRY_GRASS, ramp(-mottle - hollow + 0.15 * grain, -0.2, 2.0))
     if top > tree_line * 0.8:
         yield _Blend(_MOOR, ramp(uneven_height, tree_line * 0.8, tree_line * 1.05))
     if height.max() > _LOWEST_TREES:
@@ -131,9 +139,10 @@ def _temperate(features: _Features, cover: GroundCover) -> Iterator[_Blend]:
         yield _Blend(_FOREST, wooded * np.clip(0.85 + 0.16 * grain, 0, 1))
     if top * 1.08 > tree_line:
         yield _Blend(_SCREE, ramp(uneven_height * (1 - 0.08 * hollow), tree_line * 1.02, tree_line * 1.25))
-    if height.min() < _HIGHEST_BEACH:
-        yield _Blend(_BEACH, ramp(height + 0.35 * mottle + 0.12 * grain, 2.4, 1.2))
-    yield _Blend(_ROCK, ramp(steep - 0.05 * hollow + 0.012 * grain, 0.22, 0.36))
+    if beach is not None:
+        yield _Blend(_BEACH, beach)
+    if steep.max() > _GENTLEST_ROCK:
+        yield _Blend(_ROCK, ramp(steep - 0.05 * hollow + 0.012 * grain, 0.22, 0.36))
     if top * 1.2 > snow_line:
         # Snow lasts lower down in gullies, and slides off cliffs.
         snowy = ramp(uneven_height * (1 + 0.2 * hollow), snow_line, snow_line * 1.04) * ramp(steep, 0.46, 0.32)

@@ -74,22 +74,28 @@ def _without_rows_beyond_steps(grid: Floats, margin: int, steps: Sequence[Cell])
 def _raise_to_near_ground(rises: Floats, own: Floats, near: Floats, search: _Search) -> None:
     """Raise the (2, n, n) rises, in place, wherever the ground at the search's distances is steeper."""
     reach = search.distances[-1]
-    shaded = cell_points(own, search.stride)
     shading = cell_points(near, search.stride, reach)
+    shaded = shading if own is near else cell_points(own, search.stride, reach)
     if shading.max() <= shaded.min():  # The open sea is like this.
         return
-    # Transposed, the columns at each distance are one run of memory, which numpy works through several times as fast.
-    shaded = np.ascontiguousarray(shaded.T)
-    shading = np.ascontiguousarray(shading.T)
-    rise = np.empty_like(shaded)
-    for known, direction in zip(rises, (1, -1), strict=True):
-        steepest = np.zeros_like(shaded)
-        for distance in search.distances:
-            first_column = reach + direction * distance
-            np.subtract(shading[first_column : first_column + len(shaded)], shaded, out=rise)
-            rise *= 1 / (distance * search.stride)
-            np.maximum(steepest, rise, out=steepest)
-        np.maximum(known, np.ascontiguousarray(steepest.T), out=known)
+    # The rows are taken as one run of memory, margins and all, which numpy works through several times as fast.
+    steepest_rise = np.zeros(shading.size, np.float32)  # to the east
+    steepest_fall = np.zeros(shading.size, np.float32)  # from the west
+    buffer = np.empty(shading.size, np.float32)
+
+    def slopes_between(west: Floats, east: Floats, distance: int) -> Floats:
+        slopes: Floats = np.subtract(east.ravel()[distance:], west.ravel()[:-distance], out=buffer[:-distance])
+        slopes *= 1 / (distance * search.stride)
+        return slopes
+
+    for distance in search.distances:
+        slopes = slopes_between(shaded, shading, distance)
+        np.maximum(steepest_rise[:-distance], slopes, out=steepest_rise[:-distance])
+        if shaded is not shading:
+            slopes = slopes_between(shading, shaded, distance)
+        np.minimum(steepest_fall[distance:], slopes, out=steepest_fall[distance:])
+    for known, found in zip(rises, (steepest_rise, -steepest_fall), strict=True):
+        np.maximum(known, found.reshape(shading.shape)[:, reach:-reach], out=known)
 
 
 def _rises_to_outlines(own: Floats, far: Floats) -> Floats:

@@ -21,7 +21,7 @@ NO_FACADES = (0, 0, 0, 128, 0, 0, 0, 0, 0, 0, 0, 128)  # a texel of a facade map
 
 # A tile's error is not its maximum, as one notch in a cliff would make the viewer split the tile at any distance.
 _ERROR_PERCENTILE = 99.5
-_SAMPLING_STRIDE = 7  # It does not divide the side of a grid, so a sample has some of every column.
+_BANDS = 32  # A grid is cut into so many, which are laid on each other to find its highest values.
 _MIRRORED_MARGIN = 4  # texels of a missing quarter that keep their mirrored shore, for the sake of filtering
 
 
@@ -58,7 +58,9 @@ def merge_grids(quarters: Sequence[TileGrid | None], cuts: Cuts | None) -> tuple
     """
     fine = _side_by_side(quarters)
     points = _halve_keeping_peaks(fine.points)
-    misfit = np.abs(doubled(points) - fine.points)
+    misfit = doubled(points)
+    misfit -= fine.points
+    np.abs(misfit, out=misfit)
     corners = None
     if cuts:
         on_step = cuts.points()
@@ -75,10 +77,10 @@ def _high_percentile(grid: Floats, percent: float) -> float:
     """Do as np.nanpercentile does, ten times as fast, by sorting only the values that can be near the top."""
     place_from_top = (grid.size - np.count_nonzero(np.isnan(grid)) - 1) * (1 - percent / 100)
     wanted = int(place_from_top) + 2
-    # No more of a sample's values can pass a threshold than of the whole grid's.
-    sample = grid.ravel()[::_SAMPLING_STRIDE]
-    sample = sample[~np.isnan(sample)]
-    threshold = np.partition(sample, -wanted)[-wanted] if wanted <= len(sample) else -np.inf
+    # Enough of the stacked bands' tops reach this threshold, and so enough of the grid's values do.
+    tops = np.fmax.reduce(grid[: len(grid) // _BANDS * _BANDS].reshape(_BANDS, -1), axis=0)
+    tops = tops[~np.isnan(tops)]
+    threshold = np.partition(tops, -wanted)[-wanted] if wanted <= len(tops) else -np.inf
     descending = np.append(np.sort(grid[grid > threshold])[::-1], threshold)
     return float(np.interp(place_from_top, np.arange(len(descending)), descending))
 

@@ -4,12 +4,12 @@ Texels lie at the centres of the cell's CELL x CELL squares, so cells join and h
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, reduce
 
 import numpy as np
 
 from farshore.common.arrays import Bytes, Floats
-from farshore.terrain.filters import centres, gaussian, ramp
+from farshore.terrain.filters import along_rows, centres, gaussian, ramp
 from farshore.terrain.horizons import cell_points, horizon_rises
 from farshore.world.cells import CELL, Cell
 
@@ -44,18 +44,31 @@ def relief_maps(
     """
     points = cell_points(own)
     maps = np.empty((_CHANNELS, CELL, CELL), np.uint8)
-    maps[_NORMAL_CHANNELS] = normals(points, spacing)[:2] * 127 + 128 + 0.5
+    x, y, z = _upright_normals(points, spacing)
+    for channel, part in zip(maps[_NORMAL_CHANNELS], (x, y), strict=True):
+        channel[:] = part * z * 127 + 128 + 0.5
 
     # Under water, the shadow that shows is the one on the surface.
     shading = near.clip(water, np.inf)
     shaded = shading if own is near else own.clip(water, np.inf)
     for channel, rises in zip(maps[_HORIZON_CHANNELS], horizon_rises(shading, shaded, far, steps), strict=True):
-        tangents = gaussian(centres(rises)) * np.float32(1 / spacing)
-        channel[:] = tangents / np.sqrt(1 + tangents * tangents) * 255 + 0.5
+        channel[:] = _coded_horizon(rises, spacing)
 
     depth = water - centres(points[1:-1, 1:-1])
     maps[DEPTH_CHANNEL] = coded_depth(_deepened_toward(open_sea, depth))
     return maps.transpose(1, 2, 0)
+
+
+def _coded_horizon(rises: Floats, spacing: float) -> Floats:
+    """Convert the (CELL + 3, CELL + 3) rises in one direction to the values of a horizon's channel."""
+    tangents = gaussian(centres(rises))
+    tangents *= np.float32(1 / spacing)
+    secants = tangents * tangents
+    secants += 1
+    sines = np.divide(tangents, np.sqrt(secants, out=secants), out=secants)
+    sines *= 255
+    sines += 0.5  # This rounds them.
+    return sines
 
 
 def level_maps(depth: Floats) -> Bytes:
@@ -90,11 +103,16 @@ def normal_z(points: Floats, spacing: float) -> Floats:
 def _upright_normals(points: Floats, spacing: float) -> tuple[Floats, Floats, Floats]:
     """Return the x and y of normals whose z is 1, and the factor that gives them a length of 1."""
     smooth = gaussian(points)
-    falls_east = smooth[:, :-1] - smooth[:, 1:]
+    falls_east = np.ascontiguousarray(along_rows(smooth, np.subtract, taps=2))
     falls_north = smooth[:-1] - smooth[1:]
-    x = (falls_east[:-1] + falls_east[1:]) * np.float32(0.5 / spacing)
-    y = (falls_north[:, :-1] + falls_north[:, 1:]) * np.float32(0.5 / spacing)
-    return x, y, 1 / np.sqrt(1 + x * x + y * y)
+    x = falls_east[:-1] + falls_east[1:]
+    y = np.ascontiguousarray(along_rows(falls_north, np.add, taps=2))
+    x *= np.float32(0.5 / spacing)
+    y *= np.float32(0.5 / spacing)
+    z = x * x
+    z += 1
+    z += y * y
+    return x, y, np.divide(1, np.sqrt(z, out=z), out=z)
 
 
 def _deepened_toward(open_sea: Sequence[Cell], depth: Floats) -> Floats:
@@ -102,17 +120,14 @@ def _deepened_toward(open_sea: Sequence[Cell], depth: Floats) -> Floats:
     if not open_sea:
         return depth
     is_wet = ramp(depth, 0.1, 2.0)
-    deeper: Floats = depth + _shelf(tuple(open_sea)) * is_wet
+    deeper: Floats = depth + reduce(np.maximum, map(_shelf, open_sea)) * is_wet
     return deeper
 
 
-@lru_cache(maxsize=32)  # 8 MB, which holds the common shapes of coast
-def _shelf(open_sea: tuple[Cell, ...]) -> Floats:
-    """Return the metres that are added to the water of a cell with these missing neighbours."""
+@cache
+def _shelf(open_sea: Cell) -> Floats:
+    """Return the (CELL, CELL) metres that are added to a cell's water when the neighbour at this offset is missing."""
     middles = np.arange(CELL, dtype=np.float32) + 0.5
-    distance = np.full((1, 1), np.inf, np.float32)
-    for offset in open_sea:
-        along_x, along_y = ((CELL - middles if side > 0 else middles) * abs(side) for side in offset)
-        distance = np.minimum(distance, np.hypot(along_x, along_y[:, None]))
-    metres: Floats = _SHELF_DEPTH * ramp(distance, _SHELF_WIDTH, 0) ** 3
+    along_x, along_y = ((CELL - middles if side > 0 else middles) * abs(side) for side in open_sea)
+    metres: Floats = _SHELF_DEPTH * ramp(np.hypot(along_x, along_y[:, None]), _SHELF_WIDTH, 0) ** 3
     return metres

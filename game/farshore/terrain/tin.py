@@ -10,16 +10,26 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.common.arrays import Floats, Mask
-from farshore.terrain.tin_blocks import BlockMesh, fitted_heights, in_cache_order, mesh_block, with_ditches, with_posts
+from farshore.terrain.tin_blocks import (
+    BlockMesh,
+    Guide,
+    fitted_heights,
+    in_cache_order,
+    mesh_block,
+    with_ditches,
+    with_posts,
+)
 from farshore.terrain.walls import Cuts, blocks_between
 from farshore.world.cells import CELL, Block
 from farshore.world.ground_mesh import GroundMesh
 
 # The error of each grade of a mesh, in texels of its tile. A cell's finest grade is its `medium` alone.
 TOLERANCES = (0.35, 0.7, 1.4, 2.8, 5.6, 11.2)
-_EXACT_GRADES = 2  # so many of the finest keep the ground's own heights at their vertices
+_FITTED_GRADES = 4  # So many of the coarsest are fitted. The others keep the ground's own heights at their vertices.
 _SHEER_SLOPE = 2  # ground that rises more steeply from one sample to the next is a cliff or a wall
 _MIN_SHEER_RUN = 2  # metres; that slope is measured over a texel, or over this if it is more
+_BEND_STRIDE = 3  # Every third row is enough to judge how much ground bends.
+_MAX_GENTLE_BEND = 0.1  # the mean change of slope from one sample to the next; this takes about 5,000 triangles
 
 
 class GradedMeshes(NamedTuple):
@@ -37,7 +47,12 @@ class _Rectangle(NamedTuple):
 
 
 def triangulate(
-    points: Floats, covered: Mask, tolerances: Sequence[float], max_triangles: int | None = None, walls: bool = False
+    points: Floats,
+    covered: Mask,
+    tolerances: Sequence[float],
+    max_triangles: int | None = None,
+    walls: bool = False,
+    may_thin: bool = False,
 ) -> GradedMeshes:
     """Return a unit mesh of the covered squares for each tolerance, in metres. The highest point is always a vertex.
 
@@ -46,12 +61,14 @@ def triangulate(
     `walls` tells whether the heights hold buildings. Beside a building any mesh errs by the building's whole height,
     though it is only a texel out of place. So then each grade has half the triangles of the one before, and is taken
     to reach its tolerance.
+
+    With `may_thin`, the fitted grades may be chosen from fewer samples, as `mesh_block` explains.
     """
     rectangles = [
-        _Rectangle(block, points[block.row : block.row + block.rows + 1, block.col : block.col + block.cols + 1])
+        _Rectangle(block, np.ascontiguousarray(points[block.row :, block.col :][: block.rows + 1, : block.cols + 1]))
         for block in _covering_blocks(covered)
     ]
-    return _triangulate_rectangles(rectangles, points, tolerances, max_triangles, walls, shares_budget=False)
+    return _triangulate_rectangles(rectangles, points, tolerances, max_triangles, walls, may_thin, shares_budget=False)
 
 
 def triangulate_between_steps(
@@ -63,13 +80,29 @@ def triangulate_between_steps(
     """
     rectangles = [_Rectangle(block, _points_of(block, corners)) for block in blocks_between(covered, cuts)]
     heights = corners[..., covered]
-    return _triangulate_rectangles(rectangles, heights, tolerances, max_triangles, walls, shares_budget=True)
+    return _triangulate_rectangles(
+        rectangles, heights, tolerances, max_triangles, walls, may_thin=True, shares_budget=True
+    )
+
+
+def is_gentle(points: Floats, spacing: float) -> bool:
+    """Return whether (CELL + 1, CELL + 1) metres bend so little that each of their grades is quick to make."""
+    rows = points[1:-1:_BEND_STRIDE]
+    around = rows[:, :-2] + rows[:, 2:] + points[:-2:_BEND_STRIDE, 1:-1] + points[2::_BEND_STRIDE, 1:-1]
+    bends = np.abs(around - 4 * rows[:, 1:-1]) / spacing
+    return bool(bends.clip(0, 1).mean() < _MAX_GENTLE_BEND)  # A cliff takes no more triangles for being taller.
 
 
 def _covering_blocks(covered: Mask) -> list[Block]:
     if covered.all():
         return [Block(0, 0, CELL, CELL)]
-    return blocks_between(covered, Cuts.along((), (CELL, CELL), CELL))
+    # A tile's coast follows whole cells, so the same blocks are found far sooner in a mask of those.
+    side = 1
+    while np.array_equal(covered[::2], covered[1::2]) and np.array_equal(covered[:, ::2], covered[:, 1::2]):
+        covered = covered[::2, ::2]
+        side *= 2
+    blocks = blocks_between(covered, Cuts.along((), covered.shape, CELL))
+    return [Block(*(count * side for count in block)) for block in blocks]
 
 
 def _points_of(block: Block, corners: Floats) -> Floats:
@@ -87,6 +120,7 @@ def _triangulate_rectangles(
     tolerances: Sequence[float],
     max_triangles: int | None,
     has_buildings: bool,
+    may_thin: bool,
     shares_budget: bool,
 ) -> GradedMeshes:
     """Mesh each rectangle alone, and join them, for each tolerance.
@@ -99,23 +133,24 @@ def _triangulate_rectangles(
     texel = tolerances[0] / TOLERANCES[0]
     sheer_rise = _SHEER_SLOPE * max(texel, _MIN_SHEER_RUN)
     guided = with_posts if has_buildings else with_ditches
-    guides = [guided(rectangle.points, sheer_rise) for rectangle in rectangles]
+    guides = [Guide.of(guided(rectangle.points, sheer_rise), may_thin) for rectangle in rectangles]
 
     graded = GradedMeshes(meshes=[], errors=[])
     for grade, tolerance in enumerate(tolerances):
         budget = max_triangles >> grade if has_buildings and max_triangles else max_triangles
-        parts = [mesh_block(guide, high, tolerance, budget) for guide in guides]
+        is_fitted = grade >= max(len(tolerances) - _FITTED_GRADES, 1) and not has_buildings
+        parts = [mesh_block(guide, high, tolerance, budget, is_fitted) for guide in guides]
         if shares_budget and budget:
             parts = _within_shared_budget(parts, guides, high, tolerance, budget)
         error = max(part.error for part in parts)
-        slack = error / 2 if grade >= _EXACT_GRADES and not has_buildings else 0.0
+        slack = error / 2 if is_fitted else 0.0
         graded.meshes.append(_unit_mesh(rectangles, parts, slack, low, high))
         graded.errors.append(min(error, tolerance) if has_buildings else error)
     return graded
 
 
 def _within_shared_budget(
-    parts: list[BlockMesh], guides: Sequence[Floats], summit: float, tolerance: float, budget: int
+    parts: list[BlockMesh], guides: Sequence[Guide], summit: float, tolerance: float, budget: int
 ) -> list[BlockMesh]:
     """If the parts and their walls pass the budget, mesh each again with its share of it, or at least two triangles."""
     wanted = sum(part.size_with_walls for part in parts)

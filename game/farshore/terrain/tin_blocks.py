@@ -1,15 +1,23 @@
 """Meshes one rectangle of heights. tin.py cuts a grid into such rectangles, and joins their meshes."""
 
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from pydelatin import Delatin
 
 from farshore.common.arrays import Floats, Ints
+from farshore.terrain.filters import doubled
 from farshore.world.cells import CELL
 
 _NEAR_THE_BORDER = 7  # texels within which a building gets posts
 _MIN_PEAK = 0.25  # metres; a lesser bump is no peak
+_MAX_HALVINGS = 2
+_MIN_THINNED_POINTS = 60  # along a side; a smaller rectangle is quick to mesh anyway
+_MAX_MISFIT = 0.4  # of a tolerance
+_MISFIT_ALLOWANCE = 0.25  # of the misfit; a mesh this much closer has the errors of one from all samples, as measured
 _FITTING_PASSES = 3
 _OVER_RELAXATION = 1.3  # each pass overshoots by this factor, so that few are needed
 
@@ -44,17 +52,52 @@ class BlockMesh(NamedTuple):
         return len(self.triangles) + 2 * rim_edges
 
 
-def mesh_block(points: Floats, summit: float, tolerance: float, max_triangles: int | None) -> BlockMesh:
-    """Mesh (rows, columns) heights to within a tolerance in metres. A point at the height `summit` becomes a vertex.
+class Guide(NamedTuple):
+    """The heights that a rectangle's vertices are chosen from, in a form that can be hashed."""
+
+    heights: bytes  # float32 metres
+    rows: int
+    misfits: tuple[float, ...] = ()  # metres by which every 2nd sample, and every 4th, miss the samples between
+
+    @classmethod
+    def of(cls, points: Floats, may_thin: bool) -> "Guide":
+        """Return the guide of (rows, columns) metres. Only with `may_thin` can a mesh be chosen from fewer samples."""
+        misfits = tuple(accumulate(_misfits_of_halvings(points))) if may_thin else ()
+        return cls(np.asarray(points, np.float32).tobytes(), len(points), misfits)
+
+
+def _misfits_of_halvings(points: Floats) -> Iterator[float]:
+    for _ in range(_MAX_HALVINGS):
+        if any(count % 2 == 0 or count < _MIN_THINNED_POINTS for count in points.shape):
+            return
+        halved = np.ascontiguousarray(points[::2, ::2])
+        yield float(np.abs(doubled(halved) - points).max())
+        points = halved
+
+
+@lru_cache(maxsize=12)  # The viewer asks for a cell's grades once for each of two levels, in each of two threads.
+def mesh_block(
+    guide: Guide, summit: float, tolerance: float, max_triangles: int | None, may_thin: bool = False
+) -> BlockMesh:
+    """Mesh a rectangle to within a tolerance in metres. A point at the height `summit` becomes a vertex.
 
     The method is Garland and Heckbert's greedy insertion, from "Fast Polygonal Approximation of Terrains" (1995).
+    Its time grows with the samples. So with `may_thin` it reads only every 2nd or 4th, if those miss the rest by far
+    less than the tolerance.
     """
-    delatin = Delatin(points[::-1], max_error=tolerance, max_triangles=max_triangles)  # it counts rows from the north
+    points = np.frombuffer(guide.heights, np.float32).reshape(guide.rows, -1)
+    misfits = [misfit for misfit in guide.misfits if may_thin and misfit < _MAX_MISFIT * tolerance]
+    stride = 2 ** len(misfits)
+    allowance = _MISFIT_ALLOWANCE * max(misfits, default=0)
+
+    from_north = points[::-stride, ::stride]
+    delatin = Delatin(from_north, max_error=tolerance - allowance, max_triangles=max_triangles)
     vertices = delatin.vertices
-    mesh = BlockMesh(vertices[:, :2].astype(np.intp), delatin.triangles.astype(np.intp), delatin.error)
+    corners = vertices[:, :2].astype(np.intp) * stride
+    mesh = BlockMesh(corners, delatin.triangles.astype(np.intp), delatin.error + allowance)
     misses_summit = vertices[:, 2].max() < summit - _MIN_PEAK and points.max() == summit
     if misses_summit:
-        row, col = np.argwhere(points == summit)[0]
+        row, col = np.unravel_index(points.argmax(), points.shape)
         return _with_vertex(mesh, np.array([col, row]))
     return mesh
 
@@ -114,13 +157,13 @@ def fitted_heights(mesh: BlockMesh, points: Floats, slack: float) -> Floats:
     exact: Floats = points[y, x]
     if not slack:
         return exact
-    places = mesh.corners[mesh.triangles]
-    sides = places[:, 1:] - places[:, :1]
-    areas = sides[:, 0, 0] * sides[:, 1, 1] - sides[:, 0, 1] * sides[:, 1, 0]
-    probe_x, probe_y = (np.rint(places[..., axis] @ _PROBES.T).astype(np.intp) for axis in (0, 1))
+    xs = x[mesh.triangles]
+    ys = y[mesh.triangles]
+    areas = (xs[:, 1] - xs[:, 0]) * (ys[:, 2] - ys[:, 0]) - (ys[:, 1] - ys[:, 0]) * (xs[:, 2] - xs[:, 0])
+    probes = np.rint(ys @ _PROBES.T) * points.shape[1] + np.rint(xs @ _PROBES.T)
 
     # These are Jacobi iterations on the normal equations, with each vertex weighted by its triangles' area.
-    wanted = points[probe_y, probe_x] @ _PROBES
+    wanted = points.take(probes.astype(np.intp)) @ _PROBES
     moments = _PROBES.T @ _PROBES
     weights = np.bincount(mesh.triangles.ravel(), np.repeat(areas, 3)) * len(_PROBES) / 3
     may_move = exact < exact.max()

@@ -204,7 +204,7 @@ def _tile_info(tile: Tile, rows: list[_LevelRow]) -> TileInfo:
         if level is not Level.HIGH:  # The arc draws the ground under a `high`.
             has_own_maps = row.viewer_data.facades != facades
             maps = (row.faces[0].colour, row.viewer_data.relief) if has_own_maps else None
-            grounds[level] = GroundInfo(row.mesh, row.viewer_data.errors, (row.low, row.high), maps)
+            grounds[level] = GroundInfo(row.mesh or None, row.viewer_data.errors, (row.low, row.high), maps)
     return TileInfo(
         tile=tile,
         low=coarsest.low,

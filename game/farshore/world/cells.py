@@ -11,6 +11,13 @@ SIDES: tuple[Cell, ...] = ((-1, 0), (0, -1), (1, 0), (0, 1))  # west, south, eas
 AROUND: tuple[Cell, ...] = tuple((dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1))
 
 
+def z_order(cell: Cell) -> int:
+    """Return a cell's place along a Z curve. Any run of cells in that order has few neighbours beyond its own."""
+    col, row = cell
+    # Reading the bits in base 4 puts a zero between each two.
+    return int(f"{col % GRID_CELLS:b}", 4) | int(f"{row % GRID_CELLS:b}", 4) << 1
+
+
 class Block(NamedTuple):
     """A rectangle of whole cells."""
 

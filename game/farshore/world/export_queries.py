@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from farshore.world.cells import Block
-from farshore.world.records import ImpostorFace, Level, ViewerData
+from farshore.world.records import DEFERRED, ImpostorFace, Level, ViewerData
 from farshore.world.schema import ImpostorTable, RegionTable
 from farshore.world.store import AssetId
 from farshore.world.world import World
@@ -65,6 +65,11 @@ def impostors_at_corner(world: World, region: RegionExtent) -> ImpostorsByPlace:
         ImpostorTable.col == region.block.col,
         ImpostorTable.row == region.block.row,
     )
+
+
+def has_deferred_meshes(world: World) -> bool:
+    """Return whether the last bake left the meshes of any cell until they are needed."""
+    return world.value(ImpostorTable.select(ImpostorTable.lod).where(ImpostorTable.mesh == DEFERRED)) is not None
 
 
 def _regions_where(world: World, condition: Any) -> list[RegionExtent]:

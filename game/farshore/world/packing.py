@@ -41,7 +41,10 @@ class PackedArray(NamedTuple):
             planes = np.frombuffer(self.planes, np.uint8).reshape(word_size, -1)
             if word_size == 1 and planes.size % _LONG_WORD.itemsize == 0:
                 return _running_byte_sums(planes.ravel()).view(self.dtype).reshape(self.shape)
-            words = np.stack(list(planes), axis=1).view(f"<u{word_size}").reshape(-1)
+            words: NDArray[Any] = planes[-1].astype(f"<u{word_size}")
+            for plane in planes[-2::-1]:
+                words <<= 8
+                words |= plane
             np.cumsum(words, dtype=words.dtype, out=words)
             return words.view(self.dtype).reshape(self.shape)
 
@@ -94,7 +97,9 @@ def _pack_array(array: NDArray[Any]) -> PackedArray:
 def pack_picture(rgb: Bytes) -> bytes:
     """Return a picture, (height, width, 3) with row 0 south, as a north-up JPEG."""
     file = io.BytesIO()
-    Image.fromarray(rgb[::-1]).save(file, "JPEG", quality=_PICTURE_QUALITY, subsampling=0)
+    channels = np.ascontiguousarray(rgb[::-1].transpose(2, 0, 1))
+    picture = Image.merge("RGB", [Image.fromarray(channel) for channel in channels])
+    picture.save(file, "JPEG", quality=_PICTURE_QUALITY, subsampling=0)
     return file.getvalue()
 
 
@@ -111,7 +116,7 @@ def unpack_halved_picture(content: bytes, side: int) -> Bytes:
 
 def _resized(picture: Image.Image, side: int) -> Image.Image:
     resampling = Image.Resampling.BILINEAR if side > picture.width else Image.Resampling.BOX
-    return picture.resize((side, side), resampling)
+    return picture if picture.size == (side, side) else picture.resize((side, side), resampling)
 
 
 def pack_maps(maps: Bytes) -> bytes:

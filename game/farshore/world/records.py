@@ -10,6 +10,7 @@ from farshore.world.cells import Block
 from farshore.world.store import AssetId
 
 Rules = Literal["opensim", "sl"]
+DEFERRED: AssetId = ""  # stands for a cell's ground mesh that is made from its heights when it is needed
 
 
 class Level(StrEnum):
@@ -30,6 +31,7 @@ class Properties(Struct, frozen=True):
     start: Pose | None = None
     baked: int = 0  # the version of the baker that is up to date with the sources, or 0
     bakes_small: bool = False  # whether groups of under five cells get impostors too
+    defers_meshes: bool = True  # whether a large world may leave its cells' meshes until they are needed
     bakes: int = 0  # how many have changed it, so that a viewer can tell
 
 
@@ -234,3 +236,4 @@ class ViewerData(Struct, frozen=True):
     steps: tuple[bool, ...] = (True,) * 4  # for each of SIDES, whether a step may lie there; an older bake cannot say
     on_medium_ground: bool = False  # whether a `tile`'s own mesh and picture have its buildings in them, for export
     sloped: AssetId | None = None  # a mesh with no walls inside, for an export whose budget cannot pay for them
+    feet: tuple[float | None, ...] = ()  # of a DEFERRED mesh's walls: the metres at each of SIDES, or None for no wall

@@ -52,16 +52,23 @@ def step_height(before: Floats, after: Floats, runs_north: bool, spacing: float)
     if runs_north:
         before = before.T
         after = after.T
-    rises = np.diff(np.concatenate([before[-_LINES - 2 :], after[: _LINES + 2]]), axis=0)
-    least_explained = np.minimum(rises[:-2], rises[2:])
-    most_explained = np.maximum(rises[:-2], rises[2:])
-    jumps = np.abs(rises[1:-1] - rises[1:-1].clip(least_explained, most_explained))
-    totals = jumps.sum(axis=1)
+    # Most smooth borders are told by the four lines nearest to them.
+    if np.count_nonzero(_jumps(before, after, lines=0) >= _MIN_JUMP * spacing) < _MIN_LENGTH:
+        return 0.0
+    totals = _jumps(before, after, _LINES).sum(axis=1)
     next_to_it = max(totals[_LINES - 1], totals[_LINES + 1])
     on_both_sides = min(totals[:_LINES].max(), totals[_LINES + 1 :].max())
-    is_long = np.count_nonzero(jumps[_LINES] >= _MIN_JUMP * spacing) >= _MIN_LENGTH
     stands_out = totals[_LINES] > _CONTRAST * max(next_to_it, on_both_sides)
-    return float(np.abs(after[0] - before[-1]).max()) if is_long and stands_out else 0.0
+    return float(np.abs(after[0] - before[-1]).max()) if stands_out else 0.0
+
+
+def _jumps(before: Floats, after: Floats, lines: int) -> Floats:
+    """Return the (2 lines + 1, CELL) metres of the jumps at a border, and at so many lines on each side of it."""
+    rises = np.diff(np.concatenate([before[-lines - 2 :], after[: lines + 2]]), axis=0)
+    least_explained = np.minimum(rises[:-2], rises[2:])
+    most_explained = np.maximum(rises[:-2], rises[2:])
+    jumps: Floats = np.abs(rises[1:-1] - rises[1:-1].clip(least_explained, most_explained))
+    return jumps
 
 
 def is_joined(cell: Cell, other: Cell, is_smooth: Callable[[Border], bool]) -> bool:

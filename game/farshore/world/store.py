@@ -36,7 +36,7 @@ class Store:
         """Return where an asset is kept. A name that could lead out of the store is refused."""
         if not (isinstance(asset, str) and ASSET_ID.fullmatch(asset)):
             raise FarshoreError(f"{self.folder}: the index names {asset!r:.80}, which is no asset. {self.remedy}")
-        return self.folder.joinpath(asset[:2], asset)
+        return self.folder / f"{asset[:2]}/{asset}"
 
     def put(self, content: bytes, asset: AssetId | None = None) -> AssetId:
         """Store the content, or mend its damaged copy. A caller that knows its id already may pass that."""

@@ -9,6 +9,7 @@ import numpy as np
 from farshore.common.progress import track
 from farshore.common.wording import plain_text
 from farshore.exporting.choosing import baked_miniatures, baked_region
+from farshore.exporting.deferred_meshes import with_meshes
 from farshore.exporting.folder import ExportFolder, exporting_into
 from farshore.exporting.grades import grades_of
 from farshore.exporting.manifest import ExportedObject
@@ -34,7 +35,7 @@ def export(world: World, folder: Path, options: ExportOptions) -> list[str]:
     """Write the group of the chosen region, or else the largest group, as one scene."""
     group = baked_region(world, options.region).group if options.region else main_group(world)
     miniatures = baked_miniatures(world, group)
-    shown = _finest_that_fit(miniatures)
+    shown = with_meshes(world, _finest_that_fit(miniatures))
     with exporting_into(folder) as export_folder:
         file = _file_sparing_other_groups(miniatures, export_folder) if options.region else _USUAL_FILE
         export_folder.put(file, _scene_file(world.derived, miniatures, shown))
