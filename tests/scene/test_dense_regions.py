@@ -7,12 +7,16 @@ from farshore.baking.baker import bake
 from farshore.geometry.pose import Pose
 from farshore.importing.importer import import_sources
 from farshore.importing.source import Contents, ImportOptions, Source, SourceRegion
+from farshore.scene.allowances import LIGHT_TRIANGLES
 from farshore.scene.offscreen import OffscreenRenderer
 from farshore.scene.settings import QUALITIES
 from farshore.world.cells import CELL, Block, Tile
 from farshore.world.records import Level
 from farshore.world.world import World
 from tests.scene.test_object_budgets import GROUND, TOWER, balls, objects_sent, settings
+from tests.support import archives
+from tests.support.built_up import RED, import_plain
+from tests.support.files import picture
 
 LENGTH = 8  # cells
 
@@ -87,3 +91,14 @@ def test_binoculars_bring_in_the_high_impostor_of_what_they_look_at(street):
         renderer.scene.fov = 75
         renderer.aim(toward_the_last_tower)
         assert renderer.scene.ground.level_counts()["high"] == 1
+
+
+def test_a_light_high_keeps_its_roads(farshore, monkeypatch):
+    monkeypatch.setitem(LIGHT_TRIANGLES, Level.HIGH, 1)
+    import_plain(farshore)
+    road = archives.block((128, 128, 30.1), (60, 10, 0.2), RED)
+    house = archives.block((60, 60, 35), (10, 10, 10))
+    farshore("import", archives.write_oar("a.oar", objects=[road, house]), "-o", "w", "--cell", "0,0", "--replace")
+    colours, _ = picture(farshore, (428, 128, 330), (270, -45), "--fov", 60, "--quality", "low")
+    red, green, _ = colours[100, 100].astype(int)
+    assert red > 2 * green

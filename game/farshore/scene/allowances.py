@@ -71,7 +71,9 @@ def structures_allowance(quality: Quality, tile_info: TileInfo, level: Level, ey
     if role is Role.ZOOMED and quality.light_impostors:
         max_side *= 2
     triangles = LIGHT_TRIANGLES.get(level, math.inf) if is_light else math.inf
-    return Allowance(stack_bytes(min(useful_side, max_side)), triangles)
+    side = min(useful_side, max_side)
+    flat_bytes = stack_bytes(side // 2) if is_light and level is Level.HIGH else 0  # for a second atlas, of roads
+    return Allowance(stack_bytes(side) + flat_bytes, triangles)
 
 
 def real_allowance(quality: Quality, cell: TileInfo, eye: Eye) -> Allowance:

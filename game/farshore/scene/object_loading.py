@@ -7,21 +7,24 @@ import numpy as np
 
 from farshore.common.arrays import Floats, Ints
 from farshore.geometry.model import Model
-from farshore.geometry.model_editing import join_models, only_runs
+from farshore.geometry.model_editing import join_models, only_runs, without_unused_prims
 from farshore.lod.grades import at_one_grade, choose_grades, triangle_table, triangles_needed, without_finer_grades
 from farshore.lod.stand_ins import is_too_heavy
 from farshore.scene.allowances import LIGHT_TRIANGLES, Allowance, Viewpoint
 from farshore.scene.batches import BatchedModel, batch_model
+from farshore.terrain.flat_runs import flat_runs
 from farshore.world import catalog
 from farshore.world.catalog import TileInfo
 from farshore.world.cells import Cell
+from farshore.world.heights import Land
 from farshore.world.models import in_metres, unpack_model, unpack_runs
 from farshore.world.records import BakedTexture, Level, Structures
 from farshore.world.world import World
 
 _SPHERE_RADIUS = 3  # the column of a model's spheres
 _SPHERE_IS_SOLID = 4
-_ATLAS_REPEAT = 2048.0  # metres that an atlas is taken to span, so that it gets its texels before the real textures do
+_ATLAS_REPEAT_FACTOR = 8  # An atlas is taken to span more than it does, so that it gets texels before real textures do.
+_FLAT_REPEAT_SHARE = 1 / 4  # An atlas that serves only flat things is taken to span less, which halves its side.
 _MIN_DISTANCE = 8.0  # metres added to a prim's, so that what is beside the eye does not take the whole allowance
 _COARSER_LEVELS = {Level.HIGH: Level.MEDIUM, Level.MEDIUM: Level.TILE}
 
@@ -85,11 +88,30 @@ def load_structures(world: World, tile_info: TileInfo, level: Level, allowance: 
 def _impostor_within(world: World, tile_info: TileInfo, level: Level, triangles: float) -> _Impostor:
     structures = tile_info.structures[level]
     model = _standing_model(world, tile_info, structures)
-    whole_triangles = len(model.triangles)
-    if whole_triangles > triangles and not structures.owns_ground:
-        structures = tile_info.structures.get(_COARSER_LEVELS[level], structures)
-        model = _standing_model(world, tile_info, structures)
-    return _Impostor(model, structures.textures, whole_triangles)
+    own = _Impostor(model, structures.textures, whole_triangles=len(model.triangles))
+    if own.whole_triangles <= triangles or structures.owns_ground:
+        return own
+    coarser = tile_info.structures.get(_COARSER_LEVELS[level], structures)
+    light = own._replace(model=_standing_model(world, tile_info, coarser), textures=coarser.textures)
+    return _with_flat_runs_of(own, light, world, tile_info) if level is Level.HIGH else light
+
+
+def _with_flat_runs_of(high: _Impostor, medium: _Impostor, world: World, tile_info: TileInfo) -> _Impostor:
+    """Add the roads and floors of a `high` to a `medium`. That has them only in its own picture of the ground."""
+    points = Land(world).points((tile_info.tile.col, tile_info.tile.row))
+    if points is None:
+        return medium
+    flat = only_runs(high.model, np.flatnonzero(flat_runs(high.model, points, tile_info.water)))
+    flat = without_unused_prims(flat._replace(repeats=flat.repeats * _FLAT_REPEAT_SHARE))
+    return medium._replace(
+        model=_joined(medium.model, len(medium.textures), flat), textures=[*medium.textures, *high.textures]
+    )
+
+
+def _joined(first: Model, first_textures: int, second: Model) -> Model:
+    """Join two models, for a list of the first one's textures followed by the second's."""
+    repeats = np.concatenate([first.repeats[:first_textures], second.repeats])
+    return join_models([first, second._replace(repeats=repeats, run_texture=second.run_texture + first_textures)])
 
 
 def _with_stand_ins(
@@ -103,9 +125,8 @@ def _with_stand_ins(
     """Batch a cell's real objects and its impostor's structures as one model, in which only the real are solid."""
     spheres = impostor.model.spheres.copy()
     spheres[:, _SPHERE_IS_SOLID] = 0
-    repeats = np.concatenate([real.repeats, np.full(len(impostor.textures), _ATLAS_REPEAT, np.float32)])
-    run_texture = impostor.model.run_texture + len(textures)
-    joined = join_models([real, impostor.model._replace(spheres=spheres, repeats=repeats, run_texture=run_texture)])
+    repeats = impostor.model.repeats * _ATLAS_REPEAT_FACTOR
+    joined = _joined(real, len(textures), impostor.model._replace(spheres=spheres, repeats=repeats))
     batched = batch_model(world.derived, joined, [*textures, *impostor.textures], texture_bytes, water)
     return batched._replace(stands_in=np.arange(len(joined.spheres)) >= len(real.spheres))
 

@@ -12,19 +12,17 @@ from farshore.baking.cards.palette import Palette
 from farshore.baking.cards.surfels import Surfels, sample_surfels
 from farshore.baking.columns import SHINE
 from farshore.baking.overflight.built_cell import BuiltCell
-from farshore.baking.overflight.grid_points import nearest_points
 from farshore.baking.overflight.photographs import SEE_THROUGH
 from farshore.baking.overflight.visibility import is_photographed_whole, photograph_from_outside
 from farshore.common.allocator import release_free_memory
 from farshore.common.arrays import Mask
-from farshore.geometry.model_editing import run_bounds, run_means
+from farshore.terrain.flat_runs import flat_runs
 from farshore.world.records import Alpha
 
 _FINEST_TEXEL = 0.18  # metres; a pixel at 150 m is 0.16 m
 _MAX_SAMPLED_AREA = 4_000_000  # texels; a cell with more surface gets larger ones
 _MAX_SURFELS = 2_000_000  # A worker has memory for so many. Leaves give a quarter of one a texel, and solids up to 1.7.
 _PALETTE_SIDE = 64  # pixels; few textures span more texels than this
-_MAX_FLAT_HEIGHT = 0.5  # metres; what is lower is well enough shown by a picture on the ground
 _SURELY_SAMPLED_AREA = 16  # square texels; a smaller face may lie between the surfels
 
 
@@ -78,17 +76,7 @@ def find_exterior(cell: BuiltCell) -> Exterior:
 
 
 def _flat_faces(cell: BuiltCell) -> Mask:
-    """Flag the faces that lie on the ground. A picture there cannot shine, nor show above the water."""
-    model = cell.objects
-    heights = model.positions[:, 2]
-    ground = cell.ground.points[nearest_points(model.positions)]
-    is_over_water = (ground < cell.water) & (cell.water < heights)
-    gaps = np.where(is_over_water, np.inf, heights - ground)
-
-    _, widest_gaps = run_bounds(gaps, model)
-    bottoms, tops = run_bounds(heights, model)
-    # A level floor may bridge a dip in the ground, so its mean gap will do.
-    clearances = np.minimum(widest_gaps, run_means(gaps, model) + tops - bottoms)
-    shines = (model.run_colour[:, SHINE] > 0) | (cell.face_alphas == Alpha.SHINING)
-    is_flat: Mask = (clearances < _MAX_FLAT_HEIGHT) & ~shines
+    """Flag the faces that lie on the ground. A picture there cannot shine."""
+    shines = (cell.objects.run_colour[:, SHINE] > 0) | (cell.face_alphas == Alpha.SHINING)
+    is_flat: Mask = flat_runs(cell.objects, cell.ground.points, cell.water) & ~shines
     return is_flat

@@ -7,16 +7,17 @@ import numpy as np
 from farshore.baking.cards.surfels import open_runs
 from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.exterior import Exterior
-from farshore.baking.overflight.grid_points import MIN_RAISED_HEIGHT, nearest_points
 from farshore.baking.overflight.photographs import PIXELS_PER_METRE, open_shape_camera, photograph_tops
 from farshore.baking.overflight.visibility import largest_triangles
 from farshore.common.arrays import Floats, Mask, cross, unit
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import triangle_areas
 from farshore.terrain.filters import highest_around, smoothed
+from farshore.terrain.flat_runs import nearest_points
 from farshore.world.cells import CELL
 from farshore.world.records import Alpha
 
+_MIN_RAISED_HEIGHT = 1.5  # metres above the ground; from afar, the picture on the ground shows anything lower
 _TALL = 12.0  # metres above what is around; anything taller is in the height field, however thin
 _FAIRLY_TALL = _TALL / 3  # This is enough for what covers most of a square metre.
 
@@ -39,7 +40,7 @@ def heights_with_buildings(cell: BuiltCell, exterior: Exterior) -> Floats:
     with open_shape_camera(cell, solids) as camera:
         roofs = _broad_or_tall(photograph_tops(cell, camera), cell.floor)
     ground = cell.ground.points
-    points = np.where(roofs > cell.floor + MIN_RAISED_HEIGHT, roofs, ground).astype(np.float32)
+    points = np.where(roofs > cell.floor + _MIN_RAISED_HEIGHT, roofs, ground).astype(np.float32)
     return np.where(_open_below(solids, points, cell.floor), ground, points)
 
 
