@@ -1,13 +1,14 @@
 // Lifts one vertex of one patch of the arc. game/farshore/terrain/arc.py explains the lattice.
 // A "point" is in lattice units of band 0, and a "position" is in samples. Both count from the arc's centre.
 
+#pragma include "occlusion.glsl"
 #pragma include "surface_vertex.glsl"
 
 uniform sampler2D height_map;   // metres; each cell has all four of its own edges
 uniform sampler2D fit_map;      // metres to add to a height, with one mipmap for each fitted band
 
 uniform vec4 arc_shape;
-#define BAND_RADIUS arc_shape.x      // triangles from the centre to a band's rim
+#define PATCH_SIDE arc_shape.x       // triangles
 #define EDGE_SAMPLES arc_shape.y     // the edge of a triangle of band 0
 #define SPACING arc_shape.z          // metres between two samples
 #define SKIRT_MARGIN arc_shape.w     // samples
@@ -25,8 +26,10 @@ uniform vec4 arc_heights;
 #define EXTRA_TEXELS arc_heights.z       // that each cell adds to it
 #define SKIRT_FLOOR arc_heights.w        // metres; every skirt reaches at least this low
 
-uniform vec3 arc_eye;    // its position, and its altitude in metres
-uniform vec2 arc_lift;   // the edges that the eye's height adds to a distance: in the main bands, and underfoot
+uniform vec4 arc_eye;
+#define EYE_POSITION arc_eye.xy
+#define EYE_ALTITUDE arc_eye.z   // metres
+#define EYE_LIFT arc_eye.w       // the edges of band 0 that its height adds to a distance
 
 in vec2 p3d_Vertex;      // the vertex within the patch, in its own band's edges
 
@@ -36,8 +39,11 @@ in vec4 placement;
 #define FIELD_WATER placement.w     // metres
 
 in vec4 field;           // west, south, east and north of the rectangle of ground that the patch may cover
-in vec2 morph_band;      // the distances, in its own band's edges, at which the morph starts and ends
 in vec4 waters_beside;   // the water levels west, south, east and north of the field
+
+// At each of the patch's corners, in its own band's edges. game/farshore/terrain/arc_ranges.py explains them.
+in vec3 morph_ends;
+in vec3 weld_ranges;
 
 // A skirt's vertices keep this share of their distance from the field.
 // Mesa interpolates NaN across a triangle whose corners lie in one line.
@@ -87,9 +93,13 @@ vec2 way_to_parent(vec2 vertex) {
 
 // Returns a vertex's distance from the eye, in its own band's edges.
 float distance_from_eye(vec2 vertex, float scale) {
-    float horizontal = hex_norm(vertex * scale - SAMPLES_TO_LATTICE * arc_eye.xy / EDGE_SAMPLES);
-    float lift = scale < 1.0 ? arc_lift.y : arc_lift.x;
-    return length(vec2(horizontal, lift)) / scale;
+    float horizontal = hex_norm(vertex * scale - SAMPLES_TO_LATTICE * EYE_POSITION / EDGE_SAMPLES);
+    return length(vec2(horizontal, EYE_LIFT)) / scale;
+}
+
+// Interpolates between the patch's corners. The sum is of whole quarters, so two patches agree on it to the last bit.
+float across_patch(vec3 at_corners) {
+    return dot(vec3(PATCH_SIDE - p3d_Vertex.x - p3d_Vertex.y, p3d_Vertex), at_corners) / PATCH_SIDE;
 }
 
 // Returns the water level at a vertex that is `beyond` samples outside the field. A wall stands in its neighbour's.
@@ -108,11 +118,11 @@ void main() {
 
     // Strugar, "Continuous Distance-Dependent Level of Detail" (2009), but only heights move.
     float range = distance_from_eye(vertex, scale);
-    float morph = clamp((range - morph_band.x) / (morph_band.y - morph_band.x), 0.0, 1.0);
+    float morph = ramp(MORPH_START, 1.0, range / across_patch(morph_ends));
 
     // Once its neighbours have morphed too, the vertex adds nothing, and is welded to a parent.
     // That leaves no T-junction on the rim, and a quarter of the triangles to fill.
-    if (range > morph_band.y + 1.0 || hex_norm(vertex) == BAND_RADIUS) {
+    if (range > across_patch(weld_ranges)) {
         vertex -= to_parent;
         to_parent = vec2(0.0);
         morph = 1.0;
@@ -135,9 +145,11 @@ void main() {
     float drop = outward == vec2(0.0) ? 0.0 : height - skirt_foot;
     vec2 placed = clipped + beyond * SKIRT_SPREAD;
 
-    ground.ray = vec3((placed - arc_eye.xy) * SPACING, height - drop - arc_eye.z);
+    ground.ray = vec3((placed - EYE_POSITION) * SPACING, height - drop - EYE_ALTITUDE);
     ground.uv = (well_in_field(position) + CENTRE_IN_PAGES) * PAGES_UV_SCALE;
     ground.wall = outward * drop;
-    ground.owner = vec2(water_at(beyond) - arc_eye.z, LEVEL_ARC);
+    ground.owner = vec2(water_at(beyond) - EYE_ALTITUDE, LEVEL_ARC);
+    float edges = morph < 1.0 ? 1.0 : 2.0;   // Welding leaves the next band's triangles.
+    skip_if_hidden(ground.ray, edges * scale * EDGE_SAMPLES * SPACING);
     finish_vertex(ground.ray, UP, ground.owner.x);
 }

@@ -29,10 +29,10 @@ class Pyramid(dict):
     def __missing__(self, tile):
         return [gentle_tile(child) for child in tile.children()] if tile.lod else []
 
-    def choose(self, x, y, z=30.0, paged=True, ready=()):
+    def choose(self, x, y, z=30.0, paged=True, ready=(), rough=()):
         centre = ring_centre(x, y)
         eye = Eye(x, y, z, centre, spacing=1.0, error_angle=1.2 * PIXEL_ANGLE, texel_angle=2 * PIXEL_ANGLE)
-        return choose_levels([self.top], self, set(arc_block(centre).cells()) if paged else (), eye, ready)
+        return choose_levels([self.top], self, set(arc_block(centre).cells()) if paged else (), eye, ready, rough=rough)
 
 
 def gentle_tile(tile):
@@ -66,6 +66,14 @@ def test_every_cell_has_one_owner_whatever_is_still_loading(x, y, rarity, paged)
     assert all(tile in pyramid for tile in choice.drawn)
     assert not any(wanted.tile in pyramid for wanted in choice.missing)
     assert paged or all(how.grade is not None for how in choice.drawn.values())
+
+
+def test_rough_cells_leave_the_arc_in_ring_1_and_never_in_ring_0():
+    rough = set(Block(0, 0, 32, 10).cells())
+    drawn = Pyramid(5).choose(2560, 2560, rough=rough).drawn
+    on_pages = {tile.corner: how.level for tile, how in drawn.items() if how.on_pages}
+    assert on_pages == dict.fromkeys([(8, 8), (9, 8), (10, 8), (11, 8), (8, 9), (11, 9)], Level.HIGH)
+    assert sum(how.on_arc for how in drawn.values()) == 10
 
 
 def test_nodes_grow_with_the_logarithm_of_the_world():

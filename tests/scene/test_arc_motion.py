@@ -2,51 +2,49 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
-from farshore.terrain.arc import Lift
 from tests.scene.views import distances_from, over, renderer_of
 
 
-def largest_jump(renderer, before, after):
+def largest_change(first, second):
     """Return the relative change of distance that all but a few silhouette pixels stay within."""
-    first, second = distances_from(renderer, before), distances_from(renderer, after)
     ground = np.isfinite(first) & np.isfinite(second)
     return np.percentile(np.abs(second[ground] / first[ground] - 1), 99.8)
 
 
-def boundary(changes, low, high):
-    """Return the two sides of a place between low and high where changes(value) changes."""
-    assert changes(low) != changes(high)
-    for _ in range(40):
-        middle = (low + high) / 2
-        low, high = (middle, high) if changes(middle) == changes(low) else (low, middle)
-    return low, high
+def arc_distances(renderer, pose):
+    """Return the distances to the arc alone, since a tile's change of grade is no matter of the arc's."""
+    renderer.scene.ground.tiles.node.hide()
+    return distances_from(renderer, pose)
 
 
-@pytest.mark.parametrize("triangles", [5_000, 48_000])
-@pytest.mark.parametrize("height", [1.7, 30])
-def test_the_surface_does_not_jump_when_the_arc_snaps(hill_world, terrain, triangles, height):
+@pytest.mark.parametrize("triangles", [2_000, 48_000])
+@pytest.mark.parametrize("height", [1.7, 30, 400])
+def test_the_surface_does_not_jump_when_its_patches_are_chosen_again(hill_world, terrain, triangles, height):
+    """The picture is the same from patches that were chosen here, and from those chosen two metres away."""
+    far_above = over(terrain, 1530.0, 1530.0, 2000)
     with renderer_of(hill_world, triangles=triangles, fov=100) as renderer:
-        arc = renderer.scene.ground.arc_node.arc
-        sides = boundary(lambda x: arc.centre_near(x, 1530.0, 3), 1500.0, 1560.0)
-        for heading in (20, 140, 260):
-            assert largest_jump(renderer, *(over(terrain, x, 1530.0, height, heading, -10) for x in sides)) < 1e-3
+        for heading, aside in ((20, 2), (140, -2), (260, 2)):
+            pose = over(terrain, 1530.0, 1530.0, height, heading, -20)
+            pictures = []
+            for chosen_at in (pose, replace(pose, x=pose.x + aside)):
+                renderer.aim(far_above)
+                renderer.aim(chosen_at)
+                pictures.append(arc_distances(renderer, pose))
+            assert largest_change(*pictures) < 1e-4
 
 
-def test_the_surface_does_not_jump_when_height_drops_a_band(hill_world, terrain):
-    with renderer_of(hill_world, fov=100) as renderer:
-        renderer.aim(over(terrain, 1530.0, 1530.0, 2))
-        node = renderer.scene.ground.arc_node
-
-        def finest_band(height):
-            pose = over(terrain, 1530.0, 1530.0, height)
-            block = node.pages.block
-            clearance = node.pages.bounds.clearance(pose.x - block.col * 256, pose.y - block.row * 256, pose.z, 1)
-            return node.arc.bands(Lift.of(clearance, height))[0]
-
-        for band in range(node.arc.ground_bands[0], 3):
-            sides = boundary(lambda height, band=band: finest_band(height) > band, 1.7, 3000)
-            assert largest_jump(renderer, *(over(terrain, 1530.0, 1530.0, h, 70, -40) for h in sides)) < 1e-3
+@pytest.mark.parametrize(("axis", "height"), [("x", 30), ("z", 30), ("z", 330)])
+def test_no_step_of_a_slow_flight_changes_the_picture_more_than_the_others(hill_world, terrain, axis, height):
+    """Bands morph, weld and are added along the way. A pop would stand out from the camera's own steady motion."""
+    start = over(terrain, 1530.0, 1530.0, height, 70, -60)
+    step = height / 600
+    with renderer_of(hill_world, (160, 120), triangles=5_000) as renderer:
+        poses = [replace(start, **{axis: getattr(start, axis) + step * number}) for number in range(150)]
+        logs = np.log([arc_distances(renderer, pose) for pose in poses])
+    jerks = np.percentile(np.abs(np.diff(logs, n=2, axis=0)).reshape(len(logs) - 2, -1), 99, axis=1)
+    assert jerks.max() < 3 * np.median(jerks)
 
 
 def test_turning_leaves_the_surface_where_it_was(hill_world, terrain):

@@ -5,10 +5,10 @@ import pytest
 from msgspec.structs import replace
 
 from farshore.geometry.pose import Pose
-from farshore.scene.settings import View
+from farshore.scene.settings import QUALITIES, View
 from tests.scene.views import HD, distances_from, over, renderer_of
 from tests.support import terrains
-from tests.support.raycast import Camera, drawn_skyline, true_skyline
+from tests.support.raycast import Camera, Terrain, drawn_skyline, true_skyline
 
 
 @pytest.mark.parametrize("cell", [(0, 0), (1000, 1000), (30000, 30000)])
@@ -51,6 +51,28 @@ def test_the_player_stands_on_the_drawn_surface(hill_world, settings):
         for x, y in np.random.default_rng(3).uniform(1450, 1600, (6, 2)).tolist():
             eye = Pose(x, y, renderer.scene.ground_at(x, y) + 1.7, 0, -90)
             assert distances_from(renderer, eye)[32, 32] == pytest.approx(1.7, abs=0.01)
+
+
+def test_steep_knolls_keep_their_tops_and_nearer_ones_are_no_less_true(tmp_path):
+    heights, tops = terrains.knolls(1536, count=150)
+    terrain = Terrain(heights)
+    start = over(terrain, 768.0, 768.0, 40)
+    found = []
+    with terrains.baked_world(tmp_path, heights) as world, renderer_of(world, HD) as renderer:
+        for heading in range(0, 360, 90):
+            camera = Camera(replace(start, heading=heading), HD, 75)
+            distances = distances_from(renderer, replace(start, heading=heading)).ravel()
+            is_ground = distances < 1200
+            rays = camera.rays(*camera.pixels(1))[is_ground]
+            x, y, z = (camera.eye + rays * distances[is_ground, None]).T
+            rings = np.maximum(np.abs(x - start.x), np.abs(y - start.y)) // 256
+            near_top = np.isin(x // 8 + 1000 * (y // 8), tops // 8 @ (1, 1000))
+            found.append(np.array([np.abs(z - terrain.height_at(x, y)), distances[is_ground], rings])[:, near_top])
+    misses, distances, rings = np.hstack(found)
+    metres = [np.percentile(misses[rings == ring], 99) for ring in range(3)]
+    assert metres == sorted(metres)
+    pixel_angle = 2 * np.tan(np.radians(75 / 2)) / HD[0]
+    assert np.percentile(misses / distances, 99) < QUALITIES["low"].height_error * pixel_angle
 
 
 def test_land_a_metre_above_the_water_is_steady_at_thirty_kilometres(tmp_path):

@@ -9,10 +9,14 @@ from farshore.scene.display import make_buffer
 from farshore.scene.geoms import Copies, vertex_data
 from farshore.scene.offscreen import capture
 from farshore.scene.shading import header
+from farshore.scene.skyline_map import SkylineMap
 from farshore.scene.textures import height_texture, table_texture
-from farshore.terrain.arc_fit import fit_arc
-from farshore.terrain.arc_layout import Field, lay_out, skirt_margin
+from farshore.terrain.arc_fit import Fit, fit_arc
+from farshore.terrain.arc_layout import ArcGround, Field, lay_out
+from farshore.terrain.arc_ranges import ranges_over
+from farshore.terrain.arc_splitting import ArcEye
 from farshore.terrain.bounds import HeightBounds
+from farshore.world.cells import CELL, Block
 
 WIDTH = 1024  # pixels
 INCLUDE = f'#pragma include "{Filename.from_os_specific(str(DATA / "shaders" / "arc.vert.glsl"))}"'
@@ -47,16 +51,30 @@ void main() {
 """
 
 
-def shaded_vertices(arc, heights, eye):
-    """Return (patches, vertices of a patch, 3) float32 metres from the eye, for a whole arc on unclipped ground.
-
-    `heights` is a square that repeats, and the arc stands on its corner. `eye` is in samples from there.
-    """
-    bands = arc.ground_bands
-    fit = fit_arc(arc, heights, west=0, south=0)
-    everywhere = Field(west=-1e9, south=-1e9, east=1e9, north=1e9, water=0.0, waters_beside=(0.0,) * 4)
+def arc_ground(arc, heights):
+    """Return what the arc knows of a square of whole cells at the world's origin, with its samples 1 m apart."""
+    fit = Fit.none() if arc.endless else fit_arc(arc, heights, west=0, south=0)
+    cells = len(heights) // CELL
     bounds = HeightBounds(heights, wrap=True)
-    instances = lay_out(arc, bands, (0, 0), [everywhere], bounds, fit, spacing=1.0, floor=0.0).instances
+    return ArcGround(Block(0, 0, cells, cells), 1.0, 0.0, bounds, fit, ranges_over(arc, fit, spacing=1.0))
+
+
+def eye_at(arc, x, y, lift=0.0):
+    return ArcEye(*arc.to_lattice(x, y), lift / arc.edge)
+
+
+def layout_over(arc, ground, eye, inset=0):
+    """Return the layout of all that ground, but for so many samples along its border. An endless arc has no border."""
+    start, stop = (-1e9, 1e9) if arc.endless else (inset, ground.block.cols * CELL - inset)
+    field = Field(west=start, south=start, east=stop, north=stop, water=0.0, waters_beside=(0.0,) * 4)
+    return lay_out(arc, eye, arc.coarsest_band(eye.lift * arc.edge), [field], ground)
+
+
+def shaded_vertices(arc, heights, ground, layout, eye):
+    """Return (patches, vertices of a patch, 3) float32 metres from a camera at no altitude, with nothing clipped."""
+    fit = ground.fit
+    instances = layout.instances.copy()
+    instances[:, 4:8] = -1e9, -1e9, 1e9, 1e9
     lattice_points, _ = arc.patch_mesh()
     count = len(instances) * len(lattice_points)
     size = WIDTH, count // WIDTH + 1
@@ -65,17 +83,17 @@ def shaded_vertices(arc, heights, eye):
     Copies(root, points_geom(lattice_points)).draw(instances)
     root.set_shader(Shader.make(Shader.SL_GLSL, header("vert") + VERTEX, header("frag") + FRAGMENT))
     root.set_depth_test(False)
-    origin_i, origin_j = fit.origin
+    SkylineMap(root)
+    centre_i, centre_j = layout.centre
     texel = 1 / len(heights)
     root.set_shader_inputs(
         height_map=height_texture(heights, repeat=True),
         fit_map=table_texture(fit.corrections),
-        arc_fit=(-origin_i, -origin_j, fit.first_band),
-        arc_shape=(arc.n, arc.edge, 1.0, skirt_margin(arc, bands)),
-        arc_pages=(0, 0, texel, texel),
+        arc_fit=(centre_i - fit.origin[0], centre_j - fit.origin[1], fit.first_band),
+        arc_shape=(arc.patch, arc.edge, 1.0, layout.skirt_margin),
+        arc_pages=(*layout.centre_in_pages, texel, texel),
         arc_heights=(texel, texel, 0, 0),
-        arc_eye=(*eye, 0),
-        arc_lift=(0, 0),
+        arc_eye=(*arc.to_samples(eye.i - centre_i, eye.j - centre_j), 0, eye.lift),
         readback=(len(lattice_points), *size),
     )
     positions = read_positions(root, size)[:count]

@@ -26,6 +26,18 @@ def rough(size, seed=1):
     return hills - hills.min()
 
 
+def knolls(size, seed=1, count=60):
+    """Return (size, size) metres of gentle ground with steep knolls on it, and the (count, 2) samples of their tops."""
+    rng = np.random.default_rng(seed)
+    heights = rough(size, seed) * 0.05
+    tops = rng.integers(40, size - 40, (count, 2))
+    offsets = np.arange(-16, 17)
+    knoll = 12 * np.exp(-(offsets**2 + offsets[:, None] ** 2) / 30)  # 12 m high, and 9 m wide at half of that
+    for x, y in tops.tolist():
+        heights[y - 16 : y + 17, x - 16 : x + 17] += knoll
+    return heights, tops
+
+
 def real(path, options, max_side):
     """Return a terrain file's own samples as a square whose side is a power of two, and the metres between two of them.
 

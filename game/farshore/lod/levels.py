@@ -27,7 +27,8 @@ class Drawn(NamedTuple):
     """How one tile is drawn."""
 
     level: Level
-    grade: int | None  # of that level's mesh, or of `medium`'s for a zoomed `high`; None where the arc draws the ground
+    grade: int | None  # of that level's mesh, or of `medium`'s for a `high`; None where the arc draws the ground
+    on_pages: bool = False  # whether that mesh stands in for the arc, with the arc's textures
 
     @property
     def on_arc(self) -> bool:
@@ -59,12 +60,14 @@ def choose_levels(
     eye: Eye,
     ready: ReadyObjects = (),
     damaged: Container[Tile] = (),
+    rough: Container[Cell] = (),
 ) -> Choice:
     """Walk down the pyramids from their tops, and give every cell exactly one tile that draws it.
 
-    `resident` maps each loaded tile to its children, and `paged` holds the cells that the arc can draw. The children
-    of a `damaged` tile stand in for it. A tile splits only once all its children are resident, so there is never a
-    hole or an overlap. If its structures show, it waits for theirs too.
+    `resident` maps each loaded tile to its children, and `paged` holds the cells that the arc can draw. Outside ring 0
+    those that are `rough` get a mesh, which follows them more closely with fewer triangles. The children of a
+    `damaged` tile stand in for it. A tile splits only once all its children are resident, so there is never a hole or
+    an overlap. If its structures show, it waits for theirs too.
     """
     choice = Choice()
     ranks: dict[Tile, float] = {}
@@ -106,6 +109,8 @@ def choose_levels(
         arc_has_it = tile.lod == 0 and ring < ARC_RINGS and (tile.col, tile.row) in paged
         seeming_ring = choice.zoomed.get(tile, ring)
         drawn = _how_to_draw(tile_info, seeming_ring, arc_has_it, ready, distance * eye.error_angle)
+        if drawn.on_arc and ring > 0 and tile.corner in rough:
+            drawn = _off_the_arc(tile_info, drawn, distance * eye.error_angle)
         if seeming_ring < ARC_RINGS <= ring and drawn.level is Level.MEDIUM and _high_can_stand_in(tile_info, ready):
             drawn = drawn._replace(level=Level.HIGH)
         choice.drawn[tile] = drawn
@@ -158,11 +163,24 @@ def _how_to_draw(tile_info: TileInfo, ring: int, arc_has_it: bool, ready: ReadyO
         level = Level.MEDIUM
     else:
         level = Level.TILE
-    errors = tile_info.grounds[level].errors
+    return Drawn(level, _coarsest_grade(tile_info.grounds[level].errors, tolerance))
+
+
+def _off_the_arc(tile_info: TileInfo, drawn: Drawn, tolerance: float) -> Drawn:
+    """Return how to draw a cell of the arc with its own mesh, if it has one. Objects need the finest to stand on."""
+    ground = tile_info.grounds.get(Level.FULL) or tile_info.grounds.get(Level.MEDIUM)
+    if ground is None:
+        return drawn
+    grade = 0 if tile_info.built_on else _coarsest_grade(ground.errors, tolerance)
+    return Drawn(drawn.level, grade, on_pages=True)
+
+
+def _coarsest_grade(errors: Sequence[float], tolerance: float) -> int:
+    """Return the coarsest grade whose error is within the tolerance, or else the finest. Both are in metres."""
     grade = len(errors) - 1
     while grade and errors[grade] > tolerance:
         grade -= 1
-    return Drawn(level, grade)
+    return grade
 
 
 def _near_level(tile_info: TileInfo, ring: int, ready: ReadyObjects) -> Level | None:

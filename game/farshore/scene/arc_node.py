@@ -15,36 +15,31 @@ from farshore.common.arrays import Mask
 from farshore.common.sampling import bilinear_at
 from farshore.geometry.frustum import Frustum
 from farshore.geometry.pose import Pose
-from farshore.lod.occlusion import Skyline
+from farshore.lod.occlusion import MAX_HALF_SPAN, Skyline, trace_skyline
 from farshore.scene.arc_patches import ArcPatches
 from farshore.scene.cameras import OVERLAP, SPLIT
 from farshore.scene.extra_maps import texture_makers
 from farshore.scene.geoms import float_columns, make_geom, vertex_format
 from farshore.scene.page_loading import Pages
+from farshore.scene.page_maps import PageMaps
 from farshore.scene.shading import Uniforms, ViewState
 from farshore.scene.textures import height_texture, map_texture, picture_texture, table_texture
-from farshore.terrain.arc import Arc, Lift
-from farshore.terrain.arc_layout import ArcLayout, Field, lay_out, skirt_margin, waters_of
+from farshore.terrain.arc import Arc, lift_of
+from farshore.terrain.arc_layout import ArcGround, ArcLayout, Field, lay_out, waters_of
+from farshore.terrain.arc_splitting import ArcEye
 from farshore.terrain.walls import Cuts, blocks_between
 from farshore.world.cells import CELL, Cell
 
-# The attributes of arc.vert.glsl: one for each vertex of the patch, and four for each instance of it.
+# The attributes of arc.vert.glsl: one for each vertex of the patch, and five for each instance of it.
 PATCH_FORMAT = vertex_format(
-    float_columns(vertex=2), float_columns(per_instance=True, placement=4, field=4, morph_band=2, waters_beside=4)
+    float_columns(vertex=2),
+    float_columns(per_instance=True, placement=4, field=4, waters_beside=4, morph_ends=3, weld_ranges=3),
 )
 _UNBOUNDED = 1e9  # samples; the edges of a field that clips nothing
 _MAX_OCCLUSION_HEIGHT = 80.0  # samples over the ground; from higher up, hills hide too little to pay for the test
 
 
-class _Placement(NamedTuple):
-    """The lattice point that the arc stands on, its bands, and the patches that follow from those."""
-
-    lattice_point: tuple[int, int]
-    bands: range
-    layout: ArcLayout
-
-
-class _ArcEye(NamedTuple):
+class _Camera(NamedTuple):
     """Where the camera is in this frame. Both heights are its altitude in metres."""
 
     from_centre: tuple[float, float, float]  # x and y in metres from the lattice point that the arc stands on
@@ -59,6 +54,7 @@ class ArcNode:
         self.arc = arc
         self.node = parent.attach_new_node("arc")
         self.pages: Pages | None = None
+        self.maps: PageMaps | None = None  # the textures of those pages
         self.reach = 0.0  # metres to which an endless arc surely extends
         self._spacing = spacing
         self._anisotropy = anisotropy
@@ -66,8 +62,8 @@ class ArcNode:
         self._patches = ArcPatches(self.node, self._make_patch)
         self._owned: set[Cell] = set()
         self._fields: list[Field] = []  # the owned cells, as rectangles
-        self._placement: _Placement | None = None
-        self._eye: _ArcEye | None = None
+        self._layout: ArcLayout | None = None
+        self._camera: _Camera | None = None
         self._draw_in_view: Callable[[Mask, Mask], None] | None = None  # It takes the patches of each pass.
 
     @property
@@ -99,6 +95,7 @@ class ArcNode:
         """Swap all the textures at once, and go on drawing those of the owned cells that the new pages have."""
         self.node.set_shader_inputs(**textures)
         self.pages = pages
+        self.maps = PageMaps(pages.block, textures, tuple(pages.extra_maps))
         self._set_owned(pages, set(pages.waters) if self.arc.endless else pages.waters.keys() & self._owned)
 
     def own(self, cells: Collection[Cell]) -> None:
@@ -110,7 +107,7 @@ class ArcNode:
             self._set_owned(self.pages, owned)
 
     def place(self, pose: Pose) -> None:
-        """Stand the arc under the camera, with the bands that the camera's height calls for."""
+        """Stand the arc under the camera, and choose its patches again if the camera has moved far enough."""
         self.node.node().overall_hidden = not self._fields
         pages = self.pages
         if pages is None or not self._fields:
@@ -124,42 +121,44 @@ class ArcNode:
 
         ground = self._ground_at(pages, page_x, page_y)
         samples_up = 0.0 if ground is None else (pose.z - ground) / spacing
-        lift = Lift.of(pages.bounds.clearance(page_x, page_y, pose.z, spacing), samples_up)
-        bands = arc.bands(lift)
-        lattice_point = arc.centre_near(x, y, bands[-1])
-        old = self._placement
-        if old is None or old.lattice_point != lattice_point or old.bands != bands:
-            self._placement = self._lay_out(pages, lattice_point, bands)
-        self.reach = arc.sure_reach(lift.main) * spacing if arc.endless else 0.0
+        lift = lift_of(pages.bounds.clearance(page_x, page_y, pose.z, spacing))
+        eye = ArcEye(*arc.to_lattice(x, y), lift / arc.edge)
+        coarsest_band = arc.coarsest_band(lift)
+        if self._layout is None or not self._layout.holds_for(eye, coarsest_band):
+            self._layout = self._lay_out(pages, eye, coarsest_band)
+        self.reach = arc.sure_reach(lift) * spacing if arc.endless else 0.0
 
-        centre_x, centre_y = arc.to_samples(*lattice_point)
-        east = x - centre_x
-        north = y - centre_y
-        self._uniforms.set(arc_eye=(east, north, pose.z), arc_lift=(lift.main / arc.edge, lift.underfoot / arc.edge))
-        self._eye = _ArcEye(
+        centre_i, centre_j = self._layout.centre
+        east, north = arc.to_samples(eye.i - centre_i, eye.j - centre_j)
+        self._uniforms.set(arc_eye=(east, north, pose.z, eye.lift))
+        self._camera = _Camera(
             from_centre=(east * spacing, north * spacing, pose.z),
             in_pages=(page_x, page_y, pose.z),
             is_low=0 <= samples_up < _MAX_OCCLUSION_HEIGHT,
         )
 
-    def cull(self, frustum: Frustum, skip_hidden: bool) -> Skyline | None:
-        """Send the patches in view to the passes that need them. Return the skyline, if it was worked out."""
-        if self.pages is None or self._placement is None or self._eye is None or not self._fields:
-            return None
-        layout = self._placement.layout
-        boxes = layout.boxes.seen_from(self._eye.from_centre)
-        in_view = np.flatnonzero(frustum.sees(boxes))
-        skyline = None
-        if skip_hidden and self._eye.is_low and frustum.half_span < math.pi:
-            finest_band = self._placement.bands[0]
-            skyline = Skyline(self.pages.points, self._eye.in_pages, self._spacing, frustum, self.arc, finest_band)
-            in_view = in_view[~skyline.hides(boxes.only(in_view))]
-        nearest, farthest = frustum.depths(boxes.only(in_view))
-        instances = layout.instances[in_view]
-        waters = waters_of(instances) - self._eye.from_centre[2]
-        self._draw_in_view = partial(self._patches.draw, instances, boxes.only(in_view), waters)
+    def cull(self, frustum: Frustum, skyline: Skyline | None) -> None:
+        """Send the patches that are in view, and not wholly under the skyline, to the passes that need them."""
+        if self._layout is None or self._camera is None:
+            return
+        layout = self._layout
+        all_boxes = layout.boxes.seen_from(self._camera.from_centre)
+        in_view = np.flatnonzero(frustum.sees(all_boxes))
+        if skyline:
+            in_view = in_view[~skyline.hides(all_boxes.only(in_view))]
+        boxes = all_boxes.only(in_view)
+        instances = layout.instances.take(in_view, axis=0)
+        nearest, farthest = frustum.depths(boxes)
+        waters = waters_of(instances) - self._camera.from_centre[2]
+        self._draw_in_view = partial(self._patches.draw, instances, boxes, waters)
         self._draw_in_view(nearest < SPLIT * OVERLAP, farthest > SPLIT)
-        return skyline
+
+    def skyline(self, frustum: Frustum) -> Skyline | None:
+        """Return the skyline of the arc's ground, or None if it would not be worth tracing."""
+        camera = self._camera
+        if self.pages is None or camera is None or not camera.is_low or frustum.half_span > MAX_HALF_SPAN:
+            return None
+        return trace_skyline(self.pages.points, camera.in_pages, self._spacing, frustum, self.arc)
 
     def freeze(self) -> None:
         """Send the patches of the last `cull` to both passes, for a camera that moves away to look at them."""
@@ -172,7 +171,8 @@ class ArcNode:
 
     def _set_owned(self, pages: Pages, owned: set[Cell]) -> None:
         self._owned = owned
-        self._placement = None
+        self._layout = None
+        self._camera = None
         self._fields = _fields_of(pages, owned)
         if self.arc.endless:
             unclipped = self._fields[0]._replace(west=-_UNBOUNDED, south=-_UNBOUNDED, east=_UNBOUNDED, north=_UNBOUNDED)
@@ -189,26 +189,21 @@ class ArcNode:
         # Each cell has one more line of its own there, so that this does not read across a step.
         return bilinear_at(pages.heights, x + col, y + row)
 
-    def _lay_out(self, pages: Pages, lattice_point: tuple[int, int], bands: range) -> _Placement:
-        """Work out the patches, and set the uniforms that hold until the arc snaps or its bands or cells change."""
+    def _lay_out(self, pages: Pages, eye: ArcEye, coarsest_band: int) -> ArcLayout:
+        """Work out the patches, and set the uniforms that hold as long as they do."""
         arc = self.arc
         fit = pages.fit
-        width = pages.block.cols * CELL
-        height = pages.block.rows * CELL
-        x, y = arc.to_samples(*lattice_point)
-        x -= pages.block.col * CELL
-        y -= pages.block.row * CELL
-        centre = (x % width, y % height) if arc.endless else (x, y)
+        ground = ArcGround(pages.block, self._spacing, pages.floor, pages.bounds, fit, pages.ranges)
+        layout = lay_out(arc, eye, coarsest_band, self._fields, ground)
         map_rows, map_cols = pages.heights.shape
         extra_texels = 0 if arc.endless else 1  # for each cell's own last edge
         self._uniforms.set(
-            arc_shape=(arc.n, arc.edge, self._spacing, skirt_margin(arc, bands)),
-            arc_fit=(lattice_point[0] - fit.origin[0], lattice_point[1] - fit.origin[1], fit.first_band),
-            arc_pages=(*centre, 1 / width, 1 / height),
+            arc_shape=(arc.patch, arc.edge, self._spacing, layout.skirt_margin),
+            arc_fit=(layout.centre[0] - fit.origin[0], layout.centre[1] - fit.origin[1], fit.first_band),
+            arc_pages=(*layout.centre_in_pages, 1 / (pages.block.cols * CELL), 1 / (pages.block.rows * CELL)),
             arc_heights=(1 / map_cols, 1 / map_rows, extra_texels, pages.floor),
         )
-        layout = lay_out(arc, bands, centre, self._fields, pages.bounds, fit, self._spacing, pages.floor)
-        return _Placement(lattice_point, bands, layout)
+        return layout
 
 
 def _fields_of(pages: Pages, owned: Collection[Cell]) -> list[Field]:

@@ -14,7 +14,7 @@ from farshore.lod.eye import Eye
 from farshore.lod.levels import Choice, choose_levels, object_levels
 from farshore.lod.rings import arc_block, ring_centre, ring_of
 from farshore.scene.arc_node import ArcNode
-from farshore.scene.eye_tracker import EyeTracker
+from farshore.scene.eye_tracker import EyeTracker, arc_error_angle
 from farshore.scene.object_memory import TileObjects
 from farshore.scene.objects import ObjectStreamer
 from farshore.scene.page_streamer import PageStreamer
@@ -23,6 +23,7 @@ from farshore.scene.settings import Quality, Settings, View
 from farshore.scene.shading import ViewState
 from farshore.scene.shadows import shadow_reach
 from farshore.scene.shown_tiles import ShownTiles
+from farshore.scene.skyline_map import SkylineMap
 from farshore.scene.streaming import Streamer
 from farshore.scene.tile_streamer import TileStreamer
 from farshore.scene.woods import Woods
@@ -63,10 +64,13 @@ class Ground:
 
         # The parts that draw.
         self.node = parent.attach_new_node("ground")
-        arc = Arc.within(quality.triangles, endless=world.properties.wrap is not None)
+        arc = Arc.within(
+            quality.triangles, arc_error_angle(quality, settings), endless=world.properties.wrap is not None
+        )
         self.arc_node = ArcNode(self.node, arc, spacing, quality.anisotropy)
         self.woods = Woods(self.arc_node.node, quality)
         self.tiles = ShownTiles(self.node, spacing)
+        self._skyline_map = SkylineMap(self.node)
 
         # The parts that load, the most urgent first.
         self.streamer = Streamer()
@@ -74,7 +78,7 @@ class Ground:
         self._pages = PageStreamer(
             world, self.land, self.streamer, prepared, self.arc_node, self.tiles.fades, self._after_new_pages
         )
-        self._tile_streamer = TileStreamer(world, self.land, self.streamer, prepared, quality, settings)
+        self._tile_streamer = TileStreamer(world, self.land, self.streamer, prepared, quality, settings, arc)
         self.memory = self._tile_streamer.memory
         self.objects = ObjectStreamer(world, quality, self.full_detail, self.streamer, prepared)
 
@@ -130,8 +134,10 @@ class Ground:
             self.arc_node.own(self.tiles.arc_cells())
         self.tiles.place(pose)
         self.arc_node.place(pose)
-        skyline = self.arc_node.cull(frustum, self.skips_hidden)
-        self.tiles.hide_behind(skyline, pose)
+        skyline = self.arc_node.skyline(frustum) if self.skips_hidden else None
+        self.arc_node.cull(frustum, skyline)
+        self.tiles.cull(pose, frustum, skyline)
+        self._skyline_map.show(skyline)
 
     def _track_eye(
         self, pose: Pose, frustum: Frustum, pixel_angle: float, seconds: float | None, exactly: bool
@@ -191,6 +197,7 @@ class Ground:
             eye=eye,
             ready=self.objects.memory.ready(),
             damaged=self.memory.damaged,
+            rough=self.arc_node.pages.rough if self.arc_node.pages else (),
         )
         self._schedule.pending = PendingChoice(eye, choice)
 
@@ -234,5 +241,5 @@ class Ground:
         self._view_state = view_state
         self.arc_node.set_view(view_state)
         self.woods.set_view(view_state)
-        self.tiles.set_view(view_state)
+        self.tiles.set_view(view_state, self.arc_node.maps)
         self.objects.set_view(view_state)

@@ -19,7 +19,8 @@ from farshore.scene.ground_maps import (
     water_at,
 )
 from farshore.terrain.arc import Arc
-from farshore.terrain.arc_fit import Fit, fit_arc
+from farshore.terrain.arc_fit import Fit, fit_arc, is_rough
+from farshore.terrain.arc_ranges import Ranges, ranges_over
 from farshore.terrain.bounds import HeightBounds
 from farshore.terrain.pyramid import join_pages
 from farshore.terrain.woods import tree_places
@@ -27,7 +28,10 @@ from farshore.world import catalog
 from farshore.world.cells import CELL, SIDES, Block, Cell
 from farshore.world.heights import Land
 from farshore.world.steps import Border, borders_after
+from farshore.world.store import AssetId
 from farshore.world.world import World
+
+_MapAssets = tuple[AssetId, AssetId]  # a cell's colour and relief
 
 
 class Pages(NamedTuple):
@@ -40,15 +44,18 @@ class Pages(NamedTuple):
     floor: float  # below all ground in the block and around it
     heights: Floats  # each cell's (CELL + 1)² points, so both sides of a step; in a wrapping world, `points`
     points: Floats  # one grid over all the cells, which is nowhere above the ground
+    rough: set[Cell]  # those whose meshes are much truer than the arc's coarse bands
     fit: Fit
+    ranges: Ranges
     bounds: HeightBounds
     maps: MipmappedMaps
+    decoded: dict[_MapAssets, GroundMaps]  # each cell's own maps, most of which the next pages need too
     extra_maps: ExtraMaps
     trees: Floats  # (n, 4): each one's foot from the block's corner, and its height
     faults: list[FarshoreError]  # one for each asset that could not be read
 
 
-def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None:
+def load_pages(world: World, land: Land, arc: Arc, block: Block, previous: Pages | None) -> Pages | None:
     """Read all that the arc needs to draw a block, or return None if the block has no heights."""
     assets = catalog.cell_maps_in(world, block)
     waters = _waters_of_cells_with_heights(land, [cell for cell in block.cells() if cell in assets])
@@ -74,7 +81,10 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
     extra_maps: ExtraMaps = {}
     with collecting_faults(faults):
         extra_maps = load_extra_maps(world, land, block)
-    cell_maps = {cell: load_ground_maps(world, assets[cell].colour, assets[cell].relief, faults) for cell in waters}
+    map_assets = {cell: (assets[cell].colour, assets[cell].relief) for cell in waters}
+    known = previous.decoded if previous else {}
+    decoded = {pair: known.get(pair) or load_ground_maps(world, *pair, faults) for pair in map_assets.values()}
+    cell_maps = {cell: decoded[pair] for cell, pair in map_assets.items()}
     return Pages(
         block=block,
         waters=waters,
@@ -83,9 +93,12 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block) -> Pages | None
         floor=floor_under(land, block),
         heights=heights,
         points=points,
+        rough={cell for cell, own in cell_points.items() if is_rough(own, world.properties.spacing)},
         fit=fit,
+        ranges=ranges_over(arc, fit, world.properties.spacing),
         bounds=bounds,
         maps=_joined_maps(block, cell_maps).mipmapped(),
+        decoded=decoded,
         extra_maps=extra_maps,
         trees=_trees(world, block, cell_maps, cell_points),
         faults=faults,

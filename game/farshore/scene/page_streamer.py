@@ -39,7 +39,7 @@ class PageStreamer:
 
     def want(self, block: Block) -> None:
         """Load the pages of this block, unless the arc has them."""
-        task = Task(block, partial(self._load, block), partial(self._install, block))
+        task = Task(block, partial(self._load, block, self._arc_node.pages), partial(self._install, block))
         self._lane.want([] if block == self._installed else [task])
 
     def _install(self, block: Block, pages: Pages | None) -> Iterator[None]:

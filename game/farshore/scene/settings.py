@@ -55,8 +55,8 @@ class Quality(NamedTuple):
 
 QUALITIES = {
     "low": Quality(
-        triangles=48_000,
-        height_error=7.5,
+        triangles=42_000,
+        height_error=5.6,
         texel=4.0,
         tile_megabytes=300,
         anisotropy=2,
@@ -70,8 +70,8 @@ QUALITIES = {
         light_impostors=True,
     ),
     "medium": Quality(
-        triangles=65_000,
-        height_error=2.5,
+        triangles=83_000,
+        height_error=2.8,
         texel=3.0,
         tile_megabytes=400,
         anisotropy=4,

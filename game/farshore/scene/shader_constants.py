@@ -7,6 +7,7 @@ from farshore.lighting.lamps import LAMP_HEIGHT_PERIOD
 from farshore.scene.cameras import SPLIT
 from farshore.scene.settings import View
 from farshore.terrain.arc_fit import FITTED_BANDS
+from farshore.terrain.arc_ranges import MORPH_START
 from farshore.terrain.ground_layers import LAYERS
 from farshore.terrain.lattice import BASIS
 from farshore.terrain.relief import DRY, SHORE_SCALE
@@ -54,6 +55,7 @@ DEFINES: dict[str, int | float | str] = {
     "DRY_CODE": float(DRY),
     "GROUND_LAYERS": float(LAYERS),
     "FITTED_BANDS": FITTED_BANDS,
+    "MORPH_START": MORPH_START,
     "LATTICE_TO_SAMPLES": _mat2(BASIS),
     "SAMPLES_TO_LATTICE": _mat2(np.linalg.inv(BASIS)),
     "PATTERN_REPEAT": PATTERN_REPEAT,

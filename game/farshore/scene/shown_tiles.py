@@ -6,16 +6,18 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 from panda3d.core import CullBinManager, NodePath
 
-from farshore.geometry.frustum import Boxes
+from farshore.geometry.frustum import Frustum
 from farshore.geometry.pose import Pose
 from farshore.lod.eye import Eye
 from farshore.lod.levels import Drawn
 from farshore.lod.occlusion import Skyline
 from farshore.scene.fades import NOT_FADING, Fades
+from farshore.scene.page_maps import PageMaps
 from farshore.scene.shading import ViewState
+from farshore.scene.tile_culling import TileCulling
+from farshore.scene.tile_mesh import ALL_PARTS
 from farshore.scene.tile_node import TileNode
 from farshore.scene.tile_shaders import set_tile_shaders
 from farshore.world.cells import CELL, Cell, Tile
@@ -28,7 +30,7 @@ CullBinManager.get_global_ptr().add_bin(_BIN, CullBinManager.BT_front_to_back, _
 
 
 class ShownTiles:
-    """Attaches, places, fades and hides the nodes of the drawn tiles.
+    """Attaches, places, fades and culls the nodes of the drawn tiles.
 
     The nodes are placed from an origin near the camera, so a frame has to move only their common parent, `node`.
     """
@@ -37,19 +39,22 @@ class ShownTiles:
         self.node = parent.attach_new_node("tiles")
         self.node.set_bin(_BIN, 0)
         self.node.set_shader_input("fading", NOT_FADING)
+        self.node.set_shader_input("uv_origin", (0.0, 0.0))
         self.drawn: Mapping[Tile, Drawn] = {}
         self.nodes: list[TileNode] = []  # in the order of `drawn`
         self.fades = Fades()
         self._view_state = ViewState()
+        self._page_maps: PageMaps | None = None
         self._cell_width = CELL * spacing
         self._origin: Cell = (0, 0)
-        self._boxes: Boxes | None = None  # of `nodes`, made when they are first needed
-        self._hidden: set[TileNode] = set()
+        self._culling: TileCulling | None = None  # made when it is first needed
 
-    def set_view(self, view_state: ViewState) -> None:
-        if view_state != self._view_state:
+    def set_view(self, view_state: ViewState, page_maps: PageMaps | None) -> None:
+        """Choose the shaders. `page_maps` are the textures that the arc now draws with."""
+        if view_state != self._view_state or page_maps is not self._page_maps:
             self._view_state = view_state
-            set_tile_shaders(self.nodes, view_state)
+            self._page_maps = page_maps
+            self._set_shaders(self.nodes)
 
     def arc_cells(self) -> set[Cell]:
         """Return the cells whose ground the arc must draw, with those that are fading off it."""
@@ -58,9 +63,9 @@ class ShownTiles:
 
     def prepare(self, drawn: Mapping[Tile, Drawn], resident: Mapping[Tile, TileNode]) -> None:
         """Make the geometry that `show` will need, so that one frame does not pay for both."""
-        for tile, (level, grade) in drawn.items() - self.drawn.items():
-            if grade is not None:
-                resident[tile].geoms(level, grade)
+        for tile, new in drawn.items() - self.drawn.items():
+            if new.grade is not None:
+                resident[tile].mesh(new.level, new.grade)
 
     def show(self, drawn: Mapping[Tile, Drawn], resident: Mapping[Tile, TileNode], eye: Eye) -> None:
         """Draw these tiles from now on, and fade from the earlier ones."""
@@ -68,7 +73,7 @@ class ShownTiles:
         if origin_moves:
             self._origin = eye.centre
         for tile in self.drawn.keys() - drawn.keys():
-            self.fades.fade_out(resident[tile])
+            self._fade_out(resident[tile])
             resident[tile].node.detach_node()
         for tile, new in drawn.items():
             old = self.drawn.get(tile)
@@ -76,9 +81,10 @@ class ShownTiles:
                 self._add(resident[tile], new)
             elif old != new:
                 self._change(resident[tile], old, new, eye)
+        if drawn != self.drawn:
+            self._culling = None
         self.drawn = drawn
         self.nodes = [resident[tile] for tile in drawn]
-        self._boxes = None
         if origin_moves:
             for node in self.nodes:
                 node.place(self._origin)
@@ -89,19 +95,18 @@ class ShownTiles:
         col, row = self._origin
         self.node.set_pos(col * self._cell_width - pose.x, row * self._cell_width - pose.y, -pose.z)
 
-    def hide_behind(self, skyline: Skyline | None, pose: Pose) -> None:
-        """Hide the tiles behind the skyline, and show all others. Objects may reach above a tile's box, and stay."""
-        hidden: set[TileNode] = set()
-        if skyline and self.nodes:
-            behind = np.flatnonzero(skyline.hides(self._bounding_boxes().seen_from((pose.x, pose.y, pose.z))))
-            hidden = {self.nodes[index] for index in behind if not self.nodes[index].has_objects}
-        for node in hidden ^ self._hidden:
-            node.node.node().overall_hidden = node in hidden
-        self._hidden = hidden
+    def cull(self, pose: Pose, frustum: Frustum, skyline: Skyline | None) -> None:
+        """Leave out the ground that is out of view, or under the skyline. Objects are left to the engine."""
+        self._culling = self._culling or TileCulling(self.nodes)
+        self._culling.cull(pose, frustum, skyline)
+
+    def _fade_out(self, node: TileNode) -> None:
+        node.show_parts(ALL_PARTS)  # What fades out is a copy, which no longer follows the view.
+        self.fades.fade_out(node)
 
     def _add(self, node: TileNode, drawn: Drawn) -> None:
         node.draw(drawn)
-        set_tile_shaders([node], self._view_state)
+        self._set_shaders([node])
         node.node.reparent_to(self.node)
         node.place(self._origin)
         self.fades.fade_in(node)
@@ -111,14 +116,10 @@ class ShownTiles:
         is_built_up = node.tile_info.structures or node.tile_info.facades
         would_pop = (is_built_up and old.level is not new.level) or old.on_arc != new.on_arc
         if would_pop and not eye.has_behind(node.tile):
-            self.fades.fade_out(node)
+            self._fade_out(node)
             self.fades.fade_in(node)
         node.draw(new)
-        set_tile_shaders([node], self._view_state)
+        self._set_shaders([node])
 
-    def _bounding_boxes(self) -> Boxes:
-        if self._boxes is None:
-            middles = np.array([node.box_middle for node in self.nodes])
-            halves = np.array([node.box_half for node in self.nodes])
-            self._boxes = Boxes(middles, halves)
-        return self._boxes
+    def _set_shaders(self, nodes: list[TileNode]) -> None:
+        set_tile_shaders(nodes, self._view_state, self._page_maps)

@@ -56,8 +56,11 @@ class _UnitMeshes(NamedTuple):
     high: float
 
 
-def load_tile(world: World, land: Land, tile_info: TileInfo) -> LoadedTile:
-    """Read a tile's meshes and maps. A damaged asset is listed in the result, and something plain stands in for it."""
+def load_tile(world: World, land: Land, arc_edge: float, tile_info: TileInfo) -> LoadedTile:
+    """Read a tile's meshes and maps. A damaged asset is listed in the result, and something plain stands in for it.
+
+    `arc_edge` is the metres along the longest triangles of the arc that may border the tile.
+    """
     faults: list[FarshoreError] = []
     grounds = tile_info.grounds
     meshes = {level: _unit_meshes(world, land, tile_info, ground, faults) for level, ground in grounds.items()}
@@ -68,10 +71,11 @@ def load_tile(world: World, land: Land, tile_info: TileInfo) -> LoadedTile:
         level: load_ground_maps(world, *ground.maps, faults) for level, ground in grounds.items() if ground.maps
     }
     width = CELL * tile_info.tile.span * world.properties.spacing
+    outskirts = _outskirts(land, tile_info, arc_edge)
     sorter = TriangleSorter(maps.colour[..., 3], width, tile_info.water - low)  # Every level has the same water.
     grades = {
         level: [sorter.sort(mesh) for mesh in own]
-        for level, own in _skirted_grades(world, land, tile_info, meshes, origin_height=low).items()
+        for level, own in _skirted_grades(world, land, tile_info, meshes, outskirts, origin_height=low).items()
     }
     return LoadedTile(
         tile_info=tile_info,
@@ -113,19 +117,22 @@ def _triangulated(points: Floats, errors: list[float]) -> _UnitMeshes:
 
 
 def _skirted_grades(
-    world: World, land: Land, tile_info: TileInfo, meshes: dict[Level, _UnitMeshes], origin_height: float
+    world: World,
+    land: Land,
+    tile_info: TileInfo,
+    meshes: dict[Level, _UnitMeshes],
+    outskirts: Outskirts,
+    origin_height: float,
 ) -> dict[Level, list[Skirted]]:
     """Return every mesh with its skirts, in metres from the tile's corner and above `origin_height`."""
     tile = tile_info.tile
     texel = tile.span * world.properties.spacing
-    outskirts = _outskirts(land, tile_info)
     grades: dict[Level, list[Skirted]] = {}
     for level, own in meshes.items():
-        meets_arc = level is not Level.TILE
         grades[level] = []
         for grade, mesh in enumerate(own.grades):
             skirt_depth = crack_depth(tile_info.grounds[level].errors, grade, texel)
-            skirted = with_skirts(mesh, CELL * texel, (own.low, own.high), skirt_depth, meets_arc, outskirts)
+            skirted = with_skirts(mesh, CELL * texel, (own.low, own.high), skirt_depth, outskirts)
             grades[level].append(skirted.raised(-origin_height))
     if Level.HIGH in tile_info.structures and tile_info.structures[Level.HIGH].owns_ground:
         points = required_points(world, land, (tile.col, tile.row))
@@ -133,7 +140,7 @@ def _skirted_grades(
     return grades
 
 
-def _outskirts(land: Land, tile_info: TileInfo) -> Outskirts:
+def _outskirts(land: Land, tile_info: TileInfo, arc_edge: float) -> Outskirts:
     """Return what the skirts must know about the tile's neighbours."""
     tile = tile_info.tile
     floor = tile_info.water - SEA_FLOOR
@@ -148,7 +155,7 @@ def _outskirts(land: Land, tile_info: TileInfo) -> Outskirts:
         own_water = tile_info.water
         return np.array([water_at(land, (col, row), default=own_water) - own_water for col, row in cells.tolist()])
 
-    return Outskirts(floor, walls, water_rise)
+    return Outskirts(floor, walls, water_rise, arc_edge)
 
 
 def _underlay(points: Floats, outskirts: Outskirts) -> Skirted:
@@ -156,7 +163,7 @@ def _underlay(points: Floats, outskirts: Outskirts) -> Skirted:
     meshes = _triangulated(points, [_UNDERLAY_ERROR])
     span = meshes.low - UNDERLAP, meshes.high - UNDERLAP
     walled = outskirts._replace(walls=(True,) * len(SIDES))
-    return with_skirts(meshes.grades[0], CELL, span, UNDERLAP, meets_arc=True, outskirts=walled)
+    return with_skirts(meshes.grades[0], CELL, span, UNDERLAP, walled)
 
 
 def _extra_maps(world: World, land: Land, tile_info: TileInfo, faults: list[FarshoreError]) -> ExtraMaps:

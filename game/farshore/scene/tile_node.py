@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 from panda3d.core import (
     BoundingBox,
-    Geom,
     GeomNode,
     LODNode,
     LPoint3,
@@ -17,18 +17,20 @@ from panda3d.core import (
     ShaderAttrib,
 )
 
+from farshore.common.arrays import Mask
+from farshore.geometry.frustum import Boxes
 from farshore.lod.levels import Drawn
 from farshore.scene.extra_maps import FACADE_LAYERS, texture_makers
-from farshore.scene.geoms import float_columns, primitive, vertex_data, vertex_format
 from farshore.scene.ground_maps import MipmappedMaps
+from farshore.scene.page_maps import PageMaps
 from farshore.scene.shader_constants import level_number
 from farshore.scene.textures import map_texture, picture_texture
 from farshore.scene.tile_loading import LoadedTile
+from farshore.scene.tile_mesh import ALL_PARTS, TileMesh
 from farshore.terrain.triangle_kinds import ByKind
 from farshore.world.cells import CELL, Cell
 from farshore.world.records import Level
 
-_VERTEX_FORMAT = vertex_format(float_columns(vertex=3, wall=3))  # as tile.vert.glsl reads it
 _NOT_YET_DRAWN = Drawn(Level.TILE, grade=-1)  # which differs from every real choice
 
 
@@ -44,16 +46,18 @@ class TileNode:
         self.tile = loaded.tile_info.tile
         self.cell: Cell = (self.tile.col, self.tile.row)  # its south-west one
         self.features = tuple(loaded.extra_maps)  # those of surface.glsl that it has maps for
-        self.has_objects = False
+        self.spacing = spacing
         self.bytes = _estimate_bytes(loaded)
         self.is_resident = True  # until the tiles' memory drops it
         self.drawn = _NOT_YET_DRAWN
+        self.shown_parts: Mask = ALL_PARTS  # of its mesh
 
         self._low = loaded.low
         self._cell_width = CELL * spacing
         self._meshes = loaded.grades
-        self._geoms: dict[tuple[Level, int], list[Geom]] = {}
-        self._shaders: ByKind[Shader] | None = None
+        self._made_meshes: dict[tuple[Level, int], TileMesh] = {}
+        self._states: list[RenderState] = []  # for each kind of triangle
+        self._shading: tuple[ByKind[Shader], PageMaps | None] | None = None
         self._switch = LODNode(str(tuple(self.tile)))
         self._children = {level: GeomNode(level.value) for level in Level}
         self.node: NodePath[Any] = NodePath(self._switch)
@@ -63,13 +67,6 @@ class TileNode:
         self._attach_children(width)
         self._set_textures(loaded, anisotropy, prepared)
         self._bounds = self._set_bounds(width, height)
-        # The box around its ground, in the world's metres.
-        self.box_half = (width / 2, width / 2, height / 2)
-        self.box_middle = (
-            self.tile.col * self._cell_width + width / 2,
-            self.tile.row * self._cell_width + width / 2,
-            loaded.low + height / 2,
-        )
 
     def is_drawn_at(self, level: Level) -> bool:
         return self.node.has_parent() and self.drawn.level is level
@@ -87,41 +84,58 @@ class TileNode:
         # They may reach far beyond the ground, so from now on the engine works out the bounds.
         self._switch.clear_bounds()
         self._switch.final = False
-        self.has_objects = True
 
     def draw(self, drawn: Drawn) -> None:
         """Show one level, with the mesh of one grade unless the arc draws the ground."""
         if drawn == self.drawn:
             return
         self.drawn = drawn
-        self._shaders = None
+        self._shading = None
         self._switch.force_switch(level_number(drawn.level))
 
-    def set_shaders(self, shaders: ByKind[Shader]) -> None:
-        """Give each kind of triangle its shader. This must follow `draw`."""
-        if self._shaders == shaders:
+    def set_shaders(self, shaders: ByKind[Shader], page_maps: PageMaps | None) -> None:
+        """Give each kind of triangle its shader, and these textures in place of its own. This must follow `draw`."""
+        if self._shading == (shaders, page_maps):
             return
-        self._shaders = shaders
+        self._shading = shaders, page_maps
+        inputs = self._inputs_from(page_maps) if page_maps else {}
+        self._states = [RenderState.make(ShaderAttrib.make(shader).set_shader_inputs(**inputs)) for shader in shaders]
+        self.show_parts(self.shown_parts)
+
+    def show_parts(self, shown: Mask) -> None:
+        """Draw only the parts of the ground that are flagged. This must follow `set_shaders`."""
+        self.shown_parts = shown
         child = self._children[self.drawn.level]
         child.remove_all_geoms()
         if self.drawn.grade is not None:
-            for geom, shader in zip(self.geoms(self.drawn.level, self.drawn.grade), shaders, strict=True):
-                if geom.get_num_primitives():
-                    child.add_geom(geom, RenderState.make(ShaderAttrib.make(shader)))
+            geoms = self.mesh(self.drawn.level, self.drawn.grade).geoms(shown)
+            for geom, state in zip(geoms, self._states, strict=True):
+                if geom is not None:
+                    child.add_geom(geom, state)
 
-    def geoms(self, level: Level, grade: int) -> list[Geom]:
-        """Return a mesh's geometry for each kind of triangle, made on first use. Most grades are never drawn."""
-        if (level, grade) not in self._geoms:
-            meshes = self._meshes.get(level) or self._meshes[Level.MEDIUM]  # Only a zoom draws `high` off the arc.
-            mesh = meshes[grade]
-            vertices = vertex_data(_VERTEX_FORMAT, mesh.vertices)
-            geoms = [Geom(vertices) for _ in mesh.triangles]
-            for geom, triangles in zip(geoms, mesh.triangles, strict=True):
-                geom.set_bounds(self._bounds)
-                if len(triangles):
-                    geom.add_primitive(primitive(triangles, len(mesh.vertices)))
-            self._geoms[level, grade] = geoms
-        return self._geoms[level, grade]
+    def part_boxes(self) -> Boxes:
+        """Return the boxes of the parts of the mesh that is drawn, in the world's metres."""
+        assert self.drawn.grade is not None
+        middle, half = self.mesh(self.drawn.level, self.drawn.grade).boxes
+        origin = self.tile.col * self._cell_width, self.tile.row * self._cell_width, self._low
+        return Boxes(middle + np.array(origin), half)
+
+    def mesh(self, level: Level, grade: int) -> TileMesh:
+        """Return one of its meshes, which is made on first use. Most grades are never drawn."""
+        if (level, grade) not in self._made_meshes:
+            meshes = self._meshes.get(level) or self._meshes[Level.MEDIUM]  # `high` stands on the ground of `medium`.
+            self._made_meshes[level, grade] = TileMesh(meshes[grade], self._cell_width * self.tile.span, self._bounds)
+        return self._made_meshes[level, grade]
+
+    def _inputs_from(self, page_maps: PageMaps) -> dict[str, Any]:
+        """Return the shader inputs that put the pages' textures on the cell's ground. Its objects keep their own."""
+        block = page_maps.block
+        uv_scale = 1 / (block.cols * self._cell_width)
+        return {
+            **page_maps.textures,
+            "tile": (uv_scale, self.tile_info.water - self._low, level_number(self.drawn.level)),
+            "uv_origin": ((self.tile.col - block.col) / block.cols, (self.tile.row - block.row) / block.rows),
+        }
 
     def _attach_children(self, width: float) -> None:
         water_above_origin = self.tile_info.water - self._low

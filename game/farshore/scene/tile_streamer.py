@@ -12,6 +12,7 @@ from farshore.scene.streaming import Streamer, Task
 from farshore.scene.tile_loading import LoadedTile, load_tile
 from farshore.scene.tile_memory import TileMemory
 from farshore.scene.tile_node import TileNode
+from farshore.terrain.arc import MAIN_BANDS, Arc
 from farshore.terrain.tin import TOLERANCES
 from farshore.world import catalog
 from farshore.world.catalog import TileInfo
@@ -32,11 +33,12 @@ class TileStreamer:
         prepared: PreparedGraphicsObjects,
         quality: Quality,
         settings: Settings,
+        arc: Arc,
     ) -> None:
         self.tops: list[TileInfo] = []  # the tiles from which a choice of levels starts
         self.memory = TileMemory(math.inf if settings.full_detail else quality.tile_megabytes * 2**20)
         self._world = world
-        self._land = land
+        self._load = partial(load_tile, world, land, arc.edge_of(MAIN_BANDS - 1) * world.properties.spacing)
         self._streamer = streamer
         self._lane = streamer.lane()
         self._prepared = prepared
@@ -56,10 +58,7 @@ class TileStreamer:
 
     def want(self, missing: Iterable[TileInfo]) -> None:
         """Load these tiles, the most urgent first, in place of any that were waiting."""
-        self._lane.want(
-            Task(tile_info.tile, partial(load_tile, self._world, self._land, tile_info), self._install)
-            for tile_info in missing
-        )
+        self._lane.want(Task(tile_info.tile, partial(self._load, tile_info), self._install) for tile_info in missing)
 
     def _every_cell(self, group: int | None) -> list[TileInfo]:
         cells = catalog.every_cell(self._world, group, self._settings.focus)

@@ -51,7 +51,7 @@ VARIANTS = (
     *_combinations("arc", "shaded", ["deep water ripples"], _SHADOWS),
     *_combinations("tile", "shaded", ["fades"], ["", "lamps", "built", "glow"], [*_WATER, "water"]),
     *_combinations("tile", "shaded", ["fades deep"], ["water", "water ripples"]),
-    *_combinations("tile", "shaded", ["fades detail fine"], ["", "layers"], _LAMPS, _SHADOWS, _WATER),
+    *_combinations("tile", "shaded", ["fades"], _DETAIL, _LAMPS, _SHADOWS, _WATER),
     *_combinations("object", "shaded", ["object fades"], ["", "cutout"], _LAMPS, _SHADOWS, [*_WATER, "water"]),
     *_combinations("tree", "shaded", ["object shadows"]),
     # The debug views.

@@ -3,6 +3,7 @@
 A triangle through three exact heights cuts under every crest and bridges every hollow. Moving each vertex
 toward the least-squares fit removes a fifth to a third of that error, with no more triangles. The lattice is
 fixed to the world, so a vertex's correction never changes and can be worked out when its page is loaded.
+So can the error that is left, which decides how far each band is drawn.
 """
 
 import math
@@ -14,7 +15,9 @@ import numpy as np
 from farshore.common.arrays import Floats, Ints
 from farshore.common.sampling import between_rows
 from farshore.terrain.arc import Arc
-from farshore.terrain.lattice import NEIGHBOURS
+from farshore.terrain.filters import doubled
+from farshore.terrain.lattice import NEIGHBOURS, ROW_HEIGHT
+from farshore.terrain.tin import TOLERANCES
 from farshore.terrain.walls import around_steps
 from farshore.world.steps import Border
 
@@ -23,6 +26,7 @@ _MIN_FITTED_EDGE = 2.0  # samples; finer bands are close to exact as they are
 # The weights of the midpoints and the far ends of a vertex's six edges, by regression on fractal and on real ground.
 _MIDPOINT_WEIGHT = 0.95
 _FAR_END_WEIGHT = -0.58
+_ROUGHNESS_STRIDE = 8  # samples; about the edge of the arc's triangles in ring 1
 
 
 class Fit(NamedTuple):
@@ -31,16 +35,18 @@ class Fit(NamedTuple):
     first_band: int  # the finest band that is corrected
     origin: tuple[int, int]  # the lattice point of each table's [0, 0], in edges of band 0
     corrections: list[Floats]  # a table of metres, [j, i], for each band from the first; each is half the one before
+    errors: list[Floats]  # likewise: the most by which the middles of three of a point's edges miss the ground
     largest: Floats  # metres: the greatest correction up to each of those bands
 
-    def slack(self, bands: Floats) -> Floats:
+    def slack(self, bands: Ints) -> Floats:
         """Return the metres by which a vertex of each of these bands, morphed or not, may lie off the ground."""
         return np.interp(bands + 1 - self.first_band, np.arange(len(self.largest)), self.largest, left=0)
 
     @classmethod
     def none(cls) -> "Fit":
         """Return a fit that corrects nothing."""
-        return cls(first_band=0, origin=(0, 0), corrections=[np.zeros((1, 1), np.float32)], largest=np.zeros(1))
+        corrections = [np.zeros((1, 1), np.float32)]
+        return cls(first_band=0, origin=(0, 0), corrections=corrections, errors=[], largest=np.zeros(1))
 
 
 def fit_arc(arc: Arc, points: Floats, west: float, south: float, borders: Collection[Border] = ()) -> Fit:
@@ -50,13 +56,14 @@ def fit_arc(arc: Arc, points: Floats, west: float, south: float, borders: Collec
     ground, in cells from the same corner. No vertex is fitted across a step.
     """
     # The band that a walker stands on keeps the exact heights.
-    first_band = max(arc.ground_bands[0] + 1, math.ceil(math.log2(_MIN_FITTED_EDGE / arc.edge)))
+    first_band = max(arc.finest_band + 1, math.ceil(math.log2(_MIN_FITTED_EDGE / arc.edge)))
     # A band is fitted to the heights at the next finer one, which has points at the middles of its edges.
     scale = 2.0 ** (first_band - 1)
     start, size = _lattice_around(arc, points, west, south, scale)
     x, y = arc.to_samples(*(start * scale))
 
     corrections = []
+    errors = []
     for doublings in range(FITTED_BANDS):
         # Without steps, each band can take every other height of the band before it.
         if borders or doublings == 0:
@@ -64,11 +71,19 @@ def fit_arc(arc: Arc, points: Floats, west: float, south: float, borders: Collec
             unbroken = _without_steps(points, borders, edge)
             heights = _on_lattice(unbroken, x - west, y - south, edge, size >> doublings)
         corrections.append(_corrections(heights))
+        errors.append(_errors(heights, corrections[-1]))
         heights = heights[::2, ::2]
 
     largest = np.maximum.accumulate([np.abs(table).max() for table in corrections])
     origin = (int(start[0] * scale), int(start[1] * scale))
-    return Fit(first_band, origin, corrections, largest)
+    return Fit(first_band, origin, corrections, errors, largest)
+
+
+def is_rough(points: Floats, spacing: float) -> bool:
+    """Return whether a coarse band would miss a cell's heights by twice as much as the cell's finest mesh may."""
+    stride = _ROUGHNESS_STRIDE
+    misses = doubled(points[::stride, ::stride]) - points[:: stride // 2, :: stride // 2]
+    return bool(np.abs(misses).max() > 2 * TOLERANCES[0] * spacing)
 
 
 def _lattice_around(arc: Arc, points: Floats, west: float, south: float, scale: float) -> tuple[Ints, Ints]:
@@ -96,14 +111,22 @@ def _without_steps(points: Floats, borders: Collection[Border], edge: float) -> 
 def _on_lattice(points: Floats, x: float, y: float, edge: float, size: Ints) -> Floats:
     """Return the heights at [j, i] of a piece of lattice that starts at (x, y) samples. Outside they are NaN."""
     columns, rows = size.tolist()
-    # Every row's points are among those half an edge apart, so one pass along x and one along y serve them all.
-    xs = x + np.arange(2 * columns + rows) * edge / 2
-    ys = y + np.arange(rows) * edge * math.sqrt(3) / 2
-    at_xs = between_rows(np.ascontiguousarray(points.T), xs).T
-    heights = between_rows(np.ascontiguousarray(at_xs), ys)
-    # A row takes every other of those, and starts one further east than the row below.
-    row_stride, column_stride = heights.strides
-    return np.lib.stride_tricks.as_strided(heights, (rows, columns), (row_stride + column_stride, 2 * column_stride))
+    along_rows = between_rows(points, y + np.arange(rows) * edge * ROW_HEIGHT)
+    heights = np.full((rows, columns), np.nan, np.float32)
+    last_column = points.shape[1] - 1
+    # Every other row has its points at the same xs, and starts one further east than the row two below.
+    for parity in (0, 1):
+        west = x + parity * edge / 2
+        places = np.arange(math.ceil(-west / edge), math.ceil((last_column - west) / edge))
+        xs = (west + places * edge).clip(0, np.nextafter(last_column, 0))
+        before = xs.astype(np.intp)
+        own_rows = along_rows[parity::2]
+        on_rows = own_rows.take(before, axis=1)
+        on_rows += (own_rows.take(before + 1, axis=1) - on_rows) * (xs - before).astype(np.float32)
+        for number in np.flatnonzero(~np.isnan(on_rows).all(axis=1)).tolist():
+            first = places[0] - number
+            heights[2 * number + parity, first : first + len(places)] = on_rows[number]
+    return heights
 
 
 def _corrections(heights: Floats) -> Floats:
@@ -131,3 +154,15 @@ def _corrections(heights: Floats) -> Floats:
     # No new extreme is made: a peak keeps its height, and no ditch opens at the foot of a cliff.
     clamped: Floats = np.clip(correction, lowest - own, highest - own)
     return np.nan_to_num(clamped)
+
+
+def _errors(heights: Floats, corrections: Floats) -> Floats:
+    """Return a table of `Fit.errors` for every other point of a lattice of heights. It is 0 where those are NaN."""
+    halves = (heights[::2, ::2] + corrections) * 0.5
+    along_i = halves[:-1, :-1] + halves[:-1, 1:] - heights[:-2:2, 1:-2:2]
+    along_j = halves[:-1, :-1] + halves[1:, :-1] - heights[1:-2:2, :-2:2]
+    across = halves[:-1, 1:] + halves[1:, :-1] - heights[1:-2:2, 1:-2:2]
+    errors = np.zeros_like(halves)
+    for miss in (along_i, along_j, across):
+        np.fmax(errors[:-1, :-1], np.abs(miss), out=errors[:-1, :-1])
+    return errors

@@ -16,18 +16,21 @@ _JUST_OUTSIDE = 1e-3  # a share of a mesh's width that is more than the rounding
 # No neighbour's edge is much under a tile's lowest point, so a short skirt goes only this share of its drop below it.
 _SHARE_BELOW_LOWEST = 0.2
 
-# The columns of a vertex. All but the position are zero, except at the foot of a wall.
+_HALF_CHORDS = np.outer((-1, 1), (0.25, 1))[..., None]  # (ends, chords, 1) edges of the arc from a chord's middle
+
+# The columns of a vertex. The wall and the water's rise are zero, except at the foot of a wall.
 _POSITION = slice(0, 3)  # metres
 _HEIGHT = 2
 _WALL = slice(3, 5)  # the outward direction, times the metres below the wall's top
 _WATER_RISE = 5  # the metres by which the water before the wall is higher than the mesh's own
-_COLUMNS = 6
+_REACH = 6  # the metres of its longest edge, as seen from above
+_COLUMNS = 7
 
 
 class Skirted(NamedTuple):
     """A ground mesh in metres with its skirts, as tile.vert.glsl reads it."""
 
-    vertices: Floats  # (n, 6) float32
+    vertices: Floats  # (n, 7) float32
     triangles: Ints  # (m, 3)
 
     @property
@@ -49,6 +52,7 @@ class Outskirts(NamedTuple):
     floor: float  # metres; below all ground and all that shows of the sea
     walls: Sequence[bool]  # for each of SIDES, whether a step or a coast may lie there
     water_rise: Callable[[Floats], Floats]  # metres above the mesh's own water, at (n, 2) shares of its width
+    arc_edge: float  # metres along the longest triangles of an arc that may border it
 
 
 def crack_depth(errors: Sequence[float], grade: int, texel: float) -> float:
@@ -61,12 +65,12 @@ def crack_depth(errors: Sequence[float], grade: int, texel: float) -> float:
 
 
 def with_skirts(
-    mesh: GroundMesh, width: float, span: tuple[float, float], drop: float, meets_arc: bool, outskirts: Outskirts
+    mesh: GroundMesh, width: float, span: tuple[float, float], drop: float, outskirts: Outskirts
 ) -> Skirted:
     """Return the unit mesh, `width` metres wide from the origin and between the heights of `span`, with its skirts.
 
-    Skirts fall by `drop`. The arc's rim may bridge any part of a side, so beside it they fall below the whole
-    side. Where a wall may show, which includes every border inside the mesh, they fall to the floor.
+    Skirts fall by `drop`, and at a crest by as much more as the arc's rim may cut under it. Where a wall may show,
+    which includes every border inside the mesh, they fall to the floor.
     """
     low, high = span
     positions = (mesh.vertices + 0.5) * (width, width, high - low) + (0, 0, low)
@@ -79,12 +83,13 @@ def with_skirts(
     water_rise = np.zeros(len(is_wall))
     water_rise[is_wall] = outskirts.water_rise(just_outside[is_wall])
 
+    undercuts = _undercuts(positions, edges, width, outskirts.arc_edge)
+
     def vertices_under(ends: Ints) -> Floats:
         """Return the foot of the skirt under one end of each edge."""
         vertices = _ground_vertices(positions[ends])
         top = positions[ends, _HEIGHT]
-        hangs_from = _lowest_on_own_side(top, edges.side) if meets_arc else top
-        short_foot = np.maximum(hangs_from - drop, low - _SHARE_BELOW_LOWEST * drop)
+        short_foot = np.maximum(top - undercuts[ends] - drop, low - _SHARE_BELOW_LOWEST * drop)
         foot = np.where(is_wall, wall_foot, short_foot)
         vertices[:, _HEIGHT] = foot
         vertices[:, _WALL] = edges.outward * ((top - foot) * is_wall)[:, None]
@@ -95,6 +100,7 @@ def with_skirts(
     under_start = len(positions) + np.arange(len(is_wall))
     under_end = under_start + len(is_wall)
     triangles = np.concatenate([mesh.triangles, hanging_triangles(edges.start, edges.end, under_start, under_end)])
+    vertices[:, _REACH] = _longest_edges(vertices, triangles)
     return Skirted(vertices, triangles.astype(np.min_scalar_type(len(vertices))))
 
 
@@ -104,7 +110,32 @@ def _ground_vertices(positions: Floats) -> Floats:
     return vertices
 
 
-def _lowest_on_own_side(heights: Floats, sides: Ints) -> Floats:
-    """Replace the height of each edge by the lowest of all those on the same side of the mesh."""
-    lowest = np.array([heights[sides == side].min(initial=np.inf) for side in range(INSIDE + 1)])
-    return lowest[sides]
+def _longest_edges(vertices: Floats, triangles: Ints) -> Floats:
+    """Return the metres of the longest edge at each vertex, as seen from above."""
+    corners = triangles.T
+    x, y = vertices[:, :2].T.take(corners, axis=1)
+    following = [1, 2, 0]
+    to_next = (x[following] - x) ** 2 + (y[following] - y) ** 2
+    longest = np.zeros(len(vertices), np.float32)
+    np.maximum.at(longest, corners[following].ravel(), np.maximum(to_next, to_next[following]).ravel())
+    return np.sqrt(longest)
+
+
+def _undercuts(positions: Floats, edges: OpenEdges, width: float, arc_edge: float) -> Floats:
+    """Return the metres by which a chord of the mesh's rim, no longer than `arc_edge`, may pass under each vertex."""
+    undercuts = np.zeros(len(positions))
+    on_rim = edges.side != INSIDE
+    ends = np.concatenate([edges.start[on_rim], edges.end[on_rim]])
+    if not len(ends):
+        return undercuts
+    # The four sides are laid along one line, so that one interpolation serves them all.
+    sides = np.tile(edges.side[on_rim], 2)
+    along_side = positions[ends, 1 - sides % 2]  # The west and the east side run along y.
+    side_start = sides * 2 * width
+    order = np.argsort(side_start + along_side)
+    heights = positions[ends, _HEIGHT]
+    chord_ends = side_start + (along_side + arc_edge * _HALF_CHORDS).clip(0, width)
+    middles = np.interp(chord_ends, (side_start + along_side)[order], heights[order]).mean(axis=0)
+    # A chord that has one end close to a crest passes up to twice as far under it as one that is centred there.
+    np.maximum.at(undercuts, ends, 2 * (heights - middles.min(axis=0)))
+    return undercuts
