@@ -149,7 +149,7 @@ def test_a_change_to_the_overflight_bakes_no_bare_terrain_again(farshore, tmp_pa
 
         pool.built.clear()
         monkeypatch.setattr(Overflight, "version", Overflight.version + 1)
-        monkeypatch.setattr("farshore.baking.overflight.exterior._MAX_FLAT_HEIGHT", 50)
+        monkeypatch.setattr("farshore.terrain.flat_runs._MAX_FLAT_HEIGHT", 50)
         assert is_stale(world)
         second = bake(world)
         assert not is_stale(world)

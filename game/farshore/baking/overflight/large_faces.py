@@ -1,4 +1,4 @@
-"""The faces that a larger tile keeps whole: those of one colour, such as a bridge's, and facades with lit windows."""
+"""The faces that a larger tile keeps whole, such as a bridge's deck and cables, and the facades of towers."""
 
 import numpy as np
 
@@ -11,26 +11,25 @@ from farshore.geometry.model_editing import only_runs, random_triangles, run_are
 from farshore.world.records import Alpha
 
 _SAMPLES_A_FACE = 24
-_MAX_DEVIATION = 28  # of 255; a face whose colours vary more, such as a facade, needs a card to show them
+_MAX_DEVIATION = 28  # of 255; a face whose colours vary more, such as a facade, needs a texture to show them
+_TEXTURED_AREA_FACTOR = 4  # A smaller face shows too little of its texture to earn a place in the atlas.
 _TINT_STEP = 4  # of 255; faces of nearly one colour then share a chart
 
 
 def choose_large_faces(
     model: Model, alphas: Ints, palette: Palette, min_area: float, budget: int, white_slot: int
 ) -> WholeFaces:
-    """Keep the largest faces that are plain or shine in places, of a model that is textured by atlases.
+    """Keep the largest solid faces of a model that is textured by atlases, with at most `budget` triangles in all.
 
-    A plain face is tinted with its colour, and takes the white texture. One that shines keeps its own, since as cards
-    it would need a second layer for its windows. A face has at least `min_area` square metres, and all have at most
-    `budget` triangles.
+    A face of one colour is tinted with that, and takes the white texture. It has at least `min_area` square metres.
+    Any other keeps its texture, and must be larger.
     """
     areas = run_areas(model)
     candidates = np.flatnonzero(np.isin(alphas, (Alpha.OPAQUE, Alpha.SHINING)) & (areas >= min_area))
     colours = _sample_colours(model, candidates, palette)
-    has_windows = alphas[candidates] == Alpha.SHINING
-    is_plain = ~has_windows & (colours.std(axis=1).max(axis=1, initial=0) <= _MAX_DEVIATION)
+    is_plain = (alphas[candidates] == Alpha.OPAQUE) & (colours.std(axis=1).max(axis=1, initial=0) <= _MAX_DEVIATION)
     order = np.argsort(-areas[candidates] / model.run_triangles[candidates], kind="stable")
-    order = order[(is_plain | has_windows)[order]]
+    order = order[(is_plain | (areas[candidates] >= min_area * _TEXTURED_AREA_FACTOR))[order]]
     order = order[np.cumsum(model.run_triangles[candidates[order]]) <= budget]
 
     kept = only_runs(model, candidates[order])

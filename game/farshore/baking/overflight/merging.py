@@ -12,13 +12,13 @@ from farshore.baking.overflight.large_faces import choose_large_faces
 from farshore.baking.overflight.results import BakedImpostor, store_impostor
 from farshore.baking.overflight.texturing import texture_with_atlas
 from farshore.baking.overflight.tile import ATLAS_SIDE, MAX_TRIANGLES
-from farshore.common.arrays import Ints, Mask
+from farshore.baking.overflight.whole_faces import WholeFaces
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import join_models, run_areas
 from farshore.scene.batches import run_alphas
 from farshore.world.cells import CELL
 from farshore.world.models import in_metres, unpack_model
-from farshore.world.records import Alpha, BakedTexture, Structures
+from farshore.world.records import BakedTexture, Structures
 from farshore.world.store import Store
 
 _TEXEL = 0.4  # metres, for each cell along a tile's side; a card's texels are then a little finer than the ground's
@@ -26,7 +26,7 @@ _SHRINK = 2
 _MIN_WHOLE_AREA = 4  # square texels; a smaller face is under a pixel
 _MAX_WHOLE_TRIANGLES = MAX_TRIANGLES * 2 // 3
 _MAX_CARD_SHARE = 0.85  # of the atlas, beside plain faces, which need only one colour each
-_MIN_CARD_SHARE = 0.4  # beside facades
+_MIN_CARD_SHARE = 0.4  # beside faces with textures
 
 
 def merge_structures(store: Store, quarters: Sequence[Structures | None], span: int) -> BakedImpostor:
@@ -43,9 +43,10 @@ def merge_structures(store: Store, quarters: Sequence[Structures | None], span: 
     palette = Palette(store, textures, np.unique(model.run_texture), ATLAS_SIDE)
     alphas = run_alphas(model, textures)
     texel = _TEXEL * span
-    large = choose_large_faces(model, alphas, palette, _MIN_WHOLE_AREA * texel**2, _MAX_WHOLE_TRIANGLES, len(textures))
+    white_slot = len(textures)
+    large = choose_large_faces(model, alphas, palette, _MIN_WHOLE_AREA * texel**2, _MAX_WHOLE_TRIANGLES, white_slot)
     surfels = sample_surfels(model, ~large.is_kept, alphas, palette, texel)
-    card_share = _card_share(model, alphas, large.is_kept)
+    card_share = _card_share(model, large, white_slot)
     budget = CardBudget(MAX_TRIANGLES - len(large.model.triangles), ATLAS_SIDE, card_share, _SHRINK)
     textures.append(bake_stock_texture(store, "white"))
     merged = texture_with_atlas(store, large.model, textures, make_cards(surfels, budget), ATLAS_SIDE)
@@ -56,14 +57,13 @@ def merge_structures(store: Store, quarters: Sequence[Structures | None], span: 
     return store_impostor(store, one_cell_wide, merged.textures, merged.emissive)
 
 
-def _card_share(model: Model, alphas: Ints, is_whole: Mask) -> float:
-    """Return the share of the atlas that cards may take. They divide it with the facades by their areas."""
-    if not is_whole.any():
+def _card_share(model: Model, large: WholeFaces, white_slot: int) -> float:
+    """Return the share of the atlas that cards may take. They divide it with the textured faces by their areas."""
+    if not large.is_kept.any():
         return 1.0
-    areas = run_areas(model)
-    facade_area = areas[is_whole & (alphas == Alpha.SHINING)].sum()
-    card_area = areas[~is_whole].sum()
-    return float(np.clip(card_area / (card_area + facade_area + 1e-9), _MIN_CARD_SHARE, _MAX_CARD_SHARE))
+    textured_area = run_areas(large.model)[large.model.run_texture != white_slot].sum()
+    card_area = run_areas(model)[~large.is_kept].sum()
+    return float(np.clip(card_area / (card_area + textured_area + 1e-9), _MIN_CARD_SHARE, _MAX_CARD_SHARE))
 
 
 def _in_parent(store: Store, quarter: Structures, place: int, span: int) -> Model:
