@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 from panda3d.core import (
@@ -13,6 +14,7 @@ from panda3d.core import (
     LPoint3,
     NodePath,
     PreparedGraphicsObjects,
+    Shader,
     Texture,
     TransparencyAttrib,
 )
@@ -36,6 +38,7 @@ ENDLESS = 1e15  # metres; farther than any camera, and its square fits a float32
 # Batches are drawn in the order of their distances in metres, since near ones hide far ones before those are shaded.
 _UNGRADED_DISTANCE = 20_000  # for structures that are drawn whole, which are farther than any others
 _CUTOUT_DISTANCE = 40_000  # is added for cutouts, which cost the most and hide the least
+_SHADOW_MARGIN = 1.25  # times the shadows' reach; the eye moves on before the next choice
 _WHOLE_CHILD = 1  # the LODNode's child that both passes draw
 
 CullBinManager.get_global_ptr().add_bin(OBJECTS_BIN, CullBinManager.BT_fixed, _BIN_SORT)
@@ -63,7 +66,15 @@ class BatchNode:
         textures: Texture,
         water: float,
         prepared: PreparedGraphicsObjects | None,
+        has_lamps: bool,
+        level: int,
     ) -> None:
+        """`water` is in metres, and `level` is the number of the level that the objects are drawn for."""
+        self._has_lamps = has_lamps
+        self._level = level
+        self._bounds = batch.bounds
+        self._view_state: ViewState | None = None
+        self._distance = 0.0  # metres from the eye of the last `draw` to the nearest of its bounds
         self._alpha = batch.alpha
         self._sort = 0
         lows, highs = batch.bounds
@@ -100,6 +111,9 @@ class BatchNode:
         self._set_geoms(geoms)
         self._switch.set_center(LPoint3(*eye))
         self._switch.clear_force_switch()
+        self._distance = math.dist(eye, eye.clip(*self._bounds))
+        if self._view_state:
+            self._node.set_shader(self._shader_for(self._view_state))
 
     def draw_triangles(self, triangles: Ints) -> None:
         """Show these triangles in both passes, from anywhere."""
@@ -109,23 +123,12 @@ class BatchNode:
     def draw_in_both_passes(self) -> None:
         self._switch.force_switch(_WHOLE_CHILD)
 
-    def set_view(self, view_state: ViewState, has_lamps: bool, level: int) -> None:
-        """Choose the shader, the bin and the passes. Only the plain view blends glass; the others cut it out.
-
-        `level` is the number of the level that the objects are drawn for.
-        """
-        is_glass = self._alpha is Alpha.BLENDED and view_state.view is View.PLAIN
-        features = {"object", "fades"}
-        if level <= level_number(Level.HIGH):  # The others lie beyond the shadow map.
-            features.add("shadows")
-        if self._alpha in (Alpha.CUTOUT, Alpha.BLENDED) and not is_glass:
-            features.add("cutout")
-        if self._has_water:
-            features |= {"water", "ripples"} if level < level_number(Level.TILE) else {"water"}
-        if has_lamps:
-            features.add("lamps")
+    def set_view(self, view_state: ViewState) -> None:
+        """Choose the shader, the bin and the passes."""
+        self._view_state = view_state
+        is_glass = self._is_glass_in(view_state)
         node = self._node
-        node.set_shader(surface_shader("object", view_state, features))
+        node.set_shader(self._shader_for(view_state))
         node.set_depth_write(not is_glass)
         node.show(NEAR_PASS | NEAR_GLASS_PASS)
         if is_glass:
@@ -138,6 +141,22 @@ class BatchNode:
             node.set_bin(OBJECTS_BIN, self._sort)
         if self._alpha is not Alpha.BLENDED:
             node.show_through(SHADOW_PASS)
+
+    def _is_glass_in(self, view_state: ViewState) -> bool:
+        """Only the plain view blends glass. The others cut it out."""
+        return self._alpha is Alpha.BLENDED and view_state.view is View.PLAIN
+
+    def _shader_for(self, view_state: ViewState) -> Shader:
+        features = {"object", "fades"}
+        if self._level <= level_number(Level.HIGH) and self._distance < view_state.shadow_reach * _SHADOW_MARGIN:
+            features.add("shadows")
+        if self._alpha in (Alpha.CUTOUT, Alpha.BLENDED) and not self._is_glass_in(view_state):
+            features.add("cutout")
+        if self._has_water:
+            features |= {"water", "ripples"} if self._level < level_number(Level.TILE) else {"water"}
+        if self._has_lamps:
+            features.add("lamps")
+        return surface_shader("object", view_state, features)
 
     def _geom_of(self, triangles: Ints) -> Geom | None:
         if not len(triangles):

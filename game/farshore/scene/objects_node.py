@@ -59,7 +59,15 @@ class ObjectsNode:
             textures.append(texture)
             yield from meter.add(len(stack.mipmaps[0]))
         for batch in self.model.batches:
-            batch_node = BatchNode(self._parent_of_batches, batch, textures[batch.stack], self._water, prepared)
+            batch_node = BatchNode(
+                self._parent_of_batches,
+                batch,
+                textures[batch.stack],
+                self._water,
+                prepared,
+                self._has_lamps,
+                self._level_number,
+            )
             self._batch_nodes.append(batch_node)
             yield from meter.add(batch.vertices.nbytes)
         # The engine has its own copies now.
@@ -91,7 +99,7 @@ class ObjectsNode:
 
     def set_view(self, view_state: ViewState) -> None:
         for batch_node in self._batch_nodes:
-            batch_node.set_view(view_state, self._has_lamps, self._level_number)
+            batch_node.set_view(view_state)
 
 
 def _hidden_from_near_by(parent: NodePath[Any], span: int) -> NodePath[Any]:
