@@ -125,7 +125,7 @@ class Ground:
             self._take_turn(pose, frustum, blocking=True)
             self.after_settling_turn()
 
-        self.woods.follow(pose, self.arc_node.pages, exactly=settle)
+        self.woods.follow(pose, frustum, self.arc_node.pages, exactly=settle)
         has_casters = self.objects.in_view or self.woods.in_view
         if has_casters != self.has_shadows:
             self._set_view_state(self._view_state._replace(shadow_reach=self._shadow_reach * has_casters))

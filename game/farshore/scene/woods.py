@@ -6,14 +6,16 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from panda3d.core import Geom, NodePath
+from panda3d.core import BitMask32, Geom, NodePath
 
+from farshore.common.arrays import Floats, Ints
+from farshore.geometry.frustum import Boxes, Frustum
 from farshore.geometry.meshes import join_meshes
 from farshore.geometry.model import GRADES
 from farshore.geometry.plants import plant_materials, plant_meshes
 from farshore.geometry.pose import Pose
 from farshore.scene.batch_node import OBJECTS_BIN
-from farshore.scene.cameras import NEAR_PASS, SHADOW_PASS
+from farshore.scene.cameras import FAR_PASS, NEAR_PASS, OVERLAP, SHADOW_PASS, SPLIT
 from farshore.scene.geoms import Copies, float_columns, make_geom, vertex_format
 from farshore.scene.page_loading import Pages
 from farshore.scene.settings import Quality, View
@@ -31,42 +33,58 @@ _PINE = 0  # a grid's number for the species
 _GRADE_STARTS = (0.0, 0.12, 0.3, 0.7)  # the share of the woods' reach from which each grade is drawn
 # Factors for a vertex's position, normal and uv. The crown is wider than a lone pine's, to close the canopy.
 _VERTEX_SCALE = (*(1.2, 1.2, 1), *(1, 1, 1), *(3, 1.5))
-_NEAR_PASS_REACH = 170.0  # metres; no tree farther off comes within that pass, even in a wide view
+_CROWN_RADIUS = 0.3  # of a tree's height, at the most
 _RECHOOSE_DISTANCE = 10.0  # metres of travel, after which the trees are chosen again
 
 
-class _ChosenFor(NamedTuple):
+class _Chosen(NamedTuple):
     pages: Pages
     eye: tuple[float, float, float]  # metres from the pages' corner
+    trees: Floats  # (n, 4) as in `Pages`, the nearest first
+    grades: Ints  # (n,)
+    boxes: Boxes  # metres from the pages' corner
+
+
+class _PassTrees:
+    """The trees that one pass draws."""
+
+    def __init__(self, parent: NodePath[Any], mask: BitMask32) -> None:
+        node = parent.attach_new_node("pass")
+        node.hide(NEAR_PASS | FAR_PASS)
+        node.show_through(mask)
+        self._grades = [Copies(node, _pine(grade)) for grade in range(GRADES)]
+
+    def draw(self, trees: Floats, grades: Ints) -> None:
+        """Show these trees, which come in the order of their grades."""
+        for copies, own in zip(self._grades, np.split(trees, np.searchsorted(grades, range(1, GRADES))), strict=True):
+            copies.draw(own)
 
 
 class Woods:
-    """Draws the pages' trees as instances of one pine, with a draw call for each grade."""
+    """Draws the pages' trees as instances of one pine, with a draw call for each grade in each pass."""
 
     def __init__(self, arc_node: NodePath[Any], quality: Quality) -> None:
         """The woods hang under the arc's node, so that they share its maps."""
         self.in_view = False  # whether any tree is within reach
         self.changes = 0  # how often the drawn trees have changed
         self._reach = quality.woods
-        self._chosen_for: _ChosenFor | None = None
+        self._chosen: _Chosen | None = None
         self._node = arc_node.attach_new_node("woods")
         self._node.set_bin(OBJECTS_BIN, 0)
         self._node.set_tag(CASTER_TAG, "tree")
-        self._node.show_through(SHADOW_PASS)
         leaves = Stack([Mipmapped(bundled_picture("leaves.png"))])
         self._node.set_shader_input("object_textures", stack_texture(leaves, anisotropy=1))
         self._uniforms = Uniforms(self._node)
-        self._grades = [Copies(self._node, _pine(grade)) for grade in range(GRADES)]
-        for start, copies in zip(_GRADE_STARTS, self._grades, strict=True):
-            if start * self._reach > _NEAR_PASS_REACH:
-                copies.node.hide(NEAR_PASS)
+        self._near = _PassTrees(self._node, NEAR_PASS)
+        self._far = _PassTrees(self._node, FAR_PASS)
+        self._casters = _PassTrees(self._node, SHADOW_PASS)
 
     def set_view(self, view_state: ViewState) -> None:
         """Trees are left out under water, and in the debug views that are about the ground."""
         self._node.set_shader(surface_shader("tree", ViewState(view_state.view), {"object", "shadows"}))
         self._node.node().overall_hidden = view_state.submerged or view_state.view not in (View.PLAIN, View.DISTANCE)
 
-    def follow(self, pose: Pose, pages: Pages | None, exactly: bool) -> None:
+    def follow(self, pose: Pose, frustum: Frustum, pages: Pages | None, exactly: bool) -> None:
         """Place the trees, and choose them again if the camera has moved far enough, or at all with `exactly`."""
         if pages is None or not (self.in_view or len(pages.trees)):
             return
@@ -74,25 +92,34 @@ class Woods:
         north = pose.y - pages.block.row * CELL
         self._uniforms.set(woods=(-east, -north, -pose.z, self._reach))
         eye = east, north, pose.z
-        old = self._chosen_for
+        chosen = self._chosen
         tolerance = 0.0 if exactly else _RECHOOSE_DISTANCE
-        if old is None or old.pages is not pages or math.dist(eye, old.eye) > tolerance:
-            self._choose_trees(pages, eye)
+        if chosen is None or chosen.pages is not pages or math.dist(eye, chosen.eye) > tolerance:
+            self._chosen = chosen = self._choose_trees(pages, eye)
+            self._casters.draw(chosen.trees, chosen.grades)
+            self.in_view = len(chosen.trees) > 0
+            self.changes += 1
+        self._cull(chosen, frustum, eye)
 
-    def _choose_trees(self, pages: Pages, eye: tuple[float, float, float]) -> None:
-        """Draw the trees that may show before the next choice, the nearest first. Distances are shares of the reach."""
+    def _cull(self, chosen: _Chosen, frustum: Frustum, eye: tuple[float, float, float]) -> None:
+        boxes = chosen.boxes.seen_from(eye)
+        is_seen = frustum.sees(boxes)
+        nearest, farthest = frustum.depths(boxes)
+        for trees, in_pass in ((self._near, nearest < SPLIT * OVERLAP), (self._far, farthest > SPLIT)):
+            trees.draw(chosen.trees[is_seen & in_pass], chosen.grades[is_seen & in_pass])
+
+    def _choose_trees(self, pages: Pages, eye: tuple[float, float, float]) -> _Chosen:
+        """Return the trees that may show before the next choice. Distances are shares of the reach."""
         feet = pages.trees[:, :3]
         heights = pages.trees[:, 3]
         distances = np.linalg.norm(feet - np.array(eye, np.float32), axis=1) / self._reach
         vanishing_distances = 1 - TREE_REACH_SPREAD * (heights * TREE_HASH % 1)  # as in tree.vert.glsl
         chosen = np.flatnonzero(distances < vanishing_distances + _RECHOOSE_DISTANCE / self._reach)
         chosen = chosen[np.argsort(distances[chosen])]
-        by_grade = np.split(chosen, np.searchsorted(distances[chosen], _GRADE_STARTS[1:]))
-        for copies, trees in zip(self._grades, by_grade, strict=True):
-            copies.draw(pages.trees[trees])
-        self._chosen_for = _ChosenFor(pages, eye)
-        self.in_view = len(chosen) > 0
-        self.changes += 1
+        grades = np.searchsorted(_GRADE_STARTS[1:], distances[chosen])
+        halves = heights[chosen, None] * (_CROWN_RADIUS, _CROWN_RADIUS, 0.5)
+        boxes = Boxes(middle=feet[chosen] + halves * (0, 0, 1), half=halves)
+        return _Chosen(pages, eye, pages.trees[chosen], grades, boxes)
 
 
 def _pine(grade: int) -> Geom:
