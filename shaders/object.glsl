@@ -13,10 +13,13 @@ in Object {
 
 Surface object_surface() {
     vec4 colour = texture(object_textures, vec3(object.uv, OBJECT_LAYER)) * object.tint;
-#ifdef UNLIT
+    // It takes the hills' shadow from the ground below. Across a small face, the corners' horizons will do.
+#if defined(UNLIT)
     vec2 horizons = vec2(0.0);
+#elif defined(WATER) || defined(CUTOUT)
+    vec2 horizons = texture(relief_map, ground.uv).zw;
 #else
-    vec2 horizons = texture(relief_map, ground.uv).zw;   // It takes the hills' shadow from the ground below.
+    vec2 horizons = object.horizons;
 #endif
     bool alpha_is_emission = OBJECT_ALPHA == ALPHA_SHINING;
     float shine = max(OBJECT_EMISSION, alpha_is_emission ? colour.a : 0.0);

@@ -36,6 +36,7 @@ void main() {
     object.normal = normal_and_layer.xyz - 128.0 + NONZERO;
     object.uv = uv;
     object.tint = tint / 255.0;
+    object.horizons = horizons_at(p3d_Vertex.xy * UV_SCALE);
     object.random = hash(vec3(run));
     object.material = vec4(normal_and_layer.w, emission_and_run.x / 255.0, run, alpha_kind);
     float bias = TILE_LEVEL > LEVEL_FULL ? IMPOSTOR_BIAS : 1.0;

@@ -39,7 +39,7 @@ vec3 stars(vec3 direction) {
     vec3 random = hash(box + 100.0);               // The hash wants positive numbers.
     vec3 star = normalize(box + 0.2 + 0.6 * random);   // It keeps clear of the box's sides, which would cut it.
     float pixels_away = length(cross(star, turned)) / PIXEL_ANGLE;
-    float brightness = pow(fract(random.x * 37.0), 14.0) * 0.9 + 0.012;   // A few are bright, and most are faint.
+    float brightness = lobe(fract(random.x * 37.0), 14.0) * 0.9 + 0.012;   // A few are bright, and most are faint.
     return mix(HOT_STAR, COOL_STAR, random.y) * brightness * falling(0.2, 1.3, pixels_away);
 }
 
@@ -48,7 +48,8 @@ vec3 night_sky(vec3 direction) {
     float toward_moon = toward_light(direction);
     float disc = smoothstep(0.99982, 0.99985, toward_moon);   // Its radius is one degree.
     vec2 on_face = vec2(direction.y, dot(direction.xz, vec2(SUN_UP, -SUN_EAST)));
-    float seas = smoothstep(0.35, 0.65, texture(cloud_map, on_face * 5.0 + 0.3).r);   // Some clouds stand in for them.
+    ivec2 in_clouds = ivec2(fract(on_face * 5.0 + 0.3) * vec2(textureSize(cloud_map, 0)));
+    float seas = smoothstep(0.35, 0.65, texelFetch(cloud_map, in_clouds, 0).r);   // Some clouds stand in for them.
     vec3 moon = MOON_COLOUR * (1.0 - 0.45 * seas);
     // Stars come out after dusk, and are lost in the haze of the horizon.
     vec3 starlight = stars(direction) * falling(-0.2, -0.04, SUN_UP) * smoothstep(0.0, 0.15, direction.z);

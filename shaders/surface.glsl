@@ -9,7 +9,7 @@
 //   LAMPS      lamps shine on it
 //   SHADOWS    objects may shade it
 //   FADES      it may be fading in or out
-//   WATER      water may lie over it. Only then may ground be a wall, and is its haze worked out for each pixel
+//   WATER      water may lie over it. Only then may ground be a wall, and a face be large
 //   RIPPLES    that water may be near enough for its ripples to show
 //   OFFSHORE   that water covers all of it, by DETAIL_DEPTH or more
 //   DEEP       that water is too deep for the ground to show
@@ -51,7 +51,7 @@ Surface in_lamplight(Surface surface) {
     const float HALF_PERIOD = LAMP_HEIGHT_PERIOD / 2.0;
     float above_lamp = mod(EYE_IN_PATTERN.z + ground.ray.z - lamp.a * 255.0 + HALF_PERIOD, LAMP_HEIGHT_PERIOD) - HALF_PERIOD;
     // A street lamp lights the ground some metres below it, and little above it.
-    float share = falling(1.0, 6.0, above_lamp) * smoothstep(-14.0, -4.0, above_lamp);
+    float share = (1.0 - ramp(1.5, 5.5, above_lamp)) * ramp(-13.0, -5.0, above_lamp);
     surface.shine = max(surface.shine, lamp.rgb * (share * LAMP_STRENGTH));
     return surface;
 }

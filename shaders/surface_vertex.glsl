@@ -44,6 +44,18 @@ vec4 place_in_shadow_map(vec3 ray, vec3 normal) {
 }
 #endif
 
+#ifdef UNLIT
+vec2 horizons_at(vec2 uv) {
+    return vec2(0.0);
+}
+#else
+uniform sampler2D relief_map;
+
+vec2 horizons_at(vec2 uv) {
+    return textureLod(relief_map, uv, 0.0).zw;
+}
+#endif
+
 const vec3 UP = vec3(0.0, 0.0, 1.0);
 
 // Hands on all that follows from a vertex's metres from the eye. Shadows are looked up along `normal`.

@@ -42,6 +42,7 @@ void main() {
     object.normal = vec3(turn * facing.xy, facing.z);
     object.uv = uv;
     object.tint = vec4(tint * mix(COOL_TINT, WARM_TINT, warmth), 1.0);
+    object.horizons = horizons_at(foot_and_height.xy * PAGES_UV_SCALE);
     object.random = vec3(random);
     object.material = vec4(0.0);
     finish_vertex(ground.ray, object.normal, ground.owner.x);

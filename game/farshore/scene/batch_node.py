@@ -64,12 +64,11 @@ class BatchNode:
         parent: NodePath[Any],
         batch: Batch,
         textures: Texture,
-        water: float,
         prepared: PreparedGraphicsObjects | None,
         has_lamps: bool,
         level: int,
     ) -> None:
-        """`water` is in metres, and `level` is the number of the level that the objects are drawn for."""
+        """`level` is the number of the level that the objects are drawn for."""
         self._has_lamps = has_lamps
         self._level = level
         self._bounds = batch.bounds
@@ -78,7 +77,7 @@ class BatchNode:
         self._alpha = batch.alpha
         self._sort = 0
         lows, highs = batch.bounds
-        self._has_water = lows[2] < water
+        self._needs_water_shader = not batch.is_plain
         data = vertex_data(_VERTEX_FORMAT, batch.vertices)
         if prepared:
             data.modify_array(0).prepare(prepared)
@@ -152,7 +151,7 @@ class BatchNode:
             features.add("shadows")
         if self._alpha in (Alpha.CUTOUT, Alpha.BLENDED) and not self._is_glass_in(view_state):
             features.add("cutout")
-        if self._has_water:
+        if self._needs_water_shader:
             features |= {"water", "ripples"} if self._level < level_number(Level.TILE) else {"water"}
         if self._has_lamps:
             features.add("lamps")

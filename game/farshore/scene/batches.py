@@ -1,7 +1,7 @@
 """A model as a few batches, each of which is one draw call. This runs on workers, and touches no node.
 
 A batch holds the runs whose textures are in one stack and that have one kind of alpha. Those that reach
-under the water are apart from the rest, since they need a dearer shader.
+under the water or have large faces are apart, since they need a dearer shader.
 """
 
 from collections.abc import Sequence
@@ -33,6 +33,8 @@ VERTEX = np.dtype(
 )
 
 _MIN_OPAQUE_ALPHA = 250  # of 255; a tint that is nearly opaque is not worth sorting and blending
+_MAX_PLAIN_WIDTH = 92.0  # metres; the diagonal of the largest ordinary prim
+_MAX_SIMPLE_TRIANGLES = 200  # A wide run of more is made of small faces.
 _OPACITY_COLUMN = 3  # of a model's `run_colour`
 _EMISSION_COLUMN = 4
 
@@ -42,6 +44,7 @@ class Batch(NamedTuple):
 
     stack: int  # the index of the stack that holds its textures
     alpha: Alpha
+    is_plain: bool  # whether all its runs are above the water, and have no large face
     vertices: NDArray[Any]  # (vertices,) of VERTEX; emptied once the engine has its copy
     positions: Floats  # (vertices, 3) metres; kept for collisions
     bounds: Floats  # (2, 3): the lowest and the highest metres
@@ -72,13 +75,14 @@ def batch_model(
     stacked = stack_textures(store, model, textures, texture_bytes)
     alphas = run_alphas(model, textures)
     lows, highs = run_bounds(model.positions, model)
-    is_wet = (lows[:, 2] < water) & (alphas != Alpha.BLENDED)  # Glass stays together, since it is sorted.
-    run_kind = (stacked.run_stack * len(Alpha) + alphas) * 2 + is_wet
+    is_plain = (lows[:, 2] >= water) & ~_has_large_faces(model, lows, highs, alphas)
+    is_apart = is_plain & (alphas != Alpha.BLENDED)  # Glass stays together, since it is sorted.
+    run_kind = (stacked.run_stack * len(Alpha) + alphas) * 2 + is_apart
     batches = []
     for kind in np.unique(run_kind).tolist():
         stack, alpha = divmod(kind // 2, len(Alpha))
         runs = np.flatnonzero(run_kind == kind)
-        batches.append(_batch(model, runs, stacked.run_layer[runs], stack, Alpha(alpha)))
+        batches.append(_batch(model, runs, stacked.run_layer[runs], stack, Alpha(alpha), bool(is_plain[runs].all())))
     return BatchedModel(
         stacks=stacked.stacks,
         batches=batches,
@@ -97,7 +101,16 @@ def run_alphas(model: Model, textures: Sequence[BakedTexture | None]) -> Ints:
     return np.where(is_see_through, Alpha.BLENDED, texture_alphas[model.run_texture])
 
 
-def _batch(model: Model, runs: Ints, layers: Ints, stack: int, alpha: Alpha) -> Batch:
+def _has_large_faces(model: Model, lows: Floats, highs: Floats, alphas: Ints) -> Mask:
+    """Flag the runs across whose faces the hills' shadow has to be found for each pixel. Cutouts always find it so."""
+    widths = np.maximum(highs[:, 0] - lows[:, 0], highs[:, 1] - lows[:, 1])
+    is_large: Mask = (
+        (widths > _MAX_PLAIN_WIDTH) & (model.run_triangles <= _MAX_SIMPLE_TRIANGLES) & (alphas != Alpha.CUTOUT)
+    )
+    return is_large
+
+
+def _batch(model: Model, runs: Ints, layers: Ints, stack: int, alpha: Alpha, is_plain: bool) -> Batch:
     part = only_runs(model, runs)
     vertices = _pack_vertices(part, runs, layers, alpha)
     # Axis by axis, which numpy does many times faster than all three at once.
@@ -106,6 +119,7 @@ def _batch(model: Model, runs: Ints, layers: Ints, stack: int, alpha: Alpha) -> 
     return Batch(
         stack=stack,
         alpha=alpha,
+        is_plain=is_plain,
         vertices=vertices,
         positions=part.positions,
         bounds=np.array([lows, highs]),

@@ -132,7 +132,8 @@ class FarObjects:
             self._is_stale = True
 
     def _loading_task(self, tile_node: TileNode, allowance: _Allowance) -> Task:
-        load = partial(load_far_objects, self._world, tile_node.cell, allowance.texture_bytes, allowance.triangles)
+        tile_info = tile_node.tile_info
+        load = partial(load_far_objects, self._world, tile_info, allowance.texture_bytes, allowance.triangles)
         return Task((tile_node, allowance), load, partial(self._install, tile_node, allowance))
 
     def _install(self, tile_node: TileNode, allowance: _Allowance, model: BatchedModel) -> Iterator[None] | None:

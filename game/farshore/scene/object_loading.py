@@ -65,11 +65,11 @@ def load_near_objects(world: World, tile_info: TileInfo, allowance: Allowance) -
     return LoadedObjects(batched, whole_triangles)
 
 
-def load_far_objects(world: World, cell: Cell, texture_bytes: float, triangles: int) -> BatchedModel:
+def load_far_objects(world: World, tile_info: TileInfo, texture_bytes: float, triangles: int) -> BatchedModel:
     """Load a cell's prims, each at the one grade that a budget of triangles allows."""
-    meshed_objects = catalog.meshed_objects_at(world, cell)
+    meshed_objects = catalog.meshed_objects_at(world, (tile_info.tile.col, tile_info.tile.row))
     model = at_one_grade(unpack_runs(world.derived.get(meshed_objects.model)), triangles)
-    return batch_model(world.derived, model, meshed_objects.textures, texture_bytes)
+    return batch_model(world.derived, model, meshed_objects.textures, texture_bytes, tile_info.water)
 
 
 def measure_real_objects(world: World, cell: Cell, distances: Floats) -> Ints:

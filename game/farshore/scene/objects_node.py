@@ -43,7 +43,6 @@ class ObjectsNode:
         self.node: NodePath[Any] = NodePath("objects")
         self.node.set_shader_input("object_tile", (1 / (CELL * span), water, level_number))
         self._parent_of_batches = self.node if span == 1 else _hidden_from_near_by(self.node, span)
-        self._water = water
         self._has_lamps = has_lamps
         self._level_number = level_number
         self._batch_nodes: list[BatchNode] = []
@@ -59,16 +58,9 @@ class ObjectsNode:
             textures.append(texture)
             yield from meter.add(len(stack.mipmaps[0]))
         for batch in self.model.batches:
-            batch_node = BatchNode(
-                self._parent_of_batches,
-                batch,
-                textures[batch.stack],
-                self._water,
-                prepared,
-                self._has_lamps,
-                self._level_number,
-            )
-            self._batch_nodes.append(batch_node)
+            texture = textures[batch.stack]
+            node = BatchNode(self._parent_of_batches, batch, texture, prepared, self._has_lamps, self._level_number)
+            self._batch_nodes.append(node)
             yield from meter.add(batch.vertices.nbytes)
         # The engine has its own copies now.
         batches = [batch._replace(vertices=batch.vertices[:0].copy()) for batch in self.model.batches]
