@@ -1,11 +1,12 @@
 """What a bake knows about each cell and each larger tile, between one stage and the next."""
 
-from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from farshore.baking.grids import GridSource, GroundMeshes
 from farshore.baking.overflight.results import BakedImpostor, FacadeMaps
-from farshore.world.cells import SIDES
+from farshore.world.cells import SIDES, Tile
 from farshore.world.store import AssetId
 
 
@@ -25,7 +26,7 @@ class BakedTile:
     relief: AssetId
     meshes: GroundMeshes
     grid: GridSource  # what its parent's meshes are made from
-    water_levels: Counter[float]  # how many of its cells have each
+    water_levels: dict[float, int]  # how many of its cells have each
     is_built_on: bool = False  # whether it is one cell, with objects
     lacks_heights: bool = False  # whether any of its cells has none
     facades: FacadeMaps | None = None  # if anything on it shines
@@ -36,3 +37,11 @@ class BakedTile:
     steps: tuple[bool, ...] = (False,) * len(SIDES)  # for each of SIDES, whether a step lies there
     has_steps_inside: bool = False
     feet: tuple[float | None, ...] = ()  # as in ViewerData
+
+
+class Pyramids(NamedTuple):
+    """The tiles of every size, for all the groups of a world."""
+
+    tiles: Mapping[Tile, BakedTile]
+    planned: dict[Tile, BakedTile]  # those of them that this bake has planned afresh
+    tops: set[Tile]  # the one tile that covers each group

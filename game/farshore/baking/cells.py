@@ -1,15 +1,18 @@
 """The stages of a bake that work on single cells, and the planning of each cell's ground jobs."""
 
-from collections import Counter
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from farshore.baking import ground_jobs
 from farshore.baking.baked_tile import BakedTile
+from farshore.baking.changes import cells_to_plan
 from farshore.baking.grids import GroundMeshes
 from farshore.baking.job import Assets, Job, OneAsset
+from farshore.baking.notes import Notes, TileNote
 from farshore.baking.objects.ground_textures import ground_variants
 from farshore.baking.objects.jobs import StoredPrimModel
 from farshore.baking.objects.placement import ObjectPlacement
@@ -25,6 +28,7 @@ from farshore.terrain.horizons import HORIZON_REACH
 from farshore.world.bake_rows import BakedCellRow
 from farshore.world.cells import AROUND, Block, Cell, Tile, z_order
 from farshore.world.heights import AFLOAT, quad_of
+from farshore.world.job_results import KEY_BYTES
 from farshore.world.records import GroundLayers, MeshedObjects
 from farshore.world.steps import Border, is_joined
 from farshore.world.store import AssetId
@@ -45,10 +49,11 @@ class GroundJobs(NamedTuple):
 
 
 class BakedCells(NamedTuple):
-    """The results for all of a world's cells."""
+    """The results for the cells that were planned afresh."""
 
     rows: list[BakedCellRow]
     tiles: dict[Tile, BakedTile]  # for the cells that have meshes
+    every_cell: Collection[Tile]  # of the world, planned or not
     is_complete: bool  # False if some overflights were left for the next bake
 
 
@@ -58,28 +63,41 @@ class CellJobs:
     def __init__(self, world: World) -> None:
         self.sources = BakeSources(world)
         self.steps = Steps(self.sources)
-        self.order = sorted(self.sources.cell_rows, key=z_order)
         self._heights = {cell: row.heights for cell, row in self.sources.cell_rows.items()}
         self._outlines = {cell: row.outline for cell, row in self.sources.cell_rows.items()}
         self._read_material = material_reader(world.sources, self.sources.grid_assets)
         self._ground_textures: dict[int, Slots] = {}  # by the region's id
-        self._defers_meshes = world.properties.defers_meshes and len(self.order) >= _MIN_CELLS_TO_DEFER
+        self._defers_meshes = world.properties.defers_meshes and len(self._heights) >= _MIN_CELLS_TO_DEFER
         self._built_up: set[Cell] = set()  # An overflight needs their meshes.
 
-    def bake(self, runner: Runner, groups: set[int], opening_view_only: bool) -> BakedCells:
-        """Bake each cell's objects and ground, and the impostors of those in `groups`."""
+    @property
+    def order(self) -> list[Cell]:
+        """All the cells, in the order in which they are baked."""
+        return sorted(self.sources.cell_rows, key=z_order)
+
+    def bake(self, runner: Runner, notes: Notes, groups: set[int], opening_view_only: bool) -> BakedCells:
+        """Bake all objects, and the ground of each cell that needs planning. Those in `groups` get impostors."""
         placement = ObjectPlacement(self.sources)
         models = mesh_objects(runner, placement)
         textures = self._bake_textures(runner, placement, models)
         objects = {cell: model.with_textures(textures.on_models[cell]) for cell, model in models.items()}
         self._built_up = objects.keys() | placement.supplied.keys()
-        if not self.sources.wrap:
-            self.steps.find(runner, self.order)
-        rows, tiles = self._bake_ground(runner, groups, objects)
+
+        hashes = self._hashes_of_sources(groups)
+        cells = sorted(cells_to_plan(self.sources, notes, hashes, self._built_up), key=z_order)
+        self._find_steps(runner, notes, cells)
+        for cell in cells:
+            tile = self.sources.tile_at(cell)
+            is_built_up = cell in self._built_up
+            notes.new[tile] = TileNote(
+                is_always_planned=is_built_up, sources=hashes[tile], steps=self.steps.after(cell)
+            )
+
+        rows, tiles = self._bake_ground(runner, cells, groups, objects)
         built_up = BuiltUpCells(placement, textures.supplied, tiles)
         is_complete = built_up.bake_impostors(runner, objects, opening_view_only)
-        by_tile = {Tile(self.sources.group_at(cell), 0, *cell): baked for cell, baked in tiles.items()}
-        return BakedCells(rows, by_tile, is_complete)
+        by_tile = {self.sources.tile_at(cell): baked for cell, baked in tiles.items()}
+        return BakedCells(rows, by_tile, hashes.keys(), is_complete)
 
     def of(self, cell: Cell, groups: set[int]) -> GroundJobs:
         """Return the jobs for a cell's ground. It needs meshes if it is in one of `groups`, or has no heights."""
@@ -113,14 +131,34 @@ class CellJobs:
         self._ground_textures = textures.on_ground
         return textures
 
+    def _hashes_of_sources(self, groups: set[int]) -> dict[Tile, bytes]:
+        """Return a hash for each cell of all that it gives to the jobs of its ground, and to those of other cells."""
+        encode = msgspec.msgpack.Encoder().encode
+        hashes = {}
+        for (col, row), cell_row in self.sources.cell_rows.items():
+            region = self.sources.regions[cell_row.region]
+            textures = self._ground_textures.get(region.id)
+            is_alone = self.sources.group_sizes[region.group or 0] == 1  # It may then top a pyramid.
+            settings = region.group in groups, is_alone, self._defers_meshes
+            content = encode((cell_row, region.block, region.water, region.cover, textures, settings))
+            hashes[Tile(region.group or 0, 0, col, row)] = hashlib.blake2b(content, digest_size=KEY_BYTES).digest()
+        return hashes
+
+    def _find_steps(self, runner: Runner, notes: Notes, cells: list[Cell]) -> None:
+        for cell, heights in notes.kept_steps():
+            self.steps.add_after(cell, heights)
+        if not self.sources.wrap:
+            self.steps.find(runner, cells)
+
     def _bake_ground(
-        self, runner: Runner, groups: set[int], objects: Mapping[Cell, MeshedObjects]
+        self, runner: Runner, cells: list[Cell], groups: set[int], objects: Mapping[Cell, MeshedObjects]
     ) -> tuple[list[BakedCellRow], dict[Cell, BakedTile]]:
-        """Return a row for every cell, and the bare tile of each cell that has meshes."""
-        results = runner.run_sets((self.of(cell, groups) for cell in self.order), "Baking cells")
+        """Return a row for each of these cells, and the bare tile of each cell that has meshes."""
+        job_sets = (self.of(cell, groups) for cell in cells)
+        results = runner.run_sets(job_sets, "Baking cells", map(self.sources.tile_at, cells))
         rows = []
         tiles = {}
-        for cell, (picture, relief, meshes) in zip(self.order, results, strict=True):
+        for cell, (picture, relief, meshes) in zip(cells, results, strict=True):
             rows.append(BakedCellRow(*cell, picture.asset, relief.asset, self._ground_layers(cell), objects.get(cell)))
             if meshes:
                 tiles[cell] = BakedTile(
@@ -128,7 +166,7 @@ class CellJobs:
                     relief=relief.asset,
                     meshes=meshes,
                     grid=meshes.grid or self._joined_heights(cell, quad_of(cell)),
-                    water_levels=Counter([self.sources.region_at(cell).water]),
+                    water_levels={self.sources.region_at(cell).water: 1},
                     is_built_on=cell in objects,
                     lacks_heights=not self._heights[cell],
                 )

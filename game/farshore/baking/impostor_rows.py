@@ -1,30 +1,31 @@
 """The rows of the impostor table, made from the results for each tile."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from msgspec.structs import replace
 
-from farshore.baking.baked_tile import BakedTile, BuiltMedium
+from farshore.baking.baked_tile import BakedTile, BuiltMedium, Pyramids
 from farshore.baking.overflight.results import BakedImpostor
-from farshore.baking.pyramids import Pyramids
 from farshore.world.bake_rows import BakedImpostorRow
 from farshore.world.cells import SIDES, Tile
 from farshore.world.records import ImpostorFace, Level, ViewerData
 
 
 def impostor_rows(pyramids: Pyramids) -> list[BakedImpostorRow]:
-    """Return a row for each level that each tile has."""
-    filled = {tile for tile, baked in pyramids.tiles.items() if _is_filled(tile, baked)}
+    """Return a row for each level of each tile that was planned afresh."""
+
+    @cache
+    def is_filled(tile: Tile) -> bool:
+        """Return whether every cell under a tile is there and has heights."""
+        baked = pyramids.tiles.get(tile)
+        return baked is not None and sum(baked.water_levels.values()) == tile.span**2 and not baked.lacks_heights
+
     rows: list[BakedImpostorRow] = []
-    for tile, baked in pyramids.tiles.items():
-        coast = tuple(tile not in filled or tile.beside(side) not in filled for side in SIDES)
+    for tile, baked in pyramids.planned.items():
+        coast = tuple(not (is_filled(tile) and is_filled(tile.beside(side))) for side in SIDES)
         rows += _rows_of_levels(_common_row(tile, baked, coast, is_top=tile in pyramids.tops), baked)
     return rows
-
-
-def _is_filled(tile: Tile, baked: BakedTile) -> bool:
-    """Return whether every cell under a tile is there and has heights."""
-    return baked.water_levels.total() == tile.span**2 and not baked.lacks_heights
 
 
 def _common_row(tile: Tile, baked: BakedTile, coast: tuple[bool, ...], is_top: bool) -> BakedImpostorRow:

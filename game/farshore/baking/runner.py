@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -17,7 +18,9 @@ from farshore.common.allocator import reuse_freed_blocks
 from farshore.common.errors import FarshoreError
 from farshore.common.progress import track
 from farshore.common.workers import default_processes, map_in_order, worker_pool
-from farshore.world.job_results import delete_job_results, read_job_results, save_job_results
+from farshore.world.cells import Tile
+from farshore.world.job_results import KEY_BYTES, read_job_result, save_job_results
+from farshore.world.store import AssetId
 from farshore.world.world import World, derived_store, source_store
 
 Name = TypeVar("Name")
@@ -27,7 +30,6 @@ _MIN_BATCH_WEIGHT = 6
 _MAX_BATCH_WEIGHT = 192
 _BATCHES_PER_PROCESS = 3  # in what is left of a stage, so that batches shrink and the workers end together
 _MIN_WEIGHT_FOR_A_POOL = 200  # Less work ends before the workers have started.
-_KEY_BYTES = 20  # With 160 bits of the hash, no two jobs will ever share a key.
 
 
 class WorkerOptions(NamedTuple):
@@ -35,6 +37,13 @@ class WorkerOptions(NamedTuple):
 
     processes: int | None = None  # None means one for each core, as far as the memory allows
     scheduler: str | None = None  # the address of a Dask cluster, which is used in place of local processes
+
+
+class Usage(NamedTuple):
+    """The keys of some jobs, and the derived assets that their results name."""
+
+    jobs: set[bytes]
+    assets: set[AssetId]
 
 
 class _PendingJob(NamedTuple):
@@ -49,16 +58,17 @@ class Runner:
     Use it in a `with` block, whose end stops the workers.
     """
 
-    def __init__(self, world: World, worker_options: WorkerOptions) -> None:
+    def __init__(self, world: World, worker_options: WorkerOptions, present_assets: set[str] | None = None) -> None:
+        """A caller that has just listed the derived store may pass those names."""
         self.built = 0  # how many jobs it has run
+        self.present_assets = world.derived.names() if present_assets is None else present_assets  # at the start
         self._world = world
         self._scheduler = worker_options.scheduler
         self._processes = worker_options.processes or default_processes()
         self._pool: Executor | None = None
         self._closing = ExitStack()
-        self._earlier_results = read_job_results(world)
-        self._earlier_assets = world.derived.names()
         self._results: dict[bytes, Any] = {}  # of each job that this bake has asked for, by its key
+        self._keys_by_owner: dict[Tile, list[bytes]] = defaultdict(list)
 
     def __enter__(self) -> "Runner":
         return self
@@ -66,53 +76,45 @@ class Runner:
     def __exit__(self, *_: object) -> None:
         self._closing.close()
 
-    @property
-    def reused(self) -> int:
-        """The number of results that it has taken from earlier bakes."""
-        return len(self._results) - self.built
-
     def run(self, jobs: Iterable[Job[Result]], label: str) -> list[Result]:
         """Return each job's result, in order. The progress bar shows `label`."""
-        keys = []
-        pending = {}
-        for job in jobs:
-            key = _key_of(job)
-            keys.append(key)
-            if not self._recall(key, job):
-                pending[key] = _PendingJob(key, job.version, job)
-        self._build(list(pending.values()), label)
-        return [self._results[key] for key in keys]
+        return [result for (result,) in self.run_sets(([job] for job in jobs), label)]
 
     def run_named(self, jobs: Mapping[Name, Job[Result]], label: str) -> dict[Name, Result]:
         """Return each job's result under the job's name, which may be a cell, a tile or anything else."""
         return dict(zip(jobs, self.run(jobs.values(), label), strict=True))
 
-    def run_sets(self, job_sets: Iterable[Sequence[Job[Any] | None]], label: str) -> list[list[Any]]:
-        """Run sets of jobs, such as those of each cell, as one stage. Return each set's results, with None for None."""
-        is_job_by_set = []
+    def run_sets(
+        self, job_sets: Iterable[Sequence[Job[Any] | None]], label: str, owners: Iterable[Tile] = ()
+    ) -> list[list[Any]]:
+        """Run sets of jobs, such as those of each cell, as one stage. Return each set's results, with None for None.
 
-        def all_jobs() -> Iterator[Job[Any]]:
-            # The sets are read as they come, so that the jobs which need not run are never all in memory.
-            for job_set in job_sets:
-                is_job_by_set.append([job is not None for job in job_set])
-                yield from (job for job in job_set if job is not None)
+        A stage that plans only some of a world's tiles must name the one that owns each set.
+        """
+        key_sets = []
+        pending = {}
+        # The sets are read as they come, so that the jobs which need not run are never all in memory.
+        for job_set in job_sets:
+            keys = [_key_of(job) if job else None for job in job_set]
+            key_sets.append(keys)
+            for key, job in zip(keys, job_set, strict=True):
+                if key and job and not self._recall(key, job):
+                    pending[key] = _PendingJob(key, job.version, job)
+        for owner, keys in zip(owners, key_sets, strict=False):
+            self._keys_by_owner[owner] += filter(None, keys)
+        self._build(list(pending.values()), label)
+        return [[self._results[key] if key else None for key in keys] for keys in key_sets]
 
-        results = iter(self.run(all_jobs(), label))
-        return [[next(results) if is_job else None for is_job in flags] for flags in is_job_by_set]
-
-    def remove_unused_results(self) -> int:
-        """Drop every result and derived asset that this bake did not ask for, and return the number of results."""
-        unused_keys = [key for key in self._earlier_results if key not in self._results]
-        delete_job_results(self._world, unused_keys)
-        used_assets = {asset for result in self._results.values() for asset in result.assets()}
-        self._world.derived.remove(self._earlier_assets - used_assets)
-        return len(unused_keys)
+    def usage(self, owner: Tile | None = None) -> Usage:
+        """Return what the jobs of one tile use, or all the jobs that were asked for."""
+        keys = set(self._keys_by_owner[owner] if owner else self._results)
+        return Usage(keys, {asset for key in keys for asset in self._results[key].assets()})
 
     def _recall(self, key: bytes, job: Job[Any]) -> bool:
         """Take the job's result from an earlier bake if none of its assets is lost. Return whether there is one."""
-        if key not in self._results and key in self._earlier_results:
-            result: Any = msgspec.msgpack.decode(self._earlier_results[key], type=job.result_type)
-            if self._earlier_assets.issuperset(result.assets()):
+        if key not in self._results and (stored := read_job_result(self._world, key)):
+            result: Any = msgspec.msgpack.decode(stored, type=job.result_type)
+            if self.present_assets.issuperset(result.assets()):
                 self._results[key] = result
         return key in self._results
 
@@ -153,7 +155,7 @@ class Runner:
 
 def _key_of(job: Job[Any]) -> bytes:
     """Return the hash of a job's kind, inputs and version."""
-    return hashlib.sha256(msgspec.msgpack.encode((job, job.version))).digest()[:_KEY_BYTES]
+    return hashlib.sha256(msgspec.msgpack.encode((job, job.version))).digest()[:KEY_BYTES]
 
 
 def _in_batches(pending: Sequence[_PendingJob], processes: int) -> list[list[_PendingJob]]:

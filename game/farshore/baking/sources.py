@@ -1,6 +1,8 @@
 """The source rows of a world, arranged for planning its jobs."""
 
-from farshore.world.cells import Cell
+from collections import Counter
+
+from farshore.world.cells import Cell, Tile
 from farshore.world.records import RegionRow
 from farshore.world.snapshot import Snapshot
 from farshore.world.world import World
@@ -19,6 +21,7 @@ class BakeSources:
         self.region_names = {region.id: name for name, region in snapshot.regions.items()}
         self.additions = list(snapshot.additions.values())  # oldest first
         self.grid_assets = world.grid_assets()
+        self.group_sizes = Counter(self.regions[row.region].group or 0 for row in self.cell_rows.values())  # in cells
 
     def region_at(self, cell: Cell) -> RegionRow:
         """Return the region that holds this cell, which must be one of `cell_rows`."""
@@ -27,6 +30,10 @@ class BakeSources:
     def group_at(self, cell: Cell) -> int:
         """Return the id of the group that holds this cell, which must be one of `cell_rows`."""
         return self.region_at(cell).group or 0
+
+    def tile_at(self, cell: Cell) -> Tile:
+        """Return this cell as a tile of its group."""
+        return Tile(self.group_at(cell), 0, *cell)
 
     def in_same_group(self, cell: Cell, other: Cell) -> bool:
         """Return whether `other`, which may be open sea, is in the group of `cell`."""

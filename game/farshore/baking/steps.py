@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import ClassVar
 
 from msgspec import Struct
@@ -62,10 +63,7 @@ class Steps:
     def __init__(self, sources: BakeSources) -> None:
         self.heights: dict[Border, float] = {}  # the metres of each step, at its tallest
         self._sources = sources
-        self._region_lows: dict[int, float] = defaultdict(lambda: math.inf)  # metres, by the region's id
-        for cell, cell_row in sources.cell_rows.items():
-            low, _ = self._height_range(cell)
-            self._region_lows[cell_row.region] = min(low, self._region_lows[cell_row.region])
+        self._region_low = cache(self._lowest_of_region)
 
     def find(self, runner: Runner, cells: Iterable[Cell]) -> None:
         """Find the steps at the east and north borders of these cells."""
@@ -73,14 +71,23 @@ class Steps:
         for cell in cells:
             self._find_beside_flat_cells(cell)
             if job := self._comparison_job(cell):
-                comparisons[cell] = job
-        for cell, found in runner.run_named(comparisons, "Comparing borders").items():
-            east_border, north_border = borders_after(cell)
-            self._add(east_border, found.east)
-            self._add(north_border, found.north)
+                comparisons[cell] = [job]
+        results = runner.run_sets(comparisons.values(), "Comparing borders", map(self._sources.tile_at, comparisons))
+        for cell, (found,) in zip(comparisons, results, strict=True):
+            self.add_after(cell, (found.east, found.north))
 
-    def inside_tiles(self, lod: int) -> dict[Tile, tuple[Border, ...]]:
-        """Return the steps that each tile of this size is cut along, counted in cells from its corner.
+    def add_after(self, cell: Cell, heights: tuple[float, float]) -> None:
+        """Add the steps at a cell's east and north borders, in metres, with 0 for none."""
+        for border, height in zip(borders_after(cell), heights, strict=True):
+            self._add(border, height)
+
+    def after(self, cell: Cell) -> tuple[float, float]:
+        """Return what `add_after` takes."""
+        east, north = borders_after(cell)
+        return self.heights.get(east, 0.0), self.heights.get(north, 0.0)
+
+    def inside_tiles(self, lod: int, tiles: Iterable[Tile]) -> dict[Tile, tuple[Border, ...]]:
+        """Return the steps that each of some tiles of this size is cut along, counted in cells from its corner.
 
         A step that is lower than the error of the tile's finest mesh is left as a slope.
         """
@@ -88,7 +95,9 @@ class Steps:
         if span > CELL:  # A cell is then smaller than one square of the tile's grid.
             return {}
         min_height = TOLERANCES[0] * span * self._sources.spacing
-        tallest_first = sorted(self.heights, key=lambda border: (-self.heights[border], border))
+        places = {(tile.col >> lod, tile.row >> lod) for tile in tiles}
+        near = [border for border in self.heights if (border.before[0] >> lod, border.before[1] >> lod) in places]
+        tallest_first = sorted(near, key=lambda border: (-self.heights[border], border))
         found: dict[Tile, list[Border]] = defaultdict(list)
         for border in tallest_first:
             tile = self._tile_over(border.before, lod)
@@ -117,8 +126,11 @@ class Steps:
             beyond = col + east, row + north
             is_step = Border.between(cell, beyond) in self.heights
             if is_step and self._sources.group_at(cell) == self._sources.group_at(beyond) == group:
-                lows.append(self._region_lows[self._sources.cell_rows[beyond].region])
+                lows.append(self._region_low(self._sources.region_at(beyond).block))
         return lows
+
+    def _lowest_of_region(self, block: Block) -> float:
+        return min(low for low, _ in map(self._height_range, block.cells()))
 
     def _comparison_job(self, cell: Cell) -> FindSteps | None:
         own = self._sources.cell_rows[cell].heights

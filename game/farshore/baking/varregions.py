@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from farshore.baking.baked_tile import BakedTile
+from farshore.baking.baked_tile import BakedTile, Pyramids
 from farshore.baking.grids import GridSource, GroundMeshes, load_cell_grid
 from farshore.baking.ground_jobs import MAX_GROUND_TRIANGLES
 from farshore.baking.job import Assets, Job, OneAsset, Stores
@@ -107,19 +107,27 @@ class _VarregionJobs(NamedTuple):
 
 
 def bake_varregions(
-    runner: Runner, sources: BakeSources, tiles: Mapping[Tile, BakedTile], groups: set[int], steps: Steps
+    runner: Runner, sources: BakeSources, pyramids: Pyramids, groups: set[int], steps: Steps
 ) -> list[BakedImpostorRow]:
-    """Bake an impostor for each varregion in `groups` from the tiles of its cells, and return their rows."""
-    regions = [region for region in sources.regions.values() if _is_varregion(region) and region.group in groups]
-    job_sets = [_jobs_of(region, tiles) for region in regions]
-    results = runner.run_sets(job_sets, "Baking varregions")
+    """Bake an impostor for each varregion in `groups` whose south-west cell was planned afresh, and return the rows."""
+    starting = {tile: sources.region_at(tile.corner) for tile in pyramids.planned if tile.lod == 0}
+    owners = {
+        region.id: tile
+        for tile, region in starting.items()
+        if region.block.corner == tile.corner and _is_varregion(region) and region.group in groups
+    }
+    regions = [sources.regions[number] for number in owners]
+    job_sets = [_jobs_of(region, pyramids.tiles) for region in regions]
+    results = runner.run_sets(job_sets, "Baking varregions", owners.values())
     meshes_by_region = {}
     faces = {}
     for region, jobs, (meshes, colour, emissive) in zip(regions, job_sets, results, strict=True):
         shines = any(jobs.emissive.pictures)
         meshes_by_region[region.id] = meshes
         faces[region.id] = ImpostorFace(colour.asset, emissive.asset if shines else None)
-    meshes_by_region |= runner.run_named(_wall_jobs(regions, meshes_by_region, steps), "Closing steps")
+    wall_jobs = _wall_jobs(regions, meshes_by_region, steps)
+    walled = runner.run_sets(([job] for job in wall_jobs.values()), "Closing steps", (owners[key] for key in wall_jobs))
+    meshes_by_region |= {number: meshes for number, (meshes,) in zip(wall_jobs, walled, strict=True)}
     return [_row(region, meshes_by_region[region.id], faces[region.id]) for region in regions]
 
 

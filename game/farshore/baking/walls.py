@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from farshore.baking.baked_tile import BakedTile
+from farshore.baking.baked_tile import BakedTile, Pyramids
 from farshore.baking.grids import GroundMeshes
 from farshore.baking.job import Job, Stores
 from farshore.baking.runner import Runner
@@ -75,15 +75,18 @@ class WalledMeshes(Job[GroundMeshes], frozen=True):
         return with_walls(GroundMesh(vertices, mesh.triangles), unit_bottoms)
 
 
-def add_walls(runner: Runner, tiles: Mapping[Tile, BakedTile], steps: Steps) -> None:
-    """Replace the meshes of each tile that has steps, inside it or along its sides, by meshes with walls."""
-    all_walls = ((baked, _walls_of(tile, tiles, steps)) for tile, baked in tiles.items())
-    needed = [(baked, walls) for baked, walls in all_walls if walls.are_needed]
+def add_walls(runner: Runner, pyramids: Pyramids, steps: Steps) -> None:
+    """Give walls to the meshes of each newly planned tile that has steps, inside it or along its sides."""
+    if not steps.heights:
+        return
+    all_walls = ((tile, _walls_of(tile, pyramids.tiles, steps)) for tile in pyramids.planned)
+    walls_by_tile = {tile: walls for tile, walls in all_walls if walls.are_needed}
+    needed = [(pyramids.planned[tile], walls) for tile, walls in walls_by_tile.items()]
     job_sets = (
         (WalledMeshes(baked.meshes, walls), WalledMeshes(baked.medium.ground, walls) if baked.medium else None)
         for baked, walls in needed
     )
-    results = runner.run_sets(job_sets, "Closing steps")
+    results = runner.run_sets(job_sets, "Closing steps", walls_by_tile)
     for (baked, walls), (meshes, medium_ground) in zip(needed, results, strict=True):
         baked.meshes = meshes
         baked.steps = walls.sides
@@ -93,6 +96,6 @@ def add_walls(runner: Runner, tiles: Mapping[Tile, BakedTile], steps: Steps) -> 
 
 
 def _walls_of(tile: Tile, tiles: Mapping[Tile, BakedTile], steps: Steps) -> Walls:
-    lows_beside = {side: tiles[tile.beside(side)].meshes.low for side in SIDES if tile.beside(side) in tiles}
+    lows_beside = {side: beside.meshes.low for side in SIDES if (beside := tiles.get(tile.beside(side)))}
     block = Block(tile.col, tile.row, tile.span, tile.span)
     return Walls(steps.feet_around(tile.group, block, lows_beside), tiles[tile].has_steps_inside)

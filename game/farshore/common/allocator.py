@@ -1,10 +1,14 @@
-"""What the C library's allocator has to be told."""
+"""What the C library's allocator, and Python's garbage collector, have to be told."""
 
 import ctypes
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_MMAP_THRESHOLD = -3  # as malloc.h numbers it
 _LARGE_BYTES = 1 << 20  # Textures and vertex buffers are larger, and the arrays that a frame works with are smaller.
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 _REUSED_BYTES = 8 << 20  # The arrays of a job on bare ground are smaller.
 
 
@@ -14,6 +18,17 @@ def reuse_freed_blocks() -> None:
     glibc keeps blocks up to the size of the largest that it has seen freed, unless `map_large_blocks` has set a size.
     """
     bytes(_REUSED_BYTES)
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """Look for garbage less often in the block. Reading a large world's rows would set off hundreds of searches."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def map_large_blocks() -> None:

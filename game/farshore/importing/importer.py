@@ -2,12 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from farshore.common.allocator import collecting_seldom
 from farshore.common.errors import FarshoreError
 from farshore.common.progress import track
 from farshore.importing.changes import Change, rearrange
@@ -63,12 +65,12 @@ def import_sources(
     folder: Path, sources: Sequence[Source], options: ImportOptions, processes: int | None = None
 ) -> ImportReport:
     """Import into the world in this folder, which is made if there is none. At most `processes` read archives."""
-    with writing_or_creating(folder) as world:
+    with writing_or_creating(folder) as world, collecting_seldom():
         before = Snapshot.of(world)
         asset_writer = AssetWriter(world.sources, world.grid_assets(), world.used_uuids(), options.replace)
-        trusted = _without_damaged_fingerprints(world, before) if options.replace else before
         try:
-            result = _Import(trusted, world.properties, asset_writer, options, processes).run(sources)
+            planned = _Import(before, world.properties, asset_writer, options, processes)
+            result = planned.run(sources, is_damaged=cache(lambda: bool(damaged_sources(world))))
             _commit(world, before, result, asset_writer)
         except BaseException:
             # Ctrl-C may come just after the commit, and then the index names the new assets.
@@ -78,14 +80,6 @@ def import_sources(
     return result.report
 
 
-def _without_damaged_fingerprints(world: World, snapshot: Snapshot) -> Snapshot:
-    """Return the snapshot such that no source is skipped as unchanged while any asset is damaged."""
-    trusted = snapshot.copy()
-    if damaged_sources(world):
-        trusted.regions = {name: replace(region, fingerprint="") for name, region in snapshot.regions.items()}
-    return trusted
-
-
 def _commit(world: World, before: Snapshot, result: _Result, asset_writer: AssetWriter) -> None:
     asset_writer.flush()
     new_assets = asset_writer.filed.items() - asset_writer.earlier.items()
@@ -93,9 +87,10 @@ def _commit(world: World, before: Snapshot, result: _Result, asset_writer: Asset
         return
     with world.index.atomic():
         properties = result.properties
+        rules_changed = properties.rules != world.properties.rules
         world.set_properties(spacing=properties.spacing, rules=properties.rules, wrap=properties.wrap)
         world.add_grid_assets(dict(new_assets))
-        result.snapshot.save(world, before)
+        result.snapshot.save(world, before, rules_changed)
 
 
 class _Import:
@@ -118,7 +113,8 @@ class _Import:
         self._stored: dict[tuple[Source, int], StoredRegion] = {}
         self._failures: dict[Source, FarshoreError] = {}
 
-    def run(self, sources: Sequence[Source]) -> _Result:
+    def run(self, sources: Sequence[Source], is_damaged: Callable[[], bool] = bool) -> _Result:
+        """Import the sources. With --replace, none is skipped as unchanged if the world `is_damaged`."""
         retired = regions_to_retire(self._snapshot, [source.listing for source in sources if source.listing])
         for name in retired:
             self._snapshot.retire(name)
@@ -126,6 +122,9 @@ class _Import:
         # A file's damage may show only once it is read. An older one then takes its place, and the plan is made anew.
         while True:
             changes, notes, after = self._plan(sources)
+            if self._options.replace and not all(change.reads for change in changes) and is_damaged():
+                self._forget_fingerprints()
+                changes, notes, after = self._plan(sources)
             self._read(changes)
             if self._failures.keys().isdisjoint(sources):
                 break
@@ -150,6 +149,10 @@ class _Import:
         if options.wrap or self._properties.wrap:
             _check_wraps(sources, after)
         return changes, notes, after
+
+    def _forget_fingerprints(self) -> None:
+        regions = self._snapshot.regions
+        regions.update({name: replace(region, fingerprint="") for name, region in regions.items()})
 
     def _read(self, changes: Sequence[Change]) -> None:
         by_source: dict[Source, list[Change]] = defaultdict(list)
@@ -177,7 +180,7 @@ class _Import:
     def _keep_order_of_prims(self, after: Snapshot) -> None:
         """Keep a cell's old prims if the new ones are the same. Each backup may list them in another order."""
         for cell, row in after.cell_rows.items():
-            old = self._snapshot.cell_rows[cell].objects if cell in self._snapshot.cell_rows else None
+            old = self._snapshot.cell_rows[cell].objects if row.objects and cell in self._snapshot.cell_rows else None
             if old and row.objects and self._asset_writer.differ_only_in_order(old, row.objects):
                 after.cell_rows[cell] = replace(row, objects=old)
 

@@ -1,8 +1,9 @@
 """The rows that a bake writes into the index."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from farshore.world.cells import Tile
 from farshore.world.records import GroundLayers, ImpostorFace, Level, MeshedObjects, ViewerData
 from farshore.world.schema import BakedCellTable, ImpostorTable
 from farshore.world.store import AssetId
@@ -39,19 +40,17 @@ class BakedImpostorRow(NamedTuple):
     viewer_data: ViewerData
 
 
-def replace_bake(
-    world: World,
-    cells: Sequence[BakedCellRow],
-    impostors: Sequence[BakedImpostorRow],
-    *,
-    baked: int,
-    bakes_small: bool,
-    bakes: int,
-) -> None:
-    """Put these rows in place of the last bake's, and set the named properties, all in one transaction."""
-    with world.index.atomic():
+def delete_bake(world: World, tiles: Collection[Tile] | None = None) -> None:
+    """Delete the rows of some tiles, or of all. A cell's include those of a varregion that starts there."""
+    if tiles is None:
         world.run(BakedCellTable.delete())
         world.run(ImpostorTable.delete())
-        world.put_rows([getattr(BakedCellTable, name) for name in BakedCellRow._fields], cells)
-        world.put_rows([getattr(ImpostorTable, name) for name in BakedImpostorRow._fields], impostors)
-        world.set_properties(baked=baked, bakes_small=bakes_small, bakes=bakes)
+        return
+    world.delete_rows([BakedCellTable.col, BakedCellTable.row], (tile.corner for tile in tiles if tile.lod == 0))
+    world.delete_rows([getattr(ImpostorTable, name) for name in Tile._fields], tiles)
+
+
+def put_bake(world: World, cells: Sequence[BakedCellRow], impostors: Sequence[BakedImpostorRow]) -> None:
+    """Add a bake's rows. Call this in the transaction that deletes those which they replace."""
+    world.put_rows([getattr(BakedCellTable, name) for name in BakedCellRow._fields], cells)
+    world.put_rows([getattr(ImpostorTable, name) for name in BakedImpostorRow._fields], impostors)

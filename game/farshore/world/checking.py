@@ -68,15 +68,16 @@ def damaged_sources(world: World) -> set[AssetId]:
 
 
 @contextmanager
-def without_damage(world: World, thorough: bool) -> Iterator[None]:
-    """Delete the damaged derived assets, so that the bake within the block makes them again.
+def without_damage(world: World, thorough: bool) -> Iterator[set[str]]:
+    """Delete the damaged derived assets, so that the bake within the block makes them again, and yield their names.
 
-    Only files that have changed since the last bake are read, unless the search is to be `thorough`.
+    Only files that have changed since the last search are read, unless the search is to be `thorough`.
     """
     store = world.derived
     since = 0 if thorough else _verified_at(store)
-    store.remove(damaged_among(store, store.changed_since(since)))
-    yield
+    damaged = damaged_among(store, store.changed_since(since))
+    store.remove(damaged)
+    yield damaged
     _mark_verified(store)
 
 

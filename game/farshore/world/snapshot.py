@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import astuple, replace
@@ -15,8 +16,8 @@ from farshore.world.records import AdditionRow, CellRow, RegionRow, RetiredRegio
 from farshore.world.schema import MAX_VARIABLES, AdditionTable, CellTable, RegionTable, RetiredTable
 from farshore.world.world import World
 
-_OTHER_REGION_FIELDS = [name for name in RegionRow.__struct_fields__ if name != "block"]
-_REGION_COLUMNS = [getattr(RegionTable, name) for name in ("name", *Block._fields, *_OTHER_REGION_FIELDS)]
+_OTHER_REGION_FIELDS = [name for name in RegionRow.__struct_fields__ if name not in ("id", "block")]
+_REGION_COLUMNS = [getattr(RegionTable, name) for name in ("name", "id", *Block._fields, *_OTHER_REGION_FIELDS)]
 _CELL_COLUMNS = [getattr(CellTable, name) for name in ("col", "row", *CellRow.__struct_fields__)]
 _ADDITION_COLUMNS = [getattr(AdditionTable, name) for name in ("id", *AdditionRow.__struct_fields__)]
 
@@ -34,10 +35,9 @@ class Snapshot:
     def of(cls, world: World) -> "Snapshot":
         """Read the snapshot of a world."""
         snapshot = cls()
-        for name, col, row, cols, rows, *values in world.rows(RegionTable.select(*_REGION_COLUMNS)):
-            others = dict(zip(_OTHER_REGION_FIELDS, values, strict=True))
-            snapshot.regions[name] = RegionRow(block=Block(col, row, cols, rows), **others)
-        for col, row, *values in world.rows(CellTable.select(*_CELL_COLUMNS)):
+        for name, number, col, row, cols, rows, *values in world.columns(*_REGION_COLUMNS):
+            snapshot.regions[name] = RegionRow(number, Block(col, row, cols, rows), *values)
+        for col, row, *values in world.columns(*_CELL_COLUMNS):
             snapshot.cell_rows[col, row] = CellRow(*values)
         for number, *values in world.rows(AdditionTable.select(*_ADDITION_COLUMNS).order_by(AdditionTable.id)):
             snapshot.additions[number] = AdditionRow(*values)
@@ -91,7 +91,7 @@ class Snapshot:
             self.additions[max(self.additions, default=0) + 1] = addition
         return retired.region, dict(zip(retired.region.block.cells(), retired.cells, strict=True))
 
-    def save(self, world: World, before: "Snapshot") -> None:
+    def save(self, world: World, before: "Snapshot", rules_changed: bool = False) -> None:
         """Write what differs from `before`. Call it within a transaction."""
         world.sql("PRAGMA defer_foreign_keys = 1")
         kept = {region.id for region in self.regions.values()}
@@ -105,7 +105,7 @@ class Snapshot:
             world.run(CellTable.delete().where(CellTable.col == col, CellTable.row == row))
 
         regions = [
-            (name, *region.block, *(getattr(region, other) for other in _OTHER_REGION_FIELDS))
+            (name, region.id, *region.block, *(getattr(region, other) for other in _OTHER_REGION_FIELDS))
             for name, region in self.regions.items()
             if before.regions.get(name) != region
         ]
@@ -117,7 +117,8 @@ class Snapshot:
         world.put_rows(_ADDITION_COLUMNS, additions)
         world.put_rows([RetiredTable.name, RetiredTable.content], retired)
 
-        regroup(world)
+        if _may_regroup(self, before) or rules_changed:
+            regroup(world)
         world.set_properties(baked=0)
 
     def _pass_on_additions(self, gone: dict[int, Block], cell_width: float) -> None:
@@ -136,6 +137,16 @@ class Snapshot:
             y = addition.placement.y + (old.row - new.row) * cell_width
             placement = replace(addition.placement, x=x, y=y)
             self.additions[number] = replace(addition, region=successor.region, placement=placement)
+
+
+def _may_regroup(after: Snapshot, before: Snapshot) -> bool:
+    """Return whether anything that decides the groups differs. New heights or a new name do not."""
+    if after.retired != before.retired or len(after.regions) != len(before.regions):
+        return True
+    decisive = attrgetter("id", "block", "group", "joined_as", "separated_as")
+    changed_after = {decisive(row) for name, row in after.regions.items() if before.regions.get(name) is not row}
+    changed_before = {decisive(row) for name, row in before.regions.items() if after.regions.get(name) is not row}
+    return changed_after != changed_before
 
 
 def _delete(world: World, column: Any, values: Iterable[object]) -> None:

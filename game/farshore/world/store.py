@@ -5,7 +5,7 @@ import os
 import re
 import stat
 import uuid
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -91,12 +91,12 @@ class Store:
 
     def names(self) -> set[str]:
         """Return every file's name, leftovers of interrupted writes included."""
-        return {name for _, _, names in os.walk(self.folder) for name in names}
+        return {name for folder in self._subfolders() for name in os.listdir(folder)}  # noqa: PTH208 (paths are slow)
 
     def changed_since(self, nanoseconds: int) -> list[str]:
         """Return the names of the files that were written, moved or changed at or after this Unix time."""
         changed = []
-        for folder in filter(Path.is_dir, self.folder.glob("??")):
+        for folder in self._subfolders():
             for entry in list(os.scandir(folder)):
                 facts = entry.stat(follow_symlinks=False)
                 if max(facts.st_mtime_ns, facts.st_ctime_ns) >= nanoseconds:
@@ -110,6 +110,9 @@ class Store:
                 with suppress(PermissionError):  # on Windows, while a viewer reads it; the next bake tries again
                     (self.folder / name[:2] / name).unlink(missing_ok=True)
 
-    def keep_only(self, wanted: Container[AssetId]) -> None:
+    def keep_only(self, wanted: Collection[AssetId]) -> None:
         """Delete every other asset."""
-        self.remove(name for name in self.names() if name not in wanted)
+        self.remove(self.names().difference(wanted))
+
+    def _subfolders(self) -> list[Path]:
+        return [path for path in self.folder.glob("??") if path.is_dir()]

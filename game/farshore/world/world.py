@@ -4,8 +4,9 @@ import shutil
 import sqlite3
 import tempfile
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, overload
 
@@ -29,6 +30,7 @@ from farshore.world.schema import (
     CellTable,
     GridAssetTable,
     HeaderTable,
+    Json,
     RegionTable,
     RetiredTable,
 )
@@ -127,6 +129,21 @@ class World:
         with self.reading():
             return list(query.tuples().execute(self.index))
 
+    def columns(self, *fields: Any) -> list[tuple[Any, ...]]:
+        """Return all the rows of some fields of one table. This is several times as fast as `rows`."""
+        table = fields[0].model._meta.table_name
+        names = ", ".join(f'"{field.column_name}"' for field in fields)
+        rows = self.sql(f'SELECT {names} FROM "{table}"')
+        if not rows or not any(isinstance(field, Json) for field in fields):
+            return rows
+        with self.reading():
+            # Equal texts, such as most regions' covers, are decoded once.
+            columns = [
+                map(cache(field.python_value), column) if isinstance(field, Json) else column
+                for field, column in zip(fields, zip(*rows, strict=True), strict=True)
+            ]
+            return list(zip(*columns, strict=True))
+
     def value(self, query: Any) -> Any:
         """Return the first value that a peewee query of one column selects, or None."""
         for (value,) in self.rows(query.limit(1)):
@@ -137,10 +154,10 @@ class World:
         """Run a peewee statement that changes the index."""
         return statement.execute(self.index)
 
-    def sql(self, text: str) -> list[tuple[Any, ...]]:
-        """Run plain SQL, for what peewee cannot say."""
+    def sql(self, text: str, *values: object) -> list[tuple[Any, ...]]:
+        """Run plain SQL, for what peewee cannot say or is too slow at. Each `?` in it stands for one of the values."""
         with self.reading():
-            return list(self.index.execute_sql(text))  # type: ignore[no-untyped-call]
+            return list(self.index.execute_sql(text, values))  # type: ignore[no-untyped-call]
 
     def put_rows(self, fields: Sequence[Any], rows: Sequence[Sequence[Any]]) -> None:
         """Insert or replace many rows of one table. peewee's insert_many is ten times slower."""
@@ -150,6 +167,14 @@ class World:
         sql = f'INSERT OR REPLACE INTO "{table}" ({columns}) VALUES ({", ".join("?" * len(fields))})'
         with self.index.atomic():
             self.index.connection().executemany(sql, values)  # type: ignore[no-untyped-call]
+
+    def delete_rows(self, fields: Sequence[Any], keys: Iterable[Sequence[Any]]) -> None:
+        """Delete each row of one table whose values in these fields are one of the keys."""
+        table = fields[0].model._meta.table_name
+        conditions = " AND ".join(f'"{field.column_name}" = ?' for field in fields)
+        sql = f'DELETE FROM "{table}" WHERE {conditions}'
+        with self.index.atomic():
+            self.index.connection().executemany(sql, keys)  # type: ignore[no-untyped-call]
 
     def grid_assets(self) -> dict[str, AssetId]:
         """Return the world's textures, meshes and materials, by the UUID that their grid gave them."""
@@ -172,7 +197,7 @@ class World:
         """Return the grid's UUID of each asset that prims or ground use, whether or not it is here."""
         users = self._values(CellTable.objects)
         users += [user for retired in self._values(RetiredTable.content) for user in retired.asset_users]
-        users += [cover.textures for cover in self._values(RegionTable.cover) if cover.textures]
+        users += [cover.textures for cover in set(self._values(RegionTable.cover)) if cover.textures]
         users += [content.objects for content in self._values(AdditionTable.content) if isinstance(content, Landmark)]
         uuids = {uuid for user in users for uuid in user.uuids}
         held = self.grid_assets()
@@ -224,7 +249,7 @@ class World:
                 self._land = Land(self)  # The old one remembers cells that may have changed.
 
     def _values(self, column: Any) -> list[Any]:
-        return [value for (value,) in self.rows(column.model.select(column).where(column.is_null(False)))]
+        return [value for (value,) in self.columns(column) if value is not None]
 
     @contextmanager
     def reading(self) -> Iterator[None]:
