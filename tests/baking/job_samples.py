@@ -11,6 +11,7 @@ import trimesh
 from PIL import Image
 
 from farshore.baking import ground_jobs, pyramid_jobs
+from farshore.baking.coarse_land import CoarseTile
 from farshore.baking.grids import GroundMeshes
 from farshore.baking.objects.jobs import CellGround, CellModel
 from farshore.baking.objects.prim_sets import ONE_CELL, PrimSet
@@ -30,6 +31,7 @@ from farshore.geometry.model_editing import bounding_box, join_models, model_of
 from farshore.geometry.prims import CIRCLE, MESH, ROUND, Light, Prim, PrimShape, Sculpt
 from farshore.terrain.horizons import HORIZON_REACH
 from farshore.world.asset_writer import AssetWriter
+from farshore.world.cells import Block
 from farshore.world.ground_mesh import GroundMesh, pack_grades
 from farshore.world.heights import store_heights
 from farshore.world.models import in_unit_cube, pack_model
@@ -84,6 +86,9 @@ def _ground_jobs(stores):
         "relief of hills": ground_jobs.CellRelief(heights, beside_a_step, outlines, 1.0, WATER),
         "relief of a map tile": ground_jobs.MapRelief(tile),
         "meshes of hills": ground_jobs.CellMeshes(_quad(stores, 0, 0), 1.0),
+        "a coarse tile with a hole": CoarseTile(
+            Block(4, 4, 2, 2), (*heights[:3], None), ((hills.outline,) * 6,) * 4, 1.0, WATER, GroundCover()
+        ),
         "meshes that may be deferred": ground_jobs.CellMeshes((_store_plain(stores), None, None, None), 1.0, True),
         "meshes of a flat cell": ground_jobs.FlatMeshes(21.0),
         "a step to the east": FindSteps(hills.asset, raised, _store_hills(stores, 0, 1).asset, 1.0),

@@ -1,16 +1,22 @@
 """When `ensure_baked` bakes, for each need."""
 
+import shutil
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
 
 from farshore.baking.staleness import BakeNeed, ensure_baked, is_stale
+from farshore.geometry.pose import Pose
+from farshore.scene.offscreen import OffscreenRenderer
+from farshore.scene.settings import Settings
+from farshore.world.records import Draft
 from farshore.world.schema import ImpostorTable
 from farshore.world.world import UnwritableError, World
 from tests.support import terrains
 from tests.support.archives import block, write_oar
 from tests.support.built_up import impostor_rows
+from tests.support.files import contents
 
 
 @pytest.fixture
@@ -41,7 +47,7 @@ def test_a_new_world_is_baked_unless_an_edit_asks(world, need):
 def test_a_stale_world_is_baked_unless_any_bake_will_do(world, need):
     bake_and_make_stale(world)
     ensure_baked(world, need)
-    assert is_stale(world) == (need is BakeNeed.OPENING_VIEW)
+    assert is_stale(world) == (need in (BakeNeed.OPENING_VIEW, BakeNeed.WHOLE_GROUND))
 
 
 def test_a_current_world_needs_no_writing(world):
@@ -71,13 +77,32 @@ def test_only_a_viewer_settles_for_the_last_bake_and_only_if_there_is_one(world,
             ensure_baked(world, BakeNeed.CURRENT)
 
 
-def test_the_opening_view_flies_over_what_looks_largest_and_leaves_the_rest(farshore, tmp_path, monkeypatch):
-    monkeypatch.setattr("farshore.baking.overflight.planning._MAX_OPENING_OVERFLIGHTS", 1)
-    hut = block((400, 100, 32), (4, 4, 4))
-    tower = block((650, 100, 80), (10, 10, 100))
-    write_oar("a.oar", heights=np.full((256, 5 * 256), 30), objects=[hut, tower])
+def test_drafts_show_all_land_and_objects_and_end_as_one_whole_bake_does(farshore, tmp_path):
+    hills = 30 + terrains.rough(3072)[:1024] / 10
+    write_oar("a.oar", heights=hills, objects=[block((2700, 500, 150), (30, 30, 200))])
     assert farshore("import", "a.oar", "-o", "w", "--no-bake").code == 0
+    start = Pose(300.0, 512.0, 400.0, 90, -15)
     with World(tmp_path / "w") as world:
-        ensure_baked(world, BakeNeed.OPENING_VIEW)
-        assert is_stale(world)
-    assert impostor_rows("w", ImpostorTable.col, level="high") == [(2,)]
+        world.set_properties(start=start)
+    shutil.copytree("w", "whole")
+    assert farshore("bake", "whole").code == 0
+
+    def distances_in(name):
+        with World(tmp_path / name) as world, OffscreenRenderer(world, Settings.load(size=(320, 180))) as renderer:
+            renderer.aim(start)
+            return renderer.distances()
+
+    whole = distances_in("whole")
+    tower = np.s_[48:66, 160]
+    assert np.abs(whole[tower] - 2400).max() < 100
+    for need, draft in [(BakeNeed.OPENING_VIEW, Draft.COARSE), (BakeNeed.WHOLE_GROUND, Draft.NO_OVERFLIGHTS)]:
+        with World(tmp_path / "w") as world:
+            ensure_baked(world, need)
+            assert is_stale(world)
+            assert world.properties.draft is draft
+        assert impostor_rows("w", ImpostorTable.col, level="high") == []
+        distances = distances_in("w")
+        assert np.isclose(distances, whole, rtol=0.02).mean() > 0.995
+        np.testing.assert_allclose(distances[tower], whole[tower], rtol=0.01)
+    assert farshore("bake", "w").code == 0
+    assert contents("w/assets") == contents("whole/assets")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from farshore.baking.cells import CellJobs
+from farshore.baking.coarse_land import bake_coarse_tiles
 from farshore.baking.impostor_rows import impostor_rows
 from farshore.baking.notes import BakeNote, Notes, checksum_of, settings_of, valid_bake_note
 from farshore.baking.pyramids import bake_pyramids
@@ -19,6 +20,7 @@ from farshore.world.bake_rows import BakedCellRow, BakedImpostorRow, delete_bake
 from farshore.world.checking import without_damage
 from farshore.world.groups import SMALLEST_WITH_IMPOSTORS
 from farshore.world.job_results import delete_job_results, delete_notes, job_keys, save_notes
+from farshore.world.records import Draft
 from farshore.world.world import World
 
 _NEEDS_A_BAKE = 0  # as the value of Properties.baked
@@ -36,7 +38,7 @@ class BakeReport(NamedTuple):
 class _NewRows(NamedTuple):
     cells: list[BakedCellRow]
     impostors: list[BakedImpostorRow]
-    is_complete: bool  # False if some overflights were left for the next bake
+    draft: Draft
 
 
 def bake(
@@ -44,15 +46,14 @@ def bake(
     worker_options: WorkerOptions | None = None,
     small_groups: bool = False,
     verify: bool = False,
-    opening_view_only: bool = False,
+    draft: Draft = Draft.NONE,
     all_meshes: bool = False,
 ) -> BakeReport:
     """Bring everything derived up to date. Until the new rows are written, readers see the previous bake whole.
 
     With `small_groups`, groups of a few cells get impostors too, in this bake and in all later ones. With
-    `all_meshes`, likewise, no cell's meshes are deferred. With `verify`, every asset is first checked for damage. With
-    `opening_view_only`, only the built-up cells that look largest from the world's start get an overflight, and the
-    world stays stale if that leaves any out.
+    `all_meshes`, likewise, no cell's meshes are deferred. With `verify`, every asset is first checked for damage. A
+    `draft` leaves the world stale, unless there is nothing for it to leave out.
     """
     with world.writing(), collecting_seldom():
         if all_meshes and world.properties.defers_meshes:
@@ -69,33 +70,35 @@ def bake(
             if not is_trusted:
                 world.sweep()
             with Runner(world, worker_options or WorkerOptions(), present - damaged) as runner:
-                return _bake_changes(world, runner, small_groups or world.properties.bakes_small, opening_view_only)
+                return _bake_changes(world, runner, small_groups or world.properties.bakes_small, draft)
 
 
-def _bake_changes(world: World, runner: Runner, small_groups: bool, opening_view_only: bool) -> BakeReport:
-    notes = Notes.of_last_bake(world, runner.present_assets)
-    rows = _run_jobs(world, runner, notes, small_groups, opening_view_only)
+def _bake_changes(world: World, runner: Runner, small_groups: bool, draft: Draft) -> BakeReport:
+    notes = Notes() if draft else Notes.of_last_bake(world, runner.present_assets)
+    rows = _run_jobs(world, runner, notes, small_groups, draft)
     used = runner.usage()
     notes.add_kept_usage(used)
     with world.index.atomic():
         _write_rows(world, rows, notes, small_groups, ran_jobs=runner.built > 0)
-        _write_notes(world, runner, notes, used, rows.is_complete)
-    removed = _remove_unused(world, runner, used) if rows.is_complete else 0
+        _write_notes(world, runner, notes, used, is_complete=not rows.draft)
+    removed = 0 if rows.draft else _remove_unused(world, runner, used)
     return BakeReport(runner.built, len(used.jobs) - runner.built, removed)
 
 
-def _run_jobs(world: World, runner: Runner, notes: Notes, small_groups: bool, opening_view_only: bool) -> _NewRows:
+def _run_jobs(world: World, runner: Runner, notes: Notes, small_groups: bool, draft: Draft) -> _NewRows:
     cell_jobs = CellJobs(world)
     sources = cell_jobs.sources
     steps = cell_jobs.steps
     groups = _groups_with_impostors(sources, small_groups)
 
-    cells = cell_jobs.bake(runner, notes, groups, opening_view_only)
+    cells = cell_jobs.bake(runner, notes, groups, draft)
+    if cells.coarse:
+        return _NewRows(cells.rows, impostor_rows(bake_coarse_tiles(runner, sources, cells.coarse)), cells.draft)
     pyramids = bake_pyramids(runner, cells, notes, groups, sources.spacing, steps)
     notes.record(pyramids.planned)
     add_walls(runner, pyramids, steps)
-    varregion_rows = bake_varregions(runner, sources, pyramids, groups, steps)
-    return _NewRows(cells.rows, impostor_rows(pyramids) + varregion_rows, cells.is_complete)
+    varregion_rows = [] if cells.draft else bake_varregions(runner, sources, pyramids, groups, steps)
+    return _NewRows(cells.rows, impostor_rows(pyramids) + varregion_rows, cells.draft)
 
 
 def _groups_with_impostors(sources: BakeSources, small_groups: bool) -> set[int]:
@@ -111,7 +114,8 @@ def _write_rows(world: World, rows: _NewRows, notes: Notes, small_groups: bool, 
     # A running viewer loads the world again when the count of bakes rises.
     has_changed = ran_jobs or world.properties.baked != bake_version()
     world.set_properties(
-        baked=bake_version() if rows.is_complete else _NEEDS_A_BAKE,
+        baked=_NEEDS_A_BAKE if rows.draft else bake_version(),
+        draft=rows.draft,
         bakes_small=small_groups,
         bakes=world.properties.bakes + int(has_changed),
     )

@@ -10,6 +10,7 @@ import numpy as np
 from farshore.baking import ground_jobs
 from farshore.baking.baked_tile import BakedTile
 from farshore.baking.changes import cells_to_plan
+from farshore.baking.coarse_land import coarse_cells
 from farshore.baking.grids import GroundMeshes
 from farshore.baking.job import Assets, Job, OneAsset
 from farshore.baking.notes import Notes, TileNote
@@ -29,7 +30,7 @@ from farshore.world.bake_rows import BakedCellRow
 from farshore.world.cells import AROUND, Block, Cell, Tile, z_order
 from farshore.world.heights import AFLOAT, quad_of
 from farshore.world.job_results import KEY_BYTES
-from farshore.world.records import GroundLayers, MeshedObjects
+from farshore.world.records import Draft, GroundLayers, MeshedObjects
 from farshore.world.steps import Border, is_joined
 from farshore.world.store import AssetId
 from farshore.world.stored_materials import material_reader
@@ -53,8 +54,9 @@ class BakedCells(NamedTuple):
 
     rows: list[BakedCellRow]
     tiles: dict[Tile, BakedTile]  # for the cells that have meshes
-    every_cell: Collection[Tile]  # of the world, planned or not
-    is_complete: bool  # False if some overflights were left for the next bake
+    every_cell: Collection[Tile]  # planned or not, but for those that a draft leaves out of the pyramids
+    draft: Draft  # which may leave out less than it was allowed to
+    coarse: Collection[Cell] = ()  # those that were not baked at all
 
 
 class CellJobs:
@@ -75,29 +77,41 @@ class CellJobs:
         """All the cells, in the order in which they are baked."""
         return sorted(self.sources.cell_rows, key=z_order)
 
-    def bake(self, runner: Runner, notes: Notes, groups: set[int], opening_view_only: bool) -> BakedCells:
+    def bake(self, runner: Runner, notes: Notes, groups: set[int], draft: Draft) -> BakedCells:
         """Bake all objects, and the ground of each cell that needs planning. Those in `groups` get impostors."""
         placement = ObjectPlacement(self.sources)
         models = mesh_objects(runner, placement)
         textures = self._bake_textures(runner, placement, models)
         objects = {cell: model.with_textures(textures.on_models[cell]) for cell, model in models.items()}
         self._built_up = objects.keys() | placement.supplied.keys()
+        if draft is Draft.COARSE and (coarse := coarse_cells(self.sources, self._built_up)):
+            return self._bake_near_cells(runner, objects, coarse)
+        left_out = {cell for cell in self._built_up if draft and self.sources.group_at(cell) in groups}
+        if left_out:
+            self._defers_meshes = True
 
         hashes = self._hashes_of_sources(groups)
         cells = sorted(cells_to_plan(self.sources, notes, hashes, self._built_up), key=z_order)
         self._find_steps(runner, notes, cells)
         for cell in cells:
             tile = self.sources.tile_at(cell)
-            is_built_up = cell in self._built_up
-            notes.new[tile] = TileNote(
-                is_always_planned=is_built_up, sources=hashes[tile], steps=self.steps.after(cell)
-            )
+            note = TileNote(is_always_planned=cell in self._built_up, sources=hashes[tile])
+            note.steps = self.steps.after(cell)
+            notes.new[tile] = note
 
         rows, tiles = self._bake_ground(runner, cells, groups, objects)
-        built_up = BuiltUpCells(placement, textures.supplied, tiles)
-        is_complete = built_up.bake_impostors(runner, objects, opening_view_only)
+        for cell in left_out:
+            del tiles[cell], hashes[self.sources.tile_at(cell)]
+        BuiltUpCells(placement, textures.supplied, tiles).bake_impostors(runner, objects)
         by_tile = {self.sources.tile_at(cell): baked for cell, baked in tiles.items()}
-        return BakedCells(rows, by_tile, hashes.keys(), is_complete)
+        return BakedCells(rows, by_tile, hashes.keys(), Draft.NO_OVERFLIGHTS if left_out else Draft.NONE)
+
+    def _bake_near_cells(self, runner: Runner, objects: Mapping[Cell, MeshedObjects], coarse: set[Cell]) -> BakedCells:
+        """Bake only the maps, and only of the cells that are not coarse."""
+        cells = sorted(self.sources.cell_rows.keys() - coarse, key=z_order)
+        self.steps.find(runner, cells)
+        rows, _ = self._bake_ground(runner, cells, set(), objects)
+        return BakedCells(rows, tiles={}, every_cell=(), draft=Draft.COARSE, coarse=coarse)
 
     def of(self, cell: Cell, groups: set[int]) -> GroundJobs:
         """Return the jobs for a cell's ground. It needs meshes if it is in one of `groups`, or has no heights."""

@@ -37,6 +37,7 @@ class WorkerOptions(NamedTuple):
 
     processes: int | None = None  # None means one for each core, as far as the memory allows
     scheduler: str | None = None  # the address of a Dask cluster, which is used in place of local processes
+    pool: Executor | None = None  # local workers that have been started already, and that the caller stops
 
 
 class Usage(NamedTuple):
@@ -65,7 +66,7 @@ class Runner:
         self._world = world
         self._scheduler = worker_options.scheduler
         self._processes = worker_options.processes or default_processes()
-        self._pool: Executor | None = None
+        self._pool = worker_options.pool
         self._closing = ExitStack()
         self._results: dict[bytes, Any] = {}  # of each job that this bake has asked for, by its key
         self._keys_by_owner: dict[Tile, list[bytes]] = defaultdict(list)

@@ -7,6 +7,7 @@ from farshore.baking.baker import bake
 from farshore.baking.runner import WorkerOptions
 from farshore.baking.versions import bake_version
 from farshore.world.export_queries import has_deferred_meshes
+from farshore.world.records import Draft
 from farshore.world.small_groups import has_small_group
 from farshore.world.world import UnwritableError, World
 
@@ -20,7 +21,8 @@ class BakeNeed(Enum):
     CURRENT_IF_WRITABLE = auto()  # It is up to date, but the last bake will do if the world cannot be written now.
     CURRENT_IF_BAKED_BEFORE = auto()  # It is up to date, but a world that was never baked stays so.
     CURRENT_WITH_SMALL_GROUPS = auto()  # It is up to date, and has impostors even for groups of a few cells.
-    OPENING_VIEW = auto()  # Any bake will do. A first one is cut short, and leaves the world stale.
+    OPENING_VIEW = auto()  # Any bake will do. A first one is a draft, and may leave the world stale.
+    WHOLE_GROUND = auto()  # Any bake will do but a coarse draft, which gets all its ground.
 
 
 def is_stale(world: World) -> bool:
@@ -42,13 +44,17 @@ def ensure_baked(
     - One that has edited a world needs CURRENT_IF_BAKED_BEFORE.
     - An export needs CURRENT_WITH_SMALL_GROUPS. It passes the id of its `group`, or None for the whole world. The
       whole world's deferred meshes are then baked too, if it can be written.
-    - The game needs OPENING_VIEW before it flies. If the world then `is_stale`, it asks for CURRENT in the
-      background, with `worker_options` that leave it some cores.
+    - The game needs OPENING_VIEW before it flies. If the world then `is_stale`, it asks for WHOLE_GROUND and then
+      for CURRENT in the background, with `worker_options` that leave it some cores.
     """
     was_baked = world.properties.bakes > 0
     if need is BakeNeed.OPENING_VIEW:
         if not was_baked:
-            bake(world, worker_options, opening_view_only=True)
+            bake(world, worker_options, draft=Draft.COARSE)
+        return
+    if need is BakeNeed.WHOLE_GROUND:
+        if not was_baked or world.properties.draft is Draft.COARSE:
+            bake(world, worker_options, draft=Draft.NO_OVERFLIGHTS)
         return
     if need is BakeNeed.CURRENT_IF_BAKED_BEFORE and not was_baked:
         return

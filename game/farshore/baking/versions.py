@@ -3,7 +3,7 @@
 import zlib
 from typing import Any
 
-from farshore.baking import ground_jobs, pyramid_jobs, steps, varregions, walls
+from farshore.baking import coarse_land, ground_jobs, pyramid_jobs, steps, varregions, walls
 from farshore.baking.job import Job
 from farshore.baking.objects import jobs as object_jobs
 from farshore.baking.objects import skyboxes, stored_shapes, textures
@@ -36,6 +36,7 @@ JOB_KINDS: tuple[type[Job[Any]], ...] = (
     pyramid_jobs.TileMeshes,
     pyramid_jobs.TileFacades,
     pyramid_jobs.TileStructures,
+    coarse_land.CoarseTile,
     walls.WalledMeshes,
     varregions.VarregionMeshes,
     varregions.VarregionPicture,

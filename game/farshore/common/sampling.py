@@ -65,7 +65,7 @@ def between_rows(grid: Floats, ys: Floats) -> Floats:
     return rows
 
 
-def catmull_rom(keys: Floats, t: Floats | float) -> Floats:
+def catmull_rom(keys: Floats, t: Floats | np.float32 | float) -> Floats:
     """Return the point at `t` on the Catmull-Rom curve through four keys, (4, ...).
 
     The curve passes through the second key at t = 0, and through the third at t = 1.
@@ -93,6 +93,30 @@ def resample(grid: Floats, xs: Floats, ys: Floats, wrap: bool = False) -> Floats
     return _clamped_catmull_rom(np.ascontiguousarray(across.T)[rows.keys], rows.fractions)
 
 
+def resample_at(grid: Floats, x: float, y: float) -> float:
+    """Do as `resample` does for one position, in a third of the time."""
+    rows, cols = grid.shape
+    x = min(max(x, 0), cols - 1)
+    y = min(max(y, 0), rows - 1)
+    lines = grid.take(np.arange(-1, 3) + int(y), axis=0, mode="clip")
+    window = lines.take(np.arange(-1, 3) + int(x), axis=1, mode="clip")
+    across = _clamped_catmull_rom(window.T, np.float32(x % 1))
+    return float(_clamped_catmull_rom(across, np.float32(y % 1)))
+
+
+def enlarged(window: Floats, factor: int) -> Floats:
+    """Do as `resample` does at `factor` even steps from each point, in a third of the time.
+
+    The window's first row and column, and its last two, only guide the curve. So n + 3 points give n * factor.
+    """
+    shares = np.arange(factor, dtype=np.float32)[:, None] / factor
+    for _ in range(2):
+        lines = np.ascontiguousarray(window.T)
+        keys = np.stack([lines[key : len(lines) - 3 + key, None] for key in range(4)])
+        window = _clamped_catmull_rom(keys, shares).reshape(-1, lines.shape[1])
+    return window
+
+
 class _Taps(NamedTuple):
     """The points along one axis of a grid that n positions are interpolated from."""
 
@@ -112,8 +136,8 @@ def _taps(positions: Floats, size: int, wrap: bool) -> _Taps:
     return _Taps(used, keys.reshape(indices.shape), fractions)
 
 
-def _clamped_catmull_rom(keys: Floats, t: Floats) -> Floats:
+def _clamped_catmull_rom(keys: Floats, t: Floats | np.float32) -> Floats:
     """Hold each value between its two nearest keys, so that cliffs do not ring and no new peak or pit appears."""
     _, start, end, _ = keys
-    values: Floats = np.clip(catmull_rom(keys, t), np.minimum(start, end), np.maximum(start, end))
+    values: Floats = np.minimum(np.maximum(catmull_rom(keys, t), np.minimum(start, end)), np.maximum(start, end))
     return values

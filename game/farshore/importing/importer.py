@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from farshore.common.allocator import collecting_seldom
+from farshore.common.allocator import collecting_seldom, reuse_freed_blocks
 from farshore.common.errors import FarshoreError
 from farshore.common.progress import track
 from farshore.importing.changes import Change, rearrange
@@ -66,6 +66,7 @@ def import_sources(
 ) -> ImportReport:
     """Import into the world in this folder, which is made if there is none. At most `processes` read archives."""
     with writing_or_creating(folder) as world, collecting_seldom():
+        reuse_freed_blocks()
         before = Snapshot.of(world)
         asset_writer = AssetWriter(world.sources, world.grid_assets(), world.used_uuids(), options.replace)
         try:

@@ -3,6 +3,7 @@
 import logging
 import multiprocessing
 import os
+from concurrent.futures import Executor
 from enum import Enum, auto
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -10,12 +11,13 @@ from typing import NamedTuple
 
 import psutil
 
-from farshore.api.opening import open_or_make
+from farshore.api.opening import is_at_hand, open_or_make
 from farshore.baking.runner import WorkerOptions
 from farshore.baking.staleness import BakeNeed, ensure_baked, is_stale
+from farshore.baking.versions import bake_version
 from farshore.common import progress
 from farshore.common.errors import explain
-from farshore.common.workers import CORES, default_processes, start_worker
+from farshore.common.workers import CORES, default_processes, start_worker, worker_pool
 from farshore.importing.source import ImportOptions
 from farshore.world.world import UnwritableError
 
@@ -36,10 +38,10 @@ class News(NamedTuple):
     text: str  # the world's folder if it is ready, and otherwise words for the player
 
 
-def prepare_world(name: str, options: ImportOptions) -> Path:
+def prepare_world(name: str, options: ImportOptions, pool: Executor | None = None) -> Path:
     """Make a world, a demo or a source ready for its opening view, and return the world's folder."""
     with open_or_make(name, options) as world:
-        ensure_baked(world, BakeNeed.OPENING_VIEW)
+        ensure_baked(world, BakeNeed.OPENING_VIEW, worker_options=WorkerOptions(pool=pool))
         return world.folder
 
 
@@ -82,8 +84,13 @@ def _prepare_and_bake(name: str, options: ImportOptions, sender: Connection) -> 
     logging.getLogger("farshore").addHandler(logging.StreamHandler())  # Only warnings pass the default level.
     progress.listener = lambda label, share: sender.send(News(NewsKind.PROGRESS, f"{label}: {share:.0%}"))
     try:
-        folder = prepare_world(name, options)
-        sender.send(News(NewsKind.READY, str(folder)))
+        with worker_pool(default_processes()) as pool:
+            if not is_at_hand(name):
+                # The workers load the baker while a demo's land is made, which keeps only one core busy.
+                for _ in range(default_processes()):
+                    pool.submit(bake_version)
+            folder = prepare_world(name, options, pool)
+            sender.send(News(NewsKind.READY, str(folder)))
         _finish_bake(folder)
     except UnwritableError as error:
         sender.send(News(NewsKind.PROGRESS, str(error)))
@@ -95,4 +102,5 @@ def _finish_bake(folder: Path) -> None:
     with open_or_make(str(folder)) as world:
         if is_stale(world):
             psutil.Process().nice(_LOW_PRIORITY)
-            ensure_baked(world, worker_options=WorkerOptions(default_processes(_BAKE_CORES)))
+            for need in (BakeNeed.WHOLE_GROUND, BakeNeed.CURRENT):
+                ensure_baked(world, need, worker_options=WorkerOptions(default_processes(_BAKE_CORES)))

@@ -16,12 +16,14 @@ from farshore.importing.finding import is_address
 from farshore.importing.source import ImportOptions
 from farshore.play.destination import Destination
 from farshore.play.flight import Flight
+from farshore.play.handover import Handover
 from farshore.play.opener import BackgroundOpener, News, NewsKind
 from farshore.play.overlays import Overlays
 from farshore.play.preferences import Preferences, Visit
 from farshore.play.resolution import Resolution
 from farshore.play.viewpoints import Viewpoints
 from farshore.scene.settings import Settings
+from farshore.world.records import Draft
 from farshore.world.summary import groups_of
 from farshore.world.world import World
 
@@ -45,6 +47,7 @@ class Session:
         self._current: Destination | None = None  # where the flight is
         self._awaited: Destination | None = None  # what the opener has yet to make ready
         self._opener: BackgroundOpener | None = None
+        self._handover: Handover | None = None
         self._last_bake_check = 0.0
 
     @property
@@ -60,7 +63,7 @@ class Session:
         self._awaited = destination
         message = f"Opening {Path(destination.name).name}..."
         if destination.name in DEMOS:
-            message += " A demo is made once, in under a minute."
+            message += " A demo is made once, in about ten seconds."
         self._overlays.pause()
         self._overlays.menu.say(message)
 
@@ -104,19 +107,22 @@ class Session:
             self.flight.fov = settings.fov
 
     def reload_if_baked_anew(self, now: float) -> None:
-        """Show another process's bake, unless that would interrupt the player. `now` is in seconds."""
+        """Change to another process's bake, once that would not interrupt the player. `now` is in seconds."""
         flight = self.flight
-        if flight is None or now <= self._last_bake_check + _BAKE_CHECK_SECONDS:
+        if flight is None:
             return
-        if self._overlays.map or flight.tour or flight.scene.frozen:
-            return
-        self._last_bake_check = now
         try:
-            if flight.world.is_baked_anew():
-                self._reload(flight)
+            if self._overlays.map or flight.scene.frozen or flight.scene.miniature:
+                self._drop_handover()
+            elif self._handover:
+                self._advance_handover(self._handover, now)
+            elif now > self._last_bake_check + _BAKE_CHECK_SECONDS:
+                self._last_bake_check = now
+                if flight.world.is_baked_anew():
+                    world = open_world(flight.world.folder)
+                    self._handover = Handover(flight, world, self._base, self._settings_after(flight, world), now)
         except FarshoreError as error:
-            if self.flight is None:
-                raise
+            self._drop_handover()
             self._overlays.hud.say(str(error))  # What is loaded can still be flown.
 
     def abandon_world(self, error: FarshoreError) -> bool:
@@ -163,11 +169,14 @@ class Session:
     def _start_flight(self, world: World, settings: Settings, pose: Pose) -> Flight:
         self._end_flight()
         self.flight = Flight(world, self._base, settings, pose, self._resolution.scale)
+        if world.properties.draft is Draft.COARSE:  # It has no tile to fall back on, so land would appear in pieces.
+            self.flight.scene.look(self.flight.pose, None, settle=True)
         self._overlays.follow(self.flight)
         _freeze_garbage_collector()
         return self.flight
 
     def _end_flight(self) -> None:
+        self._drop_handover()
         flight = self.flight
         self.flight = None
         self._overlays.follow(None)
@@ -181,17 +190,33 @@ class Session:
     def _reload(self, old: Flight) -> None:
         """Open the flight's world again, and carry on with the same place, hour and view."""
         world = open_world(old.world.folder)
+        new = self._start_flight(world, self._settings_after(old, world), old.pose_to_remember)
+        new.carry_on_from(old)
+
+    def _settings_after(self, old: Flight, world: World) -> Settings:
+        """Return the settings with which a flight goes on in its world, which has been opened again."""
         scene = old.scene
         group_exists = any(group.id == scene.group for group in groups_of(world))
-        settings = dataclasses.replace(
+        return dataclasses.replace(
             self.settings,
             hour=scene.hour,
             view=scene.view,
             all_groups=scene.all_groups,
             group=scene.group if group_exists else None,
         )
-        new = self._start_flight(world, settings, old.pose_to_remember)
-        new.carry_on_from(old)
+
+    def _advance_handover(self, handover: Handover, now: float) -> None:
+        if handover.advance(now, self._resolution.scale):
+            self._handover = None
+            self._overlays.follow(None)
+            self.flight = handover.finish()
+            self._overlays.follow(self.flight)
+            _freeze_garbage_collector()
+
+    def _drop_handover(self) -> None:
+        if self._handover:
+            self._handover.new.close()
+            self._handover = None
 
 
 def _freeze_garbage_collector() -> None:

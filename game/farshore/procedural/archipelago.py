@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.common.arrays import Floats
-from farshore.common.sampling import resample
+from farshore.common.sampling import enlarged, resample_at
 from farshore.geometry.directions import heading_vector, signed_heading_of
 from farshore.procedural.erosion import erode
 from farshore.terrain.filters import ramp, smoothed
@@ -90,14 +90,13 @@ class Archipelago:
 
     def samples(self, col: int, row: int) -> Floats:
         """Return a cell's (CELL, CELL) heights in metres."""
-        xs, ys = ((place * CELL + np.arange(CELL)) / _STRIDE for place in (col, row))
-        crags = cell_of_noise(self._crags, (col, row)) * resample(self._crag_heights, xs, ys)
-        heights: Floats = resample(self._heights, xs, ys) + crags + np.float32(WATER)
+        crags = cell_of_noise(self._crags, (col, row)) * _over_cell(self._crag_heights, col, row)
+        heights: Floats = _over_cell(self._heights, col, row) + crags + np.float32(WATER)
         return heights
 
     def height_at(self, x: float, y: float) -> float:
         """Return the height in metres without the crags, of which a town has none."""
-        return WATER + resample(self._heights, np.array([x / _STRIDE]), np.array([y / _STRIDE])).item()
+        return WATER + resample_at(self._heights, x / _STRIDE, y / _STRIDE)
 
     def shore(self, sea: Shares, inland: Shares, height: float = 0.0) -> Shore:
         """Return where the land first rises `height` metres above the water, on the way from one place to another."""
@@ -141,6 +140,14 @@ class Archipelago:
         """Move each point of the coarse grid by its share of the way to these heights, and lower its crags as much."""
         self._heights = (self._heights + (heights - self._heights) * share).astype(np.float32)
         self._crag_heights = (self._crag_heights * (1 - share)).astype(np.float32)
+
+
+def _over_cell(coarse: Floats, col: int, row: int) -> Floats:
+    """Return a coarse grid's values at a cell's samples. If they are all alike, as at sea, that is one number."""
+    side = CELL // _STRIDE
+    lines = coarse.take(np.arange(-1, side + 2) + row * side, axis=0, mode="clip")
+    window = lines.take(np.arange(-1, side + 2) + col * side, axis=1, mode="clip")
+    return window[:1, :1] if window.min() == window.max() else enlarged(window, _STRIDE)
 
 
 def _islands(seed: int) -> tuple[Floats, Floats]:

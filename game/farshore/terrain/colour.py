@@ -63,13 +63,15 @@ class _Blend(NamedTuple):
     opacity: Floats  # (CELL, CELL), from 0 to 1
 
 
-def ground_colour(near: Floats, phase: Cell, spacing: float, water: float, cover: GroundCover) -> Bytes:
+def ground_colour(
+    near: Floats, phase: Cell, spacing: float, water: float, cover: GroundCover, stride: int = 1
+) -> Bytes:
     """Return a cell's colour as (CELL, CELL, 3) sRGB.
 
     `near` is the cell's heights in metres, with MARGIN samples on every side. `phase` is its column and row within
-    NOISE_PERIOD.
+    NOISE_PERIOD. With a `stride`, `near` holds only every so many samples, of a tile whose first cell is at `phase`.
     """
-    features = _features(near, phase, spacing, water)
+    features = _features(near, phase, spacing, water, stride)
     is_desert = cover.climate == "desert"
     rgb = _blended(_SAND, _desert(features)) if is_desert else _blended(_GRASS, _temperate(features, cover))
     # Seen from the side, a cliff stretches any pattern that was laid on from above into streaks, so it gets none.
@@ -92,7 +94,7 @@ def _blended(base: _Rgb, blends: Iterable[_Blend]) -> Floats:
     return rgb
 
 
-def _features(near: Floats, phase: Cell, spacing: float, water: float) -> _Features:
+def _features(near: Floats, phase: Cell, spacing: float, water: float, stride: int) -> _Features:
     width = near.shape[1]
 
     def shifted(dx: int, dy: int) -> Floats:
@@ -103,17 +105,17 @@ def _features(near: Floats, phase: Cell, spacing: float, water: float) -> _Featu
     near = np.ascontiguousarray(near)
     surrounding_mean = np.zeros((CELL, width), np.float32)
     for dx, dy in _SURROUNDING:
-        surrounding_mean += shifted(dx, dy)
+        surrounding_mean += shifted(int(dx / stride) or np.sign(dx), int(dy / stride) or np.sign(dy))
     surrounding_mean /= len(_SURROUNDING)
     curvature = (surrounding_mean - shifted(0, 0))[:, :CELL] * np.float32(1.2 / spacing)
     # Normals need one more point on every side of the cell's own CELL + 1.
     points = near[MARGIN - 1 : MARGIN + CELL + 2, MARGIN - 1 : MARGIN + CELL + 2]
     return _Features(
         height=centres(points[1:-1, 1:-1]) - np.float32(water),
-        steep=1 - normal_z(points, spacing),
+        steep=1 - normal_z(points, spacing * stride),
         hollow=curvature / (1 + np.abs(curvature)),
-        mottle=_mottle(phase),
-        grain=np.ascontiguousarray(cell_of_noise(_fine_noise(), phase)),
+        mottle=_mottle(phase) if stride == 1 else _broad_noise_at(phase, stride),
+        grain=cell_of_noise(_fine_noise(), phase) / stride**0.5,  # It averages out over a larger texel.
     )
 
 
@@ -166,7 +168,11 @@ def _desert(features: _Features) -> list[_Blend]:
 
 @cache
 def _mottle(phase: Cell) -> Floats:
-    xs, ys = ((place * CELL + np.arange(CELL)) / _BROAD_NOISE_STRIDE for place in phase)
+    return _broad_noise_at(phase, stride=1)
+
+
+def _broad_noise_at(phase: Cell, stride: int) -> Floats:
+    xs, ys = ((place * CELL + np.arange(CELL) * stride) / _BROAD_NOISE_STRIDE for place in phase)
     return resample(_broad_noise(), xs, ys, wrap=True)
 
 

@@ -51,7 +51,7 @@ class AssetWriter:
     def put(self, content: bytes) -> AssetId:
         """Store one source asset."""
         asset = asset_id(content)
-        if not self._dry_run:
+        if not self._dry_run and asset not in self._written:
             self._store.put(content, asset)
             self._written.add(asset)
         return asset

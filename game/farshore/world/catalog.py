@@ -18,6 +18,14 @@ from farshore.world.world import World
 
 _LAMPS = fn.json_extract(BakedCellTable.meshed_objects, "$.lamps").coerce(False)
 _SAME_CELL = (BakedCellTable.col == CellTable.col) & (BakedCellTable.row == CellTable.row)
+_HAS_IMPOSTOR = fn.EXISTS(
+    ImpostorTable.select(ImpostorTable.lod).where(
+        ImpostorTable.group == RegionTable.group,
+        ImpostorTable.lod == 0,
+        ImpostorTable.col == CellTable.col,
+        ImpostorTable.row == CellTable.row,
+    )
+)
 _EVERY_SIDE = (True,) * len(SIDES)
 
 
@@ -83,7 +91,8 @@ def top_tiles(
 ) -> list[TileInfo]:
     """Return the top tile of a group's pyramid, or of every group's if `group` is None.
 
-    A group of fewer than `smallest` cells gives each of its cells instead, with grades of these `coarse_errors`.
+    A group of fewer than `smallest` cells gives each of its cells instead, with grades of these `coarse_errors`. So
+    does each cell that a draft has baked without an impostor.
     """
     groups = _group_ids(group)
     large_groups = groups.where(GroupTable.cells >= smallest)
@@ -91,6 +100,9 @@ def top_tiles(
     # Adding 0 makes SQLite search its index of top tiles, and not all of a group's impostors.
     in_large_group = (ImpostorTable.group + 0).in_(large_groups)
     tops = _impostor_tiles(world, ImpostorTable.top == 1, in_large_group)
+    if world.properties.draft:
+        # These are all loaded before the first picture, so they get only every other grade.
+        tops += _full_cells(world, large_groups, coarse_errors[1::2], ~_HAS_IMPOSTOR)
     return tops + _full_cells(world, small_groups, coarse_errors)
 
 
@@ -232,7 +244,7 @@ def _with_bare_ground(rows: list[_LevelRow]) -> list[_LevelRow]:
     return [medium._replace(level=tile.level, viewer_data=viewer_data), *finer]
 
 
-def _full_cells(world: World, group_ids: Any, errors: tuple[float, ...]) -> list[TileInfo]:
+def _full_cells(world: World, group_ids: Any, errors: tuple[float, ...], *conditions: Any) -> list[TileInfo]:
     """Return the cells of these groups as tiles that are drawn from their own heights, with no impostor."""
     place = GroupTable.id, CellTable.col, CellTable.row
     heights = CellTable.low, CellTable.high, RegionTable.water
@@ -242,7 +254,7 @@ def _full_cells(world: World, group_ids: Any, errors: tuple[float, ...]) -> list
         .join(RegionTable)
         .join(GroupTable)
         .join_from(CellTable, BakedCellTable, on=_SAME_CELL)
-        .where(RegionTable.group.in_(group_ids))
+        .where(RegionTable.group.in_(group_ids), *conditions)
     )
     cells = []
     for group, col, row, low, high, water, colour, relief, built_on in world.rows(query):

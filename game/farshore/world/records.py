@@ -22,6 +22,14 @@ class Level(StrEnum):
     TILE = "tile"
 
 
+class Draft(IntEnum):
+    """How much a bake leaves out, so that the world can be flown sooner. What has no impostor is drawn as it is."""
+
+    NONE = 0
+    NO_OVERFLIGHTS = 1  # Built-up cells get no impostors, and leave holes in the pyramid.
+    COARSE = 2  # No cell gets any, and the bare cells far from the start are only parts of coarse tiles.
+
+
 class Properties(Struct, frozen=True):
     """What holds for a whole world."""
 
@@ -32,6 +40,7 @@ class Properties(Struct, frozen=True):
     baked: int = 0  # the version of the baker that is up to date with the sources, or 0
     bakes_small: bool = False  # whether groups of under five cells get impostors too
     defers_meshes: bool = True  # whether a large world may leave its cells' meshes until they are needed
+    draft: Draft = Draft.NONE  # what the last bake left out
     bakes: int = 0  # how many have changed it, so that a viewer can tell
 
 

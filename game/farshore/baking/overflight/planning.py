@@ -1,6 +1,5 @@
 """The stage of a bake that gives each built-up cell its impostors."""
 
-import math
 from collections.abc import Mapping
 
 from farshore.baking.baked_tile import BakedTile, BuiltMedium
@@ -10,11 +9,8 @@ from farshore.baking.overflight.jobs import Overflight
 from farshore.baking.overflight.results import CellImpostors
 from farshore.baking.overflight.supplied import SuppliedHigh, SuppliedObjects
 from farshore.baking.runner import Runner
-from farshore.world.cells import CELL, Cell
+from farshore.world.cells import Cell
 from farshore.world.records import BakedTexture, MeshedObjects
-
-_MAX_OPENING_OVERFLIGHTS = 6  # Each takes seconds, while the player waits for the first picture.
-_HEIGHT_ALLOWANCE = 20  # metres that are added to a cell's height, so that low buildings nearby still count
 
 
 class BuiltUpCells:
@@ -31,21 +27,15 @@ class BuiltUpCells:
         self._textures = textures
         self._tiles = tiles
 
-    def bake_impostors(self, runner: Runner, objects: Mapping[Cell, MeshedObjects], opening_view_only: bool) -> bool:
-        """Bake the impostors, and return whether all were. With `opening_view_only`, only a few cells get theirs."""
-        subjects = {**objects, **self._bake_supplied_objects(runner, objects)}
-        all_overflights = self._overflight_jobs(subjects)
-        overflights = self._for_opening_view(all_overflights) if opening_view_only else all_overflights
-        supplied_highs = (
-            self._supplied_high_jobs()
-        )  # These read the bare tiles, so they are planned before any changes.
-
-        impostors = runner.run_named(overflights, "Flying over buildings")
-        for cell, made in impostors.items():
+    def bake_impostors(self, runner: Runner, objects: Mapping[Cell, MeshedObjects]) -> None:
+        """Bake the impostors of these objects and of the supplied models."""
+        overflights = self._overflight_jobs({**objects, **self._bake_supplied_objects(runner, objects)})
+        # These read the bare tiles, so they are planned before any changes.
+        supplied_highs = self._supplied_high_jobs()
+        for cell, made in runner.run_named(overflights, "Flying over buildings").items():
             _put_into_tile(self._tiles[cell], made)
         for cell, high in runner.run_named(supplied_highs, "Fitting models").items():
             self._tiles[cell].high = high
-        return len(overflights) == len(all_overflights)
 
     def _bake_supplied_objects(
         self, runner: Runner, objects: Mapping[Cell, MeshedObjects]
@@ -74,22 +64,6 @@ class BuiltUpCells:
 
     def _supplied_textures(self, cell: Cell) -> tuple[BakedTexture, ...]:
         return tuple(self._textures[asset] for asset in self._supplied[cell].textures)
-
-    def _for_opening_view(self, jobs: Mapping[Cell, Overflight]) -> dict[Cell, Overflight]:
-        """Keep the jobs of the few cells whose objects look largest from where the player starts."""
-        start = self._sources.start
-        # This is in cells, less half a cell, so that distances to a cell's name are distances to its middle.
-        eye = (start.x / CELL - 0.5, start.y / CELL - 0.5) if start else (0, 0)
-
-        def distance_over_height(cell: Cell) -> float:
-            box = jobs[cell].objects.box
-            if box is None:
-                return math.inf
-            _, _, bottom, _, _, top = box
-            return math.dist(cell, eye) / (top - bottom + _HEIGHT_ALLOWANCE)
-
-        largest_first = sorted(jobs, key=distance_over_height)
-        return {cell: jobs[cell] for cell in largest_first[:_MAX_OPENING_OVERFLIGHTS]}
 
 
 def _put_into_tile(baked: BakedTile, impostors: CellImpostors) -> None:
