@@ -74,11 +74,14 @@ def bake(
 
 
 def _bake_changes(world: World, runner: Runner, small_groups: bool, draft: Draft) -> BakeReport:
+    if len(runner.present_assets) > _MAX_WATCHED_ASSETS:  # Planning then takes as long as the workers do to start.
+        runner.start_workers()
     notes = Notes() if draft else Notes.of_last_bake(world, runner.present_assets)
     rows = _run_jobs(world, runner, notes, small_groups, draft)
     used = runner.usage()
     notes.add_kept_usage(used)
     with world.index.atomic():
+        runner.save()
         _write_rows(world, rows, notes, small_groups, ran_jobs=runner.built > 0)
         _write_notes(world, runner, notes, used, is_complete=not rows.draft)
     removed = 0 if rows.draft else _remove_unused(world, runner, used)

@@ -29,7 +29,7 @@ from farshore.world.packing import pack_maps, pack_picture
 from farshore.world.records import GroundCover
 from farshore.world.store import AssetId
 
-_TRUE_RINGS = 3  # around the start, whose cells are not coarse
+_TRUE_RINGS = 2  # around the start, whose cells are not coarse
 _FAR_LOD = 3  # Its texels of 8 m span about two pixels from 4 km away.
 _NEAR_CELLS = 4  # A tile that comes within so many cells of the start is split once.
 _OUTLINE_SIDE = CELL // OUTLINE_STRIDE  # points

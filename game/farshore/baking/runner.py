@@ -1,7 +1,9 @@
 """The running of jobs. Their results are kept, so that a bake is incremental and can be resumed."""
 
 import hashlib
+import importlib
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -29,6 +31,7 @@ Name = TypeVar("Name")
 _MIN_BATCH_WEIGHT = 6
 _MAX_BATCH_WEIGHT = 192
 _BATCHES_PER_PROCESS = 3  # in what is left of a stage, so that batches shrink and the workers end together
+_SAVING_SECONDS = 1.0  # A kill loses no more work than this, and each saving waits for the disk.
 _MIN_WEIGHT_FOR_A_POOL = 200  # Less work ends before the workers have started.
 
 
@@ -69,13 +72,28 @@ class Runner:
         self._pool = worker_options.pool
         self._closing = ExitStack()
         self._results: dict[bytes, Any] = {}  # of each job that this bake has asked for, by its key
+        self._unsaved: dict[bytes, Any] = {}  # some of those
+        self._saved_at = time.monotonic()
         self._keys_by_owner: dict[Tile, list[bytes]] = defaultdict(list)
 
     def __enter__(self) -> "Runner":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._closing.close()
+        with self._closing:
+            if self._unsaved:
+                self.save()
+
+    def start_workers(self) -> None:
+        """Have the workers start now, while the jobs are planned, and use them for even a few."""
+        if self._pool is None and self._processes > 1 and not self._scheduler:
+            load_baker_in(self._start_local_pool(), self._processes)
+
+    def save(self) -> None:
+        """Keep in the index the results that are not there yet."""
+        save_job_results(self._world, {key: msgspec.msgpack.encode(result) for key, result in self._unsaved.items()})
+        self._unsaved.clear()
+        self._saved_at = time.monotonic()
 
     def run(self, jobs: Iterable[Job[Result]], label: str) -> list[Result]:
         """Return each job's result, in order. The progress bar shows `label`."""
@@ -120,14 +138,16 @@ class Runner:
         return key in self._results
 
     def _build(self, pending: Sequence[_PendingJob], label: str) -> None:
-        """Run the jobs, and save the results of each batch as it ends."""
+        """Run the jobs, and save their results now and then."""
         if not pending:
             return
         self._start_pool_if_needed([item.job for item in pending])
         batches = _in_batches(pending, self._processes)
         for results in track(self._run_batches(batches), label, len(batches)):
             self._results.update(results)
-            save_job_results(self._world, {key: msgspec.msgpack.encode(result) for key, result in results.items()})
+            self._unsaved.update(results)
+            if time.monotonic() > self._saved_at + _SAVING_SECONDS:
+                self.save()
         self.built += len(pending)
 
     def _start_pool_if_needed(self, jobs: Sequence[Job[Any]]) -> None:
@@ -139,8 +159,12 @@ class Runner:
         if self._scheduler:
             self._pool = self._closing.enter_context(cluster_executor(self._scheduler, self._world.folder.absolute()))
         elif draws or is_worth_a_pool:
-            self._pool = worker_pool(self._processes)
-            self._closing.callback(self._pool.shutdown, cancel_futures=True)
+            self._start_local_pool()
+
+    def _start_local_pool(self) -> Executor:
+        self._pool = worker_pool(self._processes)
+        self._closing.callback(self._pool.shutdown, cancel_futures=True)
+        return self._pool
 
     def _run_batches(self, batches: Sequence[list[_PendingJob]]) -> Iterator[dict[bytes, Any]]:
         folder = self._world.folder.absolute()
@@ -152,6 +176,16 @@ class Runner:
                 f"{self._world.folder}: a bake worker was killed, perhaps for memory. "
                 "Run `farshore bake` again, with fewer --jobs if need be; it goes on where it stopped."
             ) from error
+
+
+def load_baker_in(pool: Executor, processes: int) -> None:
+    """Have a pool start so many workers and load what they need, without waiting for that."""
+    for _ in range(processes):
+        pool.submit(_load_ground_jobs)
+
+
+def _load_ground_jobs() -> None:
+    importlib.import_module("farshore.baking.pyramid_jobs")
 
 
 def _key_of(job: Job[Any]) -> bytes:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farshore.baking.overflight.atlas import MAX_ATLAS_SIDE, pack_rectangles
+from farshore.baking.overflight.atlas import pack_rectangles
+from farshore.baking.overflight.results import MAX_ATLAS_SIDE
 from farshore.common.arrays import Bytes, Floats, Ints, cross, ranges
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import model_of, triangle_areas, triangle_runs

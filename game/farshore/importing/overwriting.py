@@ -55,8 +55,8 @@ def _checked_guess(change: Change, snapshot: Snapshot) -> Change:
 
 
 def _owners(snapshot: Snapshot, leaving: set[str]) -> dict[Cell, str]:
-    regions = snapshot.regions.items()
-    return {cell: name for name, region in regions if name not in leaving for cell in region.block.cells()}
+    names = {region.id: name for name, region in snapshot.regions.items() if name not in leaving}
+    return {cell: names[row.region] for cell, row in snapshot.cell_rows.items() if row.region in names}
 
 
 def _decide_land(change: Change, snapshot: Snapshot, staying: Mapping[Cell, str], replace: bool) -> Change:

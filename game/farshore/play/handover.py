@@ -20,14 +20,17 @@ class _UnseenFlight(Flight):
 class Handover:
     """A new flight that follows the shown one until it has taken over its picture."""
 
-    def __init__(self, old: Flight, world: World, base: ShowBase, settings: Settings, now: float) -> None:
+    def __init__(
+        self, old: Flight, world: World, base: ShowBase, settings: Settings, now: float, resolution: float
+    ) -> None:
         self.old = old
         self._host = host_region(base)
         earlier = list(self._host.window.display_regions)
-        self.new: Flight = _UnseenFlight(world, base, settings, old.pose, resolution=1.0)
+        self.new: Flight = _UnseenFlight(world, base, settings, old.pose, resolution)
         self._regions: list[DisplayRegion] = [own for own in self._host.window.display_regions if own not in earlier]
         self._loading_ends = now + _MAX_LOADING_SECONDS
         self._fade_start: float | None = None
+        self.advance(now, resolution)  # A scene cannot be left unaimed when a frame is drawn.
 
     def advance(self, now: float, resolution: float) -> bool:
         """Do one frame's work, after the old flight's. Return whether the new one now has the whole picture."""

@@ -12,9 +12,8 @@ from typing import NamedTuple
 import psutil
 
 from farshore.api.opening import is_at_hand, open_or_make
-from farshore.baking.runner import WorkerOptions
+from farshore.baking.runner import WorkerOptions, load_baker_in
 from farshore.baking.staleness import BakeNeed, ensure_baked, is_stale
-from farshore.baking.versions import bake_version
 from farshore.common import progress
 from farshore.common.errors import explain
 from farshore.common.workers import CORES, default_processes, start_worker, worker_pool
@@ -87,8 +86,7 @@ def _prepare_and_bake(name: str, options: ImportOptions, sender: Connection) -> 
         with worker_pool(default_processes()) as pool:
             if not is_at_hand(name):
                 # The workers load the baker while a demo's land is made, which keeps only one core busy.
-                for _ in range(default_processes()):
-                    pool.submit(bake_version)
+                load_baker_in(pool, default_processes())
             folder = prepare_world(name, options, pool)
             sender.send(News(NewsKind.READY, str(folder)))
         _finish_bake(folder)

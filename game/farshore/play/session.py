@@ -119,8 +119,7 @@ class Session:
             elif now > self._last_bake_check + _BAKE_CHECK_SECONDS:
                 self._last_bake_check = now
                 if flight.world.is_baked_anew():
-                    world = open_world(flight.world.folder)
-                    self._handover = Handover(flight, world, self._base, self._settings_after(flight, world), now)
+                    self._begin_handover(flight, now)
         except FarshoreError as error:
             self._drop_handover()
             self._overlays.hud.say(str(error))  # What is loaded can still be flown.
@@ -204,6 +203,11 @@ class Session:
             all_groups=scene.all_groups,
             group=scene.group if group_exists else None,
         )
+
+    def _begin_handover(self, old: Flight, now: float) -> None:
+        world = open_world(old.world.folder)
+        settings = self._settings_after(old, world)
+        self._handover = Handover(old, world, self._base, settings, now, self._resolution.scale)
 
     def _advance_handover(self, handover: Handover, now: float) -> None:
         if handover.advance(now, self._resolution.scale):

@@ -197,7 +197,7 @@ class World:
         """Return the grid's UUID of each asset that prims or ground use, whether or not it is here."""
         users = self._values(CellTable.objects)
         users += [user for retired in self._values(RetiredTable.content) for user in retired.asset_users]
-        users += [cover.textures for cover in set(self._values(RegionTable.cover)) if cover.textures]
+        users += [cover.textures for cover in self._values(RegionTable.cover) if cover.textures]
         users += [content.objects for content in self._values(AdditionTable.content) if isinstance(content, Landmark)]
         uuids = {uuid for user in users for uuid in user.uuids}
         held = self.grid_assets()
@@ -208,7 +208,8 @@ class World:
 
     def sweep(self) -> None:
         """Remove the source assets that nothing uses any more, and what interrupted writes left."""
-        unused = self.grid_assets().keys() - self.used_uuids()
+        held = self.grid_assets()
+        unused = held.keys() - self.used_uuids() if held else set()
         with self.index.atomic():
             for uuids in peewee.chunked(unused, MAX_VARIABLES):
                 self.run(GridAssetTable.delete().where(GridAssetTable.uuid.in_(uuids)))
@@ -249,7 +250,14 @@ class World:
                 self._land = Land(self)  # The old one remembers cells that may have changed.
 
     def _values(self, column: Any) -> list[Any]:
-        return [value for (value,) in self.columns(column) if value is not None]
+        """Return the values in a column, without NULL. A JSON one gives each value once."""
+        table = column.model._meta.table_name
+        name = column.column_name
+        if not isinstance(column, Json):
+            return [value for (value,) in self.sql(f'SELECT "{name}" FROM "{table}" WHERE "{name}" IS NOT NULL')]
+        texts = self.sql(f'SELECT DISTINCT "{name}" FROM "{table}" WHERE "{name}" IS NOT NULL')
+        with self.reading():
+            return [column.python_value(text) for (text,) in texts]
 
     @contextmanager
     def reading(self) -> Iterator[None]:

@@ -16,7 +16,7 @@ from farshore.baking.objects.textures import (
     ReadTextureHeaders,
     StockTexture,
 )
-from farshore.baking.overflight import atlas
+from farshore.baking.overflight.results import MAX_ATLAS_SIDE
 from farshore.baking.runner import Runner
 from farshore.formats.objects.textures import TextureHeader
 from farshore.geometry.appearances import TextureVariant
@@ -54,7 +54,7 @@ def bake_textures(
     on_models = {cell: planner.jobs_of_model(model) for cell, model in models.items()}
     on_ground = {region: list(map(planner.whole_job, variants)) for region, variants in grounds.items()}
     supplied_assets = (asset for model in placement.supplied.values() for asset in model.textures)
-    supplied = {asset: GridTexture(asset, atlas.MAX_ATLAS_SIDE) for asset in supplied_assets}
+    supplied = {asset: GridTexture(asset, MAX_ATLAS_SIDE) for asset in supplied_assets}
 
     jobs = chain(*on_models.values(), *on_ground.values(), supplied.values())
     baked = runner.run_named({job: job for job in jobs if job}, "Decoding textures")

@@ -12,12 +12,12 @@ from PIL import Image
 
 from farshore.baking.cards.sheet import CardSheet
 from farshore.baking.columns import SHINE, TINT_AND_OPACITY
+from farshore.baking.overflight.results import MAX_ATLAS_SIDE
 from farshore.baking.shelves import on_shelves
 from farshore.common.arrays import Bytes, Floats, Ints, Mask
 from farshore.geometry.model import Model
 from farshore.geometry.model_editing import run_bounds, triangle_runs
 
-MAX_ATLAS_SIDE = 2048  # pixels a side; the largest texture that a grid accepts
 _MIN_SIDE = 32  # pixels; a smaller texture would save nothing
 
 _FINEST_TEXEL = 0.09  # metres, in the largest atlas; a pixel at 100 m is 0.12 m

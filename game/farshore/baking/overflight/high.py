@@ -1,9 +1,8 @@
 """A cell's `high`: its ground and all that shows from outside, as one model with one atlas."""
 
-from farshore.baking.overflight.atlas import MAX_ATLAS_SIDE
 from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.exterior import Exterior
-from farshore.baking.overflight.results import BakedImpostor, store_impostor
+from farshore.baking.overflight.results import MAX_ATLAS_SIDE, BakedImpostor, store_impostor
 from farshore.baking.overflight.structures import StructureBudget, make_structures
 from farshore.baking.overflight.texturing import TexturedModel
 from farshore.geometry.model_editing import join_models

@@ -3,11 +3,10 @@
 The mesh of that ground is the cell's bare one, which another job makes.
 """
 
-from farshore.baking.overflight.atlas import MAX_ATLAS_SIDE
 from farshore.baking.overflight.built_cell import BuiltCell
 from farshore.baking.overflight.exterior import Exterior
 from farshore.baking.overflight.photographs import PICTURE_SIDE, open_camera, picture_from_above
-from farshore.baking.overflight.results import BakedImpostor, ground_texture, store_impostor
+from farshore.baking.overflight.results import MAX_ATLAS_SIDE, BakedImpostor, ground_texture, store_impostor
 from farshore.baking.overflight.structures import StructureBudget, make_structures
 from farshore.baking.overflight.texturing import TexturedModel
 from farshore.baking.overflight.visibility import largest_triangles

@@ -12,6 +12,8 @@ from farshore.world.packing import pack_maps, pack_picture
 from farshore.world.records import Alpha, BakedTexture, Structures
 from farshore.world.store import AssetId, Store
 
+MAX_ATLAS_SIDE = 2048  # pixels a side; the largest texture that a grid accepts
+
 
 class BakedImpostor(Struct, frozen=True):
     """A unit model that spans `low` to `high` metres, with the texture of each slot. Slot 0 is for its ground."""
