@@ -181,11 +181,11 @@ class Runner:
 def load_baker_in(pool: Executor, processes: int) -> None:
     """Have a pool start so many workers and load what they need, without waiting for that."""
     for _ in range(processes):
-        pool.submit(_load_ground_jobs)
+        pool.submit(_load_jobs)
 
 
-def _load_ground_jobs() -> None:
-    importlib.import_module("farshore.baking.pyramid_jobs")
+def _load_jobs() -> None:
+    importlib.import_module("farshore.baking.versions")
 
 
 def _key_of(job: Job[Any]) -> bytes:

@@ -24,6 +24,7 @@ CORES = min(_ALLOWED_CORES, MAX_PROCESSES)
 _WORKER_BYTES = 600 << 20  # what a worker takes for a dense region
 _PARENT_BYTES = 300 << 20  # what the process that hands out the work takes
 
+_BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 _MIN_ITEMS_FOR_A_POOL = 40  # Fewer items are done before the workers have started.
 _MAX_STREAMING_PROCESSES = 8  # One process takes all their results, and cannot keep up with more.
 _ITEMS_AHEAD_PER_PROCESS = 3  # This keeps a worker busy while few results wait in memory.
@@ -35,13 +36,20 @@ class _WorkerProcess(SpawnProcess):
     def start(self) -> None:
         script = sys.modules["__main__"]
         sys.modules["__main__"] = ModuleType("__main__")
+        # The workers fill the cores already, and numpy's own threads would spin for a tenth of a second in each.
+        limits_threads = _BLAS_THREADS not in os.environ
+        os.environ.setdefault(_BLAS_THREADS, "1")
         try:
             super().start()
         finally:
+            if limits_threads:
+                del os.environ[_BLAS_THREADS]
             sys.modules["__main__"] = script
 
 
-class _WorkerContext(SpawnContext):
+class WorkerContext(SpawnContext):
+    """The source of processes that do not run the user's script again."""
+
     Process = _WorkerProcess
 
 
@@ -52,7 +60,7 @@ def default_processes(cores: int = CORES) -> int:
 
 def worker_pool(processes: int) -> ProcessPoolExecutor:
     """Return a pool of spawned processes, which inherit neither threads nor an OpenGL context."""
-    return ProcessPoolExecutor(processes, _WorkerContext(), start_worker)
+    return ProcessPoolExecutor(processes, WorkerContext(), start_worker)
 
 
 def start_worker() -> None:

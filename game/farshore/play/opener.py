@@ -1,7 +1,6 @@
 """Making a world ready to fly, in this process or, so that the window stays alive, in another."""
 
 import logging
-import multiprocessing
 import os
 from concurrent.futures import Executor
 from enum import Enum, auto
@@ -16,7 +15,7 @@ from farshore.baking.runner import WorkerOptions, load_baker_in
 from farshore.baking.staleness import BakeNeed, ensure_baked, is_stale
 from farshore.common import progress
 from farshore.common.errors import explain
-from farshore.common.workers import CORES, default_processes, start_worker, worker_pool
+from farshore.common.workers import CORES, WorkerContext, default_processes, start_worker, worker_pool
 from farshore.importing.source import ImportOptions
 from farshore.world.world import UnwritableError
 
@@ -50,7 +49,7 @@ class BackgroundOpener:
     def __init__(self, name: str, options: ImportOptions) -> None:
         # Stopping it midway is normal, and needs no warning from the process that tidies up after it.
         os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
-        context = multiprocessing.get_context("spawn")
+        context = WorkerContext()
         self._receiver, sender = context.Pipe(duplex=False)
         self._process = context.Process(target=_prepare_and_bake, args=(name, options, sender))
         self._process.start()

@@ -15,6 +15,7 @@ from farshore.geometry.pose import Pose
 from farshore.importing.finding import is_address
 from farshore.importing.source import ImportOptions
 from farshore.play.destination import Destination
+from farshore.play.first_view import load_land_ahead
 from farshore.play.flight import Flight
 from farshore.play.handover import Handover
 from farshore.play.opener import BackgroundOpener, News, NewsKind
@@ -63,7 +64,7 @@ class Session:
         self._awaited = destination
         message = f"Opening {Path(destination.name).name}..."
         if destination.name in DEMOS:
-            message += " A demo is made once, in about ten seconds."
+            message += " A demo is made once, in under a minute."
         self._overlays.pause()
         self._overlays.menu.say(message)
 
@@ -168,8 +169,8 @@ class Session:
     def _start_flight(self, world: World, settings: Settings, pose: Pose) -> Flight:
         self._end_flight()
         self.flight = Flight(world, self._base, settings, pose, self._resolution.scale)
-        if world.properties.draft is Draft.COARSE:  # It has no tile to fall back on, so land would appear in pieces.
-            self.flight.scene.look(self.flight.pose, None, settle=True)
+        if world.properties.draft is Draft.COARSE:
+            load_land_ahead(self.flight)
         self._overlays.follow(self.flight)
         _freeze_garbage_collector()
         return self.flight

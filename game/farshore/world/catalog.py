@@ -8,6 +8,8 @@ from msgspec.structs import replace
 from peewee import fn
 
 from farshore.common.errors import FarshoreError
+from farshore.geometry.directions import heading_vector
+from farshore.geometry.pose import Pose
 from farshore.world.cells import CELL, SIDES, Block, Cell, Tile
 from farshore.world.groups import SMALLEST_WITH_IMPOSTORS
 from farshore.world.heights import AFLOAT
@@ -101,9 +103,23 @@ def top_tiles(
     in_large_group = (ImpostorTable.group + 0).in_(large_groups)
     tops = _impostor_tiles(world, ImpostorTable.top == 1, in_large_group)
     if world.properties.draft:
-        # These are all loaded before the first picture, so they get only every other grade.
+        # Many of these are loaded before the first picture, so they get only every other grade.
         tops += _full_cells(world, large_groups, coarse_errors[1::2], ~_HAS_IMPOSTOR)
+        if start := world.properties.start:
+            # They load in this order, and a cell's objects only after it.
+            tops.sort(key=lambda top: (not lies_ahead(top.tile, start, world.properties.spacing), not top.built_on))
     return tops + _full_cells(world, small_groups, coarse_errors)
+
+
+def lies_ahead(tile: Tile, pose: Pose, spacing: float) -> bool:
+    """Return whether any of a tile may show in a picture of the usual width from this pose."""
+    width = tile.span * CELL * spacing
+    east = tile.col * CELL * spacing + width / 2 - pose.x
+    north = tile.row * CELL * spacing + width / 2 - pose.y
+    ahead_east, ahead_north = heading_vector(pose.heading)
+    ahead = east * ahead_east + north * ahead_north
+    aside = abs(east * ahead_north - north * ahead_east)
+    return aside < ahead + width  # That is 45 degrees to each side, with room for the tile's corners.
 
 
 def every_cell(world: World, group: int | None, focus: Block | None) -> list[TileInfo]:

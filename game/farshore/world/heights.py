@@ -35,10 +35,20 @@ class HeightsLayer(NamedTuple):
 
 def store_heights(put: Callable[[bytes], AssetId], samples: Floats) -> HeightsLayer:
     """Store a cell's heights, (CELL, CELL) float32 metres, and their outline, with the function `put`."""
-    outline = samples[::OUTLINE_STRIDE, ::OUTLINE_STRIDE]
-    return HeightsLayer(
-        asset=put(pack([samples])), outline=put(pack([outline])), low=float(samples.min()), high=float(samples.max())
-    )
+    low = float(samples.min())
+    high = float(samples.max())
+    is_level = low == high != 0  # Zero has two signs, which are stored differently.
+    content, outline = _packed_level(low) if is_level else _packed(samples)
+    return HeightsLayer(put(content), put(outline), low, high)
+
+
+def _packed(samples: Floats) -> tuple[bytes, bytes]:
+    return pack([samples]), pack([samples[::OUTLINE_STRIDE, ::OUTLINE_STRIDE]])
+
+
+@lru_cache(maxsize=4)  # Much of a world may be one level sea floor.
+def _packed_level(height: float) -> tuple[bytes, bytes]:
+    return _packed(np.full((CELL, CELL), height, np.float32))
 
 
 @lru_cache(maxsize=96)  # 24 MB
