@@ -16,7 +16,7 @@ from farshore.baking.staleness import ensure_baked
 from farshore.cli.options import Numbers
 from farshore.geometry.directions import heading_of
 from farshore.geometry.pose import Pose
-from farshore.scene.offscreen import OffscreenRenderer, capture, workload
+from farshore.scene.offscreen import OffscreenRenderer, Workload, capture, workload
 from farshore.scene.settings import Settings
 from farshore.world.cells import CELL
 
@@ -29,7 +29,7 @@ OFF_CENTRE = 0.1  # cells; this gives a direction even if the summit is the very
 class FrameCost(NamedTuple):
     seconds: float  # until the last pixel was drawn
     update_seconds: float  # of the main thread's CPU, outside drawing
-    draw_calls: int
+    workload: Workload
     megabytes: float  # resident afterwards
 
 
@@ -59,7 +59,7 @@ def draw_frame(renderer, pose, seconds):
     return FrameCost(
         seconds=time.perf_counter() - start,
         update_seconds=update_seconds,
-        draw_calls=workload(renderer.scene.regions).draw_calls,
+        workload=workload(renderer.scene.regions),
         megabytes=psutil.Process().memory_info().rss / 2**20,
     )
 
@@ -73,7 +73,8 @@ def report(costs):
     report_times("Whole frame", [cost.seconds for cost in costs])
     report_times("Main-thread CPU outside drawing", [cost.update_seconds for cost in costs])
     peak_megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    click.echo(f"Most draw calls: {max(cost.draw_calls for cost in costs)}. Peak memory: {peak_megabytes:.0f} MB")
+    triangles, draw_calls = np.max([cost.workload for cost in costs], axis=0)
+    click.echo(f"At most {triangles:,} triangles, {draw_calls} draw calls and {peak_megabytes:.0f} MB")
     fifths = np.array_split([cost.megabytes for cost in costs], 5)
     click.echo("Memory in each fifth: " + ", ".join(f"{fifth.mean():.0f}" for fifth in fifths) + " MB")
 
