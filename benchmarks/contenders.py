@@ -12,10 +12,12 @@ from panda3d.core import (
     GraphicsEngine,
     NodePath,
     PerspectiveLens,
+    RenderState,
     SamplerState,
     Shader,
     ShaderTerrainMesh,
     Texture,
+    TransformState,
     load_prc_file_data,
 )
 
@@ -80,6 +82,9 @@ class Contender(ABC):
         for pose in poses[:-1]:
             self.aim(pose)
             engine.render_frame()
+            # ShowBase does this after each frame. Without it the engine's caches would grow, and slow down.
+            TransformState.garbage_collect()
+            RenderState.garbage_collect()
         self.aim(poses[-1])
         capture(self.screen)
         return time.perf_counter() - start

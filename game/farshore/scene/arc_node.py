@@ -36,7 +36,7 @@ PATCH_FORMAT = vertex_format(
     float_columns(per_instance=True, placement=4, field=4, waters_beside=4, morph_ends=3, weld_ranges=3),
 )
 _UNBOUNDED = 1e9  # samples; the edges of a field that clips nothing
-_MAX_OCCLUSION_HEIGHT = 80.0  # samples over the ground; from higher up, hills hide too little to pay for the test
+_MAX_OCCLUSION_HEIGHT = 200.0  # samples over the ground; from higher up, hills hide too little to pay for the test
 
 
 class _Camera(NamedTuple):

@@ -30,6 +30,7 @@ _CORNER_RADIUS = ARC_REACH * (1 + 1 / math.sqrt(3))  # samples; that of a hexago
 _MIN_EDGE = 0.17  # samples; a finer band would add nothing to them
 _MAX_UNDERFOOT_BANDS = 3
 _PATCHES_ALONG_RADIUS = 12  # more would follow the error and the view more closely, but each instance has a cost
+_LIFT_PER_CLEARANCE = 1.8
 _ENDLESS_RANGE_OF_SCALES = 0.625  # times n: how many times larger the coarsest triangles are than those of band 0
 
 
@@ -122,4 +123,4 @@ def lift_of(clearance: float) -> float:
 
     Height counts for more than distance, because ground seen from above shows less of its error.
     """
-    return 1.8 * clearance
+    return _LIFT_PER_CLEARANCE * clearance
