@@ -10,7 +10,7 @@ from farshore.lod.occlusion import Skyline
 from farshore.scene.tile_mesh import PARTS
 from farshore.scene.tile_node import TileNode
 
-_MAX_SPARE_PARTS = 1  # that a tile goes on drawing unseen, so that one which comes and goes does not renew it each time
+_MAX_SPARE_TRIANGLES = 1000  # that a tile goes on drawing unseen, since renewing its geometry takes as long
 
 
 class TileCulling:
@@ -18,10 +18,11 @@ class TileCulling:
 
     def __init__(self, nodes: Iterable[TileNode]) -> None:
         self._nodes = [node for node in nodes if not node.drawn.on_arc]
-        boxes = [node.part_boxes() for node in self._nodes]
+        parts = [node.parts() for node in self._nodes]
+        self._sizes = np.reshape([sizes for _, sizes in parts], (-1, PARTS))
         self._boxes = Boxes(
-            middle=np.reshape([own.middle for own in boxes], (-1, 3)),
-            half=np.reshape([own.half for own in boxes], (-1, 3)),
+            middle=np.reshape([boxes.middle for boxes, _ in parts], (-1, 3)),
+            half=np.reshape([boxes.half for boxes, _ in parts], (-1, 3)),
         )
         self._shown = np.array([node.shown_parts for node in self._nodes], bool).reshape(-1, PARTS)
 
@@ -34,7 +35,9 @@ class TileCulling:
             is_seen[in_view] = ~skyline.hides(boxes.only(in_view))
         seen = is_seen.reshape(-1, PARTS)
         lacks_part = (seen > self._shown).any(axis=1)
-        spare_parts = (seen < self._shown).sum(axis=1)
-        for index in np.flatnonzero(lacks_part | (spare_parts > _MAX_SPARE_PARTS)).tolist():
-            self._shown[index] = seen[index]
-            self._nodes[index].show_parts(seen[index])
+        spare = ((seen < self._shown) * self._sizes).sum(axis=1)
+        is_unseen = self._shown.any(axis=1) > seen.any(axis=1)  # Then its draw calls are saved too.
+        for index in np.flatnonzero(lacks_part | is_unseen | (spare > _MAX_SPARE_TRIANGLES)).tolist():
+            is_small = self._sizes[index].sum() < _MAX_SPARE_TRIANGLES
+            self._shown[index] = seen[index].any() if is_small else seen[index]
+            self._nodes[index].show_parts(self._shown[index].copy())

@@ -32,6 +32,7 @@ class TileMesh:
         col, row = (middles * _PARTS_ALONG_SIDE).clip(0, _PARTS_ALONG_SIDE - 1).astype(np.uint8)
         parts = row * _PARTS_ALONG_SIDE + col
         self._parts = np.split(parts, np.cumsum([len(own) for own in mesh.triangles])[:-1])  # for each kind
+        self.sizes = np.bincount(parts, minlength=PARTS)  # the triangles of each part
         self.boxes = _boxes_of(corners, parts)  # of the parts, in metres from the mesh's origin
 
     def geoms(self, shown: Mask) -> list[Geom | None]:

@@ -17,7 +17,7 @@ from panda3d.core import (
     ShaderAttrib,
 )
 
-from farshore.common.arrays import Mask
+from farshore.common.arrays import Ints, Mask
 from farshore.geometry.frustum import Boxes
 from farshore.lod.levels import Drawn
 from farshore.scene.extra_maps import FACADE_LAYERS, texture_makers
@@ -113,12 +113,12 @@ class TileNode:
                 if geom is not None:
                     child.add_geom(geom, state)
 
-    def part_boxes(self) -> Boxes:
-        """Return the boxes of the parts of the mesh that is drawn, in the world's metres."""
+    def parts(self) -> tuple[Boxes, Ints]:
+        """Return the box of each part of the mesh that is drawn, in the world's metres, and its number of triangles."""
         assert self.drawn.grade is not None
-        middle, half = self.mesh(self.drawn.level, self.drawn.grade).boxes
+        mesh = self.mesh(self.drawn.level, self.drawn.grade)
         origin = self.tile.col * self._cell_width, self.tile.row * self._cell_width, self._low
-        return Boxes(middle + np.array(origin), half)
+        return Boxes(mesh.boxes.middle + np.array(origin), mesh.boxes.half), mesh.sizes
 
     def mesh(self, level: Level, grade: int) -> TileMesh:
         """Return one of its meshes, which is made on first use. Most grades are never drawn."""

@@ -22,7 +22,7 @@ MORPH_START = 0.92  # the share of its range at which a vertex begins to morph
 _MAX_RANGE = 4  # times n; a sheer cliff would ask for the finest band at any distance
 _MEAN_RANGE = 1.4  # times n; on ground that asks for this much, meshes draw ring 1, and leave its share to ring 0
 _UNDERFOOT_SHRINK = 0.85  # ground gets smoother toward the scale of its samples, so each finer band can be narrower
-_LEEWAY_SAMPLES = 3.0  # three frames of a fast flight
+_LEEWAY_SAMPLES = 6.0  # With less, choosing would cost more than the spare patches that it saves.
 
 
 class Ranges(NamedTuple):
@@ -55,7 +55,7 @@ class _Table(NamedTuple):
 
 def leeway(arc: Arc, band: int) -> float:
     """Return the edges of a band by which the camera may move before its patches must be chosen again."""
-    return min(max(_LEEWAY_SAMPLES / arc.edge_of(band), arc.patch / 2), 1.5 * arc.patch)
+    return min(max(_LEEWAY_SAMPLES / arc.edge_of(band), arc.patch / 2), 3 * arc.patch)
 
 
 def ranges_over(arc: Arc, fit: Fit, spacing: float) -> Ranges:
