@@ -55,8 +55,8 @@ class Quality(NamedTuple):
 
 QUALITIES = {
     "low": Quality(
-        triangles=42_000,
-        height_error=5.6,
+        triangles=36_000,
+        height_error=6.4,
         texel=4.0,
         tile_megabytes=300,
         anisotropy=2,

@@ -6,10 +6,14 @@ from panda3d.core import BoundingBox, Geom
 from farshore.common.arrays import Floats, Ints, Mask
 from farshore.geometry.frustum import Boxes
 from farshore.scene.geoms import float_columns, primitive, vertex_data, vertex_format
+from farshore.terrain.skirts import wall_directions
 from farshore.terrain.triangle_kinds import SortedMesh
+from farshore.world.cells import SIDES
 
 _PARTS_ALONG_SIDE = 4
-PARTS = _PARTS_ALONG_SIDE**2
+_GROUND_PARTS = _PARTS_ALONG_SIDE**2
+PARTS = _GROUND_PARTS + len(SIDES)  # The walls that face each way are a part too.
+FACINGS = np.vstack([np.zeros((_GROUND_PARTS, 2)), SIDES])  # (PARTS, 2) unit vectors for those, and 0 for ground
 ALL_PARTS = np.ones(PARTS, bool)
 
 _VERTEX_FORMAT = vertex_format(float_columns(vertex=3, wall=3, reach=1))  # as tile.vert.glsl reads it
@@ -27,10 +31,9 @@ class TileMesh:
         self._vertices = vertex_data(_VERTEX_FORMAT, mesh.vertices)
         self._triangles = mesh.triangles
         self._bounds = bounds
-        corners = mesh.vertices[:, :3].T.take(np.concatenate(mesh.triangles).T, axis=1)  # (axis, corner, triangle)
-        middles = corners[:2].mean(axis=1) / width
-        col, row = (middles * _PARTS_ALONG_SIDE).clip(0, _PARTS_ALONG_SIDE - 1).astype(np.uint8)
-        parts = row * _PARTS_ALONG_SIDE + col
+        triangles = np.concatenate(mesh.triangles)
+        corners = mesh.vertices[:, :3].T.take(triangles.T, axis=1)  # (axis, corner, triangle)
+        parts = _parts_of(corners[:2].mean(axis=1) / width, wall_directions(mesh.vertices, triangles))
         self._parts = np.split(parts, np.cumsum([len(own) for own in mesh.triangles])[:-1])  # for each kind
         self.sizes = np.bincount(parts, minlength=PARTS)  # the triangles of each part
         self.boxes = _boxes_of(corners, parts)  # of the parts, in metres from the mesh's origin
@@ -47,6 +50,15 @@ class TileMesh:
         geom.set_bounds(self._bounds)
         geom.add_primitive(primitive(triangles, self._vertices.get_num_rows()))
         return geom
+
+
+def _parts_of(middles: Floats, directions: Floats) -> Ints:
+    """Return the part of each triangle, from its (2, n) middle in shares of the width, and the way its wall faces."""
+    col, row = (middles * _PARTS_ALONG_SIDE).clip(0, _PARTS_ALONG_SIDE - 1).astype(np.uint8)
+    parts: Ints = row * _PARTS_ALONG_SIDE + col
+    walls = np.flatnonzero(directions.any(axis=0))
+    parts[walls] = (FACINGS @ directions[:, walls]).argmax(axis=0)
+    return parts
 
 
 def _boxes_of(corners: Floats, parts: Ints) -> Boxes:

@@ -104,6 +104,11 @@ def with_skirts(
     return Skirted(vertices, triangles.astype(np.min_scalar_type(len(vertices))))
 
 
+def wall_directions(vertices: Floats, triangles: Ints) -> Floats:
+    """Return (2, n): the way that each triangle of a skirted mesh faces, of any length, or 0 if it is no wall."""
+    return vertices[:, _WALL].T.take(triangles[:, -1], axis=1)  # The last corner of a skirt's triangle is a foot.
+
+
 def _ground_vertices(positions: Floats) -> Floats:
     vertices = np.zeros((len(positions), _COLUMNS), np.float32)
     vertices[:, _POSITION] = positions
