@@ -12,6 +12,9 @@ from farshore.world.catalog import TileInfo
 from farshore.world.cells import Cell, Tile
 from farshore.world.records import Level
 
+# Rings 0 and 1 get this share of the height error. A tile is judged at its nearest corner, and so keeps well within it.
+NEAR_ERROR_SHARE = 0.5
+
 _RINGS = len(RING_LEVELS)
 _ARC_LEVELS = RING_LEVELS[:ARC_RINGS]
 _PREFETCH_REACH = 1.1  # children are loaded this many times farther away than they are first drawn
@@ -171,7 +174,7 @@ def _off_the_arc(tile_info: TileInfo, drawn: Drawn, tolerance: float) -> Drawn:
     ground = tile_info.grounds.get(Level.FULL) or tile_info.grounds.get(Level.MEDIUM)
     if ground is None:
         return drawn
-    grade = 0 if tile_info.built_on else _coarsest_grade(ground.errors, tolerance)
+    grade = 0 if tile_info.built_on else _coarsest_grade(ground.errors, NEAR_ERROR_SHARE * tolerance)
     return Drawn(drawn.level, grade, on_pages=True)
 
 

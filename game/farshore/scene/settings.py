@@ -70,7 +70,7 @@ QUALITIES = {
         light_impostors=True,
     ),
     "medium": Quality(
-        triangles=83_000,
+        triangles=120_000,
         height_error=2.8,
         texel=3.0,
         tile_megabytes=400,
