@@ -25,7 +25,6 @@ _FIRST_DEPTH = 1.5  # samples
 _LAST_DEPTH = 640.0  # samples; about as far as the arc's pages reach
 _MIN_DEPTH_GROWTH = 1.07  # limits the work under a fine arc
 _WINDOWS = _RAYS.bit_length() - 1
-_RELATIVE_MARGIN = 0.02  # of a slope, by which the skyline is lowered
 _FAN = np.linspace(-1, 1, _RAYS, dtype=np.float32)
 
 
@@ -79,8 +78,7 @@ def trace_skyline(
     x = depths * (_FAN * (widest_tangent * right_east) - right_north) + eye_x
     y = depths * (_FAN * (widest_tangent * right_north) + right_east) + eye_y
     rises = bilinear_at_many(points, x, y, outside=NO_GROUND, wrap=arc.endless) - eye_z
-    slopes = _steepest_so_far(rises, depths * spacing)
-    slopes -= _RELATIVE_MARGIN * np.abs(slopes) + _slope_margin(arc)
+    slopes = _steepest_so_far(rises, depths * spacing) - _slope_margin(arc)
     return Skyline(
         slopes=_lowest_in_windows(slopes),
         right=(right_east, right_north),

@@ -55,8 +55,8 @@ class Quality(NamedTuple):
 
 QUALITIES = {
     "low": Quality(
-        triangles=36_000,
-        height_error=6.4,
+        triangles=42_000,
+        height_error=6.6,
         texel=4.0,
         tile_megabytes=300,
         anisotropy=2,
@@ -71,7 +71,7 @@ QUALITIES = {
     ),
     "medium": Quality(
         triangles=120_000,
-        height_error=2.8,
+        height_error=3.0,
         texel=3.0,
         tile_megabytes=400,
         anisotropy=4,

@@ -27,10 +27,9 @@ SPARE_REACH = 1.15  # times n: band 3 and the coarser ones begin to morph no nea
 # A half hexagon holds 3 n² triangles, and each of the three bands around it three quarters as many.
 _TRIANGLES_PER_N_SQUARED = 9.75
 _CORNER_RADIUS = ARC_REACH * (1 + 1 / math.sqrt(3))  # samples; that of a hexagon around all the arc's cells
-_MIN_EDGE = 0.17  # samples; a finer band would add nothing to them
+_MIN_EDGE = 0.26  # samples; a finer band would add nothing to them
 _MAX_UNDERFOOT_BANDS = 3
 _PATCHES_ALONG_RADIUS = 12  # more would follow the error and the view more closely, but each instance has a cost
-_LIFT_PER_CLEARANCE = 1.8
 _ENDLESS_RANGE_OF_SCALES = 0.625  # times n: how many times larger the coarsest triangles are than those of band 0
 
 
@@ -123,4 +122,4 @@ def lift_of(clearance: float) -> float:
 
     Height counts for more than distance, because ground seen from above shows less of its error.
     """
-    return _LIFT_PER_CLEARANCE * clearance
+    return 1.8 * clearance
