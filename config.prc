@@ -6,9 +6,9 @@ win-size 1280 720
 sync-video true
 # low, medium, high or ultra. auto is low on a software renderer and high on a graphics card.
 farshore-quality auto
-# Triangles in the arc's half hexagon, 2000 to 1000000. 0 takes the quality's own budget.
+# The budget of triangles for the arc's half hexagon, 2000 to 1000000. 0 takes the quality's own budget.
 farshore-triangles 0
-# Pixels that a tile's worst height error may span. 0 takes the quality's own limit.
+# Pixels that a tile's worst height error may span; the arc's may span half. 0 takes the quality's own limit.
 farshore-height-error 0
 # Horizontal field of view in degrees.
 farshore-fov 75

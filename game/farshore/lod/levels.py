@@ -12,8 +12,7 @@ from farshore.world.catalog import TileInfo
 from farshore.world.cells import Cell, Tile
 from farshore.world.records import Level
 
-# Rings 0 and 1 get this share of the height error. A tile is judged at its nearest corner, and so keeps well within it.
-NEAR_ERROR_SHARE = 0.5
+_RING_1_ERROR_SHARE = 0.7  # of the tiles' height error; between that and the arc's, so that nearer ground is truer
 
 _RINGS = len(RING_LEVELS)
 _ARC_LEVELS = RING_LEVELS[:ARC_RINGS]
@@ -174,7 +173,7 @@ def _off_the_arc(tile_info: TileInfo, drawn: Drawn, tolerance: float) -> Drawn:
     ground = tile_info.grounds.get(Level.FULL) or tile_info.grounds.get(Level.MEDIUM)
     if ground is None:
         return drawn
-    grade = 0 if tile_info.built_on else _coarsest_grade(ground.errors, NEAR_ERROR_SHARE * tolerance)
+    grade = 0 if tile_info.built_on else _coarsest_grade(ground.errors, _RING_1_ERROR_SHARE * tolerance)
     return Drawn(drawn.level, grade, on_pages=True)
 
 

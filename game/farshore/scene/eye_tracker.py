@@ -7,7 +7,6 @@ from farshore.geometry.frustum import Frustum
 from farshore.geometry.pose import Pose
 from farshore.lod.eye import Eye
 from farshore.lod.gaze import Gaze
-from farshore.lod.levels import NEAR_ERROR_SHARE
 from farshore.lod.rings import ring_centre
 from farshore.scene.settings import Quality, Settings
 from farshore.world.cells import Cell
@@ -16,13 +15,14 @@ _EARLY_HYSTERESIS = 6  # samples; less than the rings' own, so that a choice has
 UNZOOMED_HALF_WIDTH = math.tan(math.radians(70) / 2)  # any view narrower than 70 degrees is a zoom
 _MIN_GAZE_ZOOM = 1.5  # A view of 50 degrees or more is only a preference, and keeps the levels of its rings.
 _LEAD_SECONDS = 2.0  # of flight that are loaded ahead
+_ARC_ERROR_SHARE = 0.5  # of the tiles' height error, which is judged at a tile's nearest corner and so seldom reached
 _MIN_ARC_PIXELS = 1280  # across; a window may grow after the arc has been made
 
 
 def arc_error_angle(quality: Quality, settings: Settings) -> float:
     """Return the radians that the arc's error may span. The ground would pop if this followed the window or a zoom."""
     half_width = max(math.tan(math.radians(settings.fov) / 2), UNZOOMED_HALF_WIDTH)
-    return NEAR_ERROR_SHARE * quality.height_error * 2 * half_width / max(settings.size[0], _MIN_ARC_PIXELS)
+    return _ARC_ERROR_SHARE * quality.height_error * 2 * half_width / max(settings.size[0], _MIN_ARC_PIXELS)
 
 
 class EyeTracker:

@@ -93,7 +93,7 @@ def load_pages(world: World, land: Land, arc: Arc, block: Block, previous: Pages
         floor=floor_under(land, block),
         heights=heights,
         points=points,
-        rough={cell for cell, own in cell_points.items() if is_rough(own, world.properties.spacing)},
+        rough={cell for cell, own in cell_points.items() if is_rough(arc, own, world.properties.spacing)},
         fit=fit,
         ranges=ranges_over(arc, fit, world.properties.spacing),
         bounds=bounds,

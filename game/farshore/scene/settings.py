@@ -38,7 +38,7 @@ class Quality(NamedTuple):
     """The budgets and limits that one `--quality` stands for."""
 
     triangles: int  # The arc's budget.
-    height_error: float  # Pixels that a tile's worst height error may span.
+    height_error: float  # Pixels that a tile's worst height error may span. The arc's may span half.
     texel: float  # Pixels that a tile's texel may span.
     tile_megabytes: float  # Memory for the pyramid's tiles.
     anisotropy: int  # The degree of anisotropic filtering; 1 is none.
@@ -56,7 +56,7 @@ class Quality(NamedTuple):
 QUALITIES = {
     "low": Quality(
         triangles=42_000,
-        height_error=6.6,
+        height_error=6.3,
         texel=4.0,
         tile_megabytes=300,
         anisotropy=2,
@@ -71,7 +71,7 @@ QUALITIES = {
     ),
     "medium": Quality(
         triangles=120_000,
-        height_error=3.0,
+        height_error=2.8,
         texel=3.0,
         tile_megabytes=400,
         anisotropy=4,

@@ -26,7 +26,7 @@ _MIN_FITTED_EDGE = 2.0  # samples; finer bands are close to exact as they are
 # The weights of the midpoints and the far ends of a vertex's six edges, by regression on fractal and on real ground.
 _MIDPOINT_WEIGHT = 0.95
 _FAR_END_WEIGHT = -0.58
-_ROUGHNESS_STRIDE = 8  # samples; about the edge of the arc's triangles in ring 1
+_RING_1_BAND = 2  # the band that draws most of ring 1
 
 
 class Fit(NamedTuple):
@@ -79,9 +79,9 @@ def fit_arc(arc: Arc, points: Floats, west: float, south: float, borders: Collec
     return Fit(first_band, origin, corrections, errors, largest)
 
 
-def is_rough(points: Floats, spacing: float) -> bool:
-    """Return whether a coarse band would miss a cell's heights by twice as much as the cell's finest mesh may."""
-    stride = _ROUGHNESS_STRIDE
+def is_rough(arc: Arc, points: Floats, spacing: float) -> bool:
+    """Return whether the arc would miss a cell of ring 1 by twice as much as the cell's finest mesh may."""
+    stride = 2 ** math.ceil(math.log2(arc.edge_of(_RING_1_BAND)))
     misses = doubled(points[::stride, ::stride]) - points[:: stride // 2, :: stride // 2]
     return bool(np.abs(misses).max() > 2 * TOLERANCES[0] * spacing)
 
