@@ -64,11 +64,11 @@ def bake(
         # In a large store from which nothing has gone, only `verify` looks for damage.
         is_trusted = is_as_left and len(present) > _MAX_WATCHED_ASSETS and not verify
         with nullcontext(set[str]()) if is_trusted else without_damage(world, verify) as damaged:
+            if not is_trusted:
+                world.sweep()
             is_current = world.properties.baked == bake_version() and world.properties.bakes_small >= small_groups
             if last and is_as_left and is_current and not damaged:
                 return BakeReport(built=0, reused=last.jobs, removed=0)
-            if not is_trusted:
-                world.sweep()
             with Runner(world, worker_options or WorkerOptions(), present - damaged) as runner:
                 return _bake_changes(world, runner, small_groups or world.properties.bakes_small, draft)
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 _M_MMAP_THRESHOLD = -3  # as malloc.h numbers it
 _LARGE_BYTES = 1 << 20  # Textures and vertex buffers are larger, and the arrays that a frame works with are smaller.
-_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's own is 700.
 _REUSED_BYTES = 8 << 20  # The arrays of a job on bare ground are smaller.
 
 

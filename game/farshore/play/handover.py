@@ -73,6 +73,7 @@ class Handover:
         new.fov = old.fov
         new.binoculars = old.binoculars
         new.tour = old.tour
+        new.flushes.is_enabled = old.flushes.is_enabled
         new.scene.all_groups = old.scene.all_groups
         if new.scene.hour != old.scene.hour:
             new.scene.set_hour(old.scene.hour)
