@@ -3,6 +3,7 @@
 import os
 import platform
 import sys
+from contextlib import suppress
 
 import platformdirs
 
@@ -15,4 +16,7 @@ def widen_software_vectors() -> None:
         return
     os.environ[_VECTOR_BITS] = "256"
     # Mesa's cache does not tell shaders of one width from those of another, so other programs must not share it.
-    os.environ["MESA_SHADER_CACHE_DIR"] = str(platformdirs.user_cache_path() / "farshore-shaders")
+    cache = platformdirs.user_cache_path() / "farshore-shaders"
+    os.environ["MESA_SHADER_CACHE_DIR"] = str(cache)
+    with suppress(OSError):  # Mesa makes no parent folder, and does without a cache that cannot be written.
+        cache.mkdir(parents=True, exist_ok=True)
