@@ -14,6 +14,7 @@ from farshore.baking.baker import bake
 from farshore.baking.runner import WorkerOptions
 from farshore.common.errors import FarshoreError
 from farshore.editing import regions
+from farshore.importing.cutting import cells_source
 from farshore.importing.importer import import_sources
 from farshore.importing.source import GRID, Contents, ImportOptions, Source, SourceRegion
 from farshore.world.cells import CELL, Block
@@ -29,7 +30,9 @@ sizes = st.sampled_from([(1, 1), (1, 1), (2, 1), (1, 3)])
 numbers = st.integers(0, 99)
 imports = st.tuples(st.just("import"), places, sizes, st.sampled_from([0, 0, -15, 40]), st.sampled_from([20, 20, 33]))
 edits = st.tuples(st.sampled_from(["remove", "remove", "separate", "join", "reset", "flood", "lose"]), numbers, numbers)
-histories = st.lists(st.lists(imports | edits, min_size=1, max_size=2), min_size=2, max_size=3)
+histories = st.lists(
+    st.lists(imports | edits | st.tuples(st.just("dig"), places), min_size=1, max_size=2), min_size=2, max_size=3
+)
 
 # One row of cells with a varregion on it, and an island that a single cell can join to it.
 FIRST_BLOCKS = [*(Block(col, 1, 1, 1) for col in range(8)), Block(2, 2, 2, 3), Block(9, 1, 1, 1), Block(9, 2, 1, 1)]
@@ -55,6 +58,10 @@ def change(world, kind, *details):
     if kind == "import":
         place, size, rise, water = details
         import_blocks(world.folder, [Block(*place, *size)], rise, water)
+        return
+    if kind == "dig":  # A bare height file replaces one cell, even of a varregion.
+        source = cells_source("pit", Block(0, 0, 1, 1), lambda *_: np.full((CELL, CELL), -30, np.float32))
+        import_sources(world.folder, [source], ImportOptions(cell=details[0], replace=True))
         return
     first, second = (list(blocks)[number % len(blocks)] for number in details)
     if kind == "flood":
@@ -103,7 +110,7 @@ def first_world(tmp_path_factory):
 )
 @given(histories)
 @example([[("import", (8, 1), (1, 1), 40, 20)], [("remove", 7, 0)]])  # The groups merge, and then split elsewhere.
-@example([[("import", (4, 4), (1, 1), 40, 33)], [("import", (2, 2), (2, 3), -15, 20)]])  # A wall's foot sinks.
+@example([[("import", (2, 2), (2, 3), 40, 20)], [("dig", (2, 4))]])  # The feet of walls three rows away sink.
 def test_a_bake_after_any_changes_equals_one_from_nothing(first_world, history):
     with tempfile.TemporaryDirectory() as name:
         folder = shutil.copytree(first_world, Path(name, "w"))
