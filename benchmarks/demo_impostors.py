@@ -20,7 +20,7 @@ from farshore.world.summary import built_up_box
 PLACES = {"town": Block(16, 9, 3, 3), "city": Block(19, 18, 3, 3), "bridge": Block(18, 13, 2, 4)}
 BANDS = {level.value: distances for level, distances in DISTANCES.items()} | {"larger tiles": (1300, 1700, 2200)}
 VIEWS = ((71, 12), (254, 33), (340, 8))  # the heading and the elevation, in degrees, for each distance of a band
-FULL_SIDE = 12  # cells around a place that `--detail full` draws; each takes half a second to load
+FULL_SIDE = 20  # cells around a place; `--detail full` draws no more, and takes minutes to load so many
 
 
 @contextmanager
