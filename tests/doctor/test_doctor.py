@@ -51,7 +51,7 @@ def test_it_goes_on_to_the_other_shaders_when_its_scene_cannot_be_drawn():
     ("file", "old", "new", "complaint"),
     [
         ("object.vert.glsl", "tint / 255.0", "tint.bgra / 255.0", "the box should be red"),
-        ("tile.vert.glsl", "gl_Position = ", "gl_Position = 0.0 * ", "the far ground should be 827.0 m away"),
+        ("tile.vert.glsl", "(ground.ray, UP", "(0.0 * ground.ray, UP", "the far ground should be 827.0 m away"),
     ],
 )
 def test_it_finds_a_wrong_picture(file, old, new, complaint):
