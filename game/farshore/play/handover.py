@@ -10,6 +10,7 @@ from farshore.world.world import World
 
 _MAX_LOADING_SECONDS = 12.0  # A fast flight always has something left to load.
 _FADE_SECONDS = 1.0
+_MAX_FADE_STEP = 0.05  # of the fade in one frame; its first frames are slow, and must not use it up
 
 
 class _UnseenFlight(Flight):
@@ -29,14 +30,19 @@ class Handover:
         self.new: Flight = _UnseenFlight(world, base, settings, old.pose, resolution)
         self._regions: list[DisplayRegion] = [own for own in self._host.window.display_regions if own not in earlier]
         self._loading_ends = now + _MAX_LOADING_SECONDS
-        self._fade_start: float | None = None
+        self._share: float | None = None  # of the picture that the new flight has; None until it has loaded
+        self._last_time = now
         self.advance(now, resolution)  # A scene cannot be left unaimed when a frame is drawn.
 
     def advance(self, now: float, resolution: float) -> bool:
         """Do one frame's work, after the old flight's. Return whether the new one now has the whole picture."""
-        share = 0.0 if self._fade_start is None else min((now - self._fade_start) / _FADE_SECONDS, 1.0)
+        if self._share is not None:
+            step = min((now - self._last_time) / _FADE_SECONDS, _MAX_FADE_STEP)
+            self._share = min(self._share + step, 1.0)
+        self._last_time = now
+        share = self._share or 0.0
         self._follow_old()
-        self.new.show(now, resolution, is_covered=self._fade_start is None)
+        self.new.show(now, resolution, is_covered=self._share is None)
         # A newer region is drawn over an older one of the same sort.
         blend = ColorBlendAttrib.make(
             ColorBlendAttrib.M_add,
@@ -47,8 +53,8 @@ class Handover:
         for region in self._regions:
             region.active = share > 0
             region.camera.get_top().set_attrib(blend)
-        if self._fade_start is None and (not self.new.scene.ground.busy or now > self._loading_ends):
-            self._fade_start = now
+        if self._share is None and (not self.new.scene.ground.busy or now > self._loading_ends):
+            self._share = 0.0
         return share == 1
 
     def finish(self) -> Flight:
