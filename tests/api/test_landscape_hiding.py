@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from panda3d.core import ClockObject
 
 from farshore.common.resources import DATA
 from tests.api.sites import above, landscape, look_and_hide
@@ -41,9 +42,11 @@ def shorten_the_lens(base, site):
     base.camera.set_pos_hpr((15_000, 200, 3000), (0, -5, 0))
     with landscape(base, site) as land:
         land.wait_until_loaded()
+        base.clock.mode = ClockObject.M_slave  # The clouds must not drift between the two pictures.
         long = picture(base)
         base.camNode.get_lens().set_near_far(1, 50)
         short = picture(base)
+        base.clock.mode = ClockObject.M_normal
         card(base.cam, 500).set_y(49)
         return np.abs(long - short).mean(), is_magenta(picture(base)).mean()
 
