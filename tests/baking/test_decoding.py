@@ -92,6 +92,8 @@ def test_a_crowded_cell_is_decoded_smaller_and_drawn_as_large_as_before(farshore
 
     decoded.clear()
     monkeypatch.setattr(texture_planning, "CELL_TEXTURE_BYTES", TIGHT_BUDGET)
+    with World(Path("w")) as world:
+        world.set_properties(baked=0)  # An update that changed the budget would leave it so.
     farshore("bake", "w", "--jobs", 1)
     assert decoded == {128: 3}
     assert drawn_sides(TIGHT_BUDGET) == with_whole_textures

@@ -18,6 +18,7 @@ from farshore.importing.cutting import cells_source
 from farshore.importing.importer import import_sources
 from farshore.importing.source import GRID, Contents, ImportOptions, Source, SourceRegion
 from farshore.world.cells import CELL, Block
+from farshore.world.schema import BakedCellTable
 from farshore.world.snapshot import Snapshot
 from farshore.world.world import World
 from tests.support import terrains
@@ -142,7 +143,8 @@ def test_only_what_a_change_reaches_is_planned(first_world, tmp_path, monkeypatc
 def test_a_large_store_is_searched_for_damage_only_once_a_file_has_gone_or_on_request(tmp_path, monkeypatch):
     monkeypatch.setattr(baker, "_MAX_WATCHED_ASSETS", 1)
     with terrains.baked_world(tmp_path, terrains.rough(512)[:256]) as world:
-        first, second, *_ = map(world.derived.path, world.derived.names())
+        reliefs = world.rows(BakedCellTable.select(BakedCellTable.relief))  # Each is the one asset of a job.
+        first, second = (world.derived.path(asset) for (asset,) in reliefs)
         first.write_bytes(b"damaged")
         assert bake(world).built == 0
         assert bake(world, verify=True).built == 1
