@@ -48,11 +48,11 @@ class _Chosen(NamedTuple):
 class _PassTrees:
     """The trees that one pass draws."""
 
-    def __init__(self, parent: NodePath[Any], mask: BitMask32) -> None:
+    def __init__(self, parent: NodePath[Any], mask: BitMask32, pines: list[Geom]) -> None:
         node = parent.attach_new_node("pass")
         node.hide(NEAR_PASS | FAR_PASS)
         node.show_through(mask)
-        self._grades = [Copies(node, _pine(grade)) for grade in range(GRADES)]
+        self._grades = [Copies(node, pine.make_copy()) for pine in pines]
 
     def draw(self, trees: Floats, grades: Ints) -> None:
         """Show these trees, which come in the order of their grades."""
@@ -75,9 +75,10 @@ class Woods:
         leaves = Stack([Mipmapped(bundled_picture("leaves.png"))])
         self._node.set_shader_input("object_textures", stack_texture(leaves, anisotropy=1))
         self._uniforms = Uniforms(self._node)
-        self._near = _PassTrees(self._node, NEAR_PASS)
-        self._far = _PassTrees(self._node, FAR_PASS)
-        self._casters = _PassTrees(self._node, SHADOW_PASS)
+        pines = [_pine(grade) for grade in range(GRADES)]
+        self._near = _PassTrees(self._node, NEAR_PASS, pines)
+        self._far = _PassTrees(self._node, FAR_PASS, pines)
+        self._casters = _PassTrees(self._node, SHADOW_PASS, pines)
 
     def set_view(self, view_state: ViewState) -> None:
         """Trees are left out under water, and in the debug views that are about the ground."""
@@ -93,13 +94,15 @@ class Woods:
         self._uniforms.set(woods=(-east, -north, -pose.z, self._reach))
         eye = east, north, pose.z
         chosen = self._chosen
+        was_in_view = self.in_view
         tolerance = 0.0 if exactly else _RECHOOSE_DISTANCE
         if chosen is None or chosen.pages is not pages or math.dist(eye, chosen.eye) > tolerance:
             self._chosen = chosen = self._choose_trees(pages, eye)
             self._casters.draw(chosen.trees, chosen.grades)
             self.in_view = len(chosen.trees) > 0
             self.changes += 1
-        self._cull(chosen, frustum, eye)
+        if self.in_view or was_in_view:  # The last trees must be taken away too.
+            self._cull(chosen, frustum, eye)
 
     def _cull(self, chosen: _Chosen, frustum: Frustum, eye: tuple[float, float, float]) -> None:
         boxes = chosen.boxes.seen_from(eye)
