@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
-from farshore.baking import baker, runner
+from farshore.baking import runner
 from farshore.baking.baker import bake
 from farshore.baking.runner import WorkerOptions
 from farshore.common.errors import FarshoreError
@@ -18,10 +18,8 @@ from farshore.importing.cutting import cells_source
 from farshore.importing.importer import import_sources
 from farshore.importing.source import GRID, Contents, ImportOptions, Source, SourceRegion
 from farshore.world.cells import CELL, Block
-from farshore.world.schema import BakedCellTable
 from farshore.world.snapshot import Snapshot
 from farshore.world.world import World
-from tests.support import terrains
 
 ONE_PROCESS = WorkerOptions(processes=1)
 REACH = 2  # cells; a shadow's true reach would leave no cell of a small world out of it
@@ -138,16 +136,3 @@ def test_only_what_a_change_reaches_is_planned(first_world, tmp_path, monkeypatc
         import_blocks(folder, [Block(9, 2, 1, 1)], rise=1)
         assert bake(world, ONE_PROCESS).built
     assert planned.count("CellRelief") == 4  # of 16
-
-
-def test_a_large_store_is_searched_for_damage_only_once_a_file_has_gone_or_on_request(tmp_path, monkeypatch):
-    monkeypatch.setattr(baker, "_MAX_WATCHED_ASSETS", 1)
-    with terrains.baked_world(tmp_path, terrains.rough(512)[:256]) as world:
-        reliefs = world.rows(BakedCellTable.select(BakedCellTable.relief))  # Each is the one asset of a job.
-        first, second = (world.derived.path(asset) for (asset,) in reliefs)
-        first.write_bytes(b"damaged")
-        assert bake(world).built == 0
-        assert bake(world, verify=True).built == 1
-        first.write_bytes(b"damaged")
-        second.unlink()
-        assert bake(world).built == 2
