@@ -200,3 +200,17 @@ def inventory(path):
         assets = {member.name: tar.extractfile(member).read() for member in members}
     objects = [assets.pop(name) for name in list(assets) if name.endswith("_object.xml")]
     return objects, assets
+
+
+def write_grid_oar(path, regions):
+    """Write an archive of several level regions. `regions` gives each one's column, row and UUID by its name."""
+    cols = 1 + max(col for col, _, _ in regions.values())
+    rows = 1 + max(row for _, row, _ in regions.values())
+    table = [["<region/>"] * cols for _ in range(rows)]
+    files = {}
+    for name, (col, row, region_uuid) in regions.items():
+        folder = f"{col + 1}_{row + 1}_{name.replace(' ', '_')}"
+        table[row][col] = f"<region><id>{region_uuid}</id><dir>{folder}</dir></region>"
+        files |= {f"regions/{folder}/{member}": content for member, content in region_files(name).items()}
+    body = "".join(f"<row>{''.join(row)}</row>" for row in table)
+    return write_tar(path, {"archive.xml": manifest(f"<regions>{body}</regions>")} | files)

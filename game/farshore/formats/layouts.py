@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from farshore.common.uuids import uuid_in
 from farshore.formats.errors import FormatError
 from farshore.formats.grid import REGION_METRES
 
@@ -32,6 +33,7 @@ _HEADINGS = {
     "sizex": ("sizex", "width", "size"),
     "sizey": ("sizey", "height", "size"),
     "flags": ("flags",),
+    "regionuuid": ("regionuuid", "uuid", "regionid"),
 }
 
 # A CSV file may be a dump of a grid's regions table, which has places in metres, and rows that are not land.
@@ -53,6 +55,7 @@ class ListedRegion(NamedTuple):
     row: int
     cols: int
     rows: int
+    uuid: str | None = None
 
 
 class CsvLayout(NamedTuple):
@@ -181,7 +184,7 @@ def _listed_region(name: str, fields: Mapping[str, str]) -> ListedRegion:
     col, row = map(int, place.groups())
     cols = _side_in_cells(name, fields.get("sizex", ""))
     rows = _side_in_cells(name, fields.get("sizey", ""))
-    return ListedRegion(name, col, row, cols, rows)
+    return ListedRegion(name, col, row, cols, rows, uuid_in(fields.get("regionuuid", "")))
 
 
 def _side_in_cells(name: str, metres: str) -> int:

@@ -91,6 +91,7 @@ class ArchivedRegion:
     cells: tuple[int, int] | None = None  # its columns and rows
     name: str = ""  # A question mark in it may stand for any letter beyond ASCII.
     garbled_name: str = ""  # its name as the archive's paths have it, if that has question marks
+    uuid: str | None = None  # Only an archive of several regions has it.
 
 
 @dataclass
@@ -250,7 +251,8 @@ def _parse_manifest(content: bytes) -> ArchiveManifest:
             if folder:  # A gap in the table has none.
                 name = re.sub(r"^\d+_\d+_", "", folder)
                 cells = _stated_cells(region)
-                manifest.regions.append(ArchivedRegion(as_in_paths(folder), col=col, row=row, cells=cells, name=name))
+                uuid = uuid_in(text_in(region.get("id")))
+                manifest.regions.append(ArchivedRegion(as_in_paths(folder), col, row, cells, name, uuid=uuid))
     if not manifest.regions:
         manifest.regions.append(ArchivedRegion("", cells=_stated_cells(children(fields.get("region_info")))))
     return manifest

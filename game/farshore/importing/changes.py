@@ -24,6 +24,7 @@ class Change(NamedTuple):
     reads: bool = True  # whether its contents are taken from the source, and not kept as the world has them
     whole: bool = True  # whether the block becomes the region's extent, and is not just a part of it
     displaced: tuple[str, ...] = ()  # the regions whose place it takes
+    assumed_place: bool = False  # whether neither a source nor the user gave its place
 
     @property
     def source_region(self) -> SourceRegion:
@@ -53,6 +54,7 @@ def rearrange(snapshot: Snapshot, changes: Sequence[Change], options: ImportOpti
         snapshot.regions[change.name] = replace(region, block=change.block)
         _put_down(snapshot, region, cells, change.block)
     _record_layouts(snapshot, changes)
+    _record_identities(snapshot, changes)
 
 
 def _put_down(snapshot: Snapshot, region: RegionRow, cells: Mapping[Cell, CellRow], block: Block) -> None:
@@ -70,3 +72,17 @@ def _record_layouts(snapshot: Snapshot, changes: Sequence[Change]) -> None:
         region = snapshot.regions[change.name]
         if change.source_region.layout and change.source_region.name in (change.name, region.source_name):
             snapshot.regions[change.name] = replace(region, layout=os.fsencode(change.source_region.layout))
+
+
+def _record_identities(snapshot: Snapshot, changes: Sequence[Change]) -> None:
+    """Note each region's UUID, and whether its place is assumed. A numbered copy has no UUID."""
+    holders = {region.uuid: name for name, region in snapshot.regions.items() if region.uuid}
+    for change in changes:
+        if not change.whole:
+            continue
+        region = snapshot.regions[change.name]
+        uuid = change.source_region.uuid
+        is_own = uuid and (change.source_region.layout or holders.get(uuid, change.name) == change.name)
+        snapshot.regions[change.name] = replace(
+            region, uuid=uuid if is_own else region.uuid, assumed_place=change.assumed_place
+        )

@@ -13,7 +13,8 @@ from farshore.common.allocator import collecting_seldom, reuse_freed_blocks
 from farshore.common.errors import FarshoreError
 from farshore.common.progress import track
 from farshore.importing.changes import Change, rearrange
-from farshore.importing.naming import restore_garbled_names
+from farshore.importing.map_fitting import move_onto_map
+from farshore.importing.naming import follow_new_names, restore_garbled_names
 from farshore.importing.overwriting import decide
 from farshore.importing.placement import place
 from farshore.importing.reading_ahead import Opener, WorkerLostError, opening_in_order
@@ -116,6 +117,9 @@ class _Import:
 
     def run(self, sources: Sequence[Source], is_damaged: Callable[[], bool] = bool) -> _Result:
         """Import the sources. With --replace, none is skipped as unchanged if the world `is_damaged`."""
+        first_notes = follow_new_names(self._snapshot, sources)
+        if self._options.cell is None:
+            first_notes += move_onto_map(self._snapshot, sources)
         retired = regions_to_retire(self._snapshot, [source.listing for source in sources if source.listing])
         for name in retired:
             self._snapshot.retire(name)
@@ -136,7 +140,7 @@ class _Import:
             if change.reads:
                 self._stored[change.source, change.number].apply_to(after, change)
         self._keep_order_of_prims(after)
-        report = ImportReport(changes, retired, self._asset_writer.notes() + notes)
+        report = ImportReport(changes, retired, self._asset_writer.notes() + first_notes + notes)
         return _Result(after, self._properties_after(sources, after), report)
 
     def _plan(self, sources: Sequence[Source]) -> tuple[list[Change], list[str], Snapshot]:

@@ -3,8 +3,11 @@
 Sources that share a frame keep their places relative to one another. Each frame is placed by the first rule that fits:
 
 1. Regions whose source states their places on the grid go there, unless --cell moves them.
-2. Without --cell, regions that the world has already stay where they are, and the rest of their frame goes with them.
-3. Anything else goes at --cell or beside the easternmost land, one frame after another, eastward.
+2. Without --cell, an archive goes where another source of the import states one of its regions to be.
+3. Without --cell, regions that the world has already stay where they are, and the rest of their frame goes with them.
+4. Without --cell, an archive of several regions goes under a map whose outline it fits.
+5. Anything else goes at --cell or beside the easternmost land, one frame after another, eastward. Without --cell, that
+   place is only assumed.
 """
 
 from collections import defaultdict
@@ -12,8 +15,10 @@ from collections.abc import Collection, Hashable, Sequence
 
 from farshore.common.errors import FarshoreError
 from farshore.importing.changes import Change
+from farshore.importing.map_fitting import bare_map_cells, shift_onto_map
 from farshore.importing.naming import Namer
 from farshore.importing.source import GRID, MAX_CELLS, ImportOptions, Source, of_files_alone
+from farshore.importing.twins import Twins
 from farshore.world.cells import GRID_CELLS, Block, Cell
 from farshore.world.snapshot import Snapshot
 
@@ -24,15 +29,16 @@ def place(sources: Sequence[Source], snapshot: Snapshot, options: ImportOptions)
     free_land = _FreeLand(snapshot, options.cell)
     # --cell belongs to the first source, so it moves stated places only if they are that source's.
     keeps_stated_places = options.cell is None or sources[0].frame != GRID
+    twins = Twins(sources if options.cell is None else [])
 
     placed: list[Change] = []
     for frame, own_sources in _by_frame(sources).items():
-        changes = _named_changes(own_sources, namer)
+        changes = _named_changes(own_sources, namer, twins)
         if not changes:
             continue
-        has_a_home = options.cell is None and any(change.name in snapshot.regions for change in changes)
         if frame != GRID or not keeps_stated_places:
-            changes = _around_existing(changes, snapshot) if has_a_home else free_land.take(changes)
+            known = _at_known_place(changes, sources, snapshot, twins) if options.cell is None else None
+            changes = known or free_land.take(changes)
         for change in changes:
             _check_on_grid(change)
             free_land.occupy(change.block)
@@ -45,6 +51,7 @@ class _FreeLand:
 
     def __init__(self, snapshot: Snapshot, first_corner: Cell | None) -> None:
         self._next_corner = first_corner
+        self._is_assumed = first_corner is None
         self._occupied = [region.block for region in snapshot.regions.values()]
 
     def take(self, changes: Sequence[Change]) -> list[Change]:
@@ -53,7 +60,7 @@ class _FreeLand:
         col, row = self._next_corner or _east_of(self._occupied)
         self._next_corner = col + bounds.cols, row
         shift = col - bounds.col, row - bounds.row
-        return [change._replace(block=change.block.moved(shift)) for change in changes]
+        return [change._replace(assumed_place=self._is_assumed) for change in _moved(changes, shift)]
 
     def occupy(self, block: Block) -> None:
         """Note land that this import adds."""
@@ -71,20 +78,47 @@ def _by_frame(sources: Sequence[Source]) -> dict[Hashable, list[Source]]:
     return frames
 
 
-def _named_changes(sources: Sequence[Source], namer: Namer) -> list[Change]:
+def _named_changes(sources: Sequence[Source], namer: Namer, twins: Twins) -> list[Change]:
     """Return a change for each region, still at its place within its frame."""
     return [
         Change(source, number, namer.name_for(source, region), region.block)
         for source in sources
         for number, region in enumerate(source.regions)
+        if not twins.gives_way(source, number)
     ]
+
+
+def _at_known_place(
+    changes: Sequence[Change], sources: Sequence[Source], snapshot: Snapshot, twins: Twins
+) -> list[Change] | None:
+    """Return the changes of one frame where another source, the world or a map puts them, if any does."""
+    frame = changes[0].source.frame
+    if frame in twins.shifts:
+        return [
+            change._replace(block=twins.stated_block(change.source, change.number) or change.block)
+            for change in _moved(changes, twins.shifts[frame])
+        ]
+    if any(change.name in snapshot.regions for change in changes):
+        return _around_existing(changes, snapshot)
+    if len(changes) == 1 or not changes[0].source.named:
+        return None
+    cells = {cell for change in changes for cell in change.block.cells()}
+    shift = shift_onto_map(cells, bare_map_cells(snapshot, sources))
+    if shift is None:
+        return None
+    changes[0].source.notes.append("it was placed where it fits the map's outline")
+    return _moved(changes, shift)
+
+
+def _moved(changes: Sequence[Change], shift: Cell) -> list[Change]:
+    return [change._replace(block=change.block.moved(shift)) for change in changes]
 
 
 def _around_existing(changes: Sequence[Change], snapshot: Snapshot) -> list[Change]:
     """Keep the regions that the world has where they are, and the rest where they lie from the first of those."""
     first = next(change for change in changes if change.name in snapshot.regions)
-    home = snapshot.regions[first.name].block
-    shift = home.col - first.block.col, home.row - first.block.row
+    home = snapshot.regions[first.name]
+    shift = home.block.col - first.block.col, home.block.row - first.block.row
     placed = []
     for change in changes:
         existing = snapshot.regions.get(change.name)
@@ -92,7 +126,7 @@ def _around_existing(changes: Sequence[Change], snapshot: Snapshot) -> list[Chan
             block = change.block._replace(col=existing.block.col, row=existing.block.row)
         else:
             block = change.block.moved(shift)
-        placed.append(change._replace(block=block))
+        placed.append(change._replace(block=block, assumed_place=(existing or home).assumed_place))
     return placed
 
 

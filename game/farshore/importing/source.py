@@ -60,6 +60,7 @@ class SourceRegion(NamedTuple):
     layout: Path | None = None  # the file that lists it, as Listing.path
     garbled_name: str = ""  # its name in its archive's paths, if letters are lost there
     guessed_from: str = ""  # its file's name for it, if that file was taken only for want of any other
+    uuid: str | None = None  # on its grid
 
 
 class Listing(NamedTuple):
@@ -105,6 +106,7 @@ class Source:
     frame: Hashable = field(default_factory=object)
     gives: Gives = Gives.HEIGHTS
     named: bool = True  # whether its names are regions' own, and not made up for its cells
+    has_objects: bool = False  # whether it tells what stands on its ground, as an archive does and a survey does not
     spacing: float = 1.0
     water: float = GRID_WATER  # for a new region, if its contents state none
     rules: Rules | None = None

@@ -69,7 +69,8 @@ def _what(changes: Sequence[Change]) -> str:
             what += " (" + ", ".join(f"{number:,} {action}" for action, number in actions.items()) + ")"
     block = Block.union(change.block for change in changes)
     spacing = f", {source.spacing:g} m a sample" if source.spacing != 1 else ""
-    return f"{what}, {block.cols} x {block.rows} cells from {block.col},{block.row}{spacing}"
+    assumed = ", an assumed place" if source.named and first.assumed_place else ""
+    return f"{what}, {block.cols} x {block.rows} cells from {block.col},{block.row}{assumed}{spacing}"
 
 
 def _merged_notes(sources: Sequence[Source]) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Bringing the index of an older format up to this one.
 
-Each script is plain SQL that stands for one released format, so it must never change, and must not use schema.py.
+Each script is plain SQL that stands for one format, so it must never change, and must not use schema.py.
 """
 
 import sqlite3
@@ -31,6 +31,10 @@ _SCRIPTS = [
         "viewer_data" = replace(replace("viewer_data", '"skins":', '"textures":'), '"town":', '"facades":');
     DELETE FROM "job";
     CREATE TABLE "retired" ("name" TEXT NOT NULL PRIMARY KEY, "content" TEXT NOT NULL);
+    """,
+    """
+    ALTER TABLE "region" ADD COLUMN "uuid" TEXT;
+    ALTER TABLE "region" ADD COLUMN "assumed_place" INTEGER NOT NULL DEFAULT 0;
     """,
 ]
 FORMAT_VERSION = len(_SCRIPTS) + 1

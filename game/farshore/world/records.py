@@ -126,6 +126,8 @@ class RegionRow(Struct, frozen=True):
     saved: float | None = None
     source_name: str | None = None
     layout: bytes | None = None
+    uuid: str | None = None
+    assumed_place: bool = False
 
 
 class CellRow(Struct, frozen=True):

@@ -92,6 +92,8 @@ class RegionTable(Table):
     saved = FloatField(null=True)  # when that was saved, if it was an archive
     source_name = TextField(null=True)  # its name in its source, if it has been renamed
     layout = BlobField(null=True)  # the path of the layout file that listed it last
+    uuid = TextField(null=True)  # on its grid
+    assumed_place = BooleanField(default=False)  # whether an import chose its place, for want of a stated one
 
 
 class CellTable(Table):

@@ -35,8 +35,9 @@ class Snapshot:
     def of(cls, world: World) -> "Snapshot":
         """Read the snapshot of a world."""
         snapshot = cls()
-        for name, number, col, row, cols, rows, *values in world.columns(*_REGION_COLUMNS):
-            snapshot.regions[name] = RegionRow(number, Block(col, row, cols, rows), *values)
+        for name, number, col, row, cols, rows, *values, assumed_place in world.columns(*_REGION_COLUMNS):
+            fields = (*values, bool(assumed_place))
+            snapshot.regions[name] = RegionRow(number, Block(col, row, cols, rows), *fields)
         for col, row, *values in world.columns(*_CELL_COLUMNS):
             snapshot.cell_rows[col, row] = CellRow(*values)
         for number, *values in world.rows(AdditionTable.select(*_ADDITION_COLUMNS).order_by(AdditionTable.id)):

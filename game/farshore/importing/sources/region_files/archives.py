@@ -62,7 +62,7 @@ def archive_source(
     blocks = {folder: region.block for folder, region in regions.items()}
     size = math.inf if path.is_dir() else path.stat().st_size
     opening = TwoStepOpening(partial(_read_archive, path, blocks), finish, size)
-    return Source(str(path), list(regions.values()), opening, fingerprint=fingerprint, notes=notes)
+    return Source(str(path), list(regions.values()), opening, has_objects=True, fingerprint=fingerprint, notes=notes)
 
 
 def _read_archive(path: Path, blocks: Mapping[str, Block], intake: AssetIntake) -> _ReadArchive:

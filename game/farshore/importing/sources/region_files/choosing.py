@@ -44,7 +44,8 @@ def unlisted_region(candidates: Sequence[Candidate]) -> RegionVersions:
     assert placed.region is not None
     cols, rows = best.region.cells or (1, 1)
     block = Block(placed.region.col, placed.region.row, cols, rows)
-    return RegionVersions(candidates, SourceRegion(best.name, block), frame=placed.file.path)
+    region = SourceRegion(best.name, block, uuid=placed.region.uuid)
+    return RegionVersions(candidates, region, frame=placed.file.path)
 
 
 class Chooser:

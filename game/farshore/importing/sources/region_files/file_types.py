@@ -5,7 +5,7 @@ from pathlib import Path
 
 from farshore.formats.heights.readers import EXTENSIONS, split_name
 
-_LAYOUT_ENDINGS = (".ini", ".csv")
+_LAYOUT_ENDINGS = (".ini", ".csv", ".tsv")
 _ARCHIVE_ENDINGS = (".oar", ".tar.gz", ".tgz", ".tar", ".oar.gz")
 
 

@@ -25,7 +25,7 @@ _PREVIEW_ENDINGS = (".jpg", ".jpeg")  # In a folder, these are photographs far m
 class RegionFiles(SourceKind):
     """Each region comes from the best of the files that hold it, and lies where a layout says, if there is one."""
 
-    reads = f"{' '.join(EXTENSIONS)} .oar .ini .csv"
+    reads = f"{' '.join(EXTENSIONS)} .oar .ini .csv .tsv"
 
     def takes_file(self, name: str, named: bool) -> bool:
         if name.lower() == MANIFEST:

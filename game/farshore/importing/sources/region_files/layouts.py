@@ -20,7 +20,7 @@ class Layout(NamedTuple):
 
 
 def read_layout(files: Sequence[FoundFile], request: Request) -> Layout:
-    """Merge these .ini and .csv files. Two that disagree about a region are refused."""
+    """Merge these .ini, .csv and .tsv files. Two that disagree about a region are refused."""
     layout = Layout(regions={}, listings={})
     for file in files:
         with reading(file.path):
@@ -31,7 +31,8 @@ def read_layout(files: Sequence[FoundFile], request: Request) -> Layout:
         path = file.path.resolve()
         for listed in listed_regions:
             block = Block(listed.col, listed.row, listed.cols, listed.rows)
-            first = layout.regions.setdefault(listed.name, SourceRegion(listed.name, block, layout=path))
+            region = SourceRegion(listed.name, block, layout=path, uuid=listed.uuid)
+            first = layout.regions.setdefault(listed.name, region)
             if first.block != block:
                 raise FarshoreError(
                     f"{file.path}: {first.layout} gives {listed.name!r} another place or size. Remove one of them."
@@ -43,7 +44,7 @@ def read_layout(files: Sequence[FoundFile], request: Request) -> Layout:
 
 def _regions_in(file: FoundFile, notes: list[str]) -> list[layouts.ListedRegion]:
     """Return a file's regions. One that only lies in a folder may be some other table or configuration, with none."""
-    if file.path.suffix.lower() != ".csv":
+    if file.path.suffix.lower() == ".ini":
         is_layout = file.named or layouts.is_regions_ini(file.path)
         return layouts.read_ini(read_text(file.path)) if is_layout else []
     try:

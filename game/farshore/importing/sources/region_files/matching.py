@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from farshore.formats.heights.readers import EXTENSIONS, split_name
 from farshore.formats.oar import ArchivedRegion, ArchiveManifest, as_in_paths
 from farshore.importing.dates import sortable_dates, undated
 from farshore.importing.kinds import FoundFile
+from farshore.importing.source import SourceRegion
 from farshore.importing.sources.region_files.file_types import stem_of
 from farshore.importing.sources.region_files.garbled import name_from_file, recovered_name
 
@@ -105,14 +106,19 @@ class Candidate:
         return self.name
 
 
-def match(candidates: Sequence[Candidate], names: Collection[str]) -> Matches:
-    """Match candidates to a layout's names: by their own names, else by their folders', else by garbled ones."""
+def match(candidates: Sequence[Candidate], names: Mapping[str, SourceRegion]) -> Matches:
+    """Match candidates to a layout's regions: by UUID, by their own names, by their folders', or by garbled ones."""
+    uuids = _spellings(names, lambda name: names[name].uuid or "")
     spellings = _spellings(names, folded) | _spellings(names, str)
     garbled_spellings = _spellings(names, as_in_paths)
 
     def look_up(possible_names: Iterable[str]) -> str | None:
         found = (spellings.get(name) or spellings.get(folded(name)) for name in possible_names)
         return next(filter(None, found), None)
+
+    def by_uuid_or_name(candidate: Candidate) -> str | None:
+        uuid = candidate.region.uuid if candidate.region else None
+        return uuids[uuid] if uuid and uuid in uuids else look_up(candidate.possible_names())
 
     def by_folder(candidate: Candidate) -> str | None:
         # A folder's name says nothing of the pictures in it.
@@ -121,7 +127,7 @@ def match(candidates: Sequence[Candidate], names: Collection[str]) -> Matches:
     def by_garbled_name(candidate: Candidate) -> str | None:
         return garbled_spellings.get(candidate.region.name) if candidate.region and not candidate.own_name else None
 
-    matched = _grouped(candidates, lambda candidate: look_up(candidate.possible_names()))
+    matched = _grouped(candidates, by_uuid_or_name)
     matched = _grouped(_rest(candidates, matched), by_folder) | matched
     # Any name of as many letters is garbled alike, so that counts only where a single series of files has it.
     guesses = _grouped(_rest(candidates, matched), by_garbled_name)
