@@ -116,7 +116,7 @@ main()
 def test_a_new_target_needs_only_its_module_and_an_entry_in_the_table():
     Path("names_target.py").write_text(NEW_TARGET)
     said = " ".join(run_python(FARSHORE_WITH_NEW_TARGET, "export", "--help").split())
-    assert "scene|names]" in said
+    assert "|names]" in said
     assert "or names for a list of the regions." in said
     said = run_python(FARSHORE_WITH_NEW_TARGET, "export", "w", "-o", "out", "--format", "names", "--size", "9")
     assert said == "Listed 4 regions at size 9.\n"

@@ -84,7 +84,7 @@ def _bake_changes(world: World, runner: Runner, small_groups: bool, draft: Draft
         runner.save()
         _write_rows(world, rows, notes, small_groups, ran_jobs=runner.built > 0)
         _write_notes(world, runner, notes, used, is_complete=not rows.draft)
-    removed = 0 if rows.draft else _remove_unused(world, runner, used)
+    removed = 0 if rows.draft else remove_unused(world, runner, used)
     return BakeReport(runner.built, len(used.jobs) - runner.built, removed)
 
 
@@ -139,7 +139,7 @@ def _write_notes(world: World, runner: Runner, notes: Notes, used: Usage, is_com
     save_notes(world, msgspec.msgpack.encode(bake_note), encoded, outdated=notes.dropped.keys() - encoded.keys())
 
 
-def _remove_unused(world: World, runner: Runner, used: Usage) -> int:
+def remove_unused(world: World, runner: Runner, used: Usage) -> int:
     """Drop every result and derived asset that this bake does not use, and return the number of results."""
     unused_keys = job_keys(world) - used.jobs
     delete_job_results(world, unused_keys)

@@ -45,9 +45,10 @@ _grid_option = click.option(
 )
 @click.option("--batch", type=click.IntRange(1), default=_DEFAULTS.batch, metavar="N", help="Objects in a folder.")
 @click.option("--everything", is_flag=True, help="Also what has been uploaded already.")
+@click.option("--replace", is_flag=True, help="Overwrite map tiles that Farshore did not write.")
 @_grid_option
 def export(name: str, folder: Path, target: str, **options: Any) -> None:
-    """Write miniatures of regions and pyramid tiles, ready to upload."""
+    """Write miniatures of regions and pyramid tiles, ready to upload, or the tiles of a grid's map."""
     refuse_cached(folder)
     exporter = TARGETS[target].load()
     with farshore.open_world(name) as world:

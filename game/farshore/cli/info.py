@@ -37,7 +37,7 @@ def info(name: str, places: tuple[tuple[float, float], ...], as_json: bool) -> N
     type=click.IntRange(16, 16384),
     default=2048,
     metavar="PIXELS",
-    help="Of its longer side, up to 256 a cell.",
+    help="Of its longer side, up to 2048 a cell.",
 )
 @click.option("--groups", is_flag=True, help="Tint each group.")
 @click.option("--names", is_flag=True, help="Write the names of groups, and of regions where there is room.")
@@ -45,7 +45,7 @@ def info(name: str, places: tuple[tuple[float, float], ...], as_json: bool) -> N
 def map_(name: str, picture: Path, size: int, groups: bool, names: bool, around: str | None) -> None:
     """Save a north-up picture of a world."""
     from farshore.baking.staleness import BakeNeed, ensure_baked
-    from farshore.exporting.map_picture import save_map
+    from farshore.exporting.maps.picture import save_map
 
     check_outputs(name, picture)
     with farshore.open_world(name) as world:

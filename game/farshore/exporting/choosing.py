@@ -29,7 +29,7 @@ def baked_miniatures(world: World, group: int | None = None) -> list[Miniature]:
     """
     _refuse_wrapping(world)
     if group is None:
-        _refuse_empty(world)
+        refuse_empty(world)
     ensure_baked(world, BakeNeed.CURRENT_WITH_SMALL_GROUPS, group=group)
     miniatures = _miniatures_of_group(world, group)
     return with_meshes(world, miniatures) if group is None else miniatures
@@ -37,7 +37,7 @@ def baked_miniatures(world: World, group: int | None = None) -> list[Miniature]:
 
 def baked_region(world: World, name: str) -> Miniature:
     """Return the miniature of the region that a user means by this name. A stale world is baked first."""
-    region = _find_region(world, name)
+    region = find_region(world, name)
     _refuse_wrapping(world)
     ensure_baked(world, BakeNeed.CURRENT_WITH_SMALL_GROUPS, group=region.group)
     (miniature,) = with_meshes(world, [_region_miniature(world, region, impostors_at_corner(world, region))])
@@ -47,7 +47,7 @@ def baked_region(world: World, name: str) -> Miniature:
 def miniatures_as_last_baked(world: World) -> list[Miniature]:
     """Return every miniature without changing the world. A small group's have no impostors until its first export."""
     _refuse_wrapping(world)
-    _refuse_empty(world)
+    refuse_empty(world)
     if not world.properties.baked:
         raise FarshoreError(
             f"{world.folder}: it needs a bake before its assets have names. Run `farshore bake --all` on it first."
@@ -60,11 +60,13 @@ def _refuse_wrapping(world: World) -> None:
         raise FarshoreError(f"{world.folder}: a wrapping world has no impostors. Import it again without --wrap.")
 
 
-def _refuse_empty(world: World) -> None:
+def refuse_empty(world: World) -> None:
+    """Raise an error if the world has no region."""
     main_group(world)  # An empty world has none, and this says so.
 
 
-def _find_region(world: World, name: str) -> RegionExtent:
+def find_region(world: World, name: str) -> RegionExtent:
+    """Return the region that a user means by this name."""
     regions = regions_named(world, name)
     if len(regions) != 1:
         # A snapshot reads every region, but it folds the case of all letters, and it explains a wrong name.

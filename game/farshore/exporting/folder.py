@@ -30,16 +30,20 @@ class ExportFolder:
     """What one export adds to a folder, and what it makes out of date.
 
     A target adds files with `put` or `writing`, and lists what they hold in `objects`. It names in `superseded` any
-    files of the `earlier` manifest that are to go. Nothing in the folder changes before `deliver`.
+    files of the `earlier` manifest that are to go if it adds any, and in `withdrawn` those that go in any case.
+    Nothing in the folder changes before `deliver`.
     """
 
     def __init__(self, folder: Path, staging: Path) -> None:
         self._folder = folder
         self._staging = staging
         self._written: dict[str, str] = {}  # each file's SHA-256
+        self._made_from: dict[str, str] = {}
+        self.overwritable: set[str] = set()  # the names of files that the user lets it replace, whoever wrote them
         self.earlier = read_manifest(folder)
         self.objects: list[ExportedObject] = []
         self.superseded: set[str] = set()
+        self.withdrawn: set[str] = set()
         self.removed_count = 0  # how many superseded files `deliver` removed
 
     def names_held_in(self, files: Sequence[str]) -> set[str] | None:
@@ -48,10 +52,32 @@ class ExportFolder:
             return None
         return {entry.name for entry in self.earlier.objects if entry.files == list(files)}
 
-    def put(self, name: str, content: bytes) -> None:
-        """Add a file. Its name starts from the export's folder, and has forward slashes."""
+    def is_current(self, name: str, made_from: str) -> bool:
+        """Return whether an earlier export made this file from the same inputs, and it is still as it was left."""
+        is_from_same = self.earlier.made_from.get(name) == made_from
+        return is_from_same and file_digest(self._folder / name) == self.earlier.files[name]
+
+    def is_foreign(self, name: str) -> bool:
+        """Return whether the folder has a file of this name that is not as an earlier export left it."""
+        return file_digest(self._folder / name) not in ("", self.earlier.files.get(name))
+
+    def path_of(self, name: str) -> Path:
+        """Return where a file can be read now, whether this export has added it or an earlier one."""
+        return (self._staging if name in self._written else self._folder) / name
+
+    def digest_of(self, name: str) -> str:
+        """Return the SHA-256 of a file that this export has added, or an earlier one."""
+        return self._written.get(name) or self.earlier.files[name]
+
+    def put(self, name: str, content: bytes, made_from: str | None = None) -> None:
+        """Add a file. Its name starts from the export's folder, and has forward slashes.
+
+        `made_from` is a hash of its inputs, which a later export can give to `is_current`.
+        """
         with self.writing(name) as file:
             file.write(content)
+        if made_from:
+            self._made_from[name] = made_from
 
     @contextmanager
     def writing(self, name: str) -> Iterator[IO[bytes]]:
@@ -69,9 +95,9 @@ class ExportFolder:
 
     def deliver(self) -> None:
         """Move the new files in. All writing comes first, so a full disk leaves the earlier export as it was."""
-        if not self._written:
+        if not (self._written or self.withdrawn):
             return
-        leaving = self.superseded - self._written.keys()
+        leaving = (self.superseded | self.withdrawn) - self._written.keys()
         self._stage_manifests(leaving)
         self._flush_staged_files()
         for name in self._written:  # An export can take hours, so a file may have come in the way meanwhile.
@@ -97,9 +123,11 @@ class ExportFolder:
         changing = sorted(leaving | self._written.keys())
         kept = self.earlier.without(set(changing))
         final = ExportManifest(WRITTEN_BY, kept.files | self._written, kept.objects + self.objects)
+        final.made_from = kept.made_from | self._made_from
         old_and_new = self.earlier.files, self._written
         digests = {name: [files[name] for files in old_and_new if name in files] for name in changing}
-        interim = ExportManifest(WRITTEN_BY, kept.files, kept.objects, digests)
+        interim = ExportManifest(WRITTEN_BY, kept.files, kept.objects, digests, kept.made_from)
+        self._staging.mkdir(exist_ok=True)
         (self._staging / MANIFEST).write_bytes(final.encoded())
         (self._staging / _INTERIM_MANIFEST).write_bytes(interim.encoded())
 
@@ -109,6 +137,8 @@ class ExportFolder:
         our_digests = self._written[name], self.earlier.files.get(name)
         if path.parent.is_file():
             raise in_the_way(path.parent)
+        if name in self.overwritable and path.is_file():
+            return
         if path.is_symlink() or (path.exists() and file_digest(path) not in our_digests):
             raise in_the_way(path)
 

@@ -41,12 +41,14 @@ class ExportManifest(msgspec.Struct, omit_defaults=True):
     files: dict[str, str]  # each one's SHA-256
     objects: list[ExportedObject]
     changing: dict[str, list[str]] = {}  # while files are moved in: the old and new SHA-256 of each
+    made_from: dict[str, str] = {}  # for some files, a hash of their inputs, so that they need not be made again
 
     def without(self, names: Container[str]) -> "ExportManifest":
         """Return a copy without these files, and without the objects that need any of them."""
         files = {name: digest for name, digest in self.files.items() if name not in names}
         objects = [entry for entry in self.objects if entry.files and all(name in files for name in entry.files)]
-        return ExportManifest(WRITTEN_BY, files, objects)
+        made_from = {name: inputs for name, inputs in self.made_from.items() if name in files}
+        return ExportManifest(WRITTEN_BY, files, objects, made_from=made_from)
 
     def encoded(self) -> bytes:
         """Return the manifest as indented JSON."""
@@ -73,11 +75,9 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def in_the_way(path: Path) -> FarshoreError:
+def in_the_way(path: Path, remedy: str = "Move it, or choose another folder.") -> FarshoreError:
     """Return the error for a file that an export must not replace."""
-    return FarshoreError(
-        f"{path}: Farshore did not write this, or it has been changed. Move it, or choose another folder."
-    )
+    return FarshoreError(f"{path}: Farshore did not write this, or it has been changed. {remedy}")
 
 
 def _decode(path: Path) -> ExportManifest:

@@ -1,5 +1,6 @@
 """The pictures of a grid's map, which are north up. At zoom 1 a *map tile* shows one cell."""
 
+import io
 import re
 from typing import NamedTuple
 
@@ -10,10 +11,12 @@ from farshore.common.arrays import Bytes
 from farshore.formats.pictures import decoding, open_picture
 
 SIDE = 256  # pixels
+ZOOMS = range(1, 9)  # Each has tiles of twice as many cells a side as the one before.
 MAX_BYTES = 16 << 20
 WATER = (29, 72, 96)  # the colour of a map where there is no region
 
 _WATER_TOLERANCE = 3  # by how much JPEG may shift a channel of a plain colour
+_JPEG_QUALITY = 88  # It is above a server's own, since each coarser tile is made from the files of the finer ones.
 _NAME = re.compile(r"map-(?P<zoom>\d)-(?P<col>\d{1,8})-(?P<row>\d{1,8})-objects\.(?:jpe?g|png)", re.IGNORECASE)
 
 
@@ -24,10 +27,25 @@ class MapTilePlace(NamedTuple):
     col: int
     row: int
 
+    @property
+    def name(self) -> str:
+        """The name under which a map server has it."""
+        return f"map-{self.zoom}-{self.col}-{self.row}-objects.jpg"
+
+    @property
+    def span(self) -> int:
+        """The number of cells along a side."""
+        return 1 << (self.zoom - 1)
+
+    def parent(self) -> "MapTilePlace":
+        """Return the tile of the next zoom that holds this one."""
+        span = 2 * self.span
+        return MapTilePlace(self.zoom + 1, self.col - self.col % span, self.row - self.row % span)
+
 
 def tile_name(col: int, row: int) -> str:
     """Return the name under which a map server has one cell's tile."""
-    return f"map-1-{col}-{row}-objects.jpg"
+    return MapTilePlace(1, col, row).name
 
 
 def tile_place(name: str) -> MapTilePlace | None:
@@ -41,6 +59,13 @@ def decode_tile(content: bytes) -> Bytes:
     with decoding():
         picture = open_picture(content).convert("RGB").resize((SIDE, SIDE), Image.Resampling.LANCZOS)
     return np.asarray(picture)[::-1]
+
+
+def encode_tile(picture: Image.Image) -> bytes:
+    """Return a north-up RGB picture of SIDE pixels a side as a baseline JPEG, which every viewer reads."""
+    file = io.BytesIO()
+    picture.save(file, "JPEG", quality=_JPEG_QUALITY, subsampling=0)
+    return file.getvalue()
 
 
 def is_no_region(tile: Bytes) -> bool:

@@ -8,7 +8,7 @@ from direct.gui.DirectEntry import DirectEntry
 from direct.gui.DirectFrame import DirectFrame
 
 from farshore.common.wording import folded
-from farshore.exporting.map_picture import MapPainter
+from farshore.exporting.maps.picture import MapPainter
 from farshore.play.widgets import PANEL, WHITE, Label, button, container
 from farshore.world.cells import Block
 

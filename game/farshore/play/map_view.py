@@ -14,7 +14,8 @@ from panda3d.core import CardMaker, Texture
 from PIL import Image
 
 from farshore.common.errors import FarshoreError
-from farshore.exporting.map_picture import SEA, MapPainter
+from farshore.exporting.maps.picture import MapPainter
+from farshore.exporting.maps.shading import SEA
 from farshore.play.flight import Flight
 from farshore.play.map_search import RegionSearch
 from farshore.play.widgets import ACCENT, Label, panel

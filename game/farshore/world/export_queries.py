@@ -2,9 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from farshore.world.cells import Block
+from farshore.world.bake_rows import BakedCellRow
+from farshore.world.cells import Block, Cell
 from farshore.world.records import DEFERRED, ImpostorFace, Level, ViewerData
-from farshore.world.schema import ImpostorTable, RegionTable
+from farshore.world.schema import BakedCellTable, ImpostorTable, RegionTable
 from farshore.world.store import AssetId
 from farshore.world.world import World
 
@@ -70,6 +71,28 @@ def impostors_at_corner(world: World, region: RegionExtent) -> ImpostorsByPlace:
 def has_deferred_meshes(world: World) -> bool:
     """Return whether the last bake left the meshes of any cell until they are needed."""
     return world.value(ImpostorTable.select(ImpostorTable.lod).where(ImpostorTable.mesh == DEFERRED)) is not None
+
+
+def baked_cells_in_column(world: World, col: int) -> list[BakedCellRow]:
+    """Return the rows of the last bake for one column of cells."""
+    columns = [getattr(BakedCellTable, name) for name in BakedCellRow._fields]
+    return list(map(BakedCellRow._make, world.rows(BakedCellTable.select(*columns).where(BakedCellTable.col == col))))
+
+
+def built_up_cells(world: World) -> list[Cell]:
+    """Return the cells in which the last bake found objects."""
+    table = BakedCellTable
+    query = table.select(table.col, table.row).where(table.meshed_objects.is_null(False))
+    return [(col, row) for col, row in world.rows(query)]
+
+
+def tile_picture(world: World, cell: Cell) -> AssetId | None:
+    """Return the picture from above of one cell's `tile`, or None if it has no impostors."""
+    col, row = cell
+    table = ImpostorTable
+    is_cell = (table.lod == 0) & (table.col == col) & (table.row == row) & (table.cols * table.rows == 1)
+    faces = world.value(table.select(table.faces).where(is_cell, table.level == Level.TILE))
+    return faces[0].colour if faces else None
 
 
 def _regions_where(world: World, condition: Any) -> list[RegionExtent]:

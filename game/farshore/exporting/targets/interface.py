@@ -20,6 +20,7 @@ class ExportOptions(NamedTuple):
     batch: int = 50  # how many miniatures share a folder
     everything: bool = False  # whether to include what has been uploaded already
     grid: str | None = None  # the grid that the files are for
+    replace: bool = False  # whether map tiles that Farshore did not write may be overwritten
 
 
 # A target's `export` writes a world into a folder, and returns the lines to show to the user. It asks `choosing` for

@@ -33,11 +33,18 @@ def _load_scene() -> Exporter:
     return export
 
 
+def _load_maptiles() -> Exporter:
+    from farshore.exporting.targets.maptiles import export
+
+    return export
+
+
 TARGETS = {
     "dae": ExportTarget("for the uploader", _load_dae),
     "glb": ExportTarget("for the uploader", _load_glb),
     "oar": ExportTarget("for OpenSimulator", _load_oar),
     "scene": ExportTarget("for one GLB of a whole group", _load_scene),
+    "maptiles": ExportTarget("for a grid's map", _load_maptiles),
 }
 DEFAULT_TARGET = "dae"
 

@@ -9,28 +9,25 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from farshore.baking.job import Stores
+from farshore.baking.staleness import is_stale
 from farshore.common.arrays import Bytes, Floats
 from farshore.common.errors import FarshoreError
 from farshore.common.outputs import write_outputs
+from farshore.common.progress import track
 from farshore.common.wording import folded, plain_text
-from farshore.terrain.relief import DRY
+from farshore.exporting.maps.cell_picture import MAX_SIDE, draw_cell
+from farshore.exporting.maps.cells import MapCells
+from farshore.exporting.maps.shading import MAP_WATER, SEA, north_up, shaded_ground
 from farshore.world import catalog
 from farshore.world.catalog import TileInfo
 from farshore.world.cells import CELL, Block, Tile
+from farshore.world.export_queries import built_up_cells
 from farshore.world.groups import SMALLEST_WITH_IMPOSTORS
-from farshore.world.packing import unpack_maps, unpack_picture
+from farshore.world.packing import unpack_picture, unpack_planar_maps
 from farshore.world.snapshot import Snapshot
 from farshore.world.summary import groups_of
 from farshore.world.world import World
-
-SEA = (26, 62, 96)
-_SHALLOWS = (84, 168, 176)
-_OPEN_SEA_DEPTH = 95  # the value of a relief's depth channel, above DRY, at which water has the colour SEA
-
-_SUN = np.array([-0.5, 0.5, 0.7], np.float32)  # from the north-west, as on any map
-# Level ground gets 0.5 + 0.85 * 0.7 of its colour, which is a little more than all of it.
-_AMBIENT_LIGHT = 0.5
-_SUN_LIGHT = 0.85
 
 _HUE_STEP = 0.618  # the golden ratio, which keeps the hues of any few groups far apart
 _TINT_SATURATION = 0.75
@@ -38,6 +35,9 @@ _UNTINTED_SHARE = 0.6
 _TINT_BRIGHTNESS = 102  # the remaining share of 255
 
 _MAX_STRETCH = 1.2  # pixels a texel; a tile that would be blurrier gives way to its children
+# Below this many pixels a cell, buildings are specks. Their cells are then drawn afresh only if there are few.
+_MIN_BUILT_UP_SCALE = 64
+_FEW_CELLS = 64
 _PNG_COMPRESSION = 2  # Higher levels take far longer, and save little.
 
 # Labels, in pixels.
@@ -113,16 +113,26 @@ class MapPainter:
         return Block.around([cells.min(axis=0).tolist(), cells.max(axis=0).tolist()])
 
     def draw(
-        self, west: float, north: float, scale: float, size: tuple[int, int], groups: bool, names: bool
+        self,
+        west: float,
+        north: float,
+        scale: float,
+        size: tuple[int, int],
+        groups: bool,
+        names: bool,
+        exact: bool = False,
     ) -> Image.Image:
         """Return a picture of `size` pixels, whose top left corner is at column `west` and row `north`.
 
         `scale` is in pixels a cell. `groups` tints each group in its own hue, and `names` labels groups and regions.
+        `exact` draws the real objects and ground textures, which is too slow for a game's frame.
         """
         frame = _MapFrame(west, north, scale, *size)
         picture = Image.new("RGB", size, SEA)
         for tile_info in self._tiles_in(frame):
             self._paste_tile(picture, frame, tile_info, tinted=groups)
+        if exact:
+            self._paste_cells(picture, frame, tinted=groups)
         if names:
             _write_labels(picture, frame, self._labels(scale))
         return picture
@@ -172,21 +182,25 @@ class MapPainter:
         """Return a tile's colours with hill shading and water, as (CELL, CELL, 3) with the top row first."""
         store = self._world.derived
         colour = unpack_picture(store.get(tile_info.picture or tile_info.colour), CELL)
-        relief = unpack_maps(store.get(tile_info.relief))
+        pixels = shaded_ground(colour, unpack_planar_maps(store.get(tile_info.relief)), MAP_WATER)
+        return _finished(pixels, tile_info.tile.group if tinted else None)
 
-        # A relief's first two channels hold the normal's east and north parts as signed bytes, and its fifth the depth.
-        level_normal = (relief[..., :2] - np.float32(128)) / 127
-        upward_normal = np.sqrt((1 - (level_normal * level_normal).sum(axis=2)).clip(0))
-        sunlight = level_normal @ _SUN[:2] + upward_normal * _SUN[2]
-        land = colour * (_AMBIENT_LIGHT + _SUN_LIGHT * sunlight[..., None])
-
-        depth = ((relief[..., 4:] - np.float32(DRY)) / _OPEN_SEA_DEPTH).clip(0, 1)
-        water = _SHALLOWS + np.subtract(SEA, _SHALLOWS, dtype=np.float32) * depth
-        pixels: Floats = np.where(depth > 0, water, land)
-        if tinted:
-            tint = colorsys.hsv_to_rgb(tile_info.tile.group * _HUE_STEP % 1, _TINT_SATURATION, 1)
-            pixels = pixels * _UNTINTED_SHARE + _TINT_BRIGHTNESS * np.array(tint)
-        return pixels[::-1].clip(0, 255).astype(np.uint8)
+    def _paste_cells(self, picture: Image.Image, frame: _MapFrame, tinted: bool) -> None:
+        """Draw afresh the cells that their impostors' pictures are too coarse for, or show only roughly."""
+        groups = dict(zip(map(tuple, self._cells.tolist()), self._cell_groups.tolist(), strict=True))
+        cells = list(groups) if frame.scale > CELL else built_up_cells(self._world)
+        cells = [cell for cell in cells if frame.shows(Tile(0, 0, *cell))]
+        if frame.scale < _MIN_BUILT_UP_SCALE and len(cells) > _FEW_CELLS:
+            return
+        side = max(1 << math.ceil(math.log2(frame.scale)), CELL)
+        for cell in track(MapCells(self._world).load(cells), "Drawing cells", len(cells)):
+            col, row = cell.place
+            pixels = draw_cell(Stores(self._world.sources, self._world.derived), cell, side, MAP_WATER)
+            drawn = Image.fromarray(_finished(pixels, groups[cell.place] if tinted else None))
+            left, right = (round((edge - frame.west) * frame.scale) for edge in (col, col + 1))
+            top, bottom = (round((frame.north - edge) * frame.scale) for edge in (row + 1, row))
+            if left < right and top < bottom:
+                picture.paste(drawn.resize((right - left, bottom - top), Image.Resampling.HAMMING), (left, top))
 
     def _labels(self, scale: float) -> list[_MapLabel]:
         """Return the labels of the named groups, and then of the regions that are wide enough at this scale."""
@@ -207,12 +221,22 @@ def save_map(world: World, path: Path, size: int, groups: bool, names: bool, aro
     painter = MapPainter(world)
     group = painter.regions[Snapshot(painter.regions).find(around)].group if around else None
     block = painter.bounds(group)
-    scale = min(size / max(block.cols, block.rows), CELL)
+    scale = min(size / max(block.cols, block.rows), MAX_SIDE)
     width = max(round(block.cols * scale), 1)
     height = max(round(block.rows * scale), 1)
-    picture = painter.draw(block.col, block.row + block.rows, scale, (width, height), groups, names)
+    # A stale world is one that could not be baked. What its old bake left must do.
+    north = block.row + block.rows
+    picture = painter.draw(block.col, north, scale, (width, height), groups, names, exact=not is_stale(world))
     write_outputs({path: lambda file: picture.save(file, "PNG", compress_level=_PNG_COMPRESSION)})
     return block
+
+
+def _finished(pixels: Floats, tinted_group: int | None) -> Bytes:
+    """Return (n, n, 3) colours as bytes with the top row first, in the hue of a group if one is given."""
+    if tinted_group is not None:
+        tint = colorsys.hsv_to_rgb(tinted_group * _HUE_STEP % 1, _TINT_SATURATION, 1)
+        pixels = pixels * _UNTINTED_SHARE + _TINT_BRIGHTNESS * np.array(tint, np.float32)
+    return north_up(pixels)
 
 
 def _top_tiles(world: World) -> list[TileInfo]:

@@ -1,0 +1,30 @@
+"""The target `maptiles`: the tiles of a grid's map, under the names that its server gives them."""
+
+from pathlib import Path
+
+from farshore.common.wording import counted
+from farshore.exporting.choosing import find_region, refuse_empty
+from farshore.exporting.folder import exporting_into
+from farshore.exporting.manifest import in_the_way
+from farshore.exporting.maps.tiles import places_showing, put_map_tiles
+from farshore.exporting.targets.interface import ExportOptions
+from farshore.world.export_queries import regions_in_group
+from farshore.world.world import World
+
+
+def export(world: World, folder: Path, options: ExportOptions) -> list[str]:
+    """Write the tiles of every group that have changed, or only those that show the chosen region."""
+    refuse_empty(world)
+    shown = [cell for region in regions_in_group(world, None) for cell in region.block.cells()]
+    only = list(find_region(world, options.region).block.cells()) if options.region else None
+    names = sorted(place.name for place in places_showing(only or shown))
+    with exporting_into(folder) as export_folder:
+        if options.replace:
+            export_folder.overwritable.update(names)
+        elif foreign := next(filter(export_folder.is_foreign, names), None):
+            raise in_the_way(folder / foreign, "--replace overwrites such tiles, which a server may have drawn.")
+        counts = put_map_tiles(world, export_folder, shown, only=only)
+    lines = [f"The map in {folder} has {counted(counts.total, 'tile')}. Wrote {counts.written:,} of them."]
+    if export_folder.removed_count:
+        lines.append(f"Removed {counted(export_folder.removed_count, 'tile')} of regions that have gone.")
+    return lines
