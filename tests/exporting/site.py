@@ -41,10 +41,12 @@ def all_assets():
     return [name for entry in manifest_objects() for name in entry["assets"]]
 
 
-def upload(farshore, names, grid="Agni"):
+def upload(farshore, names, grid="Agni", model_type="mesh"):
     """Record an upload of each asset from a copy of the chat, and return the names by their new UUIDs."""
     names_by_uuid = {str(uuid.uuid5(uuid.NAMESPACE_DNS, name)): name for name in names}
     reports = [[{"asset_name": name, "asset_uuid": key, "grid": grid}] for key, name in names_by_uuid.items()]
+    for (report,) in reports:
+        report["asset_type"] = model_type if report["asset_name"].startswith("RM") else "texture"
     chat = "".join(f"[12:00] Object: {json.dumps(report)}\r\n" for report in reports)
     Path("chat.txt").write_text(chat, "utf-8-sig")
     assert farshore("uploads", "record", "w", "chat.txt").code == 0

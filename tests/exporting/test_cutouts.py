@@ -1,6 +1,7 @@
 """Woods, glass and walls in exports, read back by other programs."""
 
 import base64
+import io
 import json
 import tarfile
 from pathlib import Path
@@ -11,6 +12,7 @@ import llsd
 import numpy as np
 import pytest
 import trimesh
+from PIL import Image
 
 from farshore.cli.main import main
 from farshore.exporting import grades
@@ -139,7 +141,7 @@ def test_an_archive_masks_the_same_faces_with_a_legacy_material(farshore, world)
     assert material["DiffuseAlphaMode"] == 2
     assert material["AlphaMaskCutoff"] == entries["Woods", 0]["mask_cutoff"]
 
-    (xml,) = (content for content in files.values() if b"<Name>Woods</Name>" in content)
+    (xml,) = (content for content in files.values() if b"<Description>Woods</Description>" in content)
     faces = read_materials(base64.b64decode(ElementTree.fromstring(xml).findtext(".//TextureEntry")))[:8]
     masked = [number for number, face in enumerate(faces) if face.legacy_material and face.legacy_material in name]
     assert masked == entries["Woods", 0]["masked_faces"]
@@ -154,3 +156,23 @@ def test_a_budget_is_met_and_spent(farshore, world):
     high, medium, *_ = entries["Woods", 1]["triangles"]
     assert medium < high / 2
     assert high > unlimited["Woods", 1]["triangles"][0] / 2
+
+
+def archived_textures(farshore, world, *words):
+    """Export an archive of the woods, and return the pixels of its textures by their files' names."""
+    export(farshore, world, "--format", "oar", "--region", "Woods", *words)
+    with tarfile.open("out/miniatures.oar") as archive:
+        files = {member.name: archive.extractfile(member).read() for member in archive if member.name.endswith(".jp2")}
+    return {name: np.asarray(Image.open(io.BytesIO(content))) for name, content in files.items()}
+
+
+def test_textures_are_limited_and_have_no_black_under_their_holes(farshore, world):
+    usual = archived_textures(farshore, world)
+    small = archived_textures(farshore, world, "--texture-size", 256)
+    assert 256 < max(max(pixels.shape) for pixels in usual.values()) <= 1024
+    assert max(max(pixels.shape) for pixels in small.values()) == 256
+    assert usual.keys().isdisjoint(small), "a grid never replaces an asset that it has"
+    with_alpha = [pixels for pixels in (*usual.values(), *small.values()) if pixels.shape[2] == 4]
+    under_holes = np.concatenate([pixels[pixels[..., 3] < 8, :3] for pixels in with_alpha])
+    assert len(under_holes) > 10_000
+    assert np.mean(under_holes.max(axis=1) < 12) < 0.001

@@ -7,6 +7,7 @@ import tarfile
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 import trimesh
 
@@ -50,8 +51,51 @@ def test_a_region_costs_no_more_in_a_larger_world(farshore, monkeypatch, target)
     assert rows_read() == alone
 
 
+def table_parts():
+    """Return the XML of each prim in the archive, by its description."""
+    with tarfile.open("out/miniatures.oar") as archive:
+        members = [name for name in archive.getnames() if name.startswith("objects/")]
+        parts = [ElementTree.parse(archive.extractfile(name)).find("SceneObjectPart") for name in members]
+    return {part.findtext("Description"): part for part in parts}
+
+
+def number_in(part, path):
+    return float(part.findtext(path))
+
+
+@pytest.mark.parametrize(
+    ("region", "on_server", "middle", "corner"),
+    [(ODD_NAME, "Q", (128, 128), (0, 256)), ("long", "Long", (384, 128), (0, 0))],
+)
+def test_the_table_stands_just_above_the_named_region(farshore, region, on_server, middle, corner):
+    said = farshore("export", "w", "-o", "out", "--format", "oar", "--on", region).out
+    change, delete, load = (line.strip() for line in said.splitlines()[-3:])
+    parts = table_parts()
+    (name,) = {part.findtext("Name") for part in parts.values()}
+    assert change == f"change region {on_server}"
+    assert delete == f'delete object name "{name}"'
+    assert load.startswith("load oar --merge ")
+
+    x, y, z = (number_in(parts["The table"], f"GroupPosition/{axis}") for axis in "XYZ")
+    width, depth, thickness = (number_in(parts["The table"], f"Scale/{axis}") for axis in "XYZ")
+    assert (x, y) == middle
+    shares = np.linspace(-0.5, 0.5, 50)
+    ground = heights(corner[0] + x + width * shares, corner[1] + y + depth * shares[:, None])
+    assert 0 < z - thickness / 2 - ground.max() < 1
+    assert all(
+        number_in(part, "GroupPosition/Z") - number_in(part, "Scale/Z") / 2 > ground.max() for part in parts.values()
+    )
+
+
+def test_the_table_goes_to_an_empty_region_unless_told(farshore):
+    assert "change region Long" in farshore("export", "w", "-o", "out", "--format", "oar").out
+    assert "Nowhere" in farshore("export", "w", "-o", "out", "--format", "oar", "--on", "Nowhere").err
+
+
 def test_the_archive_reads_back_as_a_table_top_model(farshore):
-    assert "load oar --merge" in farshore("export", "w", "-o", "out", "--format", "oar").out
+    assert "load oar --merge" in farshore("export", "w", "-o", "out", "--format", "oar", "--on", "B1").out
+    parts = table_parts()
+    sea_level = number_in(parts["The sea"], "GroupPosition/Z")
     with tarfile.open("out/miniatures.oar") as archive:
         members = archive.getnames()
     assert {name.split("/")[0] for name in members} == {"archive.xml", "assets", "objects"}
@@ -62,9 +106,9 @@ def test_the_archive_reads_back_as_a_table_top_model(farshore):
     assert "stand-in" not in said
     for x, y, height in ((600, 100, heights(600, 100)), (400, 450, heights(400, 450)), (200, 316, 95)):
         colours, distances = picture(
-            farshore, (104 + x / 16, 112 + y / 16, 38), (0, -90), "--quality", "high", world="table"
+            farshore, (104 + x / 16, 112 + y / 16, sea_level + 8), (0, -90), "--quality", "high", world="table"
         )
-        assert 38 - distances[100, 100] == pytest.approx(30 + (height - 20) / 16, abs=0.06)
+        assert 8 - distances[100, 100] == pytest.approx((height - 20) / 16, abs=0.06)
     assert colours[100, 100, 0] > 2 * colours[100, 100, 1]
 
 

@@ -1,7 +1,8 @@
 """The names of exported assets, which follow John Nagle's maptools.
 
 A name is `prefix_x_y_sizex_sizey_height_base_lod_group_water_hash`, with lengths in metres. The prefix is RM for a
-mesh, and RT or RE with a face's number for its colour or emissive texture. The hash follows the asset's content.
+mesh, RS for a sculpt map, and RT or RE with a face's number for its colour or emissive texture.
+The hash follows the asset's content.
 
 An asset's *lasting name* leaves out the height, base, group and water, since a change of those needs no new upload.
 """
@@ -13,6 +14,7 @@ from typing import NamedTuple
 from farshore.formats.grid import MAX_NAME_BYTES
 
 MESH_PREFIX = "RM"
+SCULPT_PREFIX = "RS"
 HASH_DIGITS = 8
 
 _NAME = re.compile(
@@ -65,8 +67,8 @@ def asset_name(prefix: str, fields: NameFields, digest: str) -> str | None:
 
 
 def lasting_name(name: str) -> str | None:
-    """Return the lasting name of an asset or of its file, or None if the name is not one of ours."""
-    match = _NAME.match(name)
+    """Return the lasting name of an asset, or None unless the whole name is one of ours."""
+    match = _NAME.fullmatch(name)
     return "_".join(match.group("prefix", "rectangle", "lod", "hash")) if match else None
 
 

@@ -1,45 +1,54 @@
-"""Batches: numbered folders of meshes and textures for a grid's uploader. The targets `dae` and `glb` write these."""
+"""Batches: numbered folders of files to upload. The targets `dae`, `glb` and `sculpt` write these."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
 
 from farshore.common.workers import map_with_progress
-from farshore.exporting.asset_names import MESH_PREFIX, lasting_name, place_in
+from farshore.exporting.asset_names import lasting_name, place_in
+from farshore.exporting.assumed_places import ask_for_place, assumed_among
 from farshore.exporting.choosing import baked_miniatures, baked_region
-from farshore.exporting.face_materials import MASK_CUTOFF
 from farshore.exporting.folder import ExportFolder, exporting_into
 from farshore.exporting.manifest import ExportedObject
 from farshore.exporting.miniatures import Miniature
 from farshore.exporting.report import describe_export, describe_masks
-from farshore.exporting.slots import fill_slots, prim_size
 from farshore.exporting.targets.interface import ExportOptions
-from farshore.exporting.textures import scene_materials, texture_files, textured_object
+from farshore.exporting.textures import texture_files
 from farshore.exporting.uploads import uploaded
-from farshore.formats.scenes import SceneMaterial, SceneObject
-from farshore.geometry.material_assets import AlphaMode
-from farshore.geometry.meshes import PrimMesh, join_meshes, triangle_count
-from farshore.geometry.prim_shapes import swept
-from farshore.geometry.prims import PrimShape
+from farshore.formats.scenes import SceneTexture
 from farshore.world.store import Store
 from farshore.world.world import World
 
-_SLOT_SUFFIXES = ("", "_LOD2", "_LOD1", "_LOD0")  # by which the uploader finds High, Medium, Low and Lowest
-_PHYSICS_SUFFIX = "_PHYS"
-_PHYSICS_MATERIAL = SceneMaterial("face0", colour=None)
 _BATCH_FILE = re.compile(r"batch(?P<batch>\d+)/(?P<name>[^/]+)")
 
 
-class MeshFormat(NamedTuple):
-    """A file format that the uploader reads."""
+class ShapeFiles(NamedTuple):
+    """The files of one miniature, before they are given a batch."""
 
-    extension: str  # with its dot
-    write: Callable[[SceneObject], bytes]  # It is sent to worker processes, so it cannot be a lambda.
+    files: dict[str, bytes]  # by name
+    entry: ExportedObject  # for the manifest
+
+
+class ShapeFormat(Protocol):
+    """A form in which a grid takes a miniature's shape. It is sent to worker processes."""
+
+    @property
+    def is_sculpt(self) -> bool:
+        """Whether it is a sculpt map, and not a mesh."""
+
+    @property
+    def advice(self) -> str:
+        """How the files are uploaded."""
+
+    def encode(
+        self, store: Store, miniature: Miniature, textures: Mapping[str, SceneTexture], options: ExportOptions
+    ) -> ShapeFiles:
+        """Return the files of a miniature's shape. `textures` holds those that are still to be uploaded."""
 
 
 class _Pending(NamedTuple):
@@ -49,21 +58,16 @@ class _Pending(NamedTuple):
     asset_names: dict[str, str]  # by prefix
 
 
-class _Encoded(NamedTuple):
-    """The files of one miniature, before they are given a batch."""
-
-    files: dict[str, bytes]  # by name
-    entry: ExportedObject  # for the manifest
-
-
-def export_batches(world: World, folder: Path, options: ExportOptions, mesh_format: MeshFormat) -> list[str]:
+def export_batches(world: World, folder: Path, options: ExportOptions, shape_format: ShapeFormat) -> list[str]:
     """Write the assets that have no recorded upload, and return the lines to show to the user.
 
     A whole world replaces all earlier batches, which could be uploaded by mistake. One region replaces only its own
     earlier files.
     """
-    region = baked_region(world, options.region) if options.region else None
-    miniatures = [region] if region else baked_miniatures(world)
+    miniatures = [baked_region(world, options.region)] if options.region else baked_miniatures(world)
+    if shape_format.is_sculpt:
+        miniatures = [miniature.as_sculpt() for miniature in miniatures]
+    region = miniatures[0] if options.region else None
     with exporting_into(folder) as export_folder:
         uuids = {} if options.everything else uploaded(world, options.grid, region).uuids
         if region:
@@ -71,17 +75,21 @@ def export_batches(world: World, folder: Path, options: ExportOptions, mesh_form
         else:
             export_folder.superseded.update(filter(_BATCH_FILE.fullmatch, export_folder.earlier.files))
             first_batch = 1
-        encode = partial(_encode, world.derived, mesh_format, options)
+        encode = partial(_encode, world.derived, shape_format, options)
         for number, encoded in enumerate(map_with_progress(encode, _pending(miniatures, uuids), "Exporting")):
             _put_in_batch(export_folder, encoded, first_batch + number // options.batch)
     if not export_folder.objects:
         return ["Nothing has changed since the last recorded upload. --everything exports it all."]
-    return describe_export(export_folder, folder, options.land_impact) + describe_masks(export_folder)
+    lines = describe_export(export_folder, folder, options.land_impact)
+    lines += [shape_format.advice, *describe_masks(export_folder)]
+    if assumed := assumed_among(world, miniatures):
+        lines.append(f"These can be rezzed, but not put in an index. {ask_for_place(assumed)}")
+    return lines
 
 
 def _make_room_for_region(region: Miniature, export_folder: ExportFolder, batch_size: int) -> int:
     """Mark a region's earlier files as superseded. Return the batch that held them, or else the last one with room."""
-    own_places = {place_in(region.asset_names()[MESH_PREFIX])}
+    own_places = {place_in(region.asset_names()[region.shape_prefix])}
     for entry in export_folder.earlier.objects:
         if entry.name == region.name and entry.lod == 0:  # The region may have moved since.
             own_places.update(map(place_in, entry.assets))
@@ -109,7 +117,7 @@ def _pending(miniatures: Sequence[Miniature], uuids: Mapping[str, str]) -> list[
     return pending
 
 
-def _put_in_batch(export_folder: ExportFolder, encoded: _Encoded, batch_number: int) -> None:
+def _put_in_batch(export_folder: ExportFolder, encoded: ShapeFiles, batch_number: int) -> None:
     batch = f"batch{batch_number:03}"
     files = {f"{batch}/{name}": content for name, content in encoded.files.items()}
     for name, content in files.items():
@@ -117,37 +125,17 @@ def _put_in_batch(export_folder: ExportFolder, encoded: _Encoded, batch_number: 
     export_folder.objects.append(replace(encoded.entry, batch=batch, files=list(files)))
 
 
-def _encode(store: Store, mesh_format: MeshFormat, options: ExportOptions, pending: _Pending) -> _Encoded:
+def _encode(store: Store, shape_format: ShapeFormat, options: ExportOptions, pending: _Pending) -> ShapeFiles:
     """Make the files of a miniature's pending assets. This may run in a worker process."""
     miniature, names = pending
-    textures = {prefix: file for prefix, file in texture_files(store, miniature).items() if prefix in names}
+    every_texture = texture_files(store, miniature, options.texture_size)
+    textures = {prefix: file for prefix, file in every_texture.items() if prefix in names}
     files = {texture.file_name: texture.content for texture in textures.values()}
-    entry = ExportedObject(name=miniature.name, lod=miniature.lod, assets=list(names.values()))
-    if MESH_PREFIX not in names:
-        return _Encoded(files, entry)
-
-    slots = fill_slots(store, miniature, options)
-    size = prim_size(miniature, options.size)
-    materials = scene_materials(miniature, textures)
-    objects = [
-        textured_object(names[MESH_PREFIX] + suffix, mesh, materials, size)
-        for suffix, mesh in zip(_SLOT_SUFFIXES, slots.meshes, strict=True)
-    ]
-    objects.append(textured_object(names[MESH_PREFIX] + _PHYSICS_SUFFIX, _physics_box(), [_PHYSICS_MATERIAL], size))
-    for scene_object in objects:
-        files[scene_object.name + mesh_format.extension] = mesh_format.write(scene_object)
-    masked_faces = [face for face, material in enumerate(materials) if material.alpha_mode is AlphaMode.MASK]
-    entry = replace(
-        entry,
-        size=size,
-        triangles=[triangle_count(mesh) for mesh in slots.meshes],
-        land_impact=round(slots.land_impact, 1),
-        masked_faces=masked_faces,
-        mask_cutoff=MASK_CUTOFF if masked_faces else None,
+    if miniature.shape_prefix not in names:
+        return ShapeFiles(files, ExportedObject(name=miniature.name, lod=miniature.lod, assets=list(names.values())))
+    shape = shape_format.encode(store, miniature, textures, options)
+    every_name = miniature.asset_names()
+    face_textures = [every_name[prefixes.colour] for prefixes in miniature.face_prefixes]
+    return ShapeFiles(
+        files | shape.files, replace(shape.entry, assets=list(names.values()), face_textures=face_textures)
     )
-    return _Encoded(files, entry)
-
-
-def _physics_box() -> PrimMesh:
-    """Return the unit cube as one face. It is the cheapest shape for a grid to collide with."""
-    return [join_meshes([face for face in swept(PrimShape(), 1) if face])]

@@ -50,7 +50,7 @@ class ExportFolder:
         """Return the names of the objects that an earlier export put in these files, or None if it wrote none."""
         if self.earlier.files.keys().isdisjoint(files):
             return None
-        return {entry.name for entry in self.earlier.objects if entry.files == list(files)}
+        return {entry.name for entry in self.earlier.objects if set(entry.files) <= set(files)}
 
     def is_current(self, name: str, made_from: str) -> bool:
         """Return whether an earlier export made this file from the same inputs, and it is still as it was left."""

@@ -28,6 +28,7 @@ class ExportedObject(msgspec.Struct, omit_defaults=True):
     size: tuple[float, float, float] | None = None  # metres of its prim
     triangles: list[int] = []  # in each slot
     land_impact: float | None = None
+    face_textures: list[str] = []  # the name of the texture to put on each face, after the upload
     masked_faces: list[int] = []  # those whose alpha mode must be set to masking, after the upload
     mask_cutoff: int | None = None  # the cutoff to give them, of 255
     batch: str | None = None  # the name of its folder

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from farshore.common.arrays import Floats
 from farshore.common.errors import FarshoreError
 from farshore.exporting.asset_names import (
     MESH_PREFIX,
+    SCULPT_PREFIX,
     NameFields,
     asset_name,
     colour_prefix,
@@ -24,6 +26,7 @@ from farshore.world.records import Level
 from farshore.world.store import AssetId
 
 _MIN_HEIGHT_SHARE = 0.01  # of a miniature's longer side, since a prim cannot be flat
+_SUNK_DEPTH = 10  # metres under the water
 _CENTIMETRES = 100  # in a metre; an asset's name states heights to two decimals
 
 
@@ -59,6 +62,18 @@ class Miniature(NamedTuple):
     cell_width: float  # metres
     impostors: dict[Level, StoredImpostor]  # empty for a region that has not been baked for export
     unstored_meshes: Mapping[AssetId, bytes] = {}  # those of its ground meshes that the world does not hold
+    is_sculpt: bool = False  # whether its shape is a sculpt map, and not a mesh
+
+    def as_sculpt(self) -> "Miniature":
+        """Return this as a sculpt: the height field of its `tile`, under that level's picture from above."""
+        tile = self.impostors[Level.TILE]
+        tile = tile._replace(viewer_data=replace(tile.viewer_data, structures=None))
+        return self._replace(impostors={Level.TILE: tile}, is_sculpt=True)
+
+    @property
+    def shape_prefix(self) -> str:
+        """The prefix of the name of its mesh or its sculpt map."""
+        return SCULPT_PREFIX if self.is_sculpt else MESH_PREFIX
 
     @property
     def corner(self) -> tuple[int, int]:
@@ -80,6 +95,8 @@ class Miniature(NamedTuple):
             if structures:
                 lows.append(structures.low)
                 highs.append(structures.high)
+        if self.is_sculpt and self.lod:  # A sculpt has no holes, so it sinks where a tile has no region.
+            lows.append(self.water - _SUNK_DEPTH)
         base = math.floor(min(lows) * _CENTIMETRES) / _CENTIMETRES
         height = max(max(highs) - base, max(self.size) * _MIN_HEIGHT_SHARE)
         return HeightSpan(base, math.ceil(height * _CENTIMETRES) / _CENTIMETRES)
@@ -108,7 +125,7 @@ class Miniature(NamedTuple):
         return MiniatureBox(size, middle=np.array([east, north, span.base]) + size / 2)
 
     def asset_names(self) -> dict[str, str]:
-        """Return the name of the mesh and then of each texture, by their prefixes."""
+        """Return the name of the mesh or the sculpt map, and then of each texture, by their prefixes."""
         span = self.span
         fields = NameFields(
             corner=self.corner,
@@ -138,7 +155,10 @@ class Miniature(NamedTuple):
             structures = impostor.viewer_data.structures
             geometry.append((level, impostor.mesh, impostor.low, impostor.high, structures and structures.model))
         materials = self.materials
-        hashes = {MESH_PREFIX: content_hash(geometry, len(materials))}
+        if self.is_sculpt:
+            hashes = {SCULPT_PREFIX: content_hash(geometry, tuple(self.span))}
+        else:
+            hashes = {MESH_PREFIX: content_hash(geometry, len(materials))}
         for material, prefixes in zip(materials, self.face_prefixes, strict=True):
             hashes[prefixes.colour] = content_hash(material.colour, material.has_alpha)
             if prefixes.emissive:

@@ -8,16 +8,18 @@ from typing import Any
 from farshore.common.errors import FarshoreError
 from farshore.common.files import replacing
 from farshore.common.wording import counted
-from farshore.exporting.asset_names import HASH_DIGITS, MESH_PREFIX
+from farshore.exporting.asset_names import HASH_DIGITS
 from farshore.exporting.miniatures import Miniature
-from farshore.exporting.uploads import missing_assets
+from farshore.exporting.uploads import describe_unknown_meshes, index_key, missing_assets, unknown_meshes
 
 _FORMAT_VERSION = 1
 _OPENING_BYTES = 64  # An index has the key "impostors" within these.
 
 
 def sharpview_index(miniatures: Sequence[Miniature], grid: str, uuids: Mapping[str, str]) -> dict[str, Any]:
-    """Return the index, ready for JSON. `uuids` must have the UUID of every asset, by its lasting name."""
+    """Return the index, ready for JSON. `uuids` must have the records of every asset, as in GridUploads."""
+    if unknown := unknown_meshes(miniatures, uuids):
+        raise FarshoreError(describe_unknown_meshes(unknown))
     missing = missing_assets(miniatures, uuids)
     if missing:
         raise FarshoreError(
@@ -40,6 +42,7 @@ def save_sharpview_index(index: Mapping[str, Any], path: Path) -> None:
 
 def _entry(miniature: Miniature, grid: str, uuids: Mapping[str, str]) -> dict[str, Any]:
     names = miniature.lasting_names()
+    shape = uuids[index_key(names[miniature.shape_prefix])]
     span = miniature.span
     width, depth = miniature.size
     faces = [
@@ -56,8 +59,8 @@ def _entry(miniature: Miniature, grid: str, uuids: Mapping[str, str]) -> dict[st
         "elevation_offset": span.base,
         "impostor_lod": miniature.lod,
         "viz_group": miniature.group,
-        "mesh_uuid": uuids[names[MESH_PREFIX]],
-        "sculpt_uuid": None,
+        "mesh_uuid": None if miniature.is_sculpt else shape,
+        "sculpt_uuid": shape if miniature.is_sculpt else None,
         "mesh_hash": None,
         "sculpt_hash": None,
         "water_height": miniature.water,

@@ -19,22 +19,23 @@ from farshore.world.records import Alpha, Structures
 from farshore.world.store import AssetId, Store
 
 _JPEG_QUALITY = 93  # It is high, since a grid compresses each texture again.
+_MIN_TRUSTED_ALPHA = 16  # of 255; resizing leaves little of the colour of a clearer pixel
 _SOLID_MARGIN = 2  # texels round a solid face that filtering reads; the padding of its chart is wider
 
 
-def texture_files(store: Store, miniature: Miniature) -> dict[str, SceneTexture]:
-    """Return the file of each of a miniature's textures, by the prefix of its name."""
+def texture_files(store: Store, miniature: Miniature, max_side: int) -> dict[str, SceneTexture]:
+    """Return the file of each of a miniature's textures, by the prefix of its name. `max_side` is in pixels."""
     names = miniature.asset_names()
     files = {}
     for material, prefixes in zip(miniature.materials, miniature.face_prefixes, strict=True):
         if prefixes.colour not in files:
             name = names[prefixes.colour]
             if material.has_alpha:
-                files[prefixes.colour] = _png_file(_atlas_pixels(store, miniature, material.colour), name)
+                files[prefixes.colour] = _png_file(_atlas_pixels(store, miniature, material.colour), name, max_side)
             else:
-                files[prefixes.colour] = _jpeg_file(store.get(material.colour), name)
+                files[prefixes.colour] = _jpeg_file(store.get(material.colour), name, max_side)
         if material.emissive and prefixes.emissive and prefixes.emissive not in files:
-            files[prefixes.emissive] = _jpeg_file(store.get(material.emissive), names[prefixes.emissive])
+            files[prefixes.emissive] = _jpeg_file(store.get(material.emissive), names[prefixes.emissive], max_side)
     return files
 
 
@@ -96,29 +97,55 @@ def _fill_solid_charts(store: Store, structures: Structures, atlas: AssetId, alp
         alpha[bottom:top, left:right] = 255
 
 
-def _png_file(pixels: Bytes, name: str) -> SceneTexture:
+def _png_file(pixels: Bytes, name: str, max_side: int) -> SceneTexture:
     file = io.BytesIO()
-    _grid_picture(pixels).save(file, "PNG")
+    Image.fromarray(_with_clear_parts_filled(_grid_picture(pixels, max_side))).save(file, "PNG")
     return SceneTexture(f"{name}.png", file.getvalue())
 
 
-def _jpeg_file(stored: bytes, name: str) -> SceneTexture:
+def _with_clear_parts_filled(picture: Image.Image) -> Bytes:
+    """Return an RGBA picture's pixels, with the colours from nearby under the clear ones, since a grid filters them in.
+
+    Each takes its colour from the least shrunken copy of the picture in which something covers it.
+    """
+    pixels = np.array(picture)
+    is_clear = pixels[..., 3] < _MIN_TRUSTED_ALPHA
+    if is_clear.all():
+        return pixels
+    # A sum holds the red, green and blue of the pixels that are not clear, and their number.
+    sums = [np.dstack([pixels[..., :3], np.ones_like(is_clear)]).astype(np.float32) * ~is_clear[..., None]]
+    while not sums[-1][..., 3].all():
+        height, width, _ = sums[-1].shape
+        squares = sums[-1].reshape(max(height // 2, 1), min(height, 2), max(width // 2, 1), min(width, 2), 4)
+        sums.append(squares.sum(axis=1).sum(axis=2))
+    rows, cols = np.nonzero(is_clear)
+    for level, level_sums in enumerate(sums[1:], 1):
+        found = level_sums[rows >> level, cols >> level]
+        is_covered = found[:, 3] > 0
+        pixels[rows[is_covered], cols[is_covered], :3] = found[is_covered, :3] / found[is_covered, 3:] + 0.5
+        rows = rows[~is_covered]
+        cols = cols[~is_covered]
+    return pixels
+
+
+def _jpeg_file(stored: bytes, name: str, max_side: int) -> SceneTexture:
     with Image.open(io.BytesIO(stored)) as header:
-        if header.mode == "RGB" and header.size == _grid_size(*header.size):
+        if header.mode == "RGB" and header.size == _grid_size(header, max_side):
             return SceneTexture(f"{name}.jpg", stored)  # The store holds such a texture as a JPEG already.
     file = io.BytesIO()
-    _grid_picture(unpack_texture(stored)[..., :3]).save(file, "JPEG", quality=_JPEG_QUALITY, subsampling=0)
+    _grid_picture(unpack_texture(stored)[..., :3], max_side).save(file, "JPEG", quality=_JPEG_QUALITY, subsampling=0)
     return SceneTexture(f"{name}.jpg", file.getvalue())
 
 
-def _grid_picture(pixels: Bytes) -> Image.Image:
+def _grid_picture(pixels: Bytes, max_side: int) -> Image.Image:
     """Return pixels, whose bottom row is first, as a picture of a size that a grid takes."""
     picture = Image.fromarray(pixels[::-1])
-    return picture.resize(_grid_size(*picture.size))
+    # This filter does not ring, so what was opaque stays so. It reads no farther than _SOLID_MARGIN when it halves.
+    return picture.resize(_grid_size(picture, max_side), Image.Resampling.HAMMING)
 
 
-def _grid_size(width: int, height: int) -> tuple[int, int]:
-    return _next_power_of_two(width), _next_power_of_two(height)
+def _grid_size(picture: Image.Image, max_side: int) -> tuple[int, int]:
+    return min(_next_power_of_two(picture.width), max_side), min(_next_power_of_two(picture.height), max_side)
 
 
 def _next_power_of_two(pixels: int) -> int:

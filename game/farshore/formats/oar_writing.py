@@ -27,6 +27,7 @@ _MANIFEST_XML = b"""<?xml version="1.0" encoding="utf-16"?>
   <assets_included>True</assets_included>
   <region_info><is_megaregion>False</is_megaregion><size_in_meters>256,256</size_in_meters></region_info>
 </archive>"""
+_MAX_DESCRIPTION_BYTES = 127
 _ALL_PERMISSIONS = 0x7FFFFFFF
 _QUALITY_LAYERS = [160, 40, 10]  # the compression ratio of each layer of a JPEG 2000, coarsest first
 # A legacy material also has a normal map and a specular map. These are the fields of one that uses neither.
@@ -60,11 +61,11 @@ class OarWriter:
         fields = {**_NO_MAPS, "DiffuseAlphaMode": int(material.alpha_mode), "AlphaMaskCutoff": material.cutoff}
         self._add(f"assets/{asset}_material.xml", llsd.format_xml(fields))
 
-    def add_object(self, name: str, prim: Prim) -> None:
+    def add_object(self, name: str, description: str, prim: Prim) -> None:
         """Add an object of one prim. Its UUID follows from its place and its mesh."""
         prim_uuid = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{prim.position} {prim.sculpt and prim.sculpt.asset}"))
         place = "-".join(f"{round(metres):03}" for metres in prim.position)
-        self._add(f"objects/Miniature_{place}__{prim_uuid}.xml", _object_xml(name, prim_uuid, prim))
+        self._add(f"objects/Miniature_{place}__{prim_uuid}.xml", _object_xml(name, description, prim_uuid, prim))
 
     def _add(self, name: str, content: bytes) -> None:
         header = tarfile.TarInfo(name)
@@ -90,10 +91,11 @@ def grid_texture(picture: bytes) -> bytes:
     return file.getvalue()
 
 
-def _object_xml(name: str, prim_uuid: str, prim: Prim) -> bytes:
+def _object_xml(name: str, description: str, prim_uuid: str, prim: Prim) -> bytes:
     part = {
         "UUID": {"UUID": prim_uuid},
         "Name": name.encode()[:MAX_NAME_BYTES].decode(errors="ignore"),
+        "Description": description.encode()[:_MAX_DESCRIPTION_BYTES].decode(errors="ignore"),
         "Shape": _shape_fields(prim),
         "GroupPosition": _by_axis(prim.position),
         "OffsetPosition": _by_axis((0, 0, 0)),

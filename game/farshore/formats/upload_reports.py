@@ -17,7 +17,9 @@ class UploadReport(msgspec.Struct):
 
     asset_name: str
     asset_uuid: str
-    grid: str
+    grid: str = ""
+    # What the UUID names: "texture", "object", "mesh" or "other". Version 0.1.0's script did not say.
+    asset_type: str = ""
 
 
 def read_upload_reports(path: Path) -> list[UploadReport]:

@@ -2,10 +2,12 @@
 
 from typing import Any, NamedTuple
 
+from peewee import fn
+
 from farshore.world.bake_rows import BakedCellRow
 from farshore.world.cells import Block, Cell
 from farshore.world.records import DEFERRED, ImpostorFace, Level, ViewerData
-from farshore.world.schema import BakedCellTable, ImpostorTable, RegionTable
+from farshore.world.schema import BakedCellTable, CellTable, ImpostorTable, RegionTable
 from farshore.world.store import AssetId
 from farshore.world.world import World
 
@@ -50,6 +52,26 @@ def regions_named(world: World, name: str) -> list[RegionExtent]:
     """Return the region of exactly this name, or else those whose names differ only in the case of ASCII letters."""
     exact = _regions_where(world, RegionTable.name == name)
     return exact or _regions_where(world, RegionTable.name.collate("NOCASE") == name)
+
+
+def regions_with_assumed_places(world: World) -> list[RegionExtent]:
+    """Return the regions that no source and no user gave a place."""
+    return _regions_where(world, RegionTable.assumed_place)
+
+
+def emptiest_grid_region(world: World) -> RegionExtent | None:
+    """Return the levellest region of those with the fewest built-up cells. Only one with a grid's settings counts."""
+    from_a_grid = fn.json_extract(RegionTable.cover, "$.textures").is_null(False)
+    unevenness = fn.MAX(CellTable.high) - fn.MIN(CellTable.low)
+    query = RegionTable.select(RegionTable.name).join(CellTable).where(from_a_grid).group_by(RegionTable.id)
+    name = world.value(query.order_by(fn.COUNT(CellTable.objects), unevenness, RegionTable.name).limit(1))
+    return regions_named(world, name)[0] if name else None
+
+
+def name_in_source(world: World, name: str) -> str:
+    """Return the name that a region had when it was imported."""
+    source_name: str | None = world.value(RegionTable.select(RegionTable.source_name).where(RegionTable.name == name))
+    return source_name or name
 
 
 def impostors_in_group(world: World, group: int | None) -> ImpostorsByPlace:

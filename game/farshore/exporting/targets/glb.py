@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from farshore.exporting.batches import MeshFormat, export_batches
+from farshore.exporting.batches import export_batches
+from farshore.exporting.mesh_files import MeshFormat
 from farshore.exporting.targets.interface import ExportOptions
 from farshore.formats.glb_writing import write_glb
 from farshore.formats.scenes import SceneObject

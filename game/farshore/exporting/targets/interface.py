@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 MAX_PRIM_SIZE = 63.9  # metres; Second Life's limit is 64
 MIN_LAND_IMPACT = 0.5  # No object costs less.
+TEXTURE_SIZES = (128, 256, 512, 1024, 2048)  # pixels; a grid takes only powers of two, and none larger
 
 
 class ExportOptions(NamedTuple):
@@ -20,6 +21,8 @@ class ExportOptions(NamedTuple):
     batch: int = 50  # how many miniatures share a folder
     everything: bool = False  # whether to include what has been uploaded already
     grid: str | None = None  # the grid that the files are for
+    texture_size: int = 1024  # the most pixels along a side, which is all that older viewers take
+    table_region: str | None = None  # the name of the region that will hold an archive's table, as the user typed it
     replace: bool = False  # whether map tiles that Farshore did not write may be overwritten
 
 

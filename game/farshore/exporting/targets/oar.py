@@ -5,16 +5,15 @@ The archive holds the meshes and textures of all the miniatures, and the prims o
 
 import json
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from farshore.common.wording import plain_text
 from farshore.common.workers import map_with_progress
 from farshore.exporting.asset_names import MESH_PREFIX
+from farshore.exporting.assumed_places import ask_for_place, assumed_among
 from farshore.exporting.choosing import baked_miniatures, baked_region
 from farshore.exporting.face_materials import MASK_CUTOFF
 from farshore.exporting.folder import ExportFolder, exporting_into
@@ -23,34 +22,24 @@ from farshore.exporting.miniatures import Miniature
 from farshore.exporting.report import describe_export
 from farshore.exporting.sharpview import sharpview_index
 from farshore.exporting.slots import fill_slots
+from farshore.exporting.table_top import describe_site, table_site, table_top_model
 from farshore.exporting.targets.interface import ExportOptions
 from farshore.exporting.textures import texture_files
+from farshore.exporting.uploads import index_key
 from farshore.formats.oar_writing import OarWriter, grid_texture, writing_oar
 from farshore.formats.objects.llmesh import write_mesh
 from farshore.geometry.material_assets import AlphaMode, LegacyMaterial
 from farshore.geometry.materials import Material, write_materials
-from farshore.geometry.prim_builders import plain, standing_prim
 from farshore.geometry.prims import MESH, Prim, Sculpt
-from farshore.world.cells import Block
 from farshore.world.store import Store
 from farshore.world.summary import main_group
 from farshore.world.world import World
 
 _DEFAULT_GRID = "opensim"
+_OBJECT_NAME = "Farshore miniature"  # All have it, so that one command removes them.
 # All faces with cutouts share this material. Glass needs none, since a grid blends any other texture that has alpha.
 _MASK = LegacyMaterial(AlphaMode.MASK, MASK_CUTOFF)
 _MASK_UUID = str(uuid.uuid5(uuid.NAMESPACE_OID, f"mask {MASK_CUTOFF}"))
-
-# The table-top model, in metres within the region that the archive is loaded into.
-_REGION_MIDDLE = 128
-_MAX_MODEL_WIDTH = 240.0  # This leaves room to walk round it.
-_SEA_LEVEL = 30.0  # This is clear of a new region's ground and water.
-_SEA_THICKNESS = 0.01  # the thinnest that a prim can be
-_TABLE_THICKNESS = 0.5
-_TABLE_DROP = 0.52  # from the lowest ground to the table's underside, which leaves a gap so that they do not flicker
-_TABLE_MARGIN = 1  # by how much the table is wider than the model
-_SEA_TINT = (30, 84, 120, 215)
-_TABLE_COLOUR = (128, 90, 58)
 
 
 class _FileNames(NamedTuple):
@@ -70,6 +59,7 @@ class _GridAssets(NamedTuple):
 
 def export(world: World, folder: Path, options: ExportOptions) -> list[str]:
     """Write the chosen region, or else all miniatures and a model of the largest group."""
+    site = table_site(world, options.table_region)
     if options.region:
         miniatures = [baked_region(world, options.region)]
         on_table = miniatures
@@ -77,22 +67,33 @@ def export(world: World, folder: Path, options: ExportOptions) -> list[str]:
         group = main_group(world)
         miniatures = baked_miniatures(world)
         on_table = [miniature for miniature in miniatures if miniature.lod == 0 and miniature.group == group]
+    assumed = assumed_among(world, miniatures)
     uuids = _new_uuids(miniatures, options)
+    table = table_top_model(world, site, on_table, [_mesh_prim(region, uuids) for region in on_table], options.size)
 
     with exporting_into(folder) as export_folder:
         files = _files_sparing_other_regions(miniatures[0], export_folder) if options.region else _FileNames()
+        written = [files.archive] if assumed else list(files)
         with export_folder.writing(files.archive) as file, writing_oar(file) as archive:
-            export_folder.objects += _add_assets(archive, world.derived, miniatures, uuids, options, files)
+            export_folder.objects += _add_assets(archive, world.derived, miniatures, uuids, options, written)
             archive.add_material(_MASK_UUID, _MASK)
-            for name, prim in _table_top_model(on_table, options.size, uuids):
-                archive.add_object(name, prim)
-        index = sharpview_index(miniatures, (options.grid or _DEFAULT_GRID).lower(), uuids)
-        export_folder.put(files.sharpview_index, json.dumps(index, indent=1).encode())
+            for description, prim in table.prims:
+                archive.add_object(_OBJECT_NAME, description, prim)
+        if assumed:  # An earlier index would name assets that the new archive lacks.
+            export_folder.superseded |= export_folder.earlier.files.keys() & {files.sharpview_index}
+        else:
+            index = sharpview_index(miniatures, (options.grid or _DEFAULT_GRID).lower(), uuids)
+            export_folder.put(files.sharpview_index, json.dumps(index, indent=1).encode())
 
     path = folder / files.archive
     return [
         *describe_export(export_folder, path, options.land_impact),
-        "In OpenSimulator's console, run the line below. Without --merge, it would wipe the region.",
+        *([f"No index was written. {ask_for_place(assumed)}"] if assumed else []),
+        describe_site(site, table),
+        "In OpenSimulator's console, run these lines one at a time. The second removes an earlier table, once you "
+        "answer y. Without --merge, the third would wipe the region.",
+        f"  change region {plain_text(site.name_on_server) if site else 'NAME'}",
+        f'  delete object name "{_OBJECT_NAME}"',
         f'  load oar --merge "{path.absolute()}"',
     ]
 
@@ -106,14 +107,15 @@ def _files_sparing_other_regions(region: Miniature, export_folder: ExportFolder)
 
 
 def _new_uuids(miniatures: Sequence[Miniature], options: ExportOptions) -> dict[str, str]:
-    """Return a UUID for each asset, by its lasting name. The same asset gets the same UUID in every export."""
-    # Under a budget, a mesh depends on these options too, and a grid never replaces an asset that it already has.
+    """Return each asset's UUID, as GridUploads holds it. The same asset gets the same UUID in every export."""
+    # An asset depends on these options too, and a grid never replaces one that it already has.
     budget = (options.size, options.land_impact) if options.land_impact else None
-    return {
-        name: str(uuid.uuid5(uuid.NAMESPACE_OID, f"{name} {budget}"))
-        for miniature in miniatures
-        for name in miniature.lasting_names().values()
-    }
+    uuids = {}
+    for miniature in miniatures:
+        for prefix, name in miniature.lasting_names().items():
+            settings = budget if prefix == MESH_PREFIX else options.texture_size
+            uuids[name] = uuids[index_key(name)] = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{name} {settings}"))
+    return uuids
 
 
 def _add_assets(
@@ -122,7 +124,7 @@ def _add_assets(
     miniatures: Sequence[Miniature],
     uuids: Mapping[str, str],
     options: ExportOptions,
-    files: _FileNames,
+    files: list[str],
 ) -> list[ExportedObject]:
     """Add each miniature's mesh and textures to the archive, and return their entries for the manifest."""
     entries = []
@@ -133,42 +135,23 @@ def _add_assets(
         for prefix, texture in assets.textures.items():
             archive.add_texture(uuids[names[prefix]], texture)
         impact = round(assets.land_impact, 1)
-        entries.append(ExportedObject(name=miniature.name, lod=miniature.lod, land_impact=impact, files=list(files)))
+        entries.append(ExportedObject(name=miniature.name, lod=miniature.lod, land_impact=impact, files=files))
     return entries
 
 
 def _encode_assets(store: Store, options: ExportOptions, miniature: Miniature) -> _GridAssets:
     slots = fill_slots(store, miniature, options)
-    textures = {prefix: grid_texture(file.content) for prefix, file in texture_files(store, miniature).items()}
+    textures = {
+        prefix: grid_texture(file.content)
+        for prefix, file in texture_files(store, miniature, options.texture_size).items()
+    }
     return _GridAssets(write_mesh(slots.meshes), textures, slots.land_impact)
 
 
-def _table_top_model(regions: Sequence[Miniature], size: float, uuids: Mapping[str, str]) -> Iterator[tuple[str, Prim]]:
-    """Yield the name and prim of each region, of their sea and of the table. A cell is at most `size` metres wide."""
-    block = Block.union(region.block for region in regions)
-    water = regions[0].water
-    cell_width = regions[0].cell_width
-    scale = min(size, _MAX_MODEL_WIDTH / max(block.cols, block.rows)) / cell_width
-    width = block.cols * cell_width * scale
-    depth = block.rows * cell_width * scale
-    origin = np.array([_REGION_MIDDLE - width / 2, _REGION_MIDDLE - depth / 2, _SEA_LEVEL - water * scale])
-
-    for region in regions:
-        box = region.box_from(block)
-        position = tuple((origin + box.middle * scale).tolist())
-        sides = tuple((box.size * scale).tolist())
-        mesh = Sculpt(uuids[region.lasting_names()[MESH_PREFIX]], MESH)
-        faces = _texture_entry(region, uuids)
-        yield plain_text(region.name), Prim(position, sides, faces=faces, sculpt=mesh, phantom=True)
-
-    sea_foot = (_REGION_MIDDLE, _REGION_MIDDLE, _SEA_LEVEL - _SEA_THICKNESS)
-    yield "Miniature sea", standing_prim(sea_foot, (width, depth, _SEA_THICKNESS), Material(tint=_SEA_TINT))
-
-    lowest_ground = min(region.span.base for region in regions)
-    sea_depth = max(water - lowest_ground, 1)  # The table stays under the sea even where all the land is dry.
-    table_foot = (_REGION_MIDDLE, _REGION_MIDDLE, _SEA_LEVEL - sea_depth * scale - _TABLE_DROP)
-    table_size = (width + _TABLE_MARGIN, depth + _TABLE_MARGIN, _TABLE_THICKNESS)
-    yield "Miniature table", standing_prim(table_foot, table_size, plain(_TABLE_COLOUR))
+def _mesh_prim(region: Miniature, uuids: Mapping[str, str]) -> Prim:
+    """Return a region's miniature as a prim, which has yet to be given its place and size."""
+    mesh = Sculpt(uuids[region.lasting_names()[MESH_PREFIX]], MESH)
+    return Prim((0, 0, 0), (1, 1, 1), faces=_texture_entry(region, uuids), sculpt=mesh, phantom=True)
 
 
 def _texture_entry(region: Miniature, uuids: Mapping[str, str]) -> bytes:

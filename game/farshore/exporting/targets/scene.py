@@ -38,7 +38,7 @@ def export(world: World, folder: Path, options: ExportOptions) -> list[str]:
     shown = with_meshes(world, _finest_that_fit(miniatures))
     with exporting_into(folder) as export_folder:
         file = _file_sparing_other_groups(miniatures, export_folder) if options.region else _USUAL_FILE
-        export_folder.put(file, _scene_file(world.derived, miniatures, shown))
+        export_folder.put(file, _scene_file(world.derived, miniatures, shown, options.texture_size))
         for miniature in shown:
             export_folder.objects.append(ExportedObject(name=miniature.name, lod=miniature.lod, files=[file]))
     return describe_export(export_folder, folder / file)
@@ -60,18 +60,20 @@ def _finest_that_fit(miniatures: Sequence[Miniature]) -> list[Miniature]:
     return [miniature for miniature in miniatures if miniature.lod == finest]
 
 
-def _scene_file(store: Store, group: Sequence[Miniature], shown: Sequence[Miniature]) -> bytes:
+def _scene_file(store: Store, group: Sequence[Miniature], shown: Sequence[Miniature], texture_size: int) -> bytes:
     """Return a GLB of the `shown` miniatures, in a sea that covers all the regions of their `group`."""
     regions = [miniature for miniature in group if miniature.lod == 0]
     block = Block.union(region.block for region in regions)
-    objects = [_at_true_size(store, miniature, block) for miniature in track(shown, "Exporting", len(shown))]
+    objects = [
+        _at_true_size(store, miniature, block, texture_size) for miniature in track(shown, "Exporting", len(shown))
+    ]
     return write_glb([*objects, _sea(block, regions[0].cell_width, regions[0].water)])
 
 
-def _at_true_size(store: Store, miniature: Miniature, origin: Block) -> SceneObject:
+def _at_true_size(store: Store, miniature: Miniature, origin: Block, texture_size: int) -> SceneObject:
     box = miniature.box_from(origin)
     finest = grades_of(store, miniature)[0]
-    materials = scene_materials(miniature, texture_files(store, miniature))
+    materials = scene_materials(miniature, texture_files(store, miniature, texture_size))
     return textured_object(plain_text(miniature.name), finest, materials, box.size.tolist(), box.middle.tolist())
 
 

@@ -21,6 +21,12 @@ def _load_glb() -> Exporter:
     return export
 
 
+def _load_sculpt() -> Exporter:
+    from farshore.exporting.targets.sculpt import export
+
+    return export
+
+
 def _load_oar() -> Exporter:
     from farshore.exporting.targets.oar import export
 
@@ -42,6 +48,7 @@ def _load_maptiles() -> Exporter:
 TARGETS = {
     "dae": ExportTarget("for the uploader", _load_dae),
     "glb": ExportTarget("for the uploader", _load_glb),
+    "sculpt": ExportTarget("for an index in Second Life", _load_sculpt),
     "oar": ExportTarget("for OpenSimulator", _load_oar),
     "scene": ExportTarget("for one GLB of a whole group", _load_scene),
     "maptiles": ExportTarget("for a grid's map", _load_maptiles),

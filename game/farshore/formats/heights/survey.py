@@ -17,7 +17,7 @@ from farshore.formats.grid import REGION_METRES
 from farshore.formats.heights.heightmap import GRID_WATER, MAX_HEIGHT, check_size
 
 _LINDEN_GRIDS = ("agni", "aditi")
-_CHAT_LINE = re.compile(r"farshore\|(.*)")
+_CHAT_LINE = re.compile(r"farshore\|([^\r\n]*)")  # A long string of heights goes on in the next line.
 _SEPARATORS = re.compile(r"[\s,]*")
 _BYTE_VALUES = 256
 
