@@ -18,8 +18,9 @@ from farshore.common.uuids import uuid_in
 from farshore.formats.archive_members import Member, members_of
 from farshore.formats.errors import FormatError
 from farshore.formats.grid import REGION_METRES
-from farshore.formats.heights.heightmap import GRID_WATER, MAX_HEIGHT, ReadOptions
+from farshore.formats.heights.heightmap import GRID_WATER, ReadOptions
 from farshore.formats.heights.readers import decode_heights, size_if_it_fits, split_name, without_voids
+from farshore.formats.region_settings import CORNERS, DEFAULT_RANGE, DEFAULT_START, RegionSettings, stated_settings
 from farshore.formats.xml import MAX_XML, Element, children, number_in, parse_xml, text_in
 
 MANIFEST = "archive.xml"
@@ -41,23 +42,6 @@ _ASSET_KINDS: dict[str, Kind] = {  # by the word in an asset's name
 }
 _REGION_SIZE = re.compile(r"(\d{1,9})\s*,\s*(\d{1,9})")
 _MAX_ONE_UNIT_LETTER = 0xFFFF  # A letter beyond this takes two units of UTF-16.
-
-# What OpenSimulator gives a new region.
-_DEFAULT_GROUND_TEXTURES = (
-    "b8d3965a-ad78-bf43-699b-bff8eca6c975",
-    "abb783e6-3e93-26c0-248a-247666855da3",
-    "179cdabd-398a-9b6b-1391-4dc333ba321f",
-    "beb169c7-11ea-fff2-efe5-0f24dc881df2",
-)
-DEFAULT_GROUND_MATERIALS = (
-    "807ede15-6cf1-4fe5-8266-40b777cb7334",
-    "017ca17a-3115-41c2-bc86-4b04b5441401",
-    "d9b44852-5cc1-46b9-addc-d6a6b8074e07",
-    "cf1f237e-8c56-4f75-8df8-dca043beeccc",
-)
-_DEFAULT_START = 10.0  # metres
-_DEFAULT_RANGE = 60.0
-_CORNERS = ("sw", "se", "nw", "ne")
 
 
 class Entry(NamedTuple):
@@ -101,20 +85,6 @@ class ArchiveManifest:
     saved: float | None = None  # Unix seconds
     has_assets: bool = True
     regions: list[ArchivedRegion] = field(default_factory=list)
-
-
-class RegionSettings(NamedTuple):
-    """A region's water, and the four textures that are blended over its ground by height.
-
-    The blend begins at `starts` and spans `ranges`. Both are metres at the region's corners: south-west, south-east,
-    north-west and north-east.
-    """
-
-    water: float = GRID_WATER  # metres
-    textures: tuple[str, ...] = _DEFAULT_GROUND_TEXTURES  # UUIDs, lowest first
-    starts: tuple[float, ...] = (_DEFAULT_START,) * len(_CORNERS)
-    ranges: tuple[float, ...] = (_DEFAULT_RANGE,) * len(_CORNERS)
-    materials: tuple[str | None, ...] = ()  # UUIDs of glTF materials that take the textures' places, if any does
 
 
 def entries_of(path: Path) -> Iterator[Entry]:
@@ -180,30 +150,14 @@ def read_settings(content: bytes) -> RegionSettings:
     sections = children(parse_xml(content))
     terrain = children(sections.get("terrain"))
     ground = children(sections.get("groundtextures"))
-    water = number_in(terrain.get("waterheight"), GRID_WATER)
-    if abs(water) > MAX_HEIGHT:
-        raise FormatError(f"its water is at {water:g} m.")
-    textures = tuple(
-        uuid_in(text_in(ground.get(f"texture{number}"))) or default
-        for number, default in enumerate(_DEFAULT_GROUND_TEXTURES, 1)
+    layers = range(1, 5)
+    return stated_settings(
+        water=number_in(terrain.get("waterheight"), GRID_WATER),
+        textures=[uuid_in(text_in(ground.get(f"texture{number}"))) for number in layers],
+        starts=[number_in(ground.get(f"elevationlow{corner}"), DEFAULT_START) for corner in CORNERS],
+        ranges=[number_in(ground.get(f"elevationhigh{corner}"), DEFAULT_RANGE) for corner in CORNERS],
+        materials=[uuid_in(text_in(ground.get(f"pbr{number}"))) for number in layers],
     )
-    return RegionSettings(
-        water=water,
-        textures=textures,
-        starts=tuple(number_in(ground.get(f"elevationlow{corner}"), _DEFAULT_START) for corner in _CORNERS),
-        ranges=tuple(number_in(ground.get(f"elevationhigh{corner}"), _DEFAULT_RANGE) for corner in _CORNERS),
-        materials=_ground_materials(ground, textures),
-    )
-
-
-def _ground_materials(ground: dict[str, Element], textures: tuple[str, ...]) -> tuple[str | None, ...]:
-    """Return each layer's material. The default one, which nobody chose, gives way to a texture that somebody did."""
-    materials = []
-    for number, texture in enumerate(textures, 1):
-        material = uuid_in(text_in(ground.get(f"pbr{number}")))
-        gives_way = material in DEFAULT_GROUND_MATERIALS and texture not in _DEFAULT_GROUND_TEXTURES
-        materials.append(None if gives_way or material == texture else material)
-    return tuple(materials) if any(materials) else ()
 
 
 def as_in_paths(name: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farshore.common.arrays import Floats
-from farshore.formats.oar import DEFAULT_GROUND_MATERIALS, RegionSettings
+from farshore.formats.region_settings import DEFAULT_GROUND_MATERIALS, RegionSettings
 from farshore.importing.cutting import cutter
 from farshore.importing.objects import ObjectCollector
 from farshore.importing.source import Contents
@@ -17,7 +17,7 @@ from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import CELL, Block, Cell
 from farshore.world.records import GroundCover, GroundTextures
 
-_BARE_GROUND = 21.0  # metres; OpenSimulator's flat terrain
+BARE_GROUND = 21.0  # metres; OpenSimulator's flat terrain
 
 
 @dataclass
@@ -90,8 +90,8 @@ def _fitted_heights(parts: RegionParts, notes: list[str]) -> Floats:
     width = parts.block.cols * CELL
     depth = parts.block.rows * CELL
     if parts.heights is None:
-        notes.append(f"a region has no terrain, so it is level at {_BARE_GROUND:g} m")
-        return np.full((depth, width), _BARE_GROUND, np.float32)
+        notes.append(f"a region has no terrain, so it is level at {BARE_GROUND:g} m")
+        return np.full((depth, width), BARE_GROUND, np.float32)
     rows, cols = parts.heights.shape
     if not (math.isclose(cols, width, abs_tol=1) and math.isclose(rows, depth, abs_tol=1)):
         notes.append(f"a region of {width} x {depth} m has {cols} x {rows} heights")

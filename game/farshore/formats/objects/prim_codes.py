@@ -2,12 +2,19 @@
 
 import struct
 
+from msgspec.structs import asdict
+
+from farshore.geometry.prims import PrimShape
+
 # A PCode says what kind of thing a prim is.
 PRIM_PCODE = 9
 GRASS_PCODE = 95
 TREE_PCODES = (111, 255)
 
 PHANTOM_FLAG = 0x400
+
+# The fields of a shape, by their tags or columns in lower case.
+SHAPE_DEFAULTS: dict[str, int] = {name.replace("_", ""): default for name, default in asdict(PrimShape()).items()}
 
 # ExtraParams holds one byte for their count, and then each parameter's header and data.
 EXTRA_HEADER = struct.Struct("<HI")  # kind, bytes of its data

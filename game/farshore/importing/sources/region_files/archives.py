@@ -11,7 +11,9 @@ from farshore.common.errors import FarshoreError
 from farshore.common.progress import track_share
 from farshore.formats import oar
 from farshore.formats.errors import FormatError, reading
-from farshore.formats.objects.scene_xml import MAX_NAME_LETTERS, read_object
+from farshore.formats.objects.linked_sets import MAX_NAME_LETTERS
+from farshore.formats.objects.scene_xml import read_object
+from farshore.formats.region_settings import RegionSettings
 from farshore.importing.assembly import AssembledRegion, RegionAssembler
 from farshore.importing.source import (
     Contents,
@@ -149,7 +151,7 @@ class _ArchiveReader:
         self._named_by_materials.update(checked.textures or ())
 
 
-def _read_settings(entry: oar.Entry) -> oar.RegionSettings:
+def _read_settings(entry: oar.Entry) -> RegionSettings:
     content = entry.read()
     try:
         return oar.read_settings(content)
