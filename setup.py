@@ -67,6 +67,8 @@ setup(
         "psutil>=5.9",
         "pycollada>=0.8",
         "pydelatin>=0.3",
+        "pymysql>=1.2",
+        "setproctitle>=1.3",
         "tqdm>=4.66",
         "trimesh>=4.6",
         "zstandard>=0.23",

@@ -4,7 +4,7 @@ import configparser
 import csv
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ _GROUPED_DIGITS = re.compile(r"\d{1,3}(?:[,. ']\d{3})+")
 
 _INI_SECTION = re.compile(r"^\[\s*(.+?)\s*\]\s*(?:[;#].*)?$")
 _INI_REGION_KEY = re.compile(rb"(?im)^[ \t]*(location|regionuuid)[ \t]*[=:]")
-_INI_SNIFFED_BYTES = 1 << 20
+SNIFFED_BYTES = 1 << 20
 
 _CSV_DELIMITERS = "\t;,"  # On a tie the first wins, since a comma may also stand within a field.
 _CSV_SNIFFED_LINES = 20
@@ -74,12 +74,20 @@ class _CsvTable(NamedTuple):
 def is_regions_ini(path: Path) -> bool:
     """Return whether an .ini file lists regions. OpenSimulator has many others, in any encoding."""
     with path.open("rb") as file:
-        start = file.read(_INI_SNIFFED_BYTES)
+        start = file.read(SNIFFED_BYTES)
     return bool(_INI_REGION_KEY.search(start.replace(b"\0", b"")))  # Without its zeros, UTF-16 reads as ASCII.
 
 
 def read_ini(text: str) -> list[ListedRegion]:
     """Return the regions in a Regions.ini. Each is a section."""
+    regions = [listed_region(name, fields) for name, fields in ini_sections(text)]
+    if not regions:
+        raise FormatError("it lists no region. Each needs a [Name] line and a Location, such as 1000,1000.")
+    return regions
+
+
+def ini_sections(text: str) -> Iterator[tuple[str, Mapping[str, str]]]:
+    """Yield the name and the settings of each region in a Regions.ini."""
     # Lines are stripped, because OpenSimulator's parser knows no continuation lines. Each section's name is given its
     # line's number, which keeps two sections of one name apart.
     lines = [_INI_SECTION.sub(rf"[{number} \1]", line.strip()) for number, line in enumerate(text.splitlines())]
@@ -88,22 +96,18 @@ def read_ini(text: str) -> list[ListedRegion]:
         parser.read_file(lines, source="it")
     except configparser.Error as error:
         raise FormatError(f"it is not a valid .ini file. {' '.join(error.message.split())}") from error
-    regions = []
     for section in parser.sections():
         _, _, name = section.partition(" ")
         fields = {key: _without_comment_and_quotes(value or "") for key, value in parser[section].items()}
         if "location" in fields or "regionuuid" in fields:
-            regions.append(_listed_region(name, fields))
-    if not regions:
-        raise FormatError("it lists no region. Each needs a [Name] line and a Location, such as 1000,1000.")
-    return regions
+            yield name, fields
 
 
 def read_csv(text: str) -> CsvLayout:
     """Return the regions in a CSV file. With no header, its columns are name, x and y, and then any sizes."""
     table = _find_columns(_csv_rows(text))
     records = [_fields_of(row, table.columns) for row in table.rows]
-    regions = [_listed_region(fields.get("name", ""), fields) for fields in records if _is_land(fields)]
+    regions = [listed_region(fields.get("name", ""), fields) for fields in records if is_land(fields)]
     if not regions:
         raise FormatError("it lists no region.")
     if not _places_are_metres(regions, table.headings):
@@ -161,7 +165,8 @@ def _fields_of(row: list[str], columns: Mapping[str, int]) -> dict[str, str]:
     return fields
 
 
-def _is_land(fields: Mapping[str, str]) -> bool:
+def is_land(fields: Mapping[str, str]) -> bool:
+    """Return whether a row of a grid's regions table is a region, and no reservation or link to another grid."""
     digits = fields.get("flags", "")
     flags = int(digits[:_MAX_FLAG_DIGITS]) if digits.isdecimal() else 0
     return not flags & (_RESERVATION_FLAG | _HYPERGRID_LINK_FLAG)
@@ -174,7 +179,8 @@ def _places_are_metres(regions: list[ListedRegion], headings: list[str]) -> bool
     return "locx" in headings or max(numbers) >= _MIN_PLACE_IN_METRES
 
 
-def _listed_region(name: str, fields: Mapping[str, str]) -> ListedRegion:
+def listed_region(name: str, fields: Mapping[str, str]) -> ListedRegion:
+    """Return a region from its settings, which have the keys of a Regions.ini in lower case."""
     if not name:
         raise FormatError("one of its regions has no name.")
     location = fields.get("location", "")

@@ -55,8 +55,8 @@ def public_name(address: str) -> str:
     """Return the address without any password or token."""
     try:
         return str(httpx.URL(address).copy_with(userinfo=b"", query=None, fragment=None))
-    except httpx.InvalidURL as error:
-        raise FarshoreError(f"The map server's address is not valid ({error}).") from error
+    except httpx.InvalidURL:
+        raise FarshoreError("A server's address is not valid. Write a password's signs as %XX.") from None
 
 
 def fetch_tiles(address: str, cells: Sequence[tuple[int, int]], folder: Path) -> FetchedTiles:

@@ -65,7 +65,7 @@ def decode_heights(file: File, name: str, options: ReadOptions) -> HeightMap:
     if extension not in _FORMAT_BY_EXTENSION:
         raise FormatError(f"{extension or 'it'} is not a kind of terrain that Farshore reads.")
     heightmap = _FORMAT_BY_EXTENSION[extension].read(file, name, options)
-    _check_heights(heightmap.heights)
+    check_heights(heightmap.heights)
     _settle_spacing(heightmap, options.spacing)
     if options.flip:
         heightmap.heights = heightmap.heights[::-1]
@@ -87,7 +87,8 @@ def without_voids(heightmap: HeightMap) -> HeightMap:
     return heightmap
 
 
-def _check_heights(heights: Floats) -> None:
+def check_heights(heights: Floats) -> None:
+    """Refuse values that cannot be heights."""
     if lowest_of(heights) < -MAX_HEIGHT or highest_of(heights) > MAX_HEIGHT:
         wild = heights[np.abs(heights) > MAX_HEIGHT]
         raise FormatError(
