@@ -147,7 +147,7 @@ BAD_FILES = {
     "void.tif": (lambda path: files.write_geotiff(path, slope(9, 9) * np.nan), "no data"),
     "other.json": (lambda path: path.write_text('{"name": "x"}'), "elevs"),
     "deep.json": (lambda path: path.write_text("[" * 100_000), "not a whole terrain survey"),
-    "notes.doc": (lambda path: path.write_text("hello"), "It reads .r32"),
+    "notes.doc": (lambda path: path.write_text("hello"), "It reads .json, .r32"),
     "vast.hf2": (
         lambda path: path.write_bytes(write_hf2(path, slope(9, 9)).read_bytes().replace(b"\t\0\0", b"\t\0\1", 2)),
         "limit",

@@ -22,7 +22,7 @@ class Simulators(SourceKind):
     def takes_file(self, name, named):
         return False
 
-    def takes_folder(self, names):
+    def takes_folder(self, folder, names):
         return "regions.db" in names
 
     def sources(self, files, request):

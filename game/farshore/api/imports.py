@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Unpack
+from urllib.parse import quote
 
 from farshore.api.cache import refuse_cached
 from farshore.api.keywords import ImportKeywords, checked_jobs, checked_keywords
 from farshore.baking.runner import WorkerOptions
 from farshore.baking.staleness import ensure_baked
 from farshore.common.errors import FarshoreError
+from farshore.importing.finding import is_address
 from farshore.importing.gathering import gathered
 from farshore.importing.importer import dry_run_import, import_sources
 from farshore.importing.source import ImportOptions
@@ -48,12 +50,12 @@ def import_world(
 ) -> ImportSummary:
     """Create a world in a folder, or add to the one that is there, and then bake it.
 
-    Sources are files, folders or a map server's address. The keywords are the options of `farshore import`.
-    `report` is given each line of the summary as soon as it is known, since the bake may take a while.
+    Sources are files, folders, or the address of a map server or a database. The keywords are the options of
+    `farshore import`. `report` is given each line of the summary as soon as it is known, since the bake may take long.
     """
-    names = _names_of(sources)
     folder = Path(world)
     import_options = ImportOptions(replace=replace, **checked_keywords(options))
+    names = _names_of(sources, import_options.database)
     processes = checked_jobs(jobs)
     refuse_cached(folder)
 
@@ -84,10 +86,12 @@ def finish_import(folder: Path, no_bake: bool, report: Callable[[str], None], pr
             report(f"Baked {folder}. It is ready for `farshore fly`.")
 
 
-def _names_of(sources: Name | Iterable[Name]) -> list[str]:
+def _names_of(sources: Name | Iterable[Name], database: str | None) -> list[str]:
     if isinstance(sources, str | os.PathLike):
         return [os.fspath(sources)]
     names = [os.fspath(source) for source in sources]
+    if database and not names:
+        return [database if is_address(database) else f"sqlite:///{quote(database)}"]
     if not names:
         raise FarshoreError("There is nothing to import. Name at least one file or folder.")
     return names

@@ -1,5 +1,6 @@
 """The options of `farshore import` as Python keywords, and the values that they may take."""
 
+import os
 from collections.abc import Mapping
 from numbers import Integral
 from typing import Annotated, Any, Literal, TypedDict
@@ -29,6 +30,8 @@ class ImportKeywords(TypedDict, total=False):
     water: _Height | None
     rules: Literal["opensim", "sl"] | None
     wrap: bool
+    database: str | None
+    assets: tuple[str, ...]
 
 
 def checked_keywords(given: Mapping[str, object]) -> ImportKeywords:
@@ -37,6 +40,8 @@ def checked_keywords(given: Mapping[str, object]) -> ImportKeywords:
     unknown = sorted(given.keys() - known.keys())
     if unknown:
         raise FarshoreError(f"{unknown[0]}: not an import option. The options are {', '.join(known)}.")
+    if isinstance(given.get("assets"), str | os.PathLike):
+        given = {**given, "assets": [given["assets"]]}
     try:
         keywords = msgspec.convert(msgspec.to_builtins(given, enc_hook=_plain_value), ImportKeywords)
     except msgspec.ValidationError as error:
@@ -57,5 +62,7 @@ def checked_jobs(jobs: object) -> int | None:
 
 
 def _plain_value(value: Any) -> object:
-    """Return a numpy number or array as Python's own. Anything else becomes text, which no option accepts."""
-    return value.tolist() if hasattr(value, "tolist") else repr(value)
+    """Return a path as text, and a numpy number or array as Python's own. No option accepts what else it returns."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else {}

@@ -14,8 +14,9 @@ import filelock
 from farshore.api.cache_repair import distrust, repair, trust
 from farshore.api.cache_rescue import rescue
 from farshore.common.errors import FarshoreError
+from farshore.common.passwords import without_passwords
 from farshore.common.resources import cache_folder
-from farshore.importing.finding import find_all, is_address
+from farshore.importing.finding import find_all, is_address, is_live
 from farshore.importing.source import ImportOptions
 from farshore.procedural import DEMO_VERSION
 from farshore.world.migrations import FORMAT_VERSION
@@ -47,9 +48,15 @@ def open_or_make(name: str, options: ImportOptions | None = None) -> World:
             raise FarshoreError(f"{name}: import options apply only to what is imported. Leave them out.")
         return World(path) if is_world(path) else _cached(name, str(DEMO_VERSION), partial(_generate, name))
     if not (is_address(name) or path.exists()):
-        raise FarshoreError(f"{name}: no such world or file. Check the path, or try a demo: {', '.join(DEMOS)}.")
-    subject = _digest(name if is_address(name) else path.resolve(), options)
-    return _cached(subject, _digest(*_state(name)), lambda folder: _import(name, folder, options))
+        raise FarshoreError(
+            f"{without_passwords(name)}: no such world or file. Check the path, or try a demo: {', '.join(DEMOS)}."
+        )
+    stores = [without_passwords(store) for store in (options.database, *options.assets) if store]
+    subject = _digest(name if is_address(name) else path.resolve(), options, *stores)
+    make = partial(_import, name, options)
+    if is_live(name, options):
+        return _cached(subject, _digest(), make, updates=True)
+    return _cached(subject, _digest(*_state(name, options)), make)
 
 
 def is_at_hand(name: str) -> bool:
@@ -70,11 +77,11 @@ def _is_demo(name: str) -> bool:
     return name in DEMOS and not (Path(name).is_file() or is_world(Path(name)))
 
 
-def _state(name: str) -> list[object]:
+def _state(name: str, options: ImportOptions) -> list[object]:
     """Return values that change when any file that would be read does, or the format that it is imported into."""
     if is_address(name):
         return []
-    paths = [file.path for file in find_all([name]) if file.kind]
+    paths = [file.path for file in find_all([name], options) if file.kind]
     files = (file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path]))
     return [FORMAT_VERSION, *map(_file_state, files)]
 
@@ -88,13 +95,18 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
 
 
-def _cached(subject: str, state: str, make: Callable[[Path], None]) -> World:
-    """Open a cached world, after making it if it is absent or damaged. Only a subject's latest state is kept."""
+def _cached(subject: str, state: str, make: Callable[[Path], None], updates: bool = False) -> World:
+    """Open a cached world, after making it if it is absent or damaged. Only a subject's latest state is kept.
+
+    If it `updates`, then `make` is also run on a world that is there already.
+    """
     folder = cache_folder() / f"{subject}-{state}"
     with _lock(subject):
         rescue(folder)
         if (folder / _COMPLETE).exists():
             if repair(folder):
+                if updates:
+                    make(folder)
                 return _CachedWorld(folder)
             log.info("The cached world in %s is damaged, so it is made again.", folder)
         for earlier in folder.parent.glob(f"{subject}-*"):
@@ -124,7 +136,7 @@ def _generate(name: str, folder: Path) -> None:
     make_demo(name, folder)
 
 
-def _import(name: str, folder: Path, options: ImportOptions) -> None:
+def _import(name: str, options: ImportOptions, folder: Path) -> None:
     from farshore.importing.gathering import gathered
     from farshore.importing.importer import import_sources
     from farshore.importing.summary import groups_note, summary

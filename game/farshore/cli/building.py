@@ -22,7 +22,7 @@ _jobs_option = click.option(
 
 
 @click.command("import")
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.argument("sources", metavar="SOURCE...", nargs=-1)
 @click.option("-o", "--output", "folder", metavar="WORLD", required=True, type=FOLDER, help="The world's folder.")
 @import_options
 @click.option("--replace", is_flag=True, help="Overwrite regions and layers that exist.")
@@ -30,7 +30,9 @@ _jobs_option = click.option(
 @_no_bake_option
 @_jobs_option
 def import_(sources: tuple[str, ...], folder: Path, **options: Any) -> None:
-    """Create a world, or add to one, from archives, terrain files, layouts, map tiles, or folders of these."""
+    """Create a world, or add to one, from simulators, archives, terrain files, layouts, map tiles, or folders."""
+    if not (sources or options["database"]):
+        raise click.UsageError("Missing argument 'SOURCE...'.")
     farshore.import_world(sources, folder, report=say, **options)
 
 

@@ -2,6 +2,7 @@
 
 import logging
 import multiprocessing
+import shlex
 import sys
 from collections.abc import Sequence
 
@@ -11,6 +12,7 @@ from farshore.cli import building, doctor, exporting, groups, info, landmarks, m
 from farshore.cli.crashes import log_crash
 from farshore.cli.output import TerminalHandler, say
 from farshore.common.errors import explain, is_expected
+from farshore.common.passwords import without_passwords
 
 _COMMANDS = [
     building.bake,
@@ -44,6 +46,7 @@ def farshore() -> None:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command line, by default this process's own, and exit."""
     multiprocessing.freeze_support()  # A worker of the standalone program starts here too.
+    _hide_passwords_from_process_list()
     given = sys.argv[1:] if arguments is None else arguments
     debug = "--debug" in given  # It may stand anywhere, which click does not allow.
     words = _with_command([word for word in given if word != "--debug"])
@@ -57,6 +60,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if _may_be_double_click(words):
             click.pause()  # The console would vanish unread.
         sys.exit(1)
+
+
+def _hide_passwords_from_process_list() -> None:
+    shown = [without_passwords(word) for word in sys.argv]
+    if shown != sys.argv:
+        import setproctitle
+
+        setproctitle.setproctitle(shlex.join(shown))
 
 
 def _with_command(words: list[str]) -> list[str]:

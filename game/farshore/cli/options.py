@@ -134,6 +134,10 @@ import_options = _combined(
     click.option("--water", type=_WATER_LEVEL, help="The water level."),
     click.option("--rules", type=click.Choice(["opensim", "sl"]), help="Whether a shared corner joins regions."),
     click.option("--wrap", is_flag=True, help="Repeat the land without end."),
+    click.option("--database", metavar="URL", help="A simulator's database: a file, or mysql://USER@HOST/NAME."),
+    click.option(
+        "--assets", metavar="URL|FOLDER", multiple=True, help="Its assets: a database, a service or FSAssets."
+    ),
 )
 
 camera_options = _combined(

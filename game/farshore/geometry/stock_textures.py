@@ -14,7 +14,7 @@ def stock_uuid(name: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_OID, f"farshore {name}"))
 
 
-# This maps each UUID to the texture's name in models/. Every grid has the first five, so archives leave them out.
+# This maps each UUID to the texture's name in models/. Every grid has the first five, and archives may leave them out.
 STOCK = {
     PLYWOOD: "plywood",
     WHITE: "white",

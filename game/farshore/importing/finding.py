@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from farshore.common.errors import FarshoreError
+from farshore.common.passwords import without_passwords
 from farshore.importing.kinds import AddressKind, FoundFile, SourceKind
+from farshore.importing.source import ImportOptions
 from farshore.importing.sources import ADDRESS_KINDS, SOURCE_KINDS
 from farshore.world.world import is_world
 
@@ -27,15 +29,21 @@ def is_address(name: str) -> bool:
     return address_kind(name) is not None
 
 
+def is_live(name: str, options: ImportOptions) -> bool:
+    """Return whether the user named a running server's data, which may have changed since it was last imported."""
+    kind = address_kind(name)
+    return kind.is_live if kind else any(file.kind and file.kind.is_live for file in find_all([name], options))
+
+
 def file_kind(name: str, named: bool = True) -> SourceKind | None:
     """Return the kind of source that takes a file of this name, if any does."""
     return next((kind for kind in SOURCE_KINDS if kind.takes_file(name, named)), None)
 
 
-def find_all(names: Sequence[str]) -> list[FoundFile]:
+def find_all(names: Sequence[str], options: ImportOptions) -> list[FoundFile]:
     """Return each file that an import of these paths and addresses would look at, once, in the user's order."""
     paths = [Path(name) for name in names if not is_address(name)]
-    files = list({file.path: file for path in paths for file in find(path)}.values())
+    files = list({file.path: file for path in paths for file in _claimed(path, options) or find(path)}.values())
     kinds = {file.kind for file in files}
     if len(paths) == len(names) and len(kinds) == 1:
         (kind,) = kinds
@@ -46,12 +54,12 @@ def find_all(names: Sequence[str]) -> list[FoundFile]:
 def find(path: Path) -> list[FoundFile]:
     """Return the file at a path, or all that lies in the folder there."""
     if not path.exists():
-        raise FarshoreError(f"{path}: no such file or folder. Check the path.")
+        raise FarshoreError(f"{without_passwords(str(path))}: no such file or folder. Check the path.")
     if path.is_dir():
         return _search(path)
     kind = file_kind(path.name) if path.is_file() else None
     if kind is None:
-        known = ", ".join(kind.reads for kind in SOURCE_KINDS)
+        known = ", ".join(sorted(kind.reads for kind in SOURCE_KINDS))
         raise FarshoreError(f"{path}: not a kind of file that Farshore reads. It reads {known}, and folders of these.")
     return [FoundFile(kind.whole_of(path), kind, searched=None)]
 
@@ -60,6 +68,11 @@ def natural_order(name: str) -> list[str]:
     """Return a key by which "Isle 2" sorts before "isle 10"."""
     parts = re.split(r"(\d+)", name.casefold())
     return [part.zfill(_MAX_DIGITS) if part.isdecimal() else part for part in parts]
+
+
+def _claimed(path: Path, options: ImportOptions) -> list[FoundFile]:
+    claimants = (kind for kind in SOURCE_KINDS if path.exists() and kind.claims(path, options))
+    return [FoundFile(path, kind, searched=None) for kind in itertools.islice(claimants, 1)]
 
 
 def _search(folder: Path) -> list[FoundFile]:
@@ -78,7 +91,7 @@ def _walk(top: Path, folder: Path, depth: int) -> Iterator[FoundFile]:
         entries = sorted(listing, key=lambda entry: natural_order(entry.name))
     names = [entry.name for entry in entries]
     for kind in SOURCE_KINDS:
-        if kind.takes_folder(names):
+        if kind.takes_folder(folder, names):
             yield FoundFile(folder, kind, searched=top if depth else None)
             return
     for entry in entries:

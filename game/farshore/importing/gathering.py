@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from farshore.common.errors import FarshoreError
+from farshore.common.passwords import without_passwords
 from farshore.common.wording import counted, listed
-from farshore.importing.finding import address_kind, find_all
+from farshore.importing.finding import address_kind, find_all, is_live
 from farshore.importing.kinds import FileSource, FoundFile, Request
 from farshore.importing.source import ImportOptions, Source
 from farshore.importing.sources import SOURCE_KINDS
@@ -24,11 +25,17 @@ def gathered(names: Sequence[str], options: ImportOptions, dry_run: bool = False
     """Make sources of what the user named. Import them within the block, since they may hold things open."""
     request = Request(options, dry_run)
     with request.resources:
-        sources = _sources_of_files(find_all(names), request)
+        if (options.database or options.assets) and not any(is_live(name, options) for name in names):
+            raise FarshoreError(
+                "--database and --assets go with a simulator's folder, or with a layout that has its regions' UUIDs. "
+                "Name one, or leave them out."
+            )
+        sources = _sources_of_files(find_all(names, options), request)
         sources += _sources_of_addresses(names, request)
         if not sources:
             reasons = "".join(f" ({note})" for note in request.notes)
-            raise FarshoreError(f"{listed(names)}: holds no archive, terrain or map tile to import{reasons}.")
+            shown = listed([without_passwords(name) for name in names])
+            raise FarshoreError(f"{shown}: holds no archive, terrain or map tile to import{reasons}.")
         yield Gathered(sources, request.notes)
 
 
@@ -53,5 +60,5 @@ def _sources_of_addresses(names: Sequence[str], request: Request) -> list[Source
     for name in names:
         kind = address_kind(name)
         if kind:
-            sources.append(kind.source(name, request))
+            sources += kind.sources(name, request)
     return sources

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -135,6 +135,8 @@ class _Import:
                 break
             sources = self._with_fallbacks(sources)
 
+        for supply in filter(None, (source.supply for source in sources)):
+            self._asset_writer.add_supplier(None, partial(supply, self._asset_writer))
         self._asset_writer.ask_suppliers()
         for change in changes:
             if change.reads:

@@ -60,13 +60,18 @@ class SourceKind(ABC):
     """A kind of thing that can be imported. It says which files and folders it takes, and makes sources of them."""
 
     reads: str  # its endings or its name, for the message about a file of no known kind
+    is_live = False  # whether it may change while its files do not
 
     @abstractmethod
     def takes_file(self, name: str, named: bool) -> bool:
         """Return whether a file of this name is of this kind. One that is not `named` only lies in a folder."""
 
-    def takes_folder(self, names: Collection[str]) -> bool:
+    def takes_folder(self, folder: Path, names: Collection[str]) -> bool:
         """Return whether a folder with entries of these names is one thing of this kind, and is not to be searched."""
+        return False
+
+    def claims(self, path: Path, options: ImportOptions) -> bool:
+        """Return whether the options make a named file or folder one thing of this kind, whatever else it may be."""
         return False
 
     def whole_of(self, path: Path) -> Path:
@@ -85,10 +90,12 @@ class SourceKind(ABC):
 class AddressKind(ABC):
     """A kind of source that is named by an address, and not by a path."""
 
+    is_live = False  # whether it is cheap to ask for what has changed
+
     @abstractmethod
     def takes_address(self, name: str) -> bool:
         """Return whether what the user named is an address of this kind."""
 
     @abstractmethod
-    def source(self, address: str, request: Request) -> Source:
-        """Return the source at an address."""
+    def sources(self, address: str, request: Request) -> list[Source]:
+        """Return the sources at an address."""

@@ -33,6 +33,9 @@ class ImportOptions(ReadOptions):
     rules: Rules | None = None
     wrap: bool = False
     replace: bool = False
+    # These may hold passwords, and say nothing of how a source is read, so they are in no repr.
+    database: str | None = field(default=None, repr=False)
+    assets: tuple[str, ...] = field(default=(), repr=False)
 
     @property
     def area_block(self) -> Block | None:
@@ -115,6 +118,7 @@ class Source:
     may_be_older: bool = True  # whether it may replace what was saved later
     notes: list[str] = field(default_factory=list)  # `open` may add more
     listing: Listing | None = None  # for a layout
+    supply: Callable[[AssetWriter], None] | None = None  # offers what the world lacks, even if nothing else is read
     # What to import in its place if `open` fails with this error. With none, that ends the import.
     fallback: Callable[[FarshoreError], list["Source"]] | None = None
 

@@ -23,3 +23,8 @@ class Destination(NamedTuple):
         if self.name in DEMOS or is_address(self.name):
             return self.name
         return str(Path(self.name).absolute())
+
+    @property
+    def may_hold_password(self) -> bool:
+        """Whether it names a server, so that it must not be saved."""
+        return is_address(self.name) or bool(self.options.database or self.options.assets)

@@ -11,8 +11,8 @@ from farshore.api.opening import DEMOS
 from farshore.api.worlds import open_world
 from farshore.baking.staleness import is_stale
 from farshore.common.errors import FarshoreError
+from farshore.common.passwords import without_passwords
 from farshore.geometry.pose import Pose
-from farshore.importing.finding import is_address
 from farshore.importing.source import ImportOptions
 from farshore.play.destination import Destination
 from farshore.play.first_view import load_land_ahead
@@ -62,7 +62,7 @@ class Session:
             self._opener.stop()
         self._opener = BackgroundOpener(destination.name, destination.options)
         self._awaited = destination
-        message = f"Opening {Path(destination.name).name}..."
+        message = f"Opening {Path(without_passwords(destination.name)).name}..."
         if destination.name in DEMOS:
             message += " A demo is made once, in under a minute."
         self._overlays.pause()
@@ -182,7 +182,7 @@ class Session:
         self._overlays.follow(None)
         if flight is None:
             return
-        if self._current and not is_address(self._current.name):  # An address may hold a password.
+        if self._current and not self._current.may_hold_password:
             self._preferences.remember(self._current.key, Visit(self._current.options, flight.pose_to_remember))
         self._preferences.save()
         flight.close()

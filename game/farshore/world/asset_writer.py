@@ -9,7 +9,9 @@ from msgspec.structs import replace as with_fields
 from farshore.common.errors import FarshoreError
 from farshore.common.wording import counted, listed
 from farshore.formats.objects.textures import is_cut_short
+from farshore.formats.region_settings import DEFAULT_GROUND_MATERIALS, DEFAULT_GROUND_TEXTURES
 from farshore.geometry.material_assets import BLANK_MATERIAL
+from farshore.geometry.materials import PLYWOOD, WHITE
 from farshore.geometry.prims import Prim
 from farshore.geometry.stock_textures import STOCK
 from farshore.world.asset_intake import AssetIntake, CheckedAsset, PackedObjects, Use, pack_objects
@@ -17,6 +19,9 @@ from farshore.world.records import StoredObjects
 from farshore.world.store import AssetId, Store, asset_id
 from farshore.world.stored_materials import material_textures
 from farshore.world.stored_prims import unpack_prims
+
+# OpenSimulator leaves these out of its archives, and Farshore has its own.
+_NEVER_ARCHIVED = {*STOCK, BLANK_MATERIAL, *DEFAULT_GROUND_TEXTURES, *DEFAULT_GROUND_MATERIALS} - {PLYWOOD, WHITE}
 
 
 class AssetWriter:
@@ -110,6 +115,11 @@ class AssetWriter:
         is_used = uuid in self._used or uuid in self._lacking_earlier
         return is_used and (self._lacks(uuid) or uuid in self._cut_short)
 
+    def wanted(self) -> set[str]:
+        """Return the assets that the world lacks and that an archive would hold, so that any source gives the same."""
+        unreported = (self._used | self._lacking_earlier) - _NEVER_ARCHIVED
+        return set(filter(self.needs, self._reported.keys() | unreported))
+
     def offer(self, uuid: str, content: bytes, kind: str) -> None:
         """Check a "texture", a "mesh" or a "material" that is used, and file it."""
         self.file(self.intake.take(uuid, content, kind))
@@ -144,7 +154,7 @@ class AssetWriter:
         while used_before != len(self._used):
             used_before = len(self._used)
             for uuids, supply in self._suppliers:
-                if any(map(self.needs, self._reported if uuids is None else uuids)):
+                if any(map(self.needs, self.wanted() if uuids is None else uuids)):
                     supply()
 
     def flush(self) -> None:

@@ -36,7 +36,7 @@ class Snapshot:
         """Read the snapshot of a world."""
         snapshot = cls()
         for name, number, col, row, cols, rows, *values, assumed_place in world.columns(*_REGION_COLUMNS):
-            fields = (*values, bool(assumed_place))
+            fields: list[Any] = [*values, bool(assumed_place)]
             snapshot.regions[name] = RegionRow(number, Block(col, row, cols, rows), *fields)
         for col, row, *values in world.columns(*_CELL_COLUMNS):
             snapshot.cell_rows[col, row] = CellRow(*values)

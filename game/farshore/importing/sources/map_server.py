@@ -24,7 +24,7 @@ class MapServer(AddressKind):
     def takes_address(self, name: str) -> bool:
         return name.lower().startswith(("http://", "https://"))
 
-    def source(self, address: str, request: Request) -> Source:
+    def sources(self, address: str, request: Request) -> list[Source]:
         from farshore.formats.map_server import fetch_tiles, public_name  # Its HTTP library is slow to import.
 
         origin = public_name(address)
@@ -49,7 +49,7 @@ class MapServer(AddressKind):
             tiles = counted(len(fetched.damaged), "tile")
             source.notes.append(f"skipped {tiles} that it cannot give whole ({listed(fetched.damaged)})")
         source.rules = "sl" if "secondlife" in origin else None
-        return source
+        return [source]
 
 
 @contextmanager

@@ -34,7 +34,7 @@ class RegionFiles(SourceKind):
             return False
         return type_of_name(name) is not None and (named or not name.lower().endswith(_PREVIEW_ENDINGS))
 
-    def takes_folder(self, names: Collection[str]) -> bool:
+    def takes_folder(self, folder: Path, names: Collection[str]) -> bool:
         return any(name.lower() == MANIFEST for name in names)
 
     def whole_of(self, path: Path) -> Path:

@@ -1,0 +1,1 @@
+"""The folders and databases of OpenSimulator servers, as a kind of source."""
