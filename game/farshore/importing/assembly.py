@@ -5,10 +5,12 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from farshore.common.arrays import Floats
 from farshore.formats.region_settings import DEFAULT_GROUND_MATERIALS, RegionSettings
+from farshore.geometry.prims import Prim
 from farshore.importing.cutting import cutter
 from farshore.importing.objects import ObjectCollector
 from farshore.importing.source import Contents
@@ -76,13 +78,23 @@ class RegionAssembler:
         notes[:0] = self.objects.notes()
         regions = []
         for key, parts in self.parts.items():
-            objects = {cell: pack_objects(prims) for cell, prims in self.objects.prims_of(key).items()}
+            by_cell = self.objects.prims_of(key)
+            objects = {cell: pack_objects(sorted(prims, key=_order_of)) for cell, prims in by_cell.items()}
             regions.append(AssembledRegion(_fitted_heights(parts, notes), parts.settings, objects))
         return regions
 
     def contents(self, asset_writer: AssetWriter, notes: list[str]) -> list[Contents]:
         """Store the prims, and return each region's contents. What the user should know is added to `notes`."""
         return [region.contents(asset_writer) for region in self.assembled(notes)]
+
+
+def _order_of(prim: Prim) -> tuple[object, ...]:
+    """Return a key that gives prims one order from any source, since their order bears on what a bake makes.
+
+    Each backup lists them in another, and an archive has fewer digits than a database.
+    """
+    x, y, z = prim.position
+    return round(x, 2), round(y, 2), round(z, 2), msgspec.msgpack.encode(prim)
 
 
 def _fitted_heights(parts: RegionParts, notes: list[str]) -> Floats:

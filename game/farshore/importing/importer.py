@@ -141,7 +141,6 @@ class _Import:
         for change in changes:
             if change.reads:
                 self._stored[change.source, change.number].apply_to(after, change)
-        self._keep_order_of_prims(after)
         report = ImportReport(changes, retired, self._asset_writer.notes() + first_notes + notes)
         return _Result(after, self._properties_after(sources, after), report)
 
@@ -183,13 +182,6 @@ class _Import:
             if source.fallback is None or isinstance(error, WorkerLostError):
                 raise
             self._failures[source] = error
-
-    def _keep_order_of_prims(self, after: Snapshot) -> None:
-        """Keep a cell's old prims if the new ones are the same. Each backup may list them in another order."""
-        for cell, row in after.cell_rows.items():
-            old = self._snapshot.cell_rows[cell].objects if row.objects and cell in self._snapshot.cell_rows else None
-            if old and row.objects and self._asset_writer.differ_only_in_order(old, row.objects):
-                after.cell_rows[cell] = replace(row, objects=old)
 
     def _with_fallbacks(self, sources: Sequence[Source]) -> list[Source]:
         remaining: list[Source] = []

@@ -1,10 +1,7 @@
 """Where an import puts its assets. It keeps only those that something uses, and can take them all back."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-
-from msgspec.structs import replace as with_fields
 
 from farshore.common.errors import FarshoreError
 from farshore.common.wording import counted, listed
@@ -18,7 +15,6 @@ from farshore.world.asset_intake import AssetIntake, CheckedAsset, PackedObjects
 from farshore.world.records import StoredObjects
 from farshore.world.store import AssetId, Store, asset_id
 from farshore.world.stored_materials import material_textures
-from farshore.world.stored_prims import unpack_prims
 
 # OpenSimulator leaves these out of its archives, and Farshore has its own.
 _NEVER_ARCHIVED = {*STOCK, BLANK_MATERIAL, *DEFAULT_GROUND_TEXTURES, *DEFAULT_GROUND_MATERIALS} - {PLYWOOD, WHITE}
@@ -80,16 +76,6 @@ class AssetWriter:
             legacy_materials=tuple(sorted(uses.legacy_materials)),
             gltf_materials=tuple(sorted(uses.gltf_materials)),
         )
-
-    def differ_only_in_order(self, held: StoredObjects, new: StoredObjects) -> bool:
-        """Return whether some stored prims are the held ones in another order."""
-        if new == held or with_fields(new, asset=held.asset) != held:
-            return False
-        try:
-            held_prims, new_prims = (unpack_prims(self._store.get(objects.asset)) for objects in (held, new))
-        except FarshoreError:  # The held ones are damaged, or this is a dry run.
-            return False
-        return Counter(held_prims) == Counter(new_prims)
 
     def use_textures(self, uuids: Collection[str], built_in: Collection[str]) -> None:
         """Record that these textures are used. The built-in ones are not missed where an archive lacks them."""
