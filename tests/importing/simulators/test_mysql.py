@@ -124,6 +124,16 @@ def test_robust_lists_the_regions_and_keeps_their_assets_in_files(farshore, serv
     assert (held_assets("named"), held_prims("named")) == (USED, held_prims())
 
 
+def test_a_grid_that_is_down_is_read_though_robust_lists_no_region(farshore, server, grid, imported):
+    grid.run("USE robust")
+    grid.list_region("Harbour", 1000, 1000)
+    grid.run("DELETE FROM regions")
+    Path("robust").mkdir()
+    Path("robust/Robust.ini").write_text(configuration(server, "robust"), "utf-8")
+    imported("bin", "robust")
+    assert regions(farshore) == PLACES
+
+
 def test_a_database_that_lists_its_regions_needs_no_folder(farshore, server, grid, imported, monkeypatch):
     grid.list_region("Harbour", 7, 8, secret=SECRET)
     grid.run("CREATE TABLE XAssetsMeta (ID char(36), Hash binary(32))")

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import peewee
 import pymysql
 from peewee import SQL, fn
@@ -47,8 +48,8 @@ class Session:
 
     def checksum(self, query: Any) -> str:
         """Return a text that changes when what a query selects does, in whatever order its rows come."""
-        digests = sorted(hashlib.sha256(ascii(row).encode()).digest() for row in self.rows(query))
-        return hashlib.sha256(b"".join(digests)).hexdigest()
+        encoded_rows = sorted(map(msgspec.msgpack.encode, self.rows(query)))
+        return hashlib.sha256(b"".join(encoded_rows)).hexdigest()
 
     @cached_property
     def _table_names(self) -> dict[str, str]:

@@ -75,12 +75,20 @@ class RegionStore:
             materials=[uuid_in(str(values[column])) for column in _MATERIALS],
         )
 
+    def prim_count(self, region: str) -> int:
+        """Return how many prims a region has."""
+        prims = self._prims
+        if prims is None:
+            return 0
+        ((count,),) = self._session.rows(prims.select(fn.COUNT(SQL("*"))).where(prims.regionuuid == region))
+        return int(count)
+
     def objects(self, region: str, max_prims: int) -> Iterator[StoredObject]:
         """Yield a region's objects, unless it has more prims than this."""
         query = self._prims_query(region)
         if query is None:
             return iter(())
-        ((count,),) = self._session.rows(self._prims.select(fn.COUNT(SQL("*"))).where(self._prims.regionuuid == region))
+        count = self.prim_count(region)
         if count > max_prims:
             raise FormatError(f"it has {count:,} prims, and the limit is {max_prims:,}.")
         return objects_in(self._session.rows(query))

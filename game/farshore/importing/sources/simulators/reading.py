@@ -17,7 +17,9 @@ from farshore.world.asset_intake import AssetIntake
 from farshore.world.asset_writer import AssetWriter
 from farshore.world.cells import CELL, Block
 
-_TYPICAL_BYTES = 1 << 16  # A region is taken to be as much work as an archive of this size.
+# These are as much work as so many bytes of a packed archive.
+_BYTES_FOR_A_REGION = 20_000
+_BYTES_FOR_A_PRIM = 70
 
 
 class _ReadRegion(NamedTuple):
@@ -25,7 +27,7 @@ class _ReadRegion(NamedTuple):
     notes: list[str]
 
 
-def region_source(origin: str, database: Database, region: SourceRegion) -> Source:
+def region_source(origin: str, database: Database, region: SourceRegion, prim_count: int) -> Source:
     """Return the source of a region that this database holds. Its assets come from elsewhere."""
     notes: list[str] = []
 
@@ -33,7 +35,8 @@ def region_source(origin: str, database: Database, region: SourceRegion) -> Sour
         notes[:0] = read.notes
         return [read.region.contents(asset_writer)]
 
-    opening = TwoStepOpening(partial(_read_region, origin, database, region), finish, _TYPICAL_BYTES)
+    size = _BYTES_FOR_A_REGION + prim_count * _BYTES_FOR_A_PRIM
+    opening = TwoStepOpening(partial(_read_region, origin, database, region), finish, size)
     return Source(origin, [region], opening, frame=GRID, has_objects=True, notes=notes)
 
 

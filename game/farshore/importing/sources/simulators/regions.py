@@ -39,6 +39,7 @@ class _Stored(NamedTuple):
 
 def sources_of(servers: Sequence[Server], request: Request) -> list[Source]:
     """Return a source for each region that a database holds, and one for each list with the rest of its regions."""
+    _check_lists(servers)
     regions = _merged_lists(servers)
     stores = asset_stores(servers, request.options.assets)
     databases = dict.fromkeys(server.database for server in servers if server.database)
@@ -79,14 +80,19 @@ def _merged_lists(servers: Sequence[Server]) -> dict[str, _Listed]:
                         f"{listing.path}: {first.layout} gives {name!r} another place or size. Remove one of them."
                     )
                 uuids.add(uuid)
-    has_robust = any(server.is_robust and server.lists for server in servers)
-    for server in servers:
-        if not server.lists and not has_robust:
-            raise FarshoreError(
-                f"{server.origin}: no region is listed there, and a database does not say where its regions lie. "
-                "Name Robust's folder too, or a Regions.ini together with --database."
-            )
     return merged
+
+
+def _check_lists(servers: Sequence[Server]) -> None:
+    """Refuse a simulator whose regions nothing lists. Robust's table is empty while no region runs."""
+    if any(server.is_robust and server.lists for server in servers):
+        return
+    for server in [server for server in servers if not server.is_robust] or servers:
+        if not server.lists:
+            raise FarshoreError(
+                f"{server.origin}: no region is listed there, and their rows do not say where they lie. Name a "
+                "Regions.ini together with --database, or Robust's folder too while the regions run."
+            )
 
 
 def _prepared(database: Database, request: Request) -> _Stored:
@@ -107,7 +113,7 @@ def _sources_in(database: Database, regions: Sequence[_Listed], taken: set[Cell]
             origin = f"{server.origin} ({region.name})"
             with reading(origin):
                 block = _true_block(region.block, store.terrain_size(region.uuid), taken)
-            source = region_source(origin, database, region._replace(block=block))
+            source = region_source(origin, database, region._replace(block=block), store.prim_count(region.uuid))
             if block != region.block:
                 source.notes.append("it has the size of its terrain, which is larger than the size that is listed")
             digest = hashlib.sha256(f"{options_digest} {store.checksum(region.uuid)}".encode()).hexdigest()
