@@ -18,7 +18,7 @@ from farshore.play.destination import Destination
 from farshore.play.keys import Keys
 from farshore.play.menu import Menu
 from farshore.play.mouse import Mouse
-from farshore.play.opener import prepare_world
+from farshore.play.opener import BackgroundOpener, prepare_world
 from farshore.play.overlays import Overlays
 from farshore.play.preferences import Preferences
 from farshore.play.resolution import Resolution
@@ -43,8 +43,13 @@ class Game:
 
         # What the command line names is opened before the window, so that its errors reach the terminal.
         folder = prepare_world(destination.name, destination.options) if is_at_hand(destination.name) else None
-
-        self.base, self.window = open_window(settings.size, self._recover)
+        opener = None if folder else BackgroundOpener(destination.name, destination.options, settings)
+        try:
+            self.base, self.window = open_window(settings.size, self._recover)
+        except BaseException:
+            if opener:
+                opener.stop()
+            raise
         self.base.clock.mode = ClockObject.M_limited
         self.base.clock.set_frame_rate(_IDLE_FRAME_RATE)
         self._has_focus = False
@@ -60,7 +65,7 @@ class Game:
         if folder:
             self.session.enter(destination, folder)
         else:
-            self.session.open_in_background(destination)
+            self.session.open_in_background(destination, opener)
         self.base.taskMgr.add(self._frame, "frame")
 
     def run(self) -> None:

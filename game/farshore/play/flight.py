@@ -1,13 +1,12 @@
 """One world in play: its landscape, the player, and the ways of looking at it."""
 
-import time
-
 from direct.showbase.ShowBase import ShowBase
 from msgspec.structs import replace
 
 from farshore.api.landscape import Landscape
 from farshore.geometry.pose import Pose
 from farshore.play.binoculars import Binoculars
+from farshore.play.first_view import load_first_view
 from farshore.play.footing import Footing
 from farshore.play.player import Intent, Player
 from farshore.play.sights import sights_of
@@ -19,8 +18,6 @@ from farshore.world.world import World
 
 _CLOCK_RATE = 0.1  # hours a second while the clock runs, which makes a day of four minutes
 _WINDING_RATE = 2.0  # hours a second while a key moves the clock
-_HEAD_START_SECONDS = 0.5  # of loading before the first frame; the rest sharpens in the first frames
-_POLL_SECONDS = 0.001  # The loading threads run during this sleep.
 _MIN_SPEED_FACTOR = 1 / 8
 _MAX_SPEED_FACTOR = 16.0
 
@@ -153,11 +150,7 @@ class Flight:
             self._put_player_at(self._pose_before_miniature)
 
     def _load_first_view(self) -> None:
-        deadline = time.monotonic() + _HEAD_START_SECONDS
-        self._landscape.draw_from(self.pose)
-        while self.scene.ground.busy and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
-            self._landscape.draw_from(self.pose)
+        load_first_view(self._landscape, self.pose)
 
     def _put_player_at(self, pose: Pose) -> None:
         """Start the player afresh at a pose, and end any tour. The player counts in metres of their own size."""

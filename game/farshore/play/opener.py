@@ -17,6 +17,7 @@ from farshore.common import progress
 from farshore.common.errors import explain
 from farshore.common.workers import CORES, WorkerContext, default_processes, start_worker, worker_pool
 from farshore.importing.source import ImportOptions
+from farshore.scene.settings import Settings
 from farshore.world.world import UnwritableError
 
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)  # Windows has classes, and the others niceness.
@@ -46,12 +47,13 @@ def prepare_world(name: str, options: ImportOptions, pool: Executor | None = Non
 class BackgroundOpener:
     """A process that runs `prepare_world`, says that the world is ready, and then finishes the world's bake."""
 
-    def __init__(self, name: str, options: ImportOptions) -> None:
+    def __init__(self, name: str, options: ImportOptions, settings: Settings) -> None:
+        """`settings` are those with which the world will be drawn."""
         # Stopping it midway is normal, and needs no warning from the process that tidies up after it.
         os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
         context = WorkerContext()
         self._receiver, sender = context.Pipe(duplex=False)
-        self._process = context.Process(target=_prepare_and_bake, args=(name, options, sender))
+        self._process = context.Process(target=_prepare_and_bake, args=(name, options, settings, sender))
         self._process.start()
         sender.close()  # The pipe then ends when the process does.
         self._has_ended = False
@@ -76,7 +78,7 @@ class BackgroundOpener:
         self._receiver.close()
 
 
-def _prepare_and_bake(name: str, options: ImportOptions, sender: Connection) -> None:
+def _prepare_and_bake(name: str, options: ImportOptions, settings: Settings, sender: Connection) -> None:
     """Do all the work of the other process."""
     start_worker()
     logging.getLogger("farshore").addHandler(logging.StreamHandler())  # Only warnings pass the default level.
@@ -84,7 +86,8 @@ def _prepare_and_bake(name: str, options: ImportOptions, sender: Connection) -> 
     try:
         with worker_pool(default_processes()) as pool:
             if not is_at_hand(name):
-                # The workers load the baker while a demo's land is made, which keeps only one core busy.
+                # The workers get ready while a demo's land is made, which keeps only one core busy.
+                pool.submit(_warm_shaders, settings)
                 load_baker_in(pool, default_processes())
             folder = prepare_world(name, options, pool)
             sender.send(News(NewsKind.READY, str(folder)))
@@ -93,6 +96,12 @@ def _prepare_and_bake(name: str, options: ImportOptions, sender: Connection) -> 
         sender.send(News(NewsKind.PROGRESS, str(error)))
     except Exception as error:
         sender.send(News(NewsKind.FAILED, explain(error)))
+
+
+def _warm_shaders(settings: Settings) -> None:
+    from farshore.play.shader_warming import warm_shader_cache  # Only the worker needs what this loads.
+
+    warm_shader_cache(settings)
 
 
 def _finish_bake(folder: Path) -> None:

@@ -15,7 +15,6 @@ from farshore.common.passwords import without_passwords
 from farshore.geometry.pose import Pose
 from farshore.importing.source import ImportOptions
 from farshore.play.destination import Destination
-from farshore.play.first_view import load_land_ahead
 from farshore.play.flight import Flight
 from farshore.play.handover import Handover
 from farshore.play.opener import BackgroundOpener, News, NewsKind
@@ -24,7 +23,6 @@ from farshore.play.preferences import Preferences, Visit
 from farshore.play.resolution import Resolution
 from farshore.play.viewpoints import Viewpoints
 from farshore.scene.settings import Settings
-from farshore.world.records import Draft
 from farshore.world.summary import groups_of
 from farshore.world.world import World
 
@@ -56,15 +54,15 @@ class Session:
         """Whether the player is waiting for a world."""
         return self._awaited is not None
 
-    def open_in_background(self, destination: Destination) -> None:
-        """Show the menu while another process makes a world ready. `receive_news` then enters it."""
+    def open_in_background(self, destination: Destination, opener: BackgroundOpener | None = None) -> None:
+        """Show the menu while another process, which may have begun, makes a world ready. `receive_news` enters it."""
         if self._opener:
             self._opener.stop()
-        self._opener = BackgroundOpener(destination.name, destination.options)
+        self._opener = opener or BackgroundOpener(destination.name, destination.options, self.settings)
         self._awaited = destination
         message = f"Opening {Path(without_passwords(destination.name)).name}..."
         if destination.name in DEMOS:
-            message += " A demo is made once, in under a minute."
+            message += " A demo is made only once."
         self._overlays.pause()
         self._overlays.menu.say(message)
 
@@ -86,7 +84,7 @@ class Session:
         self._awaited = None
 
         if is_stale(world) and not self._opener:
-            self._opener = BackgroundOpener(str(folder), ImportOptions())  # It finishes the bake.
+            self._opener = BackgroundOpener(str(folder), ImportOptions(), self.settings)  # It finishes the bake.
 
         self._overlays.menu.say("")
         self._overlays.resume()
@@ -169,8 +167,6 @@ class Session:
     def _start_flight(self, world: World, settings: Settings, pose: Pose) -> Flight:
         self._end_flight()
         self.flight = Flight(world, self._base, settings, pose, self._resolution.scale)
-        if world.properties.draft is Draft.COARSE:
-            load_land_ahead(self.flight)
         self._overlays.follow(self.flight)
         _freeze_garbage_collector()
         return self.flight
