@@ -5,7 +5,7 @@ string GRID = ""; // OpenSimulator does not tell its grid's name. Write it here,
 
 integer STEP = 4; // metres
 integer CELL = 256; // metres
-integer MAX_SIZE = 8192; // metres; no region is larger
+integer MAX_SIZE = 4096; // metres; no region is larger
 integer MAX_LINE = 800; // letters; chat cuts a line off at 1,024
 string DIGITS = "0123456789ABCDEF";
 
@@ -30,7 +30,7 @@ integer size_along(vector direction)
 {
     integer size = CELL;
     if (llGetEnv("sim_channel") != "OpenSim") return size;
-    while (size < MAX_SIZE && llGetListLength(llGetParcelDetails(direction * (size + 1), [PARCEL_DETAILS_AREA])) > 0)
+    while (size < MAX_SIZE && llList2Integer(llGetParcelDetails(direction * (size + 1), [PARCEL_DETAILS_AREA]), 0) > 0)
     {
         size += CELL;
     }

@@ -40,8 +40,10 @@ TEXTURE, OBJECT = 0, 6  # a grid's numbers for these types of asset and of item
 pytestmark = pytest.mark.skipif(not (KIT / "run-opensim.sh").exists(), reason="there is no OpenSimulator to build")
 
 
-def run(*command, cwd=None):
-    result = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True, errors="replace")
+def run(*command, cwd=None, seconds=900):
+    result = subprocess.run(
+        list(map(str, command)), cwd=cwd, capture_output=True, text=True, errors="replace", timeout=seconds
+    )
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
 
@@ -126,7 +128,7 @@ def touched(server, region, script, archive):
     server.console(f"change region {region}", f'load oar --merge "{archive}"')
     (key,) = places_of(server, script)
     chat = Path(f"{script}.json").resolve()
-    run("mono", "Bot.exe", PORT, region, key, 4, chat, cwd=server.bin)
+    run("mono", "Bot.exe", PORT, region, key, 4, chat, cwd=server.bin, seconds=60)
     return chat
 
 
