@@ -201,3 +201,19 @@ def test_the_tiles_can_be_imported_again_with_their_shores(farshore):
     with Image.open("m.png") as picture:
         line = np.asarray(picture)[128].astype(int)
     assert np.count_nonzero(line[:, 2] > line[:, 1]) == pytest.approx(256 + 128, abs=6)
+
+
+def test_a_supplied_model_shows_on_a_cell_with_no_objects(farshore):
+    bare = tile_of(farshore, [])
+    corners = [(x, y, 50) for y in (100, 140) for x in (100, 140)] + [
+        (0, 0, 30),
+        (256, 0, 30),
+        (0, 1, 30),
+        (0, 256, 30),
+    ]
+    lines = [f"v {x} {y} {z}" for x, y, z in corners] + ["f 1 2 4", "f 1 4 3", "f 5 6 7", "f 6 8 7"]
+    Path("m.obj").write_text("\n".join(lines))
+    outcome = farshore("model", "install", "w", "m.obj", "--region", "Harbour")
+    assert outcome.code == 0, outcome.err
+    export(farshore)
+    assert np.abs(tile(1, 5, 5)[::-1] - bare)[110:130, 110:130].mean() > 20

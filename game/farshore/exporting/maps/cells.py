@@ -1,7 +1,8 @@
 """What a map shows of each cell. It comes from the last bake if that is current, and else from the quickest one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -10,10 +11,10 @@ from farshore.baking.staleness import BakeNeed, ensure_baked, is_stale
 from farshore.world.bake_rows import BakedCellRow
 from farshore.world.cells import CELL, Cell
 from farshore.world.export_queries import baked_cells_in_column, tile_picture
-from farshore.world.records import BakedTexture, GroundLayers, SuppliedModel
+from farshore.world.records import AdditionRow, BakedTexture, GroundLayers, RegionRow, SuppliedModel
 from farshore.world.snapshot import Snapshot
 from farshore.world.store import AssetId
-from farshore.world.world import World
+from farshore.world.world import UnwritableError, World
 
 
 class MapCell(Struct, frozen=True):
@@ -37,14 +38,10 @@ class MapCells:
         self._world = world
         self._cell_rows = snapshot.cell_rows
         self._regions = {region.id: region for region in snapshot.regions.values()}
-        self._supplied = set()
-        for addition in snapshot.additions.values():
-            if isinstance(addition.content, SuppliedModel):
-                block = self._regions[addition.region].block
-                pose = addition.placement
-                self._supplied.add((block.col + int(pose.x // CELL), block.row + int(pose.y // CELL)))
-        if self._supplied and not world.properties.wrap:  # Only an impostor has a picture of such a model.
-            ensure_baked(world, BakeNeed.CURRENT_WITH_SMALL_GROUPS)
+        self._supplied = _supplied_cells(snapshot.additions.values(), self._regions)
+        for group in set(self._supplied.values()):  # Only an impostor has a picture of a supplied model.
+            with suppress(UnwritableError):
+                ensure_baked(world, BakeNeed.CURRENT_WITH_SMALL_GROUPS, group=group)
         self._fresh_columns: dict[int, list[BakedCellRow]] = defaultdict(list)
         if is_stale(world):
             for baked in bake_cells_only(world):
@@ -76,3 +73,15 @@ class MapCells:
             model=objects.public or objects.model if objects else None,
             textures=objects.textures if objects else (),
         )
+
+
+def _supplied_cells(additions: Iterable[AdditionRow], regions: Mapping[int, RegionRow]) -> dict[Cell, int]:
+    """Return the group of each cell that has a supplied model. `regions` holds the regions by their ids."""
+    groups = {}
+    for addition in additions:
+        if isinstance(addition.content, SuppliedModel):
+            region = regions[addition.region]
+            col = region.block.col + int(addition.placement.x // CELL)
+            row = region.block.row + int(addition.placement.y // CELL)
+            groups[col, row] = region.group or 0
+    return groups
