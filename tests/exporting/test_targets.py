@@ -44,6 +44,7 @@ def test_a_region_costs_no_more_in_a_larger_world(farshore, monkeypatch, target)
         with monkeypatch.context() as patch:
             patch.setattr(World, "rows", counting)
             assert farshore("export", "w", "-o", "out", "--format", target, "--region", "b1").code == 0
+        shutil.rmtree("out")  # What the folder holds also bears on what is read.
         return sum(counts)
 
     alone = rows_read()
@@ -87,8 +88,10 @@ def test_the_table_stands_just_above_the_named_region(farshore, region, on_serve
     )
 
 
-def test_the_table_goes_to_an_empty_region_unless_told(farshore):
+def test_the_table_goes_to_an_empty_region_or_to_where_it_last_went(farshore):
     assert "change region Long" in farshore("export", "w", "-o", "out", "--format", "oar").out
+    farshore("export", "w", "-o", "out", "--format", "oar", "--on", "B1", "--region", "Long")
+    assert "change region B1" in farshore("export", "w", "-o", "out", "--format", "oar", "--region", "Long").out
     assert "Nowhere" in farshore("export", "w", "-o", "out", "--format", "oar", "--on", "Nowhere").err
 
 

@@ -31,6 +31,7 @@ class ExportedObject(msgspec.Struct, omit_defaults=True):
     face_textures: list[str] = []  # the name of the texture to put on each face, after the upload
     masked_faces: list[int] = []  # those whose alpha mode must be set to masking, after the upload
     mask_cutoff: int | None = None  # the cutoff to give them, of 255
+    table_region: str | None = None  # the region that an archive is to be loaded into
     batch: str | None = None  # the name of its folder
     files: list[str] = []  # all that hold a part of it
 

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from farshore.common.wording import plain_text
 from farshore.exporting.choosing import find_region
+from farshore.exporting.manifest import ExportManifest
 from farshore.exporting.miniatures import Miniature
 from farshore.geometry.materials import Material
 from farshore.geometry.prim_builders import plain, standing_prim
 from farshore.geometry.prims import Prim
 from farshore.world.cells import CELL, Block
-from farshore.world.export_queries import emptiest_grid_region, name_in_source
+from farshore.world.export_queries import RegionExtent, emptiest_grid_region, name_in_source, regions_named
 from farshore.world.heights import Land
 from farshore.world.world import World
 
@@ -34,6 +35,7 @@ _TABLE_COLOUR = (128, 90, 58)
 class TableSite(NamedTuple):
     """The region that will hold a table."""
 
+    name: str
     name_on_server: str
     block: Block
     water: float  # metres
@@ -46,10 +48,20 @@ class TableTop(NamedTuple):
     prims: list[tuple[str, Prim]]  # each with its description
 
 
-def table_site(world: World, name: str | None) -> TableSite | None:
-    """Return the region of this name, or else the emptiest of those that came from a grid, if there is any."""
-    region = find_region(world, name) if name else emptiest_grid_region(world)
-    return TableSite(name_in_source(world, region.name), region.block, region.water) if region else None
+def table_site(world: World, name: str | None, earlier: ExportManifest) -> TableSite | None:
+    """Return the region of this name, or else that of an earlier export's table, or else a grid's emptiest one.
+
+    Once a table has been loaded its region is no longer empty, and a new choice would leave that table behind.
+    """
+    last_name = next((entry.table_region for entry in reversed(earlier.objects) if entry.table_region), None)
+    region: RegionExtent | None
+    if name:
+        region = find_region(world, name)
+    elif last_name and (same := regions_named(world, last_name)):
+        region = same[0]
+    else:
+        region = emptiest_grid_region(world)
+    return TableSite(region.name, name_in_source(world, region.name), region.block, region.water) if region else None
 
 
 def table_top_model(

@@ -17,7 +17,7 @@ from farshore.exporting.assumed_places import ask_for_place, assumed_among
 from farshore.exporting.choosing import baked_miniatures, baked_region
 from farshore.exporting.face_materials import MASK_CUTOFF
 from farshore.exporting.folder import ExportFolder, exporting_into
-from farshore.exporting.manifest import ExportedObject
+from farshore.exporting.manifest import ExportedObject, read_manifest
 from farshore.exporting.miniatures import Miniature
 from farshore.exporting.report import describe_export
 from farshore.exporting.sharpview import sharpview_index
@@ -59,7 +59,7 @@ class _GridAssets(NamedTuple):
 
 def export(world: World, folder: Path, options: ExportOptions) -> list[str]:
     """Write the chosen region, or else all miniatures and a model of the largest group."""
-    site = table_site(world, options.table_region)
+    site = table_site(world, options.table_region, read_manifest(folder))
     if options.region:
         miniatures = [baked_region(world, options.region)]
         on_table = miniatures
@@ -79,6 +79,8 @@ def export(world: World, folder: Path, options: ExportOptions) -> list[str]:
             archive.add_material(_MASK_UUID, _MASK)
             for description, prim in table.prims:
                 archive.add_object(_OBJECT_NAME, description, prim)
+        for entry in export_folder.objects:
+            entry.table_region = site.name if site else None
         if assumed:  # An earlier index would name assets that the new archive lacks.
             export_folder.superseded |= export_folder.earlier.files.keys() & {files.sharpview_index}
         else:
