@@ -20,9 +20,23 @@ from tests.support.raycast import Terrain
 
 GENERATED_SIDE = 4096  # samples
 
-# The shipped qualities that race each of the peer's triangle widths, in pixels; 10 is its default. The first is the
-# entrant. A later one, which is slower, races only if those before it were less accurate than the peer.
-QUALITIES_BY_WIDTH = {10: ("medium", "high", "ultra"), 20: ("low", "medium", "high")}
+# The settings that race each of the peer's triangle widths, in pixels; 10 is its default. The first is the entrant: a
+# shipped quality, which was as accurate as the peer on every terrain that it was tuned on. Each later one is finer and
+# slower, and races only if those before it were less accurate than the peer.
+SETTINGS_BY_WIDTH = {
+    10: (
+        {"quality": "medium"},
+        {"quality": "medium", "height_error": 2.7, "triangles": 110_000},
+        {"quality": "medium", "height_error": 2.0, "triangles": 150_000},
+        {"quality": "ultra"},
+    ),
+    20: (
+        {"quality": "low"},
+        {"quality": "low", "height_error": 5.4, "triangles": 54_000},
+        {"quality": "medium"},
+        {"quality": "high"},
+    ),
+}
 
 
 class Score(NamedTuple):
@@ -73,11 +87,11 @@ def race(peer, ours, flights):
 
 
 def race_at_width(world, terrain, flights, width):
-    """Return the `Result` of the first quality that is as accurate as the peer, or else of the last."""
+    """Return the `Result` of the first settings that are as accurate as the peer, or else of the last."""
     with closing(StmContender(terrain.heights, terrain.spacing, width)) as peer:
-        for quality in QUALITIES_BY_WIDTH[width]:
-            click.echo(f"Racing {quality} against triangle width {width}", err=True)
-            with closing(FarshoreContender(world, quality=quality)) as ours:
+        for settings in SETTINGS_BY_WIDTH[width]:
+            with closing(FarshoreContender(world, **settings)) as ours:
+                click.echo(f"Racing {ours.name} against {peer.name}", err=True)
                 result = race(peer, ours, flights)
             if result.ratio:
                 break
@@ -93,7 +107,7 @@ def race_on(terrain, seed):
         tempfile.TemporaryDirectory() as folder,
         terrains.baked_world(Path(folder), terrain.heights, spacing=terrain.spacing) as world,
     ):
-        return {width: race_at_width(world, terrain, flights, width) for width in QUALITIES_BY_WIDTH}
+        return {width: race_at_width(world, terrain, flights, width) for width in SETTINGS_BY_WIDTH}
 
 
 def terrains_to_race(files, seeds, options):
@@ -142,7 +156,7 @@ def main(files, seeds, spacing, span, as_json):
     """Race on terrain files, or with none on generated hills."""
     if not as_json:
         print_header("Terrain", "Drawn by", "ms a frame", "Skyline", "Depth", "Ratio", "Worst flight")
-    ratios_by_width = {width: [] for width in QUALITIES_BY_WIDTH}
+    ratios_by_width = {width: [] for width in SETTINGS_BY_WIDTH}
     for name, terrain, seed in terrains_to_race(files, seeds, ReadOptions(range=span, spacing=spacing)):
         for width, result in race_on(terrain, seed).items():
             ratios_by_width[width].append(result.ratio)

@@ -56,7 +56,7 @@ def arc_ground(arc, heights):
     fit = Fit.none() if arc.endless else fit_arc(arc, heights, west=0, south=0)
     cells = len(heights) // CELL
     bounds = HeightBounds(heights, wrap=True)
-    return ArcGround(Block(0, 0, cells, cells), 1.0, 0.0, bounds, fit, ranges_over(arc, fit, spacing=1.0))
+    return ArcGround(Block(0, 0, cells, cells), 1.0, 0.0, bounds, fit, ranges_over(arc, fit))
 
 
 def eye_at(arc, x, y, lift=0.0):

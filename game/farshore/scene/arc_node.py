@@ -50,13 +50,12 @@ class _Camera(NamedTuple):
 class ArcNode:
     """Draws the cells that it owns, from the pages that it was given. Each frame calls `place`, and then `cull`."""
 
-    def __init__(self, parent: NodePath[Any], arc: Arc, spacing: float, anisotropy: int) -> None:
+    def __init__(self, parent: NodePath[Any], arc: Arc, anisotropy: int) -> None:
         self.arc = arc
         self.node = parent.attach_new_node("arc")
         self.pages: Pages | None = None
         self.maps: PageMaps | None = None  # the textures of those pages
         self.reach = 0.0  # metres to which an endless arc surely extends
-        self._spacing = spacing
         self._anisotropy = anisotropy
         self._uniforms = Uniforms(self.node)
         self._patches = ArcPatches(self.node, self._make_patch)
@@ -113,7 +112,7 @@ class ArcNode:
         if pages is None or not self._fields:
             return
         arc = self.arc
-        spacing = self._spacing
+        spacing = arc.spacing
         x = pose.x / spacing
         y = pose.y / spacing
         page_x = x - pages.block.col * CELL
@@ -158,7 +157,7 @@ class ArcNode:
         camera = self._camera
         if self.pages is None or camera is None or not camera.is_low or frustum.half_span > MAX_HALF_SPAN:
             return None
-        return trace_skyline(self.pages.points, camera.in_pages, self._spacing, frustum, self.arc)
+        return trace_skyline(self.pages.points, camera.in_pages, self.arc.spacing, frustum, self.arc)
 
     def freeze(self) -> None:
         """Send the patches of the last `cull` to both passes, for a camera that moves away to look at them."""
@@ -193,12 +192,12 @@ class ArcNode:
         """Work out the patches, and set the uniforms that hold as long as they do."""
         arc = self.arc
         fit = pages.fit
-        ground = ArcGround(pages.block, self._spacing, pages.floor, pages.bounds, fit, pages.ranges)
+        ground = ArcGround(pages.block, arc.spacing, pages.floor, pages.bounds, fit, pages.ranges)
         layout = lay_out(arc, eye, coarsest_band, self._fields, ground)
         map_rows, map_cols = pages.heights.shape
         extra_texels = 0 if arc.endless else 1  # for each cell's own last edge
         self._uniforms.set(
-            arc_shape=(arc.patch, arc.edge, self._spacing, layout.skirt_margin),
+            arc_shape=(arc.patch, arc.edge, arc.spacing, layout.skirt_margin),
             arc_fit=(layout.centre[0] - fit.origin[0], layout.centre[1] - fit.origin[1], fit.first_band),
             arc_pages=(*layout.centre_in_pages, 1 / (pages.block.cols * CELL), 1 / (pages.block.rows * CELL)),
             arc_heights=(1 / map_cols, 1 / map_rows, extra_texels, pages.floor),

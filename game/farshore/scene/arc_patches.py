@@ -43,6 +43,7 @@ class ArcPatches:
 
     def __init__(self, parent: NodePath[Any], make_patch: Callable[[], Geom]) -> None:
         self._view_state = ViewState()
+        self._drawn_wetnesses: Collection[_Wetness] = ()  # those of the last `draw`
         self._copies = {kind: Copies(parent, make_patch()) for kind in _KINDS}
         for sort, (kind, copies) in enumerate(self._copies.items()):
             copies.node.hide(FAR_PASS if kind.is_near else NEAR_PASS)
@@ -59,23 +60,38 @@ class ArcPatches:
 
         Boxes are in metres from the eye, and so are `waters`, which are as `waters_of` returns them.
         """
-        is_dry = waters[:, 0] < boxes.middle[:, 2] - boxes.half[:, 2]
-        least_depths = waters.min(axis=1) - boxes.middle[:, 2] - boxes.half[:, 2]
-        is_offshore = least_depths > DETAIL_DEPTH
         gaps = np.maximum(np.abs(boxes.middle) - boxes.half, 0)
-        drops = boxes.half[:, 2] - boxes.middle[:, 2]
-        steepest_sines = np.abs(drops) / np.sqrt(gaps[:, 0] ** 2 + gaps[:, 1] ** 2 + drops**2 + 1e-9)
-        is_deep = least_depths > hiding_depth(steepest_sines)
-        by_wetness = {
-            _Wetness.DRY: is_dry,
-            _Wetness.SHORE: ~(is_dry | is_offshore),
-            _Wetness.OFFSHORE: is_offshore & ~is_deep,
-            _Wetness.DEEP: is_deep,
-        }
+        by_wetness = _sort_by_wetness(boxes, gaps, waters)
         may_be_shaded = (gaps * gaps).sum(axis=1) < self._view_state.shadow_reach**2
+        in_far_by_shading = {True: in_far & may_be_shaded, False: in_far & ~may_be_shaded}
         for kind, copies in self._copies.items():
-            in_pass = in_near if kind.is_near else in_far & (may_be_shaded == kind.may_be_shaded)
-            copies.draw(instances[in_pass & by_wetness[kind.wetness]])
+            if kind.wetness in by_wetness:
+                in_pass = in_near if kind.is_near else in_far_by_shading[kind.may_be_shaded]
+                copies.draw(instances.compress(in_pass & by_wetness[kind.wetness], axis=0))
+            elif kind.wetness in self._drawn_wetnesses:
+                copies.draw(instances[:0])
+        self._drawn_wetnesses = by_wetness.keys()
+
+
+def _sort_by_wetness(boxes: Boxes, gaps: Floats, waters: Floats) -> dict[_Wetness, Mask]:
+    """Flag the patches of each wetness. `gaps` is (n, 3) metres from the eye to each box.
+
+    If all are dry, no other wetness is listed.
+    """
+    is_dry = waters[:, 0] < boxes.middle[:, 2] - boxes.half[:, 2]
+    if is_dry.all():
+        return {_Wetness.DRY: is_dry}
+    least_depths = waters.min(axis=1) - boxes.middle[:, 2] - boxes.half[:, 2]
+    is_offshore = least_depths > DETAIL_DEPTH
+    drops = boxes.half[:, 2] - boxes.middle[:, 2]
+    steepest_sines = np.abs(drops) / np.sqrt(gaps[:, 0] ** 2 + gaps[:, 1] ** 2 + drops**2 + 1e-9)
+    is_deep = least_depths > hiding_depth(steepest_sines)
+    return {
+        _Wetness.DRY: is_dry,
+        _Wetness.SHORE: ~(is_dry | is_offshore),
+        _Wetness.OFFSHORE: is_offshore & ~is_deep,
+        _Wetness.DEEP: is_deep,
+    }
 
 
 def _features_of(kind: _Kind, view_state: ViewState, extra_maps: Collection[str]) -> set[str]:

@@ -64,10 +64,9 @@ class Ground:
 
         # The parts that draw.
         self.node = parent.attach_new_node("ground")
-        arc = Arc.within(
-            quality.triangles, arc_error_angle(quality, settings), endless=world.properties.wrap is not None
-        )
-        self.arc_node = ArcNode(self.node, arc, spacing, quality.anisotropy)
+        wraps = world.properties.wrap is not None
+        arc = Arc.within(quality.triangles, arc_error_angle(quality, settings), wraps, spacing)
+        self.arc_node = ArcNode(self.node, arc, quality.anisotropy)
         self.woods = Woods(self.arc_node.node, quality)
         self.tiles = ShownTiles(self.node, spacing)
         self._skyline_map = SkylineMap(self.node)

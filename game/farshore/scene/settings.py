@@ -56,7 +56,7 @@ class Quality(NamedTuple):
 QUALITIES = {
     "low": Quality(
         triangles=42_000,
-        height_error=6.3,
+        height_error=6.5,
         texel=4.0,
         tile_megabytes=300,
         anisotropy=2,
@@ -70,8 +70,8 @@ QUALITIES = {
         light_impostors=True,
     ),
     "medium": Quality(
-        triangles=120_000,
-        height_error=2.8,
+        triangles=80_000,
+        height_error=3.15,
         texel=3.0,
         tile_megabytes=400,
         anisotropy=4,

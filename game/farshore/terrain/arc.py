@@ -42,14 +42,15 @@ class Arc:
     edge: float  # samples along the side of a triangle of band 0
     error_angle: float  # radians that a height error may span, as far as the budget allows
     endless: bool  # whether the arc alone draws a wrapping world
+    spacing: float  # metres between two samples
 
     @classmethod
-    def within(cls, budget: int, error_angle: float, endless: bool = False) -> "Arc":
+    def within(cls, budget: int, error_angle: float, endless: bool = False, spacing: float = 1.0) -> "Arc":
         """Return the arc whose main bands have `budget` triangles in half a hexagon, if the ground needs them all."""
         n = math.isqrt(int(budget / _TRIANGLES_PER_N_SQUARED))
         patch = 2 * round(n / _PATCHES_ALONG_RADIUS / 2)
         edge = _CORNER_RADIUS / (n * 2 ** (MAIN_BANDS - 1))
-        return cls(n, patch, edge, error_angle, endless)
+        return cls(n, patch, edge, error_angle, endless, spacing)
 
     @property
     def finest_band(self) -> int:

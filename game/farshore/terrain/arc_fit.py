@@ -22,7 +22,7 @@ from farshore.terrain.walls import around_steps
 from farshore.world.steps import Border
 
 FITTED_BANDS = 5  # the number of bands that get corrections
-_MIN_FITTED_EDGE = 2.0  # samples; finer bands are close to exact as they are
+_MIN_FITTED_EDGE = 1.9  # samples; finer bands are close to exact as they are, and their tables would be large
 # The weights of the midpoints and the far ends of a vertex's six edges, by regression on fractal and on real ground.
 _MIDPOINT_WEIGHT = 0.95
 _FAR_END_WEIGHT = -0.58
@@ -79,11 +79,11 @@ def fit_arc(arc: Arc, points: Floats, west: float, south: float, borders: Collec
     return Fit(first_band, origin, corrections, errors, largest)
 
 
-def is_rough(arc: Arc, points: Floats, spacing: float) -> bool:
+def is_rough(arc: Arc, points: Floats) -> bool:
     """Return whether the arc would miss a cell of ring 1 by twice as much as the cell's finest mesh may."""
     stride = 2 ** math.ceil(math.log2(arc.edge_of(_RING_1_BAND)))
     misses = doubled(points[::stride, ::stride]) - points[:: stride // 2, :: stride // 2]
-    return bool(np.abs(misses).max() > 2 * TOLERANCES[0] * spacing)
+    return bool(np.abs(misses).max() > 2 * TOLERANCES[0] * arc.spacing)
 
 
 def _lattice_around(arc: Arc, points: Floats, west: float, south: float, scale: float) -> tuple[Ints, Ints]:

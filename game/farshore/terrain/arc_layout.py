@@ -25,6 +25,7 @@ _WATERS_BESIDE = slice(8, 12)
 _MORPH_ENDS = slice(12, 15)  # at its three corners
 _WELD_RANGES = slice(15, 18)
 INSTANCE_COLUMNS = 18
+_ALL_WATERS = np.r_[_WATER, _WATERS_BESIDE]
 
 _NEVER = 2.0**16  # edges: a range that no vertex reaches, and that float32 still interpolates exactly
 # The vertex shader drops into a skirt what lies this many margins outside a field; one more holds the whole skirt.
@@ -75,7 +76,8 @@ class ArcLayout(NamedTuple):
 
 def waters_of(instances: Floats) -> Floats:
     """Return (n, 5) metres: the water level of each patch, and then those that its walls may stand in."""
-    return np.column_stack([instances[:, _WATER], instances[:, _WATERS_BESIDE]])
+    waters: Floats = instances[:, _ALL_WATERS]
+    return waters
 
 
 def lay_out(arc: Arc, eye: ArcEye, coarsest_band: int, fields: Sequence[Field], ground: ArcGround) -> ArcLayout:

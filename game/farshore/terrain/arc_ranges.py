@@ -21,8 +21,8 @@ MORPH_START = 0.92  # the share of its range at which a vertex begins to morph
 
 _MAX_RANGE = 4  # times n; a sheer cliff would ask for the finest band at any distance
 _MEAN_RANGE = 1.4  # times n; on ground that asks for this much, meshes draw ring 1, and leave its share to ring 0
-_UNDERFOOT_SHRINK = 0.85  # ground gets smoother toward the scale of its samples, so each finer band can be narrower
-_LEEWAY_SAMPLES = 6.0  # With less, choosing would cost more than the spare patches that it saves.
+_UNDERFOOT_SHRINK = 0.88  # ground gets smoother toward the scale of its samples, so each finer band can be narrower
+_LEEWAY_METRES = 6.0  # With less, choosing would cost more than the spare patches that it saves.
 
 
 class Ranges(NamedTuple):
@@ -55,12 +55,12 @@ class _Table(NamedTuple):
 
 def leeway(arc: Arc, band: int) -> float:
     """Return the edges of a band by which the camera may move before its patches must be chosen again."""
-    return min(max(_LEEWAY_SAMPLES / arc.edge_of(band), arc.patch / 2), 3 * arc.patch)
+    return min(max(_LEEWAY_METRES / arc.spacing / arc.edge_of(band), arc.patch / 2), 3 * arc.patch)
 
 
-def ranges_over(arc: Arc, fit: Fit, spacing: float) -> Ranges:
-    """Return the ranges over the ground that was fitted, whose samples are `spacing` metres apart."""
-    by_error = _tables_by_error(arc, fit, spacing)
+def ranges_over(arc: Arc, fit: Fit) -> Ranges:
+    """Return the ranges over the ground that was fitted."""
+    by_error = _tables_by_error(arc, fit)
     morph_ends = []
     weld_ranges: list[_Table] = []
     for band in range(arc.finest_band, LAST_BAND + 1):
@@ -123,7 +123,7 @@ def _room_for(finer_welds: Floats, arc: Arc, finer_band: int) -> Floats:
     return (within_a_patch / 2 + arc.patch + leeway(arc, finer_band)) / MORPH_START
 
 
-def _tables_by_error(arc: Arc, fit: Fit, spacing: float) -> dict[int, _Table]:
+def _tables_by_error(arc: Arc, fit: Fit) -> dict[int, _Table]:
     """Return the ranges that the fitted bands' errors ask of the bands before them, within the budget.
 
     The tables cover the same ground, so each has every other corner of the one before.
@@ -142,7 +142,7 @@ def _tables_by_error(arc: Arc, fit: Fit, spacing: float) -> dict[int, _Table]:
         offset = ((fit.origin - start * largest_patch) / 2.0 ** (band + 1)).astype(np.int64)
         worst = _worst_around_corners(errors, offset, (stop - start) * patches, arc.patch // 2)
         # Smoothing keeps the morphs narrow, and lowers no entry that was widened first.
-        ranges = smoothed(highest_around(worst)) / (spacing * arc.error_angle * arc.edge_of(band))
+        ranges = smoothed(highest_around(worst)) / (arc.spacing * arc.error_angle * arc.edge_of(band))
         tables[band] = _Table(start * patches, _within_budget(np.minimum(ranges, _MAX_RANGE * arc.n), arc))
     return tables
 
