@@ -16,6 +16,7 @@ from farshore.world.cells import Block
 from farshore.world.heights import Land
 from farshore.world.packing import unpack_maps, unpack_picture
 from farshore.world.world import World
+from tests.exporting.site import number_in, table_parts
 from tests.support import terrains
 from tests.support.archives import block, write_oar
 from tests.support.files import map_tile, picture, write_r32
@@ -259,8 +260,9 @@ def test_a_built_up_region_has_its_wall_in_an_archive_of_miniatures(farshore):
     assert farshore("import", "grid", "-o", "w", "--no-bake").code == 0
     assert farshore("export", "w", "-o", "out", "--format", "oar").code == 0
     assert farshore("import", "out/miniatures.oar", "-o", "table").code == 0
-    # On the table, 16 m stand for a region, the water is at 30 m, and the border is at x = 128.
+    sea_level = number_in(table_parts()["The sea"], "GroupPosition/Z")
+    # On the table, 16 m stand for a region, and the border is at x = 128.
     for height in (40, 60, 80):
-        at = (133, 125, 30 + (height - 20) / 16)
+        at = (133, 125, sea_level + (height - 20) / 16)
         _, distances = picture(farshore, at, (270, 0), "--quality", "high", size="33x33", world="table")
         assert distances[16, 16] == pytest.approx(5, abs=0.01)

@@ -1,8 +1,10 @@
 """The small built-up world that the tests of exporting share, and ways to look at its exports."""
 
 import json
+import tarfile
 import uuid
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -39,6 +41,18 @@ def manifest_objects():
 def all_assets():
     """Return the names of all assets in the folder `out`."""
     return [name for entry in manifest_objects() for name in entry["assets"]]
+
+
+def table_parts():
+    """Return the XML of each prim in the archive, by its description."""
+    with tarfile.open("out/miniatures.oar") as archive:
+        members = [name for name in archive.getnames() if name.startswith("objects/")]
+        parts = [ElementTree.parse(archive.extractfile(name)).find("SceneObjectPart") for name in members]
+    return {part.findtext("Description"): part for part in parts}
+
+
+def number_in(part, path):
+    return float(part.findtext(path))
 
 
 def upload(farshore, names, grid="Agni", model_type="mesh"):

@@ -12,7 +12,7 @@ import pytest
 import trimesh
 
 from farshore.world.world import World
-from tests.exporting.site import ODD_NAME, heights
+from tests.exporting.site import ODD_NAME, heights, number_in, table_parts
 from tests.support.files import picture, slope, write_r32
 from tests.support.programs import run_python
 
@@ -50,18 +50,6 @@ def test_a_region_costs_no_more_in_a_larger_world(farshore, monkeypatch, target)
     alone = rows_read()
     assert farshore("import", write_r32("far.r32", slope(512, 512)), "-o", "w", "--cell", "2000,2000").code == 0
     assert rows_read() == alone
-
-
-def table_parts():
-    """Return the XML of each prim in the archive, by its description."""
-    with tarfile.open("out/miniatures.oar") as archive:
-        members = [name for name in archive.getnames() if name.startswith("objects/")]
-        parts = [ElementTree.parse(archive.extractfile(name)).find("SceneObjectPart") for name in members]
-    return {part.findtext("Description"): part for part in parts}
-
-
-def number_in(part, path):
-    return float(part.findtext(path))
 
 
 @pytest.mark.parametrize(

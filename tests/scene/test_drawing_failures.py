@@ -124,7 +124,7 @@ def test_a_write_that_fails_leaves_the_earlier_files(land, words, too_large):
 def test_a_picture_is_written_through_a_link_and_stays_private(farshore, land):
     Path("real.png").touch(0o600)
     Path("s.png").symlink_to("real.png")
-    assert farshore("map", land, "-o", "s.png").code == 0
+    assert farshore("map", land, "-o", "s.png", "--size", 512).code == 0
     assert Path("s.png").is_symlink()
     assert Path("real.png").stat().st_mode & 0o777 == 0o600
     with Image.open("real.png") as picture:
