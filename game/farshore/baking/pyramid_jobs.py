@@ -27,7 +27,7 @@ _MAX_SLOPED_TRIANGLES = 40  # With their walls, these have a land impact of abou
 class TileColour(Job[OneAsset], frozen=True):
     """Merge four pictures of the ground."""
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     quarters: Assets
 
     def run(self, stores: Stores) -> OneAsset:

@@ -110,11 +110,16 @@ def _rises_to_outlines(own: Floats, far: Floats) -> Floats:
 
 def _rises_along_rows(own: Floats, rows: Floats, first_column: int) -> Floats:
     """Return the steepest rise from each point to the outlines after it. `own` starts at `first_column` of `rows`."""
-    distances = np.arange(_NEAREST_OUTLINE_DISTANCE, HORIZON_REACH * _OUTLINE_SIDE - 1)
-    per_sample = (1 / (distances * OUTLINE_STRIDE)).astype(np.float32)
-    ahead = np.lib.stride_tricks.sliding_window_view(np.ascontiguousarray(rows), len(distances), axis=1)
     nearest = first_column + _NEAREST_OUTLINE_DISTANCE
-    rises = ahead[:, nearest : nearest + len(own)] - own[..., None]
-    rises *= per_sample
+    ahead = rows[:, nearest:]
+    # The search ends at the last column that is above any point. Most often that is the coast, or sooner.
+    higher_columns = np.flatnonzero(ahead.max(axis=0) > own.min())
+    if not len(higher_columns):
+        return np.zeros_like(own)
+    count = min(higher_columns[-1] + 1, HORIZON_REACH * _OUTLINE_SIDE - 1 - _NEAREST_OUTLINE_DISTANCE)
+    distances = _NEAREST_OUTLINE_DISTANCE + np.arange(count)
+    windows = np.lib.stride_tricks.sliding_window_view(ahead[:, : len(own) + count - 1].copy(), count, axis=1)
+    rises = windows - own[..., None]
+    rises *= (1 / (distances * OUTLINE_STRIDE)).astype(np.float32)
     steepest: Floats = rises.max(axis=2, initial=0)
     return steepest

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from farshore.common.arrays import Bytes, Floats, Mask, corners_of_fours
 from farshore.terrain.filters import doubled, highest_around, lowest_around
@@ -164,23 +163,33 @@ def merge_maps(quarters: Sequence[Bytes | None]) -> Bytes:
 
 
 def _halved(maps: Bytes) -> Bytes:
-    channels_in_a_column = Image.fromarray(maps.transpose(2, 0, 1).reshape(-1, CELL))
-    return np.asarray(channels_in_a_column.reduce(2)).reshape(-1, CELL // 2, CELL // 2).transpose(1, 2, 0)
+    pairs = np.ascontiguousarray(maps.transpose(2, 0, 1)).view(np.uint16)  # Each holds two neighbours in a row.
+    row_sums = (pairs & 0xFF) + (pairs >> 8)
+    sums = row_sums[:, ::2] + row_sums[:, 1::2]
+    sums += 2  # This rounds the means.
+    sums >>= 2
+    return sums.astype(np.uint8).transpose(1, 2, 0)
 
 
 def merge_relief(quarters: Sequence[Bytes | None]) -> Bytes:
     """Merge four relief maps as `merge_maps` does, but keep dry a rock or an islet that the mean would drown."""
     merged = merge_maps(quarters)
     depth = merged[..., DEPTH_CHANNEL]
+    if depth.max() > DRY:
+        _raise_drowned_islets(depth, quarters)
 
+    # Land that was mirrored into a missing quarter would show as a sliver beside the next tile's sea.
+    if any(quarter is None for quarter in quarters):
+        depth[~_near_present_quarters(quarters)] = DEEPEST
+    return merged
+
+
+def _raise_drowned_islets(depth: Bytes, quarters: Sequence[Bytes | None]) -> None:
+    """Change the merged depths in place, wherever a dry texel of the quarters has left no land around it."""
     quarter_depths = [None if quarter is None else quarter[..., DEPTH_CHANNEL, None] for quarter in quarters]
     driest = reduce(np.minimum, corners_of_fours(join_quarters(quarter_depths)[..., 0]))
     is_drowned_islet = (driest <= DRY) & (lowest_around(depth.astype(np.float32)) > DRY)
     depth[is_drowned_islet] = np.minimum(driest[is_drowned_islet], DRY // 2)
-
-    # Land that was mirrored into a missing quarter would show as a sliver beside the next tile's sea.
-    depth[~_near_present_quarters(quarters)] = DEEPEST
-    return merged
 
 
 def _near_present_quarters(quarters: Sequence[Bytes | None]) -> Mask:
