@@ -38,7 +38,7 @@ class TileColour(Job[OneAsset], frozen=True):
 class TileRelief(Job[OneAsset], frozen=True):
     """Merge four reliefs."""
 
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
     quarters: Assets
 
     def run(self, stores: Stores) -> OneAsset:

@@ -154,7 +154,24 @@ def join_pages(pages: Sequence[Sequence[Bytes | None]]) -> Bytes:
     joined = np.empty_like(first, shape=(rows * side, cols * side, channels))  # Its channels lie as the pages' do.
     for (row, col), page in filled.items():
         joined[row * side : (row + 1) * side, col * side : (col + 1) * side] = page
+    is_real = np.array([[page is not None for page in line] for line in pages])
+    _mirror_margins(joined, is_real)
+    _mirror_margins(joined.swapaxes(0, 1), is_real.T)
     return joined
+
+
+def _mirror_margins(joined: Bytes, is_real: Mask) -> None:
+    """Mirror the south and north edges of the real pages, in place, into any missing page beyond them.
+
+    That page may mirror another of its neighbours, whose land would show as a sliver along this one's coast.
+    """
+    side = len(joined) // len(is_real)
+    margin = side * _MIRRORED_MARGIN // (CELL // 2)
+    for row, col in np.argwhere(is_real[:-1] != is_real[1:]).tolist():
+        border = (row + 1) * side
+        before, after = np.split(joined[border - margin : border + margin, col * side : (col + 1) * side], 2)
+        source, target = (before, after) if is_real[row, col] else (after, before)
+        target[:] = source[::-1]
 
 
 def merge_maps(quarters: Sequence[Bytes | None]) -> Bytes:
