@@ -56,7 +56,9 @@ class BuiltCell:
     @cached_property
     def photographed_ground(self) -> Model:
         """The bare ground as the camera is shown it, in one run."""
-        return ground_model(self.ground, _PHOTOGRAPHED_GROUND_TRIANGLES)
+        model = ground_model(self.ground, _PHOTOGRAPHED_GROUND_TRIANGLES)
+        # The camera repeats textures, so each edge would take on the colour of the opposite one, and show as a seam.
+        return model._replace(uvs=model.uvs.clip(0.5 / CELL, 1 - 0.5 / CELL))
 
     @cached_property
     def floor(self) -> Floats:

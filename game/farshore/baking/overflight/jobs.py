@@ -12,7 +12,7 @@ from farshore.world.store import AssetId
 class Overflight(Job[CellImpostors], frozen=True):
     """Photograph a built-up cell from outside, and make its impostors. The method is in `flight`."""
 
-    version: ClassVar[int] = 8
+    version: ClassVar[int] = 9
     result_type: ClassVar[type] = CellImpostors
     weight: ClassVar[int] = 700
     draws: ClassVar[bool] = True
