@@ -8,7 +8,6 @@ const float CRACK_ANGLE = 0.0045;   // radians of a skirt that may show where tw
 const float CRACK_PIXELS = 3.7;     // the same in a plain view, 1280 pixels wide
 const float MAX_DEEPENING = 40.0;   // how many times deeper than it is the map may make water, so a shore stays put
 const float DEEP_CODE = 0.9;        // a coded depth from which no wall can be seen
-const vec3 WALL_COLOUR = vec3(0.41, 0.39, 0.36);
 
 struct Surface {
     vec3 colour;     // as it is stored

@@ -4,9 +4,7 @@
 
 uniform sampler2D wave_map;   // the slope along x and along y, and the height
 
-const vec3 ABSORPTION = vec3(0.30, 0.085, 0.065);   // for each metre; red goes first
-const vec3 DEEP_WATER = vec3(0.006, 0.040, 0.075);
-const float ENDLESS = 1e7;                          // metres
+const float ENDLESS = 1e7;   // metres
 
 const float RIPPLE_REPEAT = 16.0;   // metres
 const vec2 RIPPLE_DRIFT = vec2(0.03, 0.009);

@@ -4,6 +4,7 @@ import numpy as np
 
 from farshore.common.arrays import Floats
 from farshore.lighting.lamps import LAMP_HEIGHT_PERIOD
+from farshore.lighting.water import ABSORPTION, DEEP_WATER
 from farshore.scene.cameras import SPLIT
 from farshore.scene.settings import View
 from farshore.terrain.arc_fit import FITTED_BANDS
@@ -11,7 +12,7 @@ from farshore.terrain.arc_ranges import MORPH_START
 from farshore.terrain.ground_layers import LAYERS
 from farshore.terrain.lattice import BASIS
 from farshore.terrain.relief import DRY, SHORE_SCALE
-from farshore.terrain.skirts import SEA_FLOOR
+from farshore.terrain.skirts import SEA_FLOOR, WALL_COLOUR
 from farshore.terrain.triangle_kinds import REFRACTION
 from farshore.world.cells import CELL
 from farshore.world.packing import MAX_ALPHA_NOISE
@@ -52,6 +53,9 @@ DEFINES: dict[str, int | float | str] = {
     "SEA_FLOOR": float(SEA_FLOOR),
     "SHORE_SCALE": float(SHORE_SCALE),
     "REFRACTION": REFRACTION,
+    "ABSORPTION": f"vec3{ABSORPTION}",
+    "DEEP_WATER": f"vec3{DEEP_WATER}",
+    "WALL_COLOUR": f"vec3{WALL_COLOUR}",
     "DRY_CODE": float(DRY),
     "GROUND_LAYERS": float(LAYERS),
     "FITTED_BANDS": FITTED_BANDS,

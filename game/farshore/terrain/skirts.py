@@ -11,6 +11,7 @@ from farshore.terrain.walls import INSIDE, OpenEdges, hanging_triangles
 from farshore.world.ground_mesh import GroundMesh
 
 SEA_FLOOR = 60.0  # metres under the water, where nothing can be seen from above
+WALL_COLOUR = (0.41, 0.39, 0.36)  # with the gamma of 2 in which colours are stored
 
 _JUST_OUTSIDE = 1e-3  # a share of a mesh's width that is more than the rounding of its vertices
 # No neighbour's edge is much under a tile's lowest point, so a short skirt goes only this share of its drop below it.
