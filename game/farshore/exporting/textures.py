@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from PIL import Image
@@ -13,6 +13,7 @@ from farshore.exporting.miniatures import Miniature
 from farshore.formats.scenes import SceneMaterial, SceneObject, SceneTexture
 from farshore.geometry.meshes import PrimMesh, face_mesh
 from farshore.geometry.model_editing import run_bounds
+from farshore.world.export_queries import StoredImpostor
 from farshore.world.models import unpack_model
 from farshore.world.packing import MAX_ALPHA_NOISE, unpack_texture
 from farshore.world.records import Alpha, Structures
@@ -31,11 +32,12 @@ def texture_files(store: Store, miniature: Miniature, max_side: int) -> dict[str
         if prefixes.colour not in files:
             name = names[prefixes.colour]
             if material.has_alpha:
-                files[prefixes.colour] = _png_file(_atlas_pixels(store, miniature, material.colour), name, max_side)
+                pixels = atlas_pixels(store, miniature.impostors.values(), material.colour)
+                files[prefixes.colour] = png_file(pixels, name, max_side)
             else:
-                files[prefixes.colour] = _jpeg_file(store.get(material.colour), name, max_side)
+                files[prefixes.colour] = jpeg_file(store.get(material.colour), name, max_side)
         if material.emissive and prefixes.emissive and prefixes.emissive not in files:
-            files[prefixes.emissive] = _jpeg_file(store.get(material.emissive), names[prefixes.emissive], max_side)
+            files[prefixes.emissive] = jpeg_file(store.get(material.emissive), names[prefixes.emissive], max_side)
     return files
 
 
@@ -70,13 +72,13 @@ def textured_object(
     return SceneObject(name, faces)
 
 
-def _atlas_pixels(store: Store, miniature: Miniature, atlas: AssetId) -> Bytes:
+def atlas_pixels(store: Store, impostors: Iterable[StoredImpostor], atlas: AssetId) -> Bytes:
     """Return an atlas as (height, width, 4), bottom row first, with an alpha that is opacity and nothing else."""
     pixels = unpack_texture(store.get(atlas)).copy()
     alpha = pixels[..., 3]
     alpha[alpha <= MAX_ALPHA_NOISE] = 0
     alpha[alpha >= 255 - MAX_ALPHA_NOISE] = 255
-    for impostor in miniature.impostors.values():
+    for impostor in impostors:
         if structures := impostor.viewer_data.structures:
             _fill_solid_charts(store, structures, atlas, alpha)
     return pixels
@@ -97,9 +99,11 @@ def _fill_solid_charts(store: Store, structures: Structures, atlas: AssetId, alp
         alpha[bottom:top, left:right] = 255
 
 
-def _png_file(pixels: Bytes, name: str, max_side: int) -> SceneTexture:
+def png_file(pixels: Bytes, name: str, max_side: int, with_palette: bool = False) -> SceneTexture:
+    """Return RGBA pixels, bottom row first, as a PNG whose sides are powers of two. A palette makes it far smaller."""
+    picture = Image.fromarray(_with_clear_parts_filled(_grid_picture(pixels, max_side)))
     file = io.BytesIO()
-    Image.fromarray(_with_clear_parts_filled(_grid_picture(pixels, max_side))).save(file, "PNG")
+    (picture.quantize(method=Image.Quantize.FASTOCTREE) if with_palette else picture).save(file, "PNG")
     return SceneTexture(f"{name}.png", file.getvalue())
 
 
@@ -128,7 +132,8 @@ def _with_clear_parts_filled(picture: Image.Image) -> Bytes:
     return pixels
 
 
-def _jpeg_file(stored: bytes, name: str, max_side: int) -> SceneTexture:
+def jpeg_file(stored: bytes, name: str, max_side: int) -> SceneTexture:
+    """Return a stored texture as a JPEG without alpha, whose sides are powers of two."""
     with Image.open(io.BytesIO(stored)) as header:
         if header.mode == "RGB" and header.size == _grid_size(header, max_side):
             return SceneTexture(f"{name}.jpg", stored)  # The store holds such a texture as a JPEG already.

@@ -21,9 +21,12 @@ _VERSION = 2
 _FILE_HEADER = struct.Struct("<4sII")  # magic, version, length of the whole file
 _CHUNK_HEADER = struct.Struct("<I4s")  # length, kind
 _ALIGNMENT = 4  # bytes
-_ACCESSOR_TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3"}  # by the number of components
+_MAX_VERTICES_FOR_SHORTS = 65535  # The last value of an index is reserved.
+_ACCESSOR_TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4"}  # by the number of components
+_LEVEL_TANGENT = np.array([1, 0, 0, 1], np.float32)  # It points east, with its bitangent to the north.
 
 # glTF borrows these numbers from OpenGL.
+_UNSIGNED_SHORT = 5123
 _UNSIGNED_INT = 5125
 _FLOAT = 5126
 _CLAMP_TO_EDGE = 33071
@@ -70,7 +73,11 @@ class _GlbBuilder:
         """Add an object, and return the index of its node."""
         primitives = [self._primitive(face, material) for face, material in scene_object.faces]
         mesh = self._add("meshes", {"name": scene_object.name, "primitives": primitives})
-        return self._add("nodes", {"name": scene_object.name, "mesh": mesh})
+        node: dict[str, Any] = {"name": scene_object.name, "mesh": mesh}
+        if scene_object.origin:
+            east, north = scene_object.origin
+            node["translation"] = (east, 0, -north)
+        return self._add("nodes", node)
 
     def _add(self, table: str, entry: dict[str, Any]) -> int:
         entries = self.tables.setdefault(table, [])
@@ -84,13 +91,18 @@ class _GlbBuilder:
             "NORMAL": _with_y_up(unit_normals(normals)),
             "TEXCOORD_0": uvs * (1, -1) + (0, 1),  # glTF's v runs down from the top.
         }
+        if material.normal_map:
+            arrays["TANGENT"] = np.tile(_LEVEL_TANGENT, (len(positions), 1))
         attributes = {
-            name: self._add_accessor(values.astype("<f4"), _FLOAT, _ARRAY_BUFFER) for name, values in arrays.items()
+            name: self._add_accessor(values.astype("<f4"), _FLOAT, _ARRAY_BUFFER, with_bounds=name == "POSITION")
+            for name, values in arrays.items()
         }
-        indices = face.triangles.astype("<u4").reshape(-1, 1)
+        is_small = len(positions) <= _MAX_VERTICES_FOR_SHORTS
+        indices = face.triangles.astype("<u2" if is_small else "<u4").reshape(-1, 1)
+        index_type = _UNSIGNED_SHORT if is_small else _UNSIGNED_INT
         return {
             "attributes": attributes,
-            "indices": self._add_accessor(indices, _UNSIGNED_INT, _ELEMENT_ARRAY_BUFFER),
+            "indices": self._add_accessor(indices, index_type, _ELEMENT_ARRAY_BUFFER),
             "material": self._add_material(material),
         }
 
@@ -99,6 +111,12 @@ class _GlbBuilder:
         entry: dict[str, Any] = {"name": material.name, "pbrMetallicRoughness": shading}
         if material.colour:
             shading["baseColorTexture"] = {"index": self._add_texture(material.colour)}
+        if material.roughness != 1:
+            shading["roughnessFactor"] = material.roughness
+        if material.roughness_map:
+            shading["metallicRoughnessTexture"] = {"index": self._add_texture(material.roughness_map)}
+        if material.normal_map:
+            entry["normalTexture"] = {"index": self._add_texture(material.normal_map)}
         if material.alpha_mode is AlphaMode.BLEND:
             entry["alphaMode"] = "BLEND"
         elif material.alpha_mode is AlphaMode.MASK:
@@ -123,16 +141,17 @@ class _GlbBuilder:
             self._texture_by_content[texture.content] = self._add("textures", {"source": source, "sampler": 0})
         return self._texture_by_content[texture.content]
 
-    def _add_accessor(self, values: np.ndarray, component_type: int, target: int) -> int:
+    def _add_accessor(self, values: np.ndarray, component_type: int, target: int, with_bounds: bool = False) -> int:
         count, components = values.shape
-        accessor = {
+        accessor: dict[str, Any] = {
             "bufferView": self._add_buffer_view(values.tobytes(), target),
             "count": count,
             "type": _ACCESSOR_TYPES[components],
             "componentType": component_type,
-            "min": values.min(axis=0).tolist(),
-            "max": values.max(axis=0).tolist(),
         }
+        if with_bounds:
+            accessor["min"] = [float(column.min()) for column in values.T]
+            accessor["max"] = [float(column.max()) for column in values.T]
         return self._add("accessors", accessor)
 
     def _add_buffer_view(self, data: bytes, target: int | None = None) -> int:

@@ -33,6 +33,10 @@ class SceneMaterial(NamedTuple):
     tint: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)  # RGBA
     alpha_mode: AlphaMode = AlphaMode.NONE
     cutoff: float = 0.5  # the least alpha that a mask keeps
+    # Only glTF has these.
+    normal_map: SceneTexture | None = None  # for a level face: east, north and up
+    roughness: float = 1.0
+    roughness_map: SceneTexture | None = None  # a factor for that
 
 
 class SceneObject(NamedTuple):
@@ -40,6 +44,7 @@ class SceneObject(NamedTuple):
 
     name: str
     faces: Sequence[tuple[FaceMesh, SceneMaterial]]
+    origin: tuple[float, float] | None = None  # metres east and north, in double precision; only glTF has it
 
 
 def unit_normals(normals: Floats) -> Floats:
