@@ -12,7 +12,7 @@ from farshore.exporting.asset_names import HASH_DIGITS
 from farshore.exporting.miniatures import Miniature
 from farshore.exporting.uploads import describe_unknown_meshes, index_key, missing_assets, unknown_meshes
 
-_FORMAT_VERSION = 1
+FORMAT_VERSION = 1
 _OPENING_BYTES = 64  # An index has the key "impostors" within these.
 
 
@@ -27,8 +27,8 @@ def sharpview_index(miniatures: Sequence[Miniature], grid: str, uuids: Mapping[s
             "whole. Export, upload and record them first."
         )
     ordered = sorted(miniatures, key=lambda miniature: (miniature.corner, miniature.lod))
-    entries = [_entry(miniature, grid, uuids) for miniature in ordered]
-    return {"version": _FORMAT_VERSION, "impostors": entries, "errors": []}
+    entries = [index_entry(miniature, grid, uuids) for miniature in ordered]
+    return {"version": FORMAT_VERSION, "impostors": entries, "errors": []}
 
 
 def save_sharpview_index(index: Mapping[str, Any], path: Path) -> None:
@@ -40,7 +40,8 @@ def save_sharpview_index(index: Mapping[str, Any], path: Path) -> None:
         unfinished.write_text(json.dumps(index), "ascii")
 
 
-def _entry(miniature: Miniature, grid: str, uuids: Mapping[str, str]) -> dict[str, Any]:
+def index_entry(miniature: Miniature, grid: str, uuids: Mapping[str, str]) -> dict[str, Any]:
+    """Return the entry of a miniature, all of whose assets have UUIDs."""
     names = miniature.lasting_names()
     shape = uuids[index_key(names[miniature.shape_prefix])]
     span = miniature.span

@@ -35,6 +35,9 @@ _SCRIPTS = [
     """
     ALTER TABLE "region" ADD COLUMN "uuid" TEXT;
     ALTER TABLE "region" ADD COLUMN "assumed_place" INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE "archived" (
+        "grid" TEXT NOT NULL, "asset" TEXT NOT NULL, "grid_uuid" TEXT NOT NULL, PRIMARY KEY ("grid", "asset")
+    );
     """,
 ]
 FORMAT_VERSION = len(_SCRIPTS) + 1

@@ -148,6 +148,10 @@ class UploadTable(Table):
         primary_key = CompositeKey("grid", "asset")
 
 
+class ArchivedTable(UploadTable):
+    """Source: the UUID under which one of our assets went into an archive for a grid."""
+
+
 class BakedCellTable(Table):
     """Derived: a cell's ground colour and relief maps, and its objects as they are drawn."""
 
@@ -200,6 +204,7 @@ TABLES: list[type[Model]] = [
     AdditionTable,
     RetiredTable,
     UploadTable,
+    ArchivedTable,
     BakedCellTable,
     ImpostorTable,
     JobTable,

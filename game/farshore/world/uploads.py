@@ -1,11 +1,11 @@
 """The upload records: the UUID that a grid gave to each exported asset, under that asset's lasting name."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from peewee import fn
 
-from farshore.world.schema import UploadTable
+from farshore.world.schema import ArchivedTable, UploadTable
 from farshore.world.world import World
 
 
@@ -40,3 +40,18 @@ def grids_with_uploads(world: World) -> list[str]:
     if first == last:
         return [] if first is None else [first]
     return [grid for (grid,) in world.rows(UploadTable.select(UploadTable.grid).distinct())]
+
+
+def put_archived(world: World, grid: str, uuids: Mapping[str, str]) -> None:
+    """Record the UUIDs in an archive for a grid, by their assets' lasting names."""
+    rows = [(grid, name, uuid) for name, uuid in uuids.items()]
+    with world.writing(), world.index.atomic():
+        world.put_rows([ArchivedTable.grid, ArchivedTable.asset, ArchivedTable.grid_uuid], rows)
+
+
+def archived_uuids(world: World) -> dict[str, dict[str, str]]:
+    """Return what `put_archived` has recorded for each grid."""
+    by_grid: dict[str, dict[str, str]] = {}
+    for grid, name, uuid in world.columns(ArchivedTable.grid, ArchivedTable.asset, ArchivedTable.grid_uuid):
+        by_grid.setdefault(grid, {})[name] = uuid
+    return by_grid

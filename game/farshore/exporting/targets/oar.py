@@ -6,6 +6,7 @@ The archive holds the meshes and textures of all the miniatures, and the prims o
 import json
 import uuid
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -33,7 +34,8 @@ from farshore.geometry.materials import Material, write_materials
 from farshore.geometry.prims import MESH, Prim, Sculpt
 from farshore.world.store import Store
 from farshore.world.summary import main_group
-from farshore.world.world import World
+from farshore.world.uploads import put_archived
+from farshore.world.world import UnwritableError, World
 
 _DEFAULT_GRID = "opensim"
 _OBJECT_NAME = "Farshore miniature"  # All have it, so that one command removes them.
@@ -69,6 +71,7 @@ def export(world: World, folder: Path, options: ExportOptions) -> list[str]:
         on_table = [miniature for miniature in miniatures if miniature.lod == 0 and miniature.group == group]
     assumed = assumed_among(world, miniatures)
     uuids = _new_uuids(miniatures, options)
+    grid = (options.grid or _DEFAULT_GRID).lower()
     table = table_top_model(world, site, on_table, [_mesh_prim(region, uuids) for region in on_table], options.size)
 
     with exporting_into(folder) as export_folder:
@@ -84,8 +87,10 @@ def export(world: World, folder: Path, options: ExportOptions) -> list[str]:
         if assumed:  # An earlier index would name assets that the new archive lacks.
             export_folder.superseded |= export_folder.earlier.files.keys() & {files.sharpview_index}
         else:
-            index = sharpview_index(miniatures, (options.grid or _DEFAULT_GRID).lower(), uuids)
+            index = sharpview_index(miniatures, grid, uuids)
             export_folder.put(files.sharpview_index, json.dumps(index, indent=1).encode())
+    with suppress(UnwritableError):  # Only `serve` needs the record.
+        put_archived(world, grid, uuids)
 
     path = folder / files.archive
     return [
