@@ -21,6 +21,7 @@ class BakeNeed(Enum):
     CURRENT_IF_WRITABLE = auto()  # It is up to date, but the last bake will do if the world cannot be written now.
     CURRENT_IF_BAKED_BEFORE = auto()  # It is up to date, but a world that was never baked stays so.
     CURRENT_WITH_SMALL_GROUPS = auto()  # It is up to date, and has impostors even for groups of a few cells.
+    EVERY_IMPOSTOR = auto()  # The same for every group, but deferred meshes may stay so.
     OPENING_VIEW = auto()  # Any bake will do. A first one is a draft, and may leave the world stale.
     WHOLE_GROUND = auto()  # Any bake will do but a coarse draft, which gets all its ground.
 
@@ -28,6 +29,11 @@ class BakeNeed(Enum):
 def is_stale(world: World) -> bool:
     """Return whether the world's sources, or the version of any kind of job, have changed since its last bake."""
     return world.properties.baked != bake_version()
+
+
+def has_every_impostor(world: World) -> bool:
+    """Return whether the world meets the need EVERY_IMPOSTOR as it is."""
+    return not is_stale(world) and not _lacks_small_groups(world, None)
 
 
 def ensure_baked(
@@ -44,6 +50,7 @@ def ensure_baked(
     - One that has edited a world needs CURRENT_IF_BAKED_BEFORE.
     - An export needs CURRENT_WITH_SMALL_GROUPS. It passes the id of its `group`, or None for the whole world. The
       whole world's deferred meshes are then baked too, if it can be written.
+    - A site needs EVERY_IMPOSTOR. It makes only one grade of each deferred mesh, which is quicker than a bake.
     - The game needs OPENING_VIEW before it flies. If the world then `is_stale`, it asks for WHOLE_GROUND and then
       for CURRENT in the background, with `worker_options` that leave it some cores.
     """
@@ -58,7 +65,8 @@ def ensure_baked(
         return
     if need is BakeNeed.CURRENT_IF_BAKED_BEFORE and not was_baked:
         return
-    adds_small_groups = need is BakeNeed.CURRENT_WITH_SMALL_GROUPS and _lacks_small_groups(world, group)
+    needs_small_groups = need in (BakeNeed.CURRENT_WITH_SMALL_GROUPS, BakeNeed.EVERY_IMPOSTOR)
+    adds_small_groups = needs_small_groups and _lacks_small_groups(world, group)
     all_meshes = need is BakeNeed.CURRENT_WITH_SMALL_GROUPS and group is None
     will_do = not adds_small_groups and not is_stale(world)
     if will_do and not (all_meshes and has_deferred_meshes(world)):

@@ -27,7 +27,7 @@ def baked_miniatures(world: World, group: int | None = None) -> list[Miniature]:
 
     Those of one group may have deferred meshes, which `with_meshes` makes for the few that are wanted.
     """
-    _refuse_wrapping(world)
+    refuse_wrapping(world)
     if group is None:
         refuse_empty(world)
     ensure_baked(world, BakeNeed.CURRENT_WITH_SMALL_GROUPS, group=group)
@@ -38,7 +38,7 @@ def baked_miniatures(world: World, group: int | None = None) -> list[Miniature]:
 def baked_region(world: World, name: str) -> Miniature:
     """Return the miniature of the region that a user means by this name. A stale world is baked first."""
     region = find_region(world, name)
-    _refuse_wrapping(world)
+    refuse_wrapping(world)
     ensure_baked(world, BakeNeed.CURRENT_WITH_SMALL_GROUPS, group=region.group)
     (miniature,) = with_meshes(world, [_region_miniature(world, region, impostors_at_corner(world, region))])
     return miniature
@@ -46,7 +46,7 @@ def baked_region(world: World, name: str) -> Miniature:
 
 def miniatures_as_last_baked(world: World) -> list[Miniature]:
     """Return every miniature without changing the world. A small group's have no impostors until its first export."""
-    _refuse_wrapping(world)
+    refuse_wrapping(world)
     refuse_empty(world)
     if not world.properties.baked:
         raise FarshoreError(
@@ -55,7 +55,8 @@ def miniatures_as_last_baked(world: World) -> list[Miniature]:
     return with_meshes(world, _miniatures_of_group(world, None))
 
 
-def _refuse_wrapping(world: World) -> None:
+def refuse_wrapping(world: World) -> None:
+    """Raise an error if the world repeats without end."""
     if world.properties.wrap:
         raise FarshoreError(f"{world.folder}: a wrapping world has no impostors. Import it again without --wrap.")
 

@@ -46,6 +46,11 @@ class ExportFolder:
         self.withdrawn: set[str] = set()
         self.removed_count = 0  # how many superseded files `deliver` removed
 
+    @property
+    def written_count(self) -> int:
+        """How many files this export has added."""
+        return len(self._written)
+
     def names_held_in(self, files: Sequence[str]) -> set[str] | None:
         """Return the names of the objects that an earlier export put in these files, or None if it wrote none."""
         if self.earlier.files.keys().isdisjoint(files):

@@ -90,6 +90,11 @@ def impostors_at_corner(world: World, region: RegionExtent) -> ImpostorsByPlace:
     )
 
 
+def heights_of_cells(world: World) -> dict[Cell, AssetId | None]:
+    """Return the source asset of each cell's heights."""
+    return {(col, row): heights for col, row, heights in world.columns(CellTable.col, CellTable.row, CellTable.heights)}
+
+
 def has_deferred_meshes(world: World) -> bool:
     """Return whether the last bake left the meshes of any cell until they are needed."""
     return world.value(ImpostorTable.select(ImpostorTable.lod).where(ImpostorTable.mesh == DEFERRED)) is not None
