@@ -71,6 +71,7 @@ def data_files():
         (str(ROOT / "config.prc"), "farshore"),
         (str(ROOT / "shaders"), "farshore/shaders"),
         (str(ROOT / "models"), "farshore/models"),
+        (str(ROOT / "web"), "farshore/web"),
         *collect_data_files("trimesh"),
         *collect_data_files("collada", excludes=["tests"]),
         *copy_metadata("farshore"),

@@ -6,7 +6,7 @@ import platformdirs
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 
-# This folder holds config.prc, shaders/ and models/. It is the package once installed, and else the top of a checkout.
+# This folder holds config.prc, shaders/, models/ and web/. It is the package once installed, or a checkout's top.
 DATA = _PACKAGE if (_PACKAGE / "config.prc").exists() else _PACKAGE.parents[1]
 
 
