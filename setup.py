@@ -17,7 +17,7 @@ class BuildWithData(build_py):
         package = Path(self.build_lib, "farshore")
         if package.is_dir():  # An editable install builds nothing.
             shutil.copy("config.prc", package)
-            for folder in ("shaders", "models"):
+            for folder in ("shaders", "models", "web"):
                 shutil.copytree(folder, package / folder, dirs_exist_ok=True)
 
 
@@ -71,6 +71,8 @@ setup(
         "setproctitle>=1.3",
         "tqdm>=4.66",
         "trimesh>=4.6",
+        "waitress>=3.0",
+        "werkzeug>=3.1",
         "zstandard>=0.23",
     ],
     extras_require={"cluster": ["distributed>=2024.1"]},

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import click
 
-from farshore.cli import building, doctor, exporting, groups, info, landmarks, models, regions, viewing
+from farshore.cli import building, doctor, exporting, groups, info, landmarks, models, regions, sites, viewing
 from farshore.cli.crashes import log_crash
 from farshore.cli.output import TerminalHandler, say
 from farshore.common.errors import explain, is_expected
@@ -29,6 +29,8 @@ _COMMANDS = [
     models.model,
     models.photograph,
     regions.region,
+    sites.publish,
+    sites.serve,
     viewing.fly,
     viewing.shot,
 ]

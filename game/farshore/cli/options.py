@@ -89,7 +89,7 @@ def _check_look(_: click.Context, __: click.Parameter, look: tuple[float, float]
     return look
 
 
-def _combined(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def combined(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     """Return one decorator that adds all these options, in this order."""
 
     def decorate(command: Command) -> Command:
@@ -110,14 +110,14 @@ regions_argument = click.argument("regions", metavar="REGION...", nargs=-1, requ
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 region_option = click.option("--region", metavar="NAME", help="Which region, if the world has several.")
 
-model_options = _combined(
+model_options = combined(
     click.option("--heading", type=Numbers("DEGREES"), default="0", help="Turns it clockwise."),
     click.option("--scale", type=Numbers("FACTOR", least=1e-6, most=1e3), default="1", help="Multiplies its size."),
     click.option("--up", type=click.Choice(["y", "z"]), help="The model's axis that points up."),
 )
 
 # These have the names of the keywords of `farshore.import_world`.
-import_options = _combined(
+import_options = combined(
     click.option(
         "--cell", type=Numbers("COL,ROW", int, least=0), help="Where the first source's south-west cell goes."
     ),
@@ -140,7 +140,7 @@ import_options = _combined(
     ),
 )
 
-camera_options = _combined(
+camera_options = combined(
     click.option("--at", type=Numbers("X,Y,Z"), help="The eye, in metres east, north and up."),
     click.option(
         "--look", type=Numbers("HEADING,PITCH"), callback=_check_look, help="Compass degrees, and degrees up."
