@@ -43,3 +43,20 @@ need_packages() {
   echo "  sudo apt-get install ${missing[*]}" >&2
   return 1
 }
+
+# need_npm NAME@VERSION...
+# Unpacks these packages from npm into the virtual environment, without what they depend on.
+need_npm() {
+  local package folder archive
+  for package in "$@"; do
+    folder=$venv/npm/$package
+    [ -d "$folder" ] && continue
+    command -v npm >/dev/null || need_packages npm || return 1
+    echo "Fetching $package" >&2
+    mkdir -p "$folder.partial"
+    archive=$(cd "$folder.partial" && npm pack --silent "$package") || return 1
+    tar -xzf "$folder.partial/$archive" -C "$folder.partial" --strip-components=1 || return 1
+    rm "$folder.partial/$archive"
+    mv "$folder.partial" "$folder"
+  done
+}

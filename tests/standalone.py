@@ -15,6 +15,8 @@ from PIL import Image
 from farshore.scene.variants import VARIANTS
 from tests.support import archives, files, terrains
 from tests.support.files import unpack
+from tests.support.mariadb import free_port
+from tests.support.serving import serving
 from tests.support.window import Window, x_server
 
 draws = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can draw without a graphics card")
@@ -71,6 +73,21 @@ def test_a_parallel_bake_and_every_command_that_does_not_draw(run):
         assert "Exported 1 object" in run("export", "w", "-o", "out", "--format", kind, "--region", "côte 1,1")
     assert "whole" in run("check", "w")
     assert run("--version").split()[-1][0].isdecimal()
+
+
+def test_it_publishes_and_serves_a_site(program, bare_environment, run):
+    run("import", files.write_r32("a.r32", terrains.rough(768)), "-o", "w")
+    assert "shows 9 regions" in run("publish", "w", "-o", "site")
+    with serving([program], "w", environment=bare_environment) as client:
+        assert client.get("/").content == Path("site/index.html").read_bytes()
+        assert client.get("/downloadimpostor.fcgi?grid=none").json()["impostors"] == []
+
+
+def test_it_has_the_driver_for_mysql_and_hides_a_password(program, bare_environment):
+    address = f"mysql://me:hunter2@127.0.0.1:{free_port()}/grid"
+    done = subprocess.run([program, "import", address, "-o", "w"], env=bare_environment, capture_output=True, text=True)
+    assert "Can't connect" in done.stderr
+    assert "hunter2" not in done.stderr
 
 
 @draws

@@ -37,7 +37,7 @@ def run(*words, root=DATA, ulimit=None, **environment):
 def installation():
     """Copy the program into the working folder, and return the copy's root."""
     root = Path("installation").absolute()
-    for folder in ("game", "shaders", "models"):
+    for folder in ("game", "shaders", "models", "web"):
         shutil.copytree(DATA / folder, root / folder)
     shutil.copy(DATA / "config.prc", root)
     return root
