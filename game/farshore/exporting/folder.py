@@ -40,6 +40,7 @@ class ExportFolder:
         self._written: dict[str, str] = {}  # each file's SHA-256
         self._made_from: dict[str, str] = {}
         self.overwritable: set[str] = set()  # the names of files that the user lets it replace, whoever wrote them
+        self.trusts_files = False  # whether `is_current` may spare itself reading each file
         self.earlier = read_manifest(folder)
         self.objects: list[ExportedObject] = []
         self.superseded: set[str] = set()
@@ -60,7 +61,7 @@ class ExportFolder:
     def is_current(self, name: str, made_from: str) -> bool:
         """Return whether an earlier export made this file from the same inputs, and it is still as it was left."""
         is_from_same = self.earlier.made_from.get(name) == made_from
-        return is_from_same and file_digest(self._folder / name) == self.earlier.files[name]
+        return is_from_same and (self.trusts_files or file_digest(self._folder / name) == self.earlier.files[name])
 
     def is_foreign(self, name: str) -> bool:
         """Return whether the folder has a file of this name that is not as an earlier export left it."""

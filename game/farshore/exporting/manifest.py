@@ -1,6 +1,7 @@
 """The manifest of an export's folder, which says what lies there and which files Farshore may replace."""
 
 import hashlib
+import os
 import re
 from collections import defaultdict
 from collections.abc import Container
@@ -65,8 +66,9 @@ def read_manifest(folder: Path) -> ExportManifest:
         if digest in digests:
             manifest.files[name] = digest
     _fill_in_files_of_objects(manifest)
-    gone = {name for name in manifest.files if not (folder / name).is_file()}
-    return manifest.without(gone)
+    subfolders = {name.rpartition("/")[0] for name in manifest.files}
+    present = {name for subfolder in subfolders for name in _files_in(folder, subfolder)}
+    return manifest.without(manifest.files.keys() - present)
 
 
 def file_digest(path: Path) -> str:
@@ -80,6 +82,16 @@ def file_digest(path: Path) -> str:
 def in_the_way(path: Path, remedy: str = "Move it, or choose another folder.") -> FarshoreError:
     """Return the error for a file that an export must not replace."""
     return FarshoreError(f"{path}: Farshore did not write this, or it has been changed. {remedy}")
+
+
+def _files_in(folder: Path, subfolder: str) -> list[str]:
+    """Return the files in a subfolder, as a manifest names them. One listing is far quicker than a test of each."""
+    prefix = f"{subfolder}/" if subfolder else ""
+    try:
+        with os.scandir(folder / subfolder) as entries:
+            return [prefix + entry.name for entry in entries if entry.is_file()]
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return []
 
 
 def _decode(path: Path) -> ExportManifest:

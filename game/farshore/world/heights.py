@@ -13,7 +13,6 @@ from farshore.common.errors import FarshoreError
 from farshore.common.sampling import bilinear_at
 from farshore.world.cells import CELL, Block, Cell
 from farshore.world.packing import pack, unpack
-from farshore.world.schema import CellTable, RegionTable
 from farshore.world.steps import Border, is_joined, step_height
 from farshore.world.store import AssetId, Store
 
@@ -93,6 +92,13 @@ def quad_of(cell: Cell) -> list[Cell]:
     return [cell, (col + 1, row), (col, row + 1), (col + 1, row + 1)]
 
 
+# peewee would take a millisecond to write this out for each cell.
+_CELL_INFO_QUERY = (
+    'SELECT "name", "water", "heights", "group_id", "low", "outline" FROM "cell" '
+    'JOIN "region" ON "region"."id" = "cell"."region_id" WHERE "cell"."col" = ? AND "cell"."row" = ?'
+)
+
+
 class CellInfo(NamedTuple):
     """What the index knows about one cell's land."""
 
@@ -140,10 +146,7 @@ class Land:
     def _cell_info(self, cell: Cell) -> CellInfo | None:
         wrap = self._world.properties.wrap
         col, row = wrap.wrapped(cell) if wrap else cell
-        query = CellTable.select(
-            RegionTable.name, RegionTable.water, CellTable.heights, RegionTable.group, CellTable.low, CellTable.outline
-        ).join(RegionTable)
-        found = self._world.rows(query.where(CellTable.col == col, CellTable.row == row))
+        found = self._world.sql(_CELL_INFO_QUERY, int(col), int(row))
         return CellInfo(*found[0]) if found else None
 
     def _is_smooth(self, border: Border) -> bool:

@@ -12,6 +12,7 @@ import msgspec
 from PIL import Image
 
 from farshore.baking.job import Stores
+from farshore.common.allocator import reuse_freed_blocks
 from farshore.common.progress import track
 from farshore.common.workers import default_processes, map_in_order, worker_pool
 from farshore.exporting.folder import ExportFolder
@@ -150,6 +151,7 @@ def _run(
 
 
 def _cell_tile(stores: Stores, cell: MapCell) -> tuple[MapTilePlace, bytes]:
+    reuse_freed_blocks()
     picture = Image.fromarray(north_up(draw_cell(stores, cell, SIDE, TILE_WATER)))
     return MapTilePlace(1, *cell.place), encode_tile(picture)
 

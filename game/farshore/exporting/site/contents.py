@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from farshore.common.allocator import reuse_freed_blocks
 from farshore.exporting.site.ground import GroundSource, ground_faces
 from farshore.exporting.site.structures import structure_faces
 from farshore.formats.glb_writing import write_glb
@@ -32,6 +33,7 @@ class Content(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 def glb_files(folder: Path, contents: Sequence[Content]) -> list[bytes]:
     """Return the file of each content, from the world in this folder. This may run in a worker process."""
+    reuse_freed_blocks()
     with World(folder) as world:
         land = Land(world)
         return [_glb_file(world, land, content) for content in contents]

@@ -51,9 +51,9 @@ def ground_material(store: Store, pictures: ImpostorFace, relief: AssetId) -> Sc
     """Return the material of a tile's ground and water. What would be the same all over needs no texture."""
     maps = unpack_planar_maps(store.get(relief))
     depth = maps[..., DEPTH_CHANNEL]
-    stored_colour = store.get(pictures.colour)
+    colour = _colour(store.get(pictures.colour), depth)
     emissive = pictures.emissive and jpeg_file(store.get(pictures.emissive), "emissive", _MAX_EMISSIVE_SIDE)
-    material = SceneMaterial("ground", _jpeg("colour", _with_water(stored_colour, depth)), emissive or None)
+    material = SceneMaterial("ground", colour, emissive or None)
     if depth.min() >= DRY + _SHORE_CODES:
         return material._replace(roughness=WATER_ROUGHNESS)
     material = material._replace(normal_map=_jpeg("normals", _normals(maps[..., 0], maps[..., 1], depth)))
@@ -62,16 +62,16 @@ def ground_material(store: Store, pictures: ImpostorFace, relief: AssetId) -> Sc
     return material._replace(roughness_map=_jpeg("roughness", [_ROUGHNESS.take(depth)]))
 
 
-def _with_water(stored_colour: bytes, depth: Bytes) -> list[Bytes]:
-    """Return the three channels of the ground's colour, with its water painted over them."""
-    channels = list(unpack_picture(stored_colour).transpose(2, 0, 1))
+def _colour(stored: bytes, depth: Bytes) -> SceneTexture:
+    """Return the ground's colour, with its water painted over it."""
     if depth.max() <= DRY:
-        return channels
+        return SceneTexture("colour.jpg", stored)
+    channels = list(unpack_picture(stored).transpose(2, 0, 1))
     side = len(channels[0])
     if side != CELL:
         depth = np.asarray(Image.fromarray(depth).resize((side, side), Image.Resampling.BILINEAR))
     rows = depth.astype(np.uint16) << 8
-    return [table.take(rows | channel) for table, channel in zip(_PAINTED, channels, strict=True)]
+    return _jpeg("colour", [table.take(rows | own) for table, own in zip(_PAINTED, channels, strict=True)])
 
 
 def _normals(east: Bytes, north: Bytes, depth: Bytes) -> list[Bytes]:

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from farshore.common.allocator import collecting_seldom
 from farshore.common.progress import track
 from farshore.common.workers import default_processes, map_in_order, worker_pool
 from farshore.exporting.choosing import refuse_empty, refuse_wrapping
@@ -50,6 +51,7 @@ def check_publishable(world: World, options: SiteOptions) -> None:
     excluded_cells(world, options.exclude)
 
 
+@collecting_seldom()
 def publish(world: World, folder: Path, options: SiteOptions) -> SiteReport:
     """Write those of the site's files that the folder lacks. The two that lead to all the others change last.
 
@@ -62,6 +64,7 @@ def publish(world: World, folder: Path, options: SiteOptions) -> SiteReport:
     in_use = lasting.keys() | plan.tilesets.contents.keys()
 
     with exporting_into(folder) as site:
+        site.trusts_files = True  # No server draws its own map into a site.
         present = site.earlier.files
         _put_contents(world, site, {name: own for name, own in plan.tilesets.contents.items() if name not in present})
         for name in lasting.keys() - present.keys():
