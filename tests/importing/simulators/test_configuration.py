@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from farshore.formats.errors import FormatError
 from farshore.formats.opensim.connection_strings import named_database
 from farshore.formats.opensim.databases import MySqlDatabase, SqliteFile
 from tests.support.archives import write_oar
@@ -97,6 +98,9 @@ def test_backups_with_a_copy_of_the_configuration_are_still_backups(farshore, im
         ('StorageProvider = OpenSim.Data.PGSQL.dll\nConnectionString = "Server=x;Password=hunter2"', "PostgreSQL"),
         ("StorageProvider = OpenSim.Data.MySQL.dll\nConnectionString = Password=hunter2;Database=x", "double quotes"),
         ('ConnectionString = "Data Source=x;Database=y;Port=hunter2"', "port should be a number"),
+        ('ConnectionString = "Server=/no/such/socket;Database=y;User ID=a Password=hunter2;"', "Put a ; between"),
+        ('ConnectionString = "Server=/no/such/socket;Database=y,Password=hunter2;"', "Put a ; between"),
+        ('ConnectionString = "Server=/no/such/socket;Database=y Password hunter2;"', "Put a ; between"),
         ('ConnectionString = "Password=hunter2;${Const|Host}"', "refers to [Const] Host"),
         ('ConnectionString = "Password=hunter2;${Environment|NO_SUCH_VARIABLE}"', "from the environment"),
         ('ConnectionString = "Password=hunter2;${DatabaseService|ConnectionString}"', "refers to itself"),
@@ -117,6 +121,8 @@ def test_a_configuration_that_cannot_work_says_why_and_quotes_no_password(refuse
         ["bin", "--database", "mysq://me:hunter2@127.0.0.1/grid"],
         ["bin", "--database", "mysql://me:hunter2@127.0.0.1"],
         ["bin", "--database", "postgresql://me:hunter2@127.0.0.1/grid"],
+        ["bin", "--database", "me:hunter2@127.0.0.1/grid"],
+        ["--database", "mysql:me:hunter2@127.0.0.1/grid"],
         ["mysq://me:hunter2@127.0.0.1/grid"],
         ["bin", "--assets", "mysql://me:hunter2@127.0.0.1:0/grid"],
     ],
@@ -124,6 +130,11 @@ def test_a_configuration_that_cannot_work_says_why_and_quotes_no_password(refuse
 @pytest.mark.usefixtures("database")
 def test_a_mistyped_address_is_not_quoted_with_its_password(refused, words):
     assert "hunter2" not in refused(*words)
+
+
+def test_a_password_after_the_name_in_an_address_is_refused():
+    with pytest.raises(FormatError, match="it should read mysql://"):
+        named_database("mysql://me@db.example/grid;password=hunter2")
 
 
 def test_a_database_without_a_list_of_regions_is_refused(database, refused):

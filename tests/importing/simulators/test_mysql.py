@@ -153,6 +153,7 @@ def test_a_server_that_is_down_or_refuses_changes_nothing(server, imported, refu
     causes = {
         address(mariadb.free_port()): "Can't connect",
         address(server.port, password="hunter2"): "Access denied",
+        f"mysql://reader;hunter2@127.0.0.1:{server.port}/opensim": "Access denied",
         address(server.port, "misspelt"): "Unknown database",
     }
     for name, cause in causes.items():

@@ -17,7 +17,9 @@ _MYSQL_ADDRESS = re.compile(
 _CONNECTION_STRING = re.compile(r"(?i)(?:^|[;,])\s*(?:data source|server|host|uri)\s*=")
 _SQLITE_FILE = re.compile(r"(?i)(?:uri\s*=\s*file:(?://)?|data source\s*=\s*)(?P<path>[^,;]+)")
 _FIELD = re.compile(r"""(?P<key>[^=;]+)=\s*(?:'(?P<single>[^']*)'|"(?P<double>[^"]*)"|(?P<bare>[^;]*))""")
+_RUN_ON = re.compile(r"(?i)=|[\s,;](?:password|pwd)")
 _MAX_PORT = 65535
+_ADDRESS_FORM = "it should read mysql://USER@HOST:PORT/NAME, with the password in MYSQL_PWD."
 _NO_POSTGRESQL = "its database is PostgreSQL, and Farshore reads only SQLite and MySQL. Import its archives instead."
 
 
@@ -38,14 +40,17 @@ def named_database(name: str) -> Database:
         raise FormatError(_NO_POSTGRESQL)
     parts = _MYSQL_ADDRESS.fullmatch(rest)
     if parts is None:
-        raise FormatError("it should read mysql://USER@HOST:PORT/NAME, with the password in MYSQL_PWD.")
-    return MySqlDatabase(
+        raise FormatError(_ADDRESS_FORM)
+    database = MySqlDatabase(
         host=parts["host"].strip("[]"),
         port=_port(parts["port"]),
         name=unquote(parts["name"]),
         user=unquote(parts["user"] or ""),
         password=os.environ.get("MYSQL_PWD", "") if parts["password"] is None else unquote(parts["password"]),
     )
+    if _holds_another_setting(database):
+        raise FormatError(_ADDRESS_FORM)
+    return database
 
 
 def configured_database(configuration: Configuration, section: str) -> Database | None:
@@ -80,7 +85,7 @@ def _in_connection_string(text: str, folder: Path, is_mysql: bool = False) -> Da
         return SqliteFile(path_in(folder, file["path"].strip()))
     if not name:
         raise FormatError("its ConnectionString names no Database. The whole string must stand in double quotes.")
-    return MySqlDatabase(
+    database = MySqlDatabase(
         host=first_of("datasource", "server", "host", "address") or "localhost",
         port=_port(first_of("port")),
         name=name,
@@ -88,6 +93,14 @@ def _in_connection_string(text: str, folder: Path, is_mysql: bool = False) -> Da
         password=first_of("password", "pwd"),
         needs_tls=first_of("sslmode").lower() in ("required", "verifyca", "verifyfull"),
     )
+    if _holds_another_setting(database):
+        raise FormatError("two settings in its ConnectionString have run together. Put a ; between them.")
+    return database
+
+
+def _holds_another_setting(database: MySqlDatabase) -> bool:
+    """Return whether a part that messages quote has run on into the next setting, which may be the password."""
+    return any(_RUN_ON.search(part) for part in (database.host, database.name, database.user))
 
 
 def _port(text: str | None) -> int:

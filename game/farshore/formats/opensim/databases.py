@@ -1,6 +1,7 @@
 """Reading a server's SQLite or MySQL database without writing to it, and without holding up the server."""
 
 import hashlib
+import re
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -23,6 +24,7 @@ _CONNECT_SECONDS = 10
 _ANSWER_SECONDS = 120  # for one query, of which the longest is all the prims of one region
 _LOCK_SECONDS = 30  # that we wait while a server writes to its SQLite file
 _CHECKSUM_DIGITS = 15  # These fit a signed integer of 64 bits.
+_QUOTED_USER = re.compile(r"user '.*'@")  # A slip in typing can make the password a part of the user's name.
 
 Row = tuple[Any, ...]
 
@@ -158,6 +160,7 @@ class MySqlDatabase:
                 yield _MySqlSession(connection)
         except (peewee.PeeweeException, pymysql.MySQLError) as error:
             cause = error.args[-1] if error.args else "the connection was lost"
+            cause = _QUOTED_USER.sub("this user at ", str(cause))
             raise FarshoreError(
                 f"{self}: it cannot be read ({cause}). Check that its server runs, and the user and the password."
             ) from None
