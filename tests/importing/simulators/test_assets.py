@@ -80,6 +80,13 @@ def test_a_store_may_be_named(imported, name):
     assert held_assets() == USED
 
 
+@pytest.mark.parametrize("name", ["127.0.0.1:8003", "grid.example:8003/assets", "me:hunter2@grid.example"])
+def test_an_address_without_its_scheme_is_not_taken_for_a_missing_file(refused, name):
+    error = refused("bin", "--assets", name)
+    assert "needs http://" in error
+    assert "hunter2" not in error
+
+
 def test_a_broken_asset_is_named_and_not_kept(imported):
     write_assets("bin/Asset.db", ASSETS | {RED: b"Linden text version 2"})
     assert f"Could not use {RED}" in imported("bin")

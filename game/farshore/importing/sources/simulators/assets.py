@@ -1,5 +1,6 @@
 """Where some servers keep their assets, and the fetching of those that a world lacks."""
 
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -10,7 +11,7 @@ from farshore.common.errors import FarshoreError
 from farshore.common.progress import track
 from farshore.common.wording import counted
 from farshore.common.workers import CORES, map_in_order
-from farshore.formats.errors import reading
+from farshore.formats.errors import FormatError, reading
 from farshore.formats.oar import MAX_ASSET
 from farshore.formats.objects.asset_kinds import kind_of
 from farshore.formats.opensim.asset_stores import (
@@ -30,6 +31,7 @@ from farshore.world.asset_writer import AssetWriter
 
 _ASSETS_FILE = "Asset.db"
 _SECTION = "AssetService"
+_BARE_ADDRESS = re.compile(r"[^/\\]+:\d+(/.*)?|[^/\\]+:(?![/\\]).*@.+")  # HOST:PORT, or USER:PASSWORD@HOST
 
 
 class AssetSupplier:
@@ -90,6 +92,8 @@ def _named_stores(names: Sequence[str], server: Server) -> list[AssetStore]:
     """Return the stores at these addresses and paths. A database that is named with a folder lists its files."""
     addresses = [name for name in names if name.lower().startswith(("http://", "https://"))]
     others = [name for name in names if name not in addresses]
+    if any(_lacks_scheme(name) for name in others):
+        raise FormatError("an address needs http:// before it, or mysql:// if it is a database's.")
     folders = [Path(name) for name in others if not is_database_address(name) and Path(name).is_dir()]
     databases = [named_database(name) for name in others if Path(name) not in folders]
     stores: list[AssetStore] = []
@@ -99,6 +103,11 @@ def _named_stores(names: Sequence[str], server: Server) -> list[AssetStore]:
         else:
             stores.append(AssetFiles(databases.pop(0) if databases else _database_of(server), folder))
     return [*stores, *map(AssetTables, databases), *map(_service, addresses)]
+
+
+def _lacks_scheme(name: str) -> bool:
+    """Return whether a name that would be taken for a missing file was meant as an address."""
+    return bool(_BARE_ADDRESS.fullmatch(name)) and not is_database_address(name) and not Path(name).exists()
 
 
 def _stores_of(server: Server) -> Iterator[AssetStore]:
