@@ -41,3 +41,8 @@ def _flush(path: Path, flags: int) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def paths_in(folder: Path) -> list[Path]:
+    """Return what a folder holds, in order, if there is one. Unlike `glob`, this fails if it may not be read."""
+    return sorted(folder.iterdir()) if folder.is_dir() else []

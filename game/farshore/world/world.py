@@ -50,7 +50,10 @@ class UnwritableError(FarshoreError):
 
 def is_world(folder: Path) -> bool:
     """Return whether the folder has an index."""
-    return (folder / INDEX).is_file()
+    try:
+        return (folder / INDEX).is_file()
+    except PermissionError as error:  # It is the folder that may not be entered, and there may be no index in it.
+        raise PermissionError(error.errno, error.strerror, str(folder)) from None
 
 
 def check_free(folder: Path) -> None:

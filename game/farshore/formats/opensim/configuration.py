@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from farshore.common.files import paths_in
 from farshore.formats.errors import FormatError, reading
 from farshore.formats.text import read_text
 
@@ -33,7 +34,7 @@ class Configuration:
     def of_simulator(cls, folder: Path) -> "Configuration":
         """Read a simulator's files, of which a later one wins. A folder with none gives no settings."""
         values = _with_includes(folder, [folder / DEFAULTS_INI, folder / SIMULATOR_INI])
-        overrides = sorted(path for path in folder.glob("config/*") if path.suffix.lower() == ".ini")
+        overrides = [path for path in paths_in(folder / "config") if path.suffix.lower() == ".ini"]
         return cls(folder, values | _with_includes(folder, overrides))
 
     @classmethod
@@ -99,6 +100,8 @@ def _with_includes(folder: Path, paths: Iterable[Path]) -> _Values:
 
 def _matching(folder: Path, pattern: str) -> list[Path]:
     names = glob.glob(pattern.replace("\\", "/"), root_dir=folder)  # noqa: PTH207 - The pattern may be absolute.
+    if not names:
+        paths_in(path_in(folder, pattern).parent)  # This fails if the cause is a folder that may not be read.
     return [folder / name for name in sorted(names)]
 
 

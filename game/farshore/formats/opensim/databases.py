@@ -1,6 +1,8 @@
 """Reading a server's SQLite or MySQL database without writing to it, and without holding up the server."""
 
+import errno
 import hashlib
+import os
 import re
 import sqlite3
 import time
@@ -110,6 +112,8 @@ class SqliteFile:
     def _connected(self) -> Iterator[Any]:
         if not self.path.is_file():
             raise FarshoreError(f"{self}: no such database. Check the path, or name the database with --database.")
+        if not os.access(self.path, os.R_OK):  # SQLite would say only that it is unable to open it.
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(self))
         address = f"{self.path.absolute().as_uri()}?mode=ro"
         connection: Any = peewee.SqliteDatabase(address, timeout=_LOCK_SECONDS, uri=True)
         with self._failures(), connection.connection_context():

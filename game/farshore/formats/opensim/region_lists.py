@@ -6,6 +6,7 @@ from typing import Any
 
 from peewee import Value
 
+from farshore.common.files import paths_in
 from farshore.formats import layouts
 from farshore.formats.errors import FormatError, reading
 from farshore.formats.grid import REGION_METRES
@@ -22,7 +23,7 @@ _Sections = Iterator[tuple[str, Mapping[str, str]]]  # each region's name, and i
 
 def region_files_in(folder: Path) -> list[Path]:
     """Return the files in a folder that list regions."""
-    paths = sorted(path for path in folder.glob("*") if path.suffix.lower() in _ENDINGS and path.is_file())
+    paths = [path for path in paths_in(folder) if path.suffix.lower() in _ENDINGS and path.is_file()]
     return [path for path in paths if not path.name.startswith(".") and _lists_regions(path)]
 
 
