@@ -80,3 +80,14 @@ def test_a_picture_is_uploaded_once_for_both_forms_and_a_whole_mesh_wins(farshor
     upload(farshore, [model])
     entries = farshore("uploads", "index", "w").json["impostors"]
     assert [(entry["name"], entry["sculpt_uuid"]) for entry in entries if entry["mesh_uuid"]] == [("B1", None)]
+
+
+def test_the_uploads_commands_say_that_they_speak_of_meshes_until_a_sculpt_is_recorded(farshore):
+    farshore("export", "w", "-o", "out", "--format", "sculpt")
+    for command in ("missing", "index"):
+        assert "speaks of an export as meshes" in farshore("uploads", command, "w").err
+    first, *others = (name for name in all_assets() if name.startswith("RS"))
+    upload(farshore, [first])
+    outcome = farshore("uploads", "missing", "w")
+    assert set(others) < set(outcome.out.split())
+    assert "meshes" not in outcome.err

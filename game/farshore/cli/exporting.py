@@ -111,7 +111,9 @@ def record(name: str, paths: tuple[Path, ...], grid: str | None) -> None:
         for recorded_grid in recorded.grids:
             uuids = uploaded(world, recorded_grid).uuids
             indexed = as_uploaded(miniatures, uuids)
-            say(f"Still missing on {recorded_grid}: {listed(missing_assets(indexed, uuids)) or 'nothing'}.")
+            assets = missing_assets(indexed, uuids)
+            say(f"Still missing on {recorded_grid}: {listed(assets) or 'nothing'}.")
+            _say_format(assets, uuids)
             if unknown := unknown_meshes(indexed, uuids):
                 say(describe_unknown_meshes(unknown))
 
@@ -146,6 +148,7 @@ def missing(name: str, grid: str | None, as_json: bool) -> None:
         lines.append(describe_unknown_meshes(unknown))
     for line in lines or ["Nothing is missing."]:
         say(line)
+    _say_format(assets, uuids)
 
 
 @uploads.command()
@@ -159,7 +162,7 @@ def index(name: str, grid: str | None, group: int | None, at: tuple[int, int] | 
     from farshore.exporting.assumed_places import ask_for_place, assumed_among
     from farshore.exporting.choosing import miniatures_as_last_baked
     from farshore.exporting.sharpview import save_sharpview_index, sharpview_index
-    from farshore.exporting.uploads import as_uploaded, uploaded
+    from farshore.exporting.uploads import as_uploaded, missing_assets, uploaded
 
     if path:
         refuse_cached(path)
@@ -172,12 +175,21 @@ def index(name: str, grid: str | None, group: int | None, at: tuple[int, int] | 
         if not miniatures and (path or group is not None):
             raise FarshoreError("No impostor is in that group, or has its south-west corner exactly there.")
         on_grid = uploaded(world, grid)
-    reply = sharpview_index(as_uploaded(miniatures, on_grid.uuids), on_grid.grid, on_grid.uuids)
+    indexed = as_uploaded(miniatures, on_grid.uuids)
+    _say_format(missing_assets(indexed, on_grid.uuids), on_grid.uuids)
+    reply = sharpview_index(indexed, on_grid.grid, on_grid.uuids)
     if path is None:
         say_json(reply)
         return
     save_sharpview_index(reply, path)
     say(f"Saved {counted(len(miniatures), 'impostor')} in {path}.")
+
+
+def _say_format(missing_names: list[str], uuids: dict[str, str]) -> None:
+    from farshore.exporting.uploads import note_on_format
+
+    if note := note_on_format(missing_names, uuids):
+        say(note, err=True)  # This keeps it out of a list that a script reads.
 
 
 def _matching_query(miniatures: list["Miniature"], group: int | None, at: tuple[int, int] | None) -> list["Miniature"]:

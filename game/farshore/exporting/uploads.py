@@ -67,7 +67,7 @@ def uploaded(world: World, grid: str | None, only: Miniature | None = None) -> G
 
 def as_uploaded(miniatures: Iterable[Miniature], uuids: Mapping[str, str]) -> list[Miniature]:
     """Return each miniature as an index would name it. Once a grid has any sculpt, that is all but the whole meshes."""
-    if not any(name.startswith(SCULPT_PREFIX) for name in uuids):
+    if not _has_sculpt(uuids):
         return list(miniatures)
     return [
         miniature
@@ -94,6 +94,20 @@ def describe_unknown_meshes(names: Sequence[str]) -> str:
         "no viewer can fetch. In Second Life, export and upload with --format sculpt. In OpenSimulator, link the "
         "rezzed models to the prim that holds report_uploads.lsl, and record its report."
     )
+
+
+def note_on_format(missing: Iterable[str], uuids: Mapping[str, str]) -> str | None:
+    """Return a note if meshes are asked for only because no sculpt is recorded. A world keeps no record of exports."""
+    if _has_sculpt(uuids) or not any(name.startswith(MESH_PREFIX) for name in missing):
+        return None
+    return (
+        "No sculpt map is recorded, so this speaks of an export as meshes. After --format sculpt, upload the files of "
+        "that export, record them, and ask again."
+    )
+
+
+def _has_sculpt(uuids: Mapping[str, str]) -> bool:
+    return any(name.startswith(SCULPT_PREFIX) for name in uuids)
 
 
 def _names_of(miniatures: Iterable[Miniature]) -> Iterator[tuple[str, str]]:
