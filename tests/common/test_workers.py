@@ -1,5 +1,8 @@
-"""The default number of workers."""
+"""The default number of workers, and Ctrl-C while they start."""
 
+import os
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -34,3 +37,39 @@ def test_workers_fit_the_memory_of_the_machine_or_the_container(
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{limit}\n")
     assert default_processes(cores=16) == expected
+
+
+CTRL_C_AS_A_WORKER_STARTS = """
+import os, signal, threading, time
+from farshore.common.workers import WorkerContext, map_in_order, worker_pool
+
+def start_and_press(process, start=WorkerContext.Process.start):
+    start(process)
+    os.killpg(0, signal.SIGINT)
+    time.sleep(0.1)
+    workers.append(process)
+
+workers = []
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=threading.Event().wait, daemon=True).start()  # It takes a signal that the main thread blocks.
+WorkerContext.Process.start = start_and_press
+try:
+    with worker_pool(1) as pool:
+        list(map_in_order(abs, range(9), pool))
+except KeyboardInterrupt:
+    print("stopped", [worker.exitcode for worker in workers])
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no groups of processes to signal")
+def test_ctrl_c_as_a_worker_starts_stops_the_pool_quietly():
+    outcome = subprocess.run(
+        [sys.executable, "-c", CTRL_C_AS_A_WORKER_STARTS],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        start_new_session=True,
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=False,
+    )
+    assert (outcome.stdout, outcome.stderr) == ("stopped [0]\n", "")

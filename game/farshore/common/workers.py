@@ -8,9 +8,10 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from farshore.common.memory import usable_memory
 from farshore.common.progress import track
@@ -53,6 +54,14 @@ class WorkerContext(SpawnContext):
     Process = _WorkerProcess
 
 
+class _WorkerPool(ProcessPoolExecutor):
+    """A pool that Ctrl-C cannot break while `submit` starts a worker."""
+
+    def submit(self, work: Callable[..., Result], /, *arguments: Any, **keywords: Any) -> Future[Result]:
+        with _ctrl_c_put_off(), _ctrl_c_blocked():
+            return super().submit(work, *arguments, **keywords)
+
+
 def default_processes(cores: int = CORES) -> int:
     """Return how many workers to start: one for each of these cores, or fewer if the memory would not hold them."""
     return max(min(cores, (usable_memory() - _PARENT_BYTES) // _WORKER_BYTES), 1)
@@ -60,7 +69,7 @@ def default_processes(cores: int = CORES) -> int:
 
 def worker_pool(processes: int) -> ProcessPoolExecutor:
     """Return a pool of spawned processes, which inherit neither threads nor an OpenGL context."""
-    return ProcessPoolExecutor(processes, WorkerContext(), start_worker)
+    return _WorkerPool(processes, WorkerContext(), start_worker)
 
 
 def start_worker() -> None:
@@ -101,6 +110,36 @@ def map_with_progress(work: Callable[[Item], Result], items: Sequence[Item], lab
     processes = min(default_processes(), _MAX_STREAMING_PROCESSES)
     with worker_pool(processes) as pool:
         yield from map_in_order(work, tracked, pool, max_ahead=_ITEMS_AHEAD_PER_PROCESS * processes)
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """Act on Ctrl-C only after the block. A pool would never stop a worker whose start was cut short."""
+    handler = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+        yield
+        return
+    presses: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: presses.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if presses:
+            handler(signal.SIGINT, None)
+
+
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """Block Ctrl-C in this thread. A worker inherits that, and so survives until `start_worker` has run."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _exit_with_parent() -> None:
