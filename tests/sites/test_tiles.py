@@ -1,12 +1,15 @@
 """A site's 3D Tiles are true to the world, closed, and valid."""
 
+import io
 import json
 import shutil
 import subprocess
 
 import numpy as np
 import pytest
+from PIL import Image
 
+from farshore.exporting.textures import png_file
 from tests.sites.grid import CORNER, TOWER_TOP, WATER, heights
 from tests.sites.reading import every_tile, first_hits, leaves, top_tiles
 from tests.support import terrains
@@ -113,3 +116,12 @@ def test_khronos_s_validator_has_no_complaint(tops):
     reports = json.loads(subprocess.check_output(["node", "-e", VALIDATING, validator, *paths]))
     assert len(reports) == len(paths)
     assert [message for report in reports for message in report["messages"] if message["severity"] < 2] == []
+
+
+def test_a_palette_keeps_the_colour_beside_each_cutout_under_its_clear_pixels():
+    pixels = np.zeros((64, 64, 4), np.uint8)
+    pixels[:, :8] = (0, 0, 250, 255)
+    pixels[:, -8:] = (250, 250, 0, 255)
+    file = png_file(pixels, "atlas", 64, with_palette=True)
+    row = np.asarray(Image.open(io.BytesIO(file.content)).convert("RGBA"))[0]
+    assert row[[7, 8, -9, -8]].tolist() == [[0, 0, 250, 255], [0, 0, 250, 0], [250, 250, 0, 0], [250, 250, 0, 255]]

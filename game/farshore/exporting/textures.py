@@ -101,10 +101,20 @@ def _fill_solid_charts(store: Store, structures: Structures, atlas: AssetId, alp
 
 def png_file(pixels: Bytes, name: str, max_side: int, with_palette: bool = False) -> SceneTexture:
     """Return RGBA pixels, bottom row first, as a PNG whose sides are powers of two. A palette makes it far smaller."""
-    picture = Image.fromarray(_with_clear_parts_filled(_grid_picture(pixels, max_side)))
+    filled = _with_clear_parts_filled(_grid_picture(pixels, max_side))
     file = io.BytesIO()
-    (picture.quantize(method=Image.Quantize.FASTOCTREE) if with_palette else picture).save(file, "PNG")
+    (_with_palette(filled) if with_palette else Image.fromarray(filled)).save(file, "PNG")
     return SceneTexture(f"{name}.png", file.getvalue())
+
+
+def _with_palette(pixels: Bytes) -> Image.Image:
+    """Return RGBA pixels in 256 colours. None is given to Pillow quite clear, or it would give them all one colour."""
+    faint = np.maximum(pixels, np.array([0, 0, 0, 1], np.uint8))
+    picture = Image.fromarray(faint).quantize(method=Image.Quantize.FASTOCTREE)
+    palette = np.array(picture.getpalette("RGBA"), np.uint8).reshape(-1, 4)
+    palette[palette[:, 3] < _MIN_TRUSTED_ALPHA, 3] = 0
+    picture.putpalette(palette.tobytes(), "RGBA")
+    return picture
 
 
 def _with_clear_parts_filled(picture: Image.Image) -> Bytes:
