@@ -16,7 +16,7 @@ from farshore.world.export_queries import StoredImpostor
 from farshore.world.heights import Land
 from farshore.world.world import World
 
-_VERSION = 1  # Raise it whenever the same inputs would give another file.
+_VERSION = 2  # Raise it whenever the same inputs would give another file.
 _HASH_BYTES = 12
 
 

@@ -102,13 +102,10 @@ class _Surface:
         shows = np.maximum(heights[edges.start], heights[edges.end]) > max(hidden_below, source.floor + FLOOR_DEPTH)
         self._tops = self._positions[np.stack([edges.start[shows], edges.end[shows]])]  # (2, n, 3)
         self._outward = edges.outward[shows]
-        self._is_wall = np.array([*source.walls, True])[edges.side[shows]]
-
-        # A mere crack shows only the top of a wall, so that has the look of the ground.
-        crack_depth = 2 * source.error + source.span * source.spacing / 2
+        skirt_depths = np.array([*(_skirt_depth(source, is_wall) for is_wall in source.walls), 0])[edges.side[shows]]
+        self._has_skirt = skirt_depths > 0
         self._hems = self._tops.copy()
-        self._hems[..., 2] = np.where(self._is_wall, self._tops[..., 2] - crack_depth, -np.inf).clip(source.floor)
-        self._hems[..., 2] = np.minimum(self._hems[..., 2], self._tops[..., 2])
+        self._hems[..., 2] = np.minimum((self._tops[..., 2] - skirt_depths).clip(source.floor), self._tops[..., 2])
 
     def top(self) -> FaceMesh:
         """Return the triangles that show from above."""
@@ -117,7 +114,8 @@ class _Surface:
 
     def skirts(self) -> FaceMesh:
         """Return the strips that hang from its edges with its own look."""
-        return self._textured(np.concatenate([*self._tops, *self._hems]), _strip_triangles(len(self._is_wall)))
+        positions = np.concatenate([*self._tops[:, self._has_skirt], *self._hems[:, self._has_skirt]])
+        return self._textured(positions, _strip_triangles(int(self._has_skirt.sum())))
 
     def walls(self) -> FaceMesh:
         """Return the bare walls under those, where a step or a coast may lie."""
@@ -131,6 +129,15 @@ class _Surface:
     def _textured(self, positions: Floats, triangles: Ints) -> FaceMesh:
         """Return a face whose normals all point up, since its normal map has the slopes."""
         return face_mesh(positions, _UP, positions[:, :2] / self._source.width, triangles)
+
+
+def _skirt_depth(source: GroundSource, is_wall: bool) -> float:
+    """Return how many metres of what hangs from one side have the look of the ground, which hides a mere crack."""
+    if not is_wall:
+        return np.inf
+    if source.span == 1:
+        return 0.0
+    return source.span * source.spacing  # Only a part of a larger tile's side need be a wall.
 
 
 def _strip_triangles(edges: int) -> Ints:
