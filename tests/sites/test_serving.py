@@ -12,6 +12,8 @@ import numpy as np
 import psutil
 import pytest
 
+from farshore.exporting.site.options import SiteOptions
+from farshore.serving import edition
 from tests.sites.grid import SECRET_HILL
 from tests.support.files import contents, write_r32
 from tests.support.serving import FROM_SOURCE, own_environment, serving
@@ -95,6 +97,20 @@ def test_it_answers_all_through_a_bake_and_then_shows_the_new_world(farshore):
         assert importing.returncode == 0
         assert client.get("/tileset.json").content != old_tileset
     assert errors == ["The tile of lod 0 at 258048,256000 is not on the grid as it is now. Export and upload it."]
+
+
+@pytest.mark.usefixtures("own_copy")
+def test_an_import_that_is_left_unbaked_shows_after_a_while(farshore, monkeypatch):
+    editions = edition.Editions(Path("w"), SiteOptions(), lambda _, options: options)
+    farshore("import", write_r32("Newland.r32", np.full((256, 256), 30)), "-o", "w", "--cell", "1020,1000", "--no-bake")
+
+    def shows_it():
+        editions.renew_if_changed()
+        return b"Newland" in b"".join(contents(editions.current.folder).values())
+
+    assert (shows_it(), shows_it()) == (False, False)
+    monkeypatch.setattr(edition, "WAIT_FOR_BAKE_SECONDS", 0)
+    assert shows_it()
 
 
 def test_a_world_that_was_never_baked_is_served_and_left_as_it_is(farshore):

@@ -18,6 +18,7 @@ from farshore.serving.impostor_index import ImpostorIndex
 from farshore.world.world import INDEX, World
 
 POLL_SECONDS = 2.0
+WAIT_FOR_BAKE_SECONDS = 60.0  # A world that stays unbaked for longer is baked as a copy.
 
 log = logging.getLogger(__name__)
 
@@ -41,28 +42,36 @@ class Editions:
         digest = hashlib.sha256(ascii((world_folder.resolve(), options)).encode()).hexdigest()[:16]
         self._cache = cache_folder() / "sites" / digest
         self._state = self._state_of_index()
+        self._unbaked_since: float | None = None
         with World(world_folder) as world:
             self.current = self._made_of(world)
 
     def follow_world(self) -> None:
-        """Renew `current` for ever. The last edition stays while the world is unbaked, or cannot be read."""
+        """Renew `current` for ever. The last edition stays while the world cannot be read."""
         last_fault = None
         while True:
             time.sleep(POLL_SECONDS)
             try:
-                self._renew_if_changed()
+                self.renew_if_changed()
             except Exception as error:  # Another program may be in the midst of replacing the world.
                 if str(error) != last_fault:
                     log.warning("%s The site stays as it was.", explain(error))
                 last_fault = str(error)
 
-    def _renew_if_changed(self) -> None:
+    def renew_if_changed(self) -> None:
+        """Make another edition if the world has changed, and either has been baked or seems to be left unbaked."""
         state = self._state_of_index()
-        if state == self._state:
+        now = time.monotonic()
+        has_waited = self._unbaked_since is not None and now - self._unbaked_since >= WAIT_FOR_BAKE_SECONDS
+        has_changed = state != self._state
+        if not (has_changed or has_waited):
             return
         self._state = state
+        self._unbaked_since = None
         with World(self._world_folder) as world:
-            if not is_stale(world):
+            if has_changed and is_stale(world):
+                self._unbaked_since = now
+            else:
                 self.current = self._made_of(world)
                 log.info("The site shows the world as it is now.")
 

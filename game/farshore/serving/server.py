@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-import waitress
+from waitress.server import create_server
 
 from farshore.common.errors import FarshoreError
 from farshore.common.wording import listed
@@ -37,13 +37,14 @@ def serve_world(
         else:
             report("Sharpview's index is empty until an archive of miniatures is exported, or uploads are recorded.")
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A browser's bursts are no cause for a warning.
-        waitress.serve(
+        server = create_server(
             Application(lambda: editions.current),
             sockets=[listener],
             ident="Farshore",
             max_request_body_size=_MAX_REQUEST_BODY,
             connection_limit=_MAX_CONNECTIONS,
         )
+        server.run()
 
 
 def _listening_socket(host: str, port: int) -> socket.socket:
