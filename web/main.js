@@ -5,13 +5,14 @@ import { listenForGestures } from "farshore/gestures";
 import { Landscape } from "farshore/landscape";
 import { Look } from "farshore/look";
 import { FlatMap } from "farshore/map";
-import { Regions } from "farshore/regions";
-import { listenForSearches } from "farshore/search";
+import { Regions, hasTrueName } from "farshore/regions";
+import { listenForSearches, searchFor } from "farshore/search";
 import { fragmentOf, poseBefore, viewIn } from "farshore/view";
 
 const MAX_FRAME_SECONDS = 0.25; // A longer stall must not fling the visitor.
 const ADDRESS_DELAY = 250; // milliseconds; browsers limit how often an address may change
 const CLOSE_UP_WIDTH = 150; // metres
+const ARRIVAL_HEIGHT = 2; // metres above a place
 const MAP_BUTTON_ZOOM = 2;
 const SWITCH_BUTTONS = { map: "show-map", night: "night", all: "all-groups" };
 
@@ -53,7 +54,7 @@ class Page {
   /** Go to the view that the page's address holds. What it leaves out is as at the start. */
   async followAddress() {
     clearTimeout(this.#addressTimer);
-    const { region: name, ...given } = viewIn(location.hash);
+    const { region: name, mapPlace, ...given } = viewIn(location.hash);
     const first = facts.firstGroup;
     const [x, y, z, heading, pitch] = facts.start ?? [];
     const opening = facts.start ? { x, y, z, heading, pitch } : poseOver(first.cells, first.sea);
@@ -65,9 +66,18 @@ class Page {
     this.#hasBegun = true;
     this.#groupBelow = this.#regions?.at(view)?.group;
     this.#map.frame(this.#group.cells);
-    const [named] = name ? regions.search(name) : [];
-    if (named) this.#visit(named);
+    if (mapPlace) this.#map.place = mapPlace;
+    this.#offer(null);
+    if (name) this.#followName(name, view.map);
     this.#askForFrame();
+  }
+
+  #followName(name, isOnMap) {
+    const [region] = this.#regions.search(name);
+    if (!region) return searchFor(name);
+    this.#visit(region);
+    this.#view.map = isOnMap;
+    this.#map.frame(region.cells);
   }
 
   get #group() {
@@ -112,8 +122,8 @@ class Page {
         this.#askForFrame();
       });
     }
-    for (const [id, key, factor] of [["rise", "KeyR", 1 / MAP_BUTTON_ZOOM], ["sink", "KeyF", MAP_BUTTON_ZOOM]]) {
-      element(id).addEventListener("pointerdown", () => this.#view.map || this.#flight.hold(key));
+    for (const [id, key, factor] of [["rise", "KeyR", MAP_BUTTON_ZOOM], ["sink", "KeyF", 1 / MAP_BUTTON_ZOOM]]) {
+      element(id).addEventListener("pointerdown", () => this.#flight.hold(key));
       element(id).addEventListener("click", () => this.#view.map && this.#map.zoom(factor));
       for (const type of ["pointerup", "pointerleave", "pointercancel"]) {
         element(id).addEventListener(type, () => this.#flight.release(key));
@@ -122,9 +132,9 @@ class Page {
   }
 
   #visit(region) {
-    this.#goTo(poseOver(region.cells, region.ground), region);
-    const [col, row, cols, rows] = region.cells;
-    this.#offer({ x: (col + cols / 2) * facts.cellWidth, y: (row + rows / 2) * facts.cellWidth });
+    const middle = middleOf(region.cells);
+    this.#goTo(poseOver(region.cells, this.#regions.topAt(region, middle)), region);
+    this.#offer(middle);
   }
 
   #goTo(pose, region) {
@@ -133,20 +143,20 @@ class Page {
     this.#askForFrame();
   }
 
-  /** Show what one can do with a point, or with null put that away. One from the map has no height. */
+  /** Show what one can do with a point, or with null put that away. One from the map or a search has no height. */
   #offer(point) {
     const region = point && this.#regions?.at(point);
     element("card").hidden = !region;
     if (!region) return;
-    const place = { x: point.x, y: point.y, z: point.z ?? region.ground };
-    const numbers = this.#regions.within(region, place);
+    const place = { x: point.x, y: point.y, z: point.z ?? this.#regions.topAt(region, point) };
+    const numbers = this.#regions.within(region, point);
     element("card-name").textContent = `${region.name} (${numbers.join(", ")})`;
     element("fly-there").onclick = () => this.#goTo(poseBefore(place, CLOSE_UP_WIDTH, this.#view.heading), region);
-    if (facts.teleport) {
-      const [x, y, z] = numbers;
-      const href = `${facts.teleport}${encodeURIComponent(region.name)}/${x}/${y}/${z + 2}`;
-      Object.assign(element("teleport"), { href, hidden: false });
-    }
+    element("teleport").hidden = !(facts.teleport && hasTrueName(region));
+    if (element("teleport").hidden) return;
+    // A grid lifts one who would arrive under the ground, so the sea's level will do for an unknown height.
+    const [x, y, z = Math.floor(this.#regions.group(region.group).sea)] = numbers;
+    element("teleport").href = `${facts.teleport}${encodeURIComponent(region.name)}/${x}/${y}/${z + ARRIVAL_HEIGHT}`;
   }
 
   #askForFrame() {
@@ -192,6 +202,7 @@ class Page {
     const isWhole = view.map || this.#landscape.state !== "loading";
     document.body.dataset.state = isFinished ? "settled" : isWhole ? "whole" : "loading";
     element("map").hidden = !view.map;
+    document.body.classList.toggle("on-map", view.map);
     for (const [name, id] of Object.entries(SWITCH_BUTTONS)) {
       element(id).setAttribute("aria-pressed", view[name]);
     }
@@ -202,14 +213,18 @@ class Page {
     element("progress").textContent = this.#landscape.hasLostTiles ? "Some land did not load. Load the page again." : progress;
 
     clearTimeout(this.#addressTimer);
-    this.#addressTimer = setTimeout(() => history.replaceState(null, "", fragmentOf(view)), ADDRESS_DELAY);
+    this.#addressTimer = setTimeout(() => history.replaceState(null, "", fragmentOf(view, this.#map.place)), ADDRESS_DELAY);
   }
 }
 
 /** Return the pose from which a block of cells, whose ground has this height, fills the picture. */
-function poseOver([col, row, cols, rows], z) {
-  const middle = { x: (col + cols / 2) * facts.cellWidth, y: (row + rows / 2) * facts.cellWidth, z };
-  return poseBefore(middle, Math.max(cols, rows) * facts.cellWidth);
+function poseOver(cells, z) {
+  const [, , cols, rows] = cells;
+  return poseBefore({ ...middleOf(cells), z }, Math.max(cols, rows) * facts.cellWidth);
+}
+
+function middleOf([col, row, cols, rows]) {
+  return { x: (col + cols / 2) * facts.cellWidth, y: (row + rows / 2) * facts.cellWidth };
 }
 
 async function fetchJson(address) {

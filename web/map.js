@@ -7,7 +7,7 @@ const ZOOMS = 8;
 const WATER = "rgb(29 71 95)";
 const MIN_SCALE = 1; // pixels to a cell
 const MAX_SCALE = 768;
-const MIN_SCALE_FOR_NAMES = 96;
+const MIN_SCALE_FOR_NAMES = 56;
 const MARGIN = 0.8; // the share of the window that the land fills at first
 const MAX_PICTURES = 1000; // in memory
 
@@ -32,6 +32,17 @@ export class FlatMap {
     return [...this.#pictures.values()].some((picture) => !picture.complete);
   }
 
+  /** The column and the row in the middle of the window, and the pixels to a cell. */
+  get place() {
+    return [this.#col, this.#row, this.#scale];
+  }
+
+  set place([col, row, scale]) {
+    this.#col = col;
+    this.#row = row;
+    this.#scale = clampedScale(scale);
+  }
+
   addRegions(regions) {
     this.#regions = [...regions];
     for (const [col, row, cols, rows] of this.#regions.map((region) => region.cells)) {
@@ -47,9 +58,7 @@ export class FlatMap {
 
   /** Show all of a block of cells. */
   frame([col, row, cols, rows]) {
-    this.#col = col + cols / 2;
-    this.#row = row + rows / 2;
-    this.#scale = clampedScale(MARGIN * Math.min(innerWidth / cols, innerHeight / rows));
+    this.place = [col + cols / 2, row + rows / 2, MARGIN * Math.min(innerWidth / cols, innerHeight / rows)];
   }
 
   /** Return the metres east and north of a pixel of the window. */

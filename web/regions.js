@@ -12,7 +12,7 @@ export class Regions {
   constructor(listed, cellWidth) {
     this.#cellWidth = cellWidth;
     this.#groups = new Map(listed.groups.map((group) => [group.id, group]));
-    this.#all = listed.regions.map(([name, group, ground, ...cells]) => ({ name, group, ground, cells }));
+    this.#all = listed.regions.map(([name, group, tops, ...cells]) => ({ name, group, tops, cells }));
     for (const region of this.#all) {
       const [col, row, cols, rows] = region.cells;
       for (let cell = 0; cell < cols * rows; cell++) {
@@ -49,10 +49,20 @@ export class Regions {
     return found.slice(0, MAX_RESULTS);
   }
 
-  /** Return a point's whole metres within a region, as residents write them. */
+  /** Return a point's whole metres within a region, as residents write them. It need have no height. */
   within({ cells: [col, row] }, { x, y, z }) {
-    return [x - col * this.#cellWidth, y - row * this.#cellWidth, z].map(Math.floor);
+    return [x - col * this.#cellWidth, y - row * this.#cellWidth, z].filter(Number.isFinite).map(Math.floor);
   }
+
+  /** Return the height of the highest ground or water in that cell of a region which holds a point. */
+  topAt({ cells: [col, row, cols], tops }, { x, y }) {
+    return tops[(Math.floor(y / this.#cellWidth) - row) * cols + Math.floor(x / this.#cellWidth) - col];
+  }
+}
+
+/** Return whether the grid knows a region by its name. One that is known only by its map tile is named COL,ROW. */
+export function hasTrueName({ name, cells: [col, row] }) {
+  return name !== `${col},${row}`;
 }
 
 function folded(name) {

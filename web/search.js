@@ -1,5 +1,10 @@
 // The field that finds regions. Their names are the users' own, and are only ever set as text.
 
+/** Show what the field finds for some text, as if the visitor had typed it. */
+export function searchFor(text) {
+  Object.assign(document.getElementById("query"), { value: text }).dispatchEvent(new Event("input"));
+}
+
 /** `find` returns the regions for some text, and `onChoice` is given the one that the visitor takes. */
 export function listenForSearches(find, onChoice) {
   const [form, query, results] = ["search", "query", "results"].map((id) => document.getElementById(id));
@@ -22,6 +27,10 @@ export function listenForSearches(find, onChoice) {
     const nothing = Object.assign(document.createElement("p"), { textContent: "No region has that name." });
     results.replaceChildren(...(entries.length ? entries : [nothing]));
     results.hidden = !query.value.trim();
+  });
+
+  addEventListener("pointerdown", (event) => {
+    if (!form.contains(event.target)) results.hidden = true;
   });
 
   form.addEventListener("submit", async (event) => {

@@ -6,7 +6,7 @@ const VISIT_DISTANCE = 1.3; // widths of a place from which it is seen
 const VISIT_HEADING = 30; // degrees
 const VISIT_PITCH = -25;
 
-/** Return those of a view's fields that an address's fragment gives, and any `region` that it names instead. */
+/** Return those of a view's fields that an address's fragment gives, and any `region` or `mapPlace` that it names. */
 export function viewIn(fragment) {
   const fields = new URLSearchParams(fragment.replace(/^#/, ""));
   const view = Object.fromEntries(SWITCHES.map((name) => [name, fields.has(name)]));
@@ -16,14 +16,18 @@ export function viewIn(fragment) {
   if (at) [view.x, view.y, view.z] = at;
   if (look) [view.heading, view.pitch] = look;
   if (group) [view.group] = group;
+  view.mapPlace = numbersIn(fields.get("map"), 3);
   if (fields.has("region")) view.region = fields.get("region");
   return view;
 }
 
-export function fragmentOf(view) {
+/** `mapPlace` is the column and the row in the middle of the map, and its pixels to a cell. */
+export function fragmentOf(view, mapPlace) {
   const at = [view.x, view.y, view.z].map((metres) => metres.toFixed(1));
   const look = [view.heading, view.pitch].map((degrees) => degrees.toFixed(1));
-  return [`#at=${at}`, `look=${look}`, `group=${view.group}`, ...SWITCHES.filter((name) => view[name])].join("&");
+  const map = `map=${mapPlace.map((number) => number.toFixed(2))}`;
+  const switches = SWITCHES.filter((name) => view[name]).map((name) => (name === "map" ? map : name));
+  return [`#at=${at}`, `look=${look}`, `group=${view.group}`, ...switches].join("&");
 }
 
 /** Return the pose from which a place of this width in metres fills the picture. */

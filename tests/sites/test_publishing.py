@@ -79,6 +79,22 @@ def test_a_retired_region_is_in_nothing(farshore, publish):
     publish()
     assert not any(map(covers_the_hill, leaves(top_tiles("site/tileset.json"))))
     assert SECRET_HILL.encode() not in b"".join(contents("site").values())
+    assert "shows 8 regions" in publish("--exclude", SECRET_HILL)  # A nightly job may still name it.
+
+
+def test_a_region_goes_at_once_though_another_takes_its_cell(farshore, publish):
+    assert farshore("region", "remove", "w", SECRET_HILL).code == 0
+    assert farshore("import", write_r32("New.r32", np.full((256, 256), 30)), "-o", "w", "--cell", "1003,1000").code == 0
+    publish()
+    tiles = every_tile(top_tiles("site/tileset.json"))
+    assert {path.resolve() for path in Path("site").rglob("*.glb")} == {tile.path for tile in tiles}
+    assert SECRET_HILL.encode() not in b"".join(contents("site").values())
+
+
+@pytest.mark.parametrize("folder", ["w", "w/assets/site", "."])
+def test_a_site_lies_apart_from_its_world(farshore, folder):
+    assert "must lie apart from its world" in farshore("publish", "w", "-o", folder).err
+    assert not Path(folder, "index.html").exists()
 
 
 def test_publishing_again_writes_only_what_changed_and_keeps_one_older_version(farshore, publish):

@@ -37,6 +37,7 @@ def publish(name: str, folder: Path, **given: Any) -> None:
     with farshore.open_world(name) as world:
         options = SiteOptions(**given)
         publishing.check_publishable(world, options)
+        publishing.refuse_shared_folder(world, folder)
         ensure_baked(world, BakeNeed.EVERY_IMPOSTOR)
         report = publishing.publish(world, folder, _with_opening_view(world, options))
     say(f"The site in {folder} shows {counted(report.regions, 'region')} in {counted(report.files, 'file')}.")

@@ -2,13 +2,12 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import msgspec
 
 from farshore.common.errors import FarshoreError
-from farshore.exporting.choosing import find_region
 from farshore.exporting.site.options import SiteOptions
 from farshore.exporting.site.page import Page
 from farshore.exporting.site.tilesets import Tilesets
@@ -16,15 +15,42 @@ from farshore.exporting.site.tree import GroupTree, Node, node_above, pyramids_o
 from farshore.geometry.pose import Pose
 from farshore.world import catalog
 from farshore.world.cells import CELL, Block, Cell, Tile
-from farshore.world.export_queries import RegionExtent, heights_of_cells, impostors_in_group, regions_in_group
+from farshore.world.export_queries import (
+    RegionExtent,
+    heights_of_cells,
+    impostors_in_group,
+    regions_in_group,
+    regions_named,
+)
 from farshore.world.records import Level
+from farshore.world.snapshot import Snapshot
 from farshore.world.summary import nearest_group
 from farshore.world.world import World
+
+REGION_LIST = "regions"  # the start of its file's name
 
 
 def excluded_cells(world: World, names: Sequence[str]) -> set[Cell]:
     """Return the cells of the regions that a user means by these names. A name that is none is refused."""
-    return {cell for name in names for cell in find_region(world, name).block.cells()}
+    return {cell for name in names for region in _regions_meant(world, name) for cell in region.block.cells()}
+
+
+def _regions_meant(world: World, name: str) -> list[RegionExtent]:
+    """Return the region that has this name, or nothing if it is retired."""
+    regions = regions_named(world, name)
+    if len(regions) == 1:
+        return regions
+    snapshot = Snapshot.of(world)  # It reads every region, but it folds all letters, and explains a wrong name.
+    found = snapshot.find(name, retired_too=True)
+    return [] if found in snapshot.retired else regions_named(world, found)
+
+
+def lists_only(region_list: bytes, names: Collection[str]) -> bool:
+    """Return whether a site's list of regions has no names but these."""
+    try:
+        return all(row[0] in names for row in msgspec.json.decode(region_list)["regions"])
+    except msgspec.DecodeError:
+        return False
 
 
 class SitePlan:
@@ -38,7 +64,7 @@ class SitePlan:
         regions = [region for region in regions_in_group(world, None) if region.block.corner not in self._left_out]
         if not regions:
             raise FarshoreError(f"{world.folder}: --exclude leaves no region to show.")
-        self.region_count = len(regions)
+        self.region_names = {region.name for region in regions}
         self.cells = [cell for region in regions for cell in region.block.cells()]
         self._by_group: dict[int, list[RegionExtent]] = defaultdict(list)
         for region in regions:
@@ -60,7 +86,7 @@ class SitePlan:
             "start": msgspec.structs.astuple(options.start) if options.start and start_group else None,
             "firstGroup": self._group_facts(first_group),
             "allGroups": self.tilesets.add_linking(above_all, files) if len(files) > 1 else None,
-            "regions": page.add("regions.json", self._region_list(regions)),
+            "regions": page.add(f"{REGION_LIST}.json", self._region_list(regions)),
         }
 
     def _group_roots(self) -> dict[int, Node]:
@@ -82,11 +108,14 @@ class SitePlan:
             return None
         return group if group in self._by_group else None
 
-    def _height_of(self, region: RegionExtent) -> int:
-        """Return the metres of the highest ground or water in a region's first cell."""
-        levels = self._impostors[Tile(region.group, 0, *region.block.corner)]
-        bare = levels.get(Level.MEDIUM) or levels[Level.TILE]
-        return math.ceil(max(bare.high, region.water))
+    def _tops_of(self, region: RegionExtent) -> list[int]:
+        """Return the metres of the highest ground or water in each of a region's cells, row by row."""
+        tops = []
+        for cell in sorted(region.block.cells(), key=lambda cell: cell[::-1]):
+            levels = self._impostors[Tile(region.group, 0, *cell)]
+            bare = levels.get(Level.MEDIUM) or levels[Level.TILE]
+            tops.append(math.ceil(max(bare.high, region.water)))
+        return tops
 
     def _land_of(self, group: int) -> Block:
         return Block.union(region.block for region in self._by_group[group])
@@ -113,6 +142,6 @@ class SitePlan:
             for beacon in catalog.beacons(self._world)
             if beacon.group in self._by_group and (beacon.x // CELL, beacon.y // CELL) not in self._left_out
         ]
-        rows = [(region.name, region.group, self._height_of(region), *region.block) for region in regions]
+        rows = [(region.name, region.group, self._tops_of(region), *region.block) for region in regions]
         groups = list(map(self._group_facts, self._by_group))
         return msgspec.json.encode({"regions": rows, "groups": groups, "beacons": beacons})

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from farshore.common.allocator import collecting_seldom
+from farshore.common.errors import FarshoreError
 from farshore.common.progress import track
 from farshore.common.workers import default_processes, map_in_order, worker_pool
 from farshore.exporting.choosing import refuse_empty, refuse_wrapping
@@ -16,7 +17,7 @@ from farshore.exporting.maps.tiles import put_map_tiles
 from farshore.exporting.site.contents import Content, glb_files
 from farshore.exporting.site.options import SiteOptions
 from farshore.exporting.site.page import PAGE_FOLDER, Page
-from farshore.exporting.site.plan import SitePlan, excluded_cells
+from farshore.exporting.site.plan import REGION_LIST, SitePlan, excluded_cells, lists_only
 from farshore.exporting.site.tilesets import TILES_FOLDER
 from farshore.world.world import World
 
@@ -51,6 +52,16 @@ def check_publishable(world: World, options: SiteOptions) -> None:
     excluded_cells(world, options.exclude)
 
 
+def refuse_shared_folder(world: World, folder: Path) -> None:
+    """Refuse a site's folder that holds the world, or lies in it. A web host would give out the originals."""
+    world_folder = world.folder.resolve()
+    site_folder = folder.resolve()
+    if world_folder.is_relative_to(site_folder) or site_folder.is_relative_to(world_folder):
+        raise FarshoreError(
+            f"{folder}: a site must lie apart from its world, whose original assets are private. Choose another folder."
+        )
+
+
 @collecting_seldom()
 def publish(world: World, folder: Path, options: SiteOptions) -> SiteReport:
     """Write those of the site's files that the folder lacks. The two that lead to all the others change last.
@@ -73,8 +84,9 @@ def publish(world: World, folder: Path, options: SiteOptions) -> SiteReport:
         for name, content in ((TILESET, plan.tileset), (INDEX, index)):
             if name not in present or (folder / name).read_bytes() != content:
                 site.put(name, content)
-        _withdraw_outdated(site, in_use)
-    return SiteReport(plan.region_count, len(in_use) + map_tiles.total + 2, site.written_count, site.removed_count)
+        _withdraw_outdated(site, in_use, plan.region_names)
+    files = len(in_use) + map_tiles.total + 2
+    return SiteReport(len(plan.region_names), files, site.written_count, site.removed_count)
 
 
 def _put_contents(world: World, site: ExportFolder, contents: Mapping[str, Content]) -> None:
@@ -102,14 +114,16 @@ def _in_batches(contents: Mapping[str, Content]) -> list[dict[str, Content]]:
     return batches
 
 
-def _withdraw_outdated(site: ExportFolder, in_use: Collection[str]) -> None:
+def _withdraw_outdated(site: ExportFolder, in_use: Collection[str], region_names: Collection[str]) -> None:
     """Keep the last version's files for one more, since a visitor may be in it. A region that has left goes at once."""
     has_lost_cells = bool(site.withdrawn)  # Those are its map tiles.
     if not (site.written_count or has_lost_cells):
         return
     present = site.earlier.files
     unused = {name for name in present if name.startswith(LASTING_FOLDERS) and name not in in_use}
-    site.withdrawn |= unused if has_lost_cells else unused.intersection(_outdated_before(site))
+    old_lists = [site.path_of(name).read_bytes() for name in unused if name.startswith(PAGE_FOLDER + REGION_LIST)]
+    has_lost_regions = has_lost_cells or not all(lists_only(old, region_names) for old in old_lists)
+    site.withdrawn |= unused if has_lost_regions else unused.intersection(_outdated_before(site))
     if kept := unused - site.withdrawn:
         site.put(_OUTDATED, "\n".join(sorted(kept)).encode())
     elif _OUTDATED in present:
