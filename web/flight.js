@@ -54,6 +54,7 @@ export class Flight {
   }
 
   hold(key) {
+    if (this.#view.map) return;
     this.#held.add(key);
     this.#onChange();
   }

@@ -13,6 +13,7 @@ const MIN_NEAR = 0.5; // metres
 const MAX_NEAR = 500;
 const FAR = 1e7;
 const ABOVE_ALL = 50_000;
+const STRUCTURES_LAYER = 1;
 const DOWN = new THREE.Vector3(0, 0, -1);
 
 export class Landscape {
@@ -47,6 +48,7 @@ export class Landscape {
     this.#backdrop.renderOrder = 1; // After the ground, so that only uncovered pixels are shaded.
     this.#scene.add(this.#backdrop, this.#beacons);
     this.#camera.rotation.order = "ZXY";
+    this.#camera.layers.enable(STRUCTURES_LAYER);
   }
 
   /** Whether nothing more is needed, and the picture shows all that there is at full sharpness. */
@@ -97,14 +99,16 @@ export class Landscape {
   /** Return the height of the ground or the water at a place, as far as it has been loaded. */
   floorAt(x, y) {
     this.#raycaster.set(new THREE.Vector3(x, y, ABOVE_ALL), DOWN);
+    this.#raycaster.layers.disable(STRUCTURES_LAYER); // One flies through them, and their triangles make a ray slow.
     const hit = this.#firstHit();
     return hit ? hit.z : this.#group.sea;
   }
 
-  /** Return the point of ground or water at a pixel of the canvas, or null if there is none. */
+  /** Return the point of ground, water or a structure at a pixel of the canvas, or null if there is none. */
   pointAt(left, top) {
     const { clientWidth, clientHeight } = this.#renderer.domElement;
     this.#raycaster.setFromCamera({ x: (2 * left) / clientWidth - 1, y: 1 - (2 * top) / clientHeight }, this.#camera);
+    this.#raycaster.layers.enable(STRUCTURES_LAYER);
     return this.#firstHit();
   }
 
@@ -129,8 +133,7 @@ export class Landscape {
   #restyle(model, tile) {
     const [, , , halfWidth] = tile.boundingVolume.box;
     for (const mesh of model.getObjectsByProperty("isMesh", true)) {
-      // One flies through buildings, and their many triangles would make every ray slow.
-      if (mesh.material.name === "structures") mesh.raycast = () => {};
+      if (mesh.material.name === "structures") mesh.layers.set(STRUCTURES_LAYER);
       mesh.material = this.#look.tileMaterial(mesh.material, 2 * halfWidth);
     }
   }

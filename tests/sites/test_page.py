@@ -126,12 +126,18 @@ def test_a_search_finds_a_name_that_stays_text_and_a_click_offers_the_teleport(v
     assert link[1] == quote(TOWN, safe="")
     assert [int(number) for number in link.groups()[1:]] == pytest.approx([44, 20, heights(300, 20) + 2], abs=1.8)
 
-    page.fill("#query", "no such place")
-    assert page.inner_text("#results p") == "No region has that name."
+    visit.open(f"{address}#at={TOWER_TOP[0]},{CORNER},100&look=0,0")
+    page.mouse.click(320, 180)
+    on_the_tower = [int(number) for number in page.get_attribute("#teleport", "href").split("/")[-3:]]
+    assert on_the_tower == pytest.approx([200, 116, 102], abs=1.8)
+
+    visit.open(f"{address}#region=no such place")
+    assert (page.inner_text("#results p"), page.is_hidden("#card")) == ("No region has that name.", True)
     page.fill("#query", "ile <")
     page.click("#results button")
     assert is_red(visit.settle().picture()).sum() > 300
-    assert page.inner_text("#card-name").startswith(TOWN)
+    assert page.inner_text("#card-name") == f"{TOWN} (128, 128)"
+    assert page.get_attribute("#teleport", "href").endswith("/128/128/22")
     assert (page.title(), page.locator("img").count(), visit.errors) == (TOWN, 0, [])
 
 
@@ -163,6 +169,9 @@ def test_the_map_zooms_and_leads_to_a_place(visiting, address):
     large = is_red(visit.settle().picture())
     assert (small[top, left], large[top, left]) == (True, True)
     assert large.sum() == pytest.approx(4 * small.sum(), rel=0.3)
+    visit.page.wait_for_timeout(400)
+    other = visiting().open(visit.page.evaluate("location.href"))
+    assert (is_red(other.picture()) & large).sum() > 0.8 * large.sum()
 
     visit.page.mouse.click(left, top)
     visit.page.click("#fly-there")
