@@ -2,6 +2,7 @@
 
 import errno
 import io
+import json
 import re
 from pathlib import Path
 
@@ -89,6 +90,18 @@ def test_a_region_goes_at_once_though_another_takes_its_cell(farshore, publish):
     tiles = every_tile(top_tiles("site/tileset.json"))
     assert {path.resolve() for path in Path("site").rglob("*.glb")} == {tile.path for tile in tiles}
     assert SECRET_HILL.encode() not in b"".join(contents("site").values())
+
+
+def test_the_page_opens_on_the_largest_group_though_an_islet_is_nearer_to_the_eye(farshore):
+    land = write_r32("Main.r32", np.full((256, 4096), 30))
+    farshore("import", land, "-o", "wide", "--cell", "10,10", "--samples", "4096x256")
+    for col in (8, 27):
+        for row in (9, 11):
+            islet = write_r32(f"Islet {col} {row}.r32", np.full((256, 256), 25))
+            farshore("import", islet, "-o", "wide", "--cell", f"{col},{row}", "--no-bake")
+    assert farshore("publish", "wide", "-o", "new").code == 0
+    facts = json.loads(re.search('id="facts">(.*)</script>', Path("new/index.html").read_text("utf-8"))[1])
+    assert facts["firstGroup"]["cells"] == [10, 10, 16, 1]
 
 
 @pytest.mark.parametrize("folder", ["w", "w/assets/site", "."])

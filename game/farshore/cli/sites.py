@@ -63,4 +63,5 @@ def serve(name: str, host: str, port: int, **given: Any) -> None:
 def _with_opening_view(world: "World", options: SiteOptions) -> SiteOptions:
     from farshore.play.viewpoints import Viewpoints
 
-    return dataclasses.replace(options, start=Viewpoints(world).opening())
+    viewpoints = Viewpoints(world)
+    return dataclasses.replace(options, start=viewpoints.opening(), start_group=viewpoints.group)

@@ -25,6 +25,7 @@ class SiteOptions:
     grid_address: str | None = None
     library: str = PUBLIC_LIBRARY
     start: "Pose | None" = None  # the opening view
+    start_group: int | None = None  # the group that it shows, which need not be the nearest
 
     def teleport_prefix(self) -> str | None:
         """Return what goes before REGION/X/Y/Z in a link that takes a resident there."""

@@ -12,7 +12,6 @@ from farshore.exporting.site.options import SiteOptions
 from farshore.exporting.site.page import Page
 from farshore.exporting.site.tilesets import Tilesets
 from farshore.exporting.site.tree import GroupTree, Node, node_above, pyramids_of
-from farshore.geometry.pose import Pose
 from farshore.world import catalog
 from farshore.world.cells import CELL, Block, Cell, Tile
 from farshore.world.export_queries import (
@@ -24,7 +23,6 @@ from farshore.world.export_queries import (
 )
 from farshore.world.records import Level
 from farshore.world.snapshot import Snapshot
-from farshore.world.summary import nearest_group
 from farshore.world.world import World
 
 REGION_LIST = "regions"  # the start of its file's name
@@ -79,7 +77,7 @@ class SitePlan:
         files = list(self._files.values())
         self.tileset = self.tilesets.on_the_globe(above_all, files, self._middle_of(largest))
 
-        start_group = self._group_at(options.start)
+        start_group = self._start_group(options)
         first_group = start_group or largest
         self.facts: dict[str, Any] = {
             "cellWidth": self._cell_width,
@@ -99,14 +97,11 @@ class SitePlan:
             roots[group] = tree.root(self._tops[group])
         return roots
 
-    def _group_at(self, start: Pose | None) -> int | None:
+    def _start_group(self, options: SiteOptions) -> int | None:
         """Return the group that the opening view shows, unless that may be a view of a region that is left out."""
-        if start is None:
-            return None
-        group = nearest_group(self._world, (int(start.x // self._cell_width), int(start.y // self._cell_width)))
         if self._left_out and not self._world.properties.start:
             return None
-        return group if group in self._by_group else None
+        return options.start_group if options.start_group in self._by_group else None
 
     def _tops_of(self, region: RegionExtent) -> list[int]:
         """Return the metres of the highest ground or water in each of a region's cells, row by row."""
