@@ -8,6 +8,7 @@ const ERROR_TARGET = 8; // pixels
 const MAX_TILE_PIXELS = 1600; // along the longer side; a larger screen would only download more
 const MAX_PIXEL_RATIO = 2;
 const FIRST_DEPTH = 2; // A group's root and its top tiles make the first whole view.
+const DEPTH_ABOVE_GROUPS = 2; // in the tileset of them all: its root, and the link to each
 const NEAR_SHARE = 0.1; // of the height above the ground; the depth buffer is as much finer
 const MIN_NEAR = 0.5; // metres
 const MAX_NEAR = 500;
@@ -63,7 +64,7 @@ export class Landscape {
     this.#address = address;
     this.#tiles?.dispose();
     this.#tiles = this.#newTiles(address);
-    this.#tiles.maxDepth = address === group.tileset ? FIRST_DEPTH : Infinity;
+    this.#tiles.maxDepth = address === group.tileset ? FIRST_DEPTH : FIRST_DEPTH + DEPTH_ABOVE_GROUPS;
     this.#scene.add(this.#tiles.group);
     this.state = "loading";
   }
