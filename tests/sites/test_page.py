@@ -29,7 +29,13 @@ const widget = new Cesium.CesiumWidget("c", {{
 }});
 const tileset = widget.scene.primitives.add(await Cesium.Cesium3DTileset.fromUrl("tileset.json"));
 tileset.tileFailed.addEventListener((error) => console.error(error.message));
-tileset.allTilesLoaded.addEventListener(() => (document.body.dataset.state = "settled"));
+let calmFrames = 0; // It may have all that it has asked for, and ask for more in the next frame.
+widget.scene.postRender.addEventListener(() => {{
+  calmFrames = tileset.tilesLoaded ? calmFrames + 1 : 0;
+  if (calmFrames < 5) setTimeout(() => widget.scene.requestRender(), 50);
+  else document.body.dataset.state = "settled";
+}});
+widget.scene.requestRender();
 widget.scene.light = new Cesium.DirectionalLight({{ direction: new Cesium.Cartesian3(-1, 0, 0), intensity: 2 }});
 widget.camera.setView({{ destination: Cesium.Cartesian3.fromDegrees(0, 0, 1200) }});
 widget.camera.frustum.fov = Math.PI / 3;
