@@ -17,6 +17,7 @@ from tests.support.browser import PACKAGES
 from tests.support.files import write_r32
 
 DOWN = np.array([0, 0, -1.0])
+EAST = np.array([1.0, 0, 0])
 ABOVE = 2000.0
 VALIDATING = """
 const [, validator, ...paths] = process.argv;
@@ -96,6 +97,13 @@ def test_no_ray_from_the_side_passes_under_a_tile_s_surface(tops, direction):
             assert first_hits(tile.corners(without=["structures"]), origins[dry], direction) == pytest.approx(
                 0.99, abs=0.01
             )
+
+
+def test_a_step_inside_a_tile_is_a_bare_wall_up_to_its_top(tops):
+    (tile,) = [tile for tile in every_tile(tops) if len(leaves([tile])) == 4 and tile.high[0] > CORNER + 1000]
+    (top,) = surface_of(tile, np.array([[CORNER + 768.01, CORNER + 400]]))
+    walls = tile.corners(without=["ground"])
+    assert first_hits(walls, [(CORNER + 758, CORNER + 400, top - 0.1)], EAST) == pytest.approx(10, abs=0.01)
 
 
 def test_buildings_cutouts_and_night_lights_are_at_every_level(tops):

@@ -14,7 +14,7 @@ from farshore.formats.scenes import SceneMaterial
 from farshore.geometry.meshes import FaceMesh, face_mesh, grid_triangles, grid_uvs, join_meshes
 from farshore.terrain.skirts import WALL_COLOUR
 from farshore.terrain.tin import triangulate
-from farshore.terrain.walls import OpenEdges, hanging_triangles, without_walls
+from farshore.terrain.walls import INSIDE, OpenEdges, hanging_triangles, without_walls
 from farshore.world.cells import CELL
 from farshore.world.ground_mesh import GroundMesh, unpack_grades
 from farshore.world.heights import Land
@@ -102,7 +102,7 @@ class _Surface:
         shows = np.maximum(heights[edges.start], heights[edges.end]) > max(hidden_below, source.floor + FLOOR_DEPTH)
         self._tops = self._positions[np.stack([edges.start[shows], edges.end[shows]])]  # (2, n, 3)
         self._outward = edges.outward[shows]
-        skirt_depths = np.array([*(_skirt_depth(source, is_wall) for is_wall in source.walls), 0])[edges.side[shows]]
+        skirt_depths = _skirt_depths(source, self._tops, self._outward, edges.side[shows])
         self._has_skirt = skirt_depths > 0
         self._hems = self._tops.copy()
         self._hems[..., 2] = np.minimum((self._tops[..., 2] - skirt_depths).clip(source.floor), self._tops[..., 2])
@@ -131,13 +131,34 @@ class _Surface:
         return face_mesh(positions, _UP, positions[:, :2] / self._source.width, triangles)
 
 
-def _skirt_depth(source: GroundSource, is_wall: bool) -> float:
-    """Return how many metres of what hangs from one side have the look of the ground, which hides a mere crack."""
-    if not is_wall:
-        return np.inf
-    if source.span == 1:
-        return 0.0
-    return source.span * source.spacing  # Only a part of a larger tile's side need be a wall.
+def _skirt_depths(source: GroundSource, tops: Floats, outward: Floats, sides: Ints) -> Floats:
+    """Return how many metres of what hangs from each edge have the look of the ground, which hides a mere crack."""
+    crack_depth = 2 * source.error + source.span * source.spacing / 2
+    over_wall = crack_depth if source.span > 1 else 0.0  # Only a part of a larger tile's side need be a wall.
+    depths: Floats = np.where([*source.walls, True], over_wall, np.inf)[sides]
+    inner = sides == INSIDE
+    if inner.any():
+        is_crack = _drops(tops[:, inner], outward[inner], source.width) < crack_depth
+        depths[inner] = np.where(is_crack, np.inf, 0.0)
+    return depths
+
+
+def _drops(tops: Floats, outward: Floats, width: float) -> Floats:
+    """Return the metres from the middle of each edge down to the edge that faces it, or infinity if none does."""
+    runs_east = outward[:, 0] == 0
+    along = np.where(runs_east, tops[..., 0], tops[..., 1]).astype(np.float64) / width
+    across = np.rint(np.where(runs_east, tops[0, :, 1], tops[0, :, 0]) / width * CELL).astype(int)
+    # Each side of each line of samples gets its own range of numbers, so that one search finds all the facing edges.
+    line_side = 4 * across + 2 * runs_east + (outward.sum(axis=1) > 0)
+    starts, ends = 2 * line_side + along
+    wanted = 2 * (line_side ^ 1) + along.mean(axis=0)
+    lows = np.minimum(starts, ends)
+    order = np.argsort(lows)
+    facing = order[np.searchsorted(lows[order], wanted) - 1]
+    share = (wanted - starts[facing]) / (ends - starts)[facing]
+    start_heights, end_heights = tops[:, facing, 2]
+    drops = tops[..., 2].mean(axis=0) - (start_heights + share * (end_heights - start_heights))
+    return np.where((share >= 0) & (share <= 1), drops, np.inf)
 
 
 def _strip_triangles(edges: int) -> Ints:
