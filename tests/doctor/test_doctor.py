@@ -32,7 +32,7 @@ def test_both_contexts_pass_with_a_display():
 
 
 def test_it_finds_a_fault_in_a_variant_that_its_scene_does_not_need():
-    root = installation_with("sky.frag.glsl", "air + night_sky(direction)", "air + misspelt")
+    root = installation_with("sky.glsl", "air + night_sky(direction)", "air + misspelt")
     done = run("doctor", "--json", root=root)
     (context,) = json.loads(done.stdout)["contexts"]
     assert (done.returncode, context["scene"]["right"]) == (1, True)
