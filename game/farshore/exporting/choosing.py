@@ -68,11 +68,18 @@ def refuse_empty(world: World) -> None:
 
 def find_region(world: World, name: str) -> RegionExtent:
     """Return the region that a user means by this name."""
+    return regions_meant(world, name)[0]
+
+
+def regions_meant(world: World, name: str, retired_too: bool = False) -> list[RegionExtent]:
+    """Return a list of the one region that a user means by this name. With `retired_too`, a retired one gives none."""
     regions = regions_named(world, name)
-    if len(regions) != 1:
-        # A snapshot reads every region, but it folds the case of all letters, and it explains a wrong name.
-        regions = regions_named(world, Snapshot.of(world).find(name))
-    return regions[0]
+    if len(regions) == 1:
+        return regions
+    # A snapshot reads every region, but it folds the case of all letters, and it explains a wrong name.
+    snapshot = Snapshot.of(world)
+    found = snapshot.find(name, retired_too)
+    return regions_named(world, found) if found in snapshot.regions else []
 
 
 def _miniatures_of_group(world: World, group: int | None) -> list[Miniature]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from farshore.formats.objects.llmesh import MAX_MESH_FACES
 from farshore.geometry.material_assets import AlphaMode
-from farshore.world.export_queries import StoredImpostor
+from farshore.world.export_queries import StoredImpostor, with_bare_ground
 from farshore.world.records import Alpha, BakedTexture, Level
 from farshore.world.store import AssetId
 
@@ -34,7 +34,7 @@ def face_materials(impostors: Mapping[Level, StoredImpostor]) -> list[MiniatureM
     Each level has one face for its glass, and one for all else. A `high` has two of those, as it can overfill one.
     """
     levels = [impostors[level] for level in _COARSEST_FIRST if level in impostors]
-    ground = impostors.get(Level.MEDIUM) or impostors[Level.TILE]
+    ground = with_bare_ground(impostors)
     materials = [ground_material(levels[0]), ground_material(ground)]
     for impostor in levels:
         materials += structure_materials(impostor)

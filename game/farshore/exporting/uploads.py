@@ -69,12 +69,12 @@ def as_uploaded(miniatures: Iterable[Miniature], uuids: Mapping[str, str]) -> li
     """Return each miniature as an index would name it. Once a grid has any sculpt, that is all but the whole meshes."""
     if not _has_sculpt(uuids):
         return list(miniatures)
-    return [
-        miniature
-        if all(index_key(name) in uuids for name in miniature.lasting_names().values())
-        else miniature.as_sculpt()
-        for miniature in miniatures
-    ]
+    return [miniature if can_be_fetched(miniature, uuids) else miniature.as_sculpt() for miniature in miniatures]
+
+
+def can_be_fetched(miniature: Miniature, uuids: Mapping[str, str]) -> bool:
+    """Return whether each of a miniature's assets has a UUID by which a viewer fetches it."""
+    return all(index_key(name) in uuids for name in miniature.lasting_names().values())
 
 
 def missing_assets(miniatures: Iterable[Miniature], uuids: Mapping[str, str]) -> list[str]:

@@ -10,7 +10,7 @@ from farshore.exporting.assumed_places import assumed_among
 from farshore.exporting.choosing import miniatures_as_last_baked
 from farshore.exporting.miniatures import Miniature
 from farshore.exporting.sharpview import FORMAT_VERSION, index_entry
-from farshore.exporting.uploads import as_uploaded, index_key
+from farshore.exporting.uploads import as_uploaded, can_be_fetched
 from farshore.world.cells import Cell, Tile
 from farshore.world.uploads import archived_uuids, grids_with_uploads, uuids_on_grid
 from farshore.world.world import World
@@ -95,7 +95,7 @@ def _row_of(miniature: Miniature, grid: str, uuids: Mapping[str, str], has_true_
     subject = f"The tile of lod {miniature.lod} at {x},{y}"
     if not has_true_place:
         return _Row(None, f"{subject} is in a group whose place on the grid is only assumed.")
-    if not all(index_key(name) in uuids for name in miniature.lasting_names().values()):
+    if not can_be_fetched(miniature, uuids):
         return _Row(None, f"{subject} is not on the grid as it is now. Export and upload it.")
     return _Row(msgspec.Raw(msgspec.json.encode(index_entry(miniature, grid, uuids))))
 

@@ -1,5 +1,6 @@
 """What an export asks of the index. One region or group is read without reading the others."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from peewee import fn
@@ -88,6 +89,11 @@ def impostors_at_corner(world: World, region: RegionExtent) -> ImpostorsByPlace:
         ImpostorTable.col == region.block.col,
         ImpostorTable.row == region.block.row,
     )
+
+
+def with_bare_ground(levels: Mapping[Level, StoredImpostor]) -> StoredImpostor:
+    """Return that one of a place's impostors whose ground goes under the structures of any level."""
+    return levels.get(Level.MEDIUM) or levels[Level.TILE]
 
 
 def heights_of_cells(world: World) -> dict[Cell, AssetId | None]:

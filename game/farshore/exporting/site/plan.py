@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from farshore.common.errors import FarshoreError
+from farshore.exporting.choosing import regions_meant
 from farshore.exporting.site.options import SiteOptions
 from farshore.exporting.site.page import Page
 from farshore.exporting.site.tilesets import Tilesets
@@ -19,10 +20,8 @@ from farshore.world.export_queries import (
     heights_of_cells,
     impostors_in_group,
     regions_in_group,
-    regions_named,
+    with_bare_ground,
 )
-from farshore.world.records import Level
-from farshore.world.snapshot import Snapshot
 from farshore.world.world import World
 
 REGION_LIST = "regions"  # the start of its file's name
@@ -30,17 +29,8 @@ REGION_LIST = "regions"  # the start of its file's name
 
 def excluded_cells(world: World, names: Sequence[str]) -> set[Cell]:
     """Return the cells of the regions that a user means by these names. A name that is none is refused."""
-    return {cell for name in names for region in _regions_meant(world, name) for cell in region.block.cells()}
-
-
-def _regions_meant(world: World, name: str) -> list[RegionExtent]:
-    """Return the region that has this name, or nothing if it is retired."""
-    regions = regions_named(world, name)
-    if len(regions) == 1:
-        return regions
-    snapshot = Snapshot.of(world)  # It reads every region, but it folds all letters, and explains a wrong name.
-    found = snapshot.find(name, retired_too=True)
-    return [] if found in snapshot.retired else regions_named(world, found)
+    regions = [region for name in names for region in regions_meant(world, name, retired_too=True)]
+    return {cell for region in regions for cell in region.block.cells()}
 
 
 def lists_only(region_list: bytes, names: Collection[str]) -> bool:
@@ -106,9 +96,8 @@ class SitePlan:
     def _tops_of(self, region: RegionExtent) -> list[int]:
         """Return the metres of the highest ground or water in each of a region's cells, row by row."""
         tops = []
-        for cell in sorted(region.block.cells(), key=lambda cell: cell[::-1]):
-            levels = self._impostors[Tile(region.group, 0, *cell)]
-            bare = levels.get(Level.MEDIUM) or levels[Level.TILE]
+        for cell in region.block.cells():
+            bare = with_bare_ground(self._impostors[Tile(region.group, 0, *cell)])
             tops.append(math.ceil(max(bare.high, region.water)))
         return tops
 

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from farshore.exporting.site.contents import Content
 from farshore.exporting.site.ground import FLOOR_DEPTH, GroundSource
 from farshore.world.cells import CELL, Block, Cell, Tile
-from farshore.world.export_queries import ImpostorsByPlace, StoredImpostor
+from farshore.world.export_queries import ImpostorsByPlace, StoredImpostor, with_bare_ground
+from farshore.world.heights import quad_of
 from farshore.world.records import DEFERRED, Level
 from farshore.world.store import AssetId
 
@@ -22,7 +23,6 @@ _FINEST_MESH_TOLERANCE = 0.7
 _STRUCTURE_ERRORS = {Level.TILE: 5.4, Level.MEDIUM: 2.4, Level.HIGH: 0.0}
 _MIN_ERROR_STEP = 1.05  # Viewers pass over a tile whose error is no larger than that of its children.
 _UNDERLAY_DEPTH = 1.5  # metres by which the ground is sunk under a supplied model's own
-_QUAD = ((0, 0), (1, 0), (0, 1), (1, 1))  # the cells whose heights one cell's mesh has
 
 _Levels = Mapping[Level, StoredImpostor]
 
@@ -92,7 +92,7 @@ class GroupTree:
 
     def _cell_node(self, tile: Tile, levels: _Levels) -> Node:
         """Return a bare cell's one node, or the first of a built-up cell's three."""
-        bare = levels.get(Level.MEDIUM) or levels[Level.TILE]
+        bare = with_bare_ground(levels)
         finest_ground = self._ground(tile, bare, _FINEST_MESH_TOLERANCE)
         if not any(impostor.viewer_data.structures for impostor in levels.values()):
             return self._node(tile, finest_ground, bare, children=[], least_error=0.0)
@@ -144,7 +144,7 @@ class GroupTree:
             pictures=impostor.faces[0],
             relief=data.relief,
             walls=tuple(map(max, data.coast, data.steps)),
-            heights=tuple(self._heights.get((tile.col + x, tile.row + y)) for x, y in _QUAD) if is_deferred else (),
+            heights=tuple(map(self._heights.get, quad_of(tile.corner))) if is_deferred else (),
         )
 
 
