@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ import pytest
 
 from farshore.formats import map_server
 from tests.support.files import SAMPLES, contents, map_tile, needs_samples, picture, regions, write_r32
+from tests.support.web_servers import web_server
 
 PLAIN_WATER = map_tile((29, 72, 96), (29, 72, 96))
 
@@ -57,10 +58,8 @@ def serving(answer):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/maps", asked
-        server.shutdown()
+    with web_server(Handler) as address:
+        yield f"{address}/maps", asked
 
 
 def test_a_server_gives_its_regions_over_few_connections(farshore):

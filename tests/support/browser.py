@@ -3,15 +3,16 @@
 import io
 import shutil
 import sys
-import threading
 from contextlib import contextmanager
 from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
+
+from tests.support.web_servers import web_server
 
 PACKAGES = Path(sys.prefix, "npm")  # scripts/test unpacks them here.
 CHROMIUM = shutil.which("chromium")
@@ -37,12 +38,8 @@ class _QuietHandler(SimpleHTTPRequestHandler):
 @contextmanager
 def hosting(folder):
     """Serve a folder as any web host would, and give its address."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietHandler, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/"
-        finally:
-            server.shutdown()
+    with web_server(partial(_QuietHandler, directory=folder)) as address:
+        yield f"{address}/"
 
 
 @contextmanager

@@ -1,9 +1,8 @@
 """A simulator's assets are fetched by their keys from wherever it keeps them."""
 
 import base64
-import threading
 from contextlib import closing, contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -14,6 +13,7 @@ from tests.support.archives import WHITE
 from tests.support.files import contents, picture
 from tests.support.mariadb import free_port
 from tests.support.simulators import SQLITE_CONFIGURATION, ServerDatabase
+from tests.support.web_servers import web_server
 
 
 @pytest.fixture(autouse=True)
@@ -51,12 +51,8 @@ def serving(status_of=lambda request: 200):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", requests
-        finally:
-            server.shutdown()
+    with web_server(Handler) as address:
+        yield address, requests
 
 
 def test_a_missing_store_gives_grey_objects_until_it_is_there(farshore, imported):
